@@ -1,0 +1,1 @@
+"""The `watchclock` command: the one place that wires services together."""

@@ -1,0 +1,1 @@
+"""Turns HTTP requests into records on the bus, and says when it was listening."""

@@ -1,0 +1,54 @@
+"""What every format is handed, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from watchclock_shared.site import Mapping
+
+LARGEST_BODY = 16 * 2**20
+MOST_ITEMS = 10_000
+DEEPEST = 64
+
+
+@dataclass(slots=True)
+class Request:
+    """A whole request, as the device sent it."""
+
+    path: str
+    query: bytes
+    content_type: str
+    body: bytes
+    zone: ZoneInfo
+    arrival: int
+    mapping: Mapping | None = None
+
+
+@dataclass(slots=True)
+class Sighting:
+    """An event as read, with its picture still in hand."""
+
+    source: str
+    kind: str
+    active: bool = True
+    time: int | None = None
+    id: str | None = None
+    picture: bytes | None = None
+
+
+@dataclass(slots=True)
+class Reading:
+    """With no sightings, the request was a heartbeat."""
+
+    sightings: list[Sighting] = field(default_factory=list)
+    time: int | None = None  # what the device's clock said, if a heartbeat told
+    restored: list[str] = field(default_factory=list)  # sources whose video a heartbeat says is back
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """`read` raises `Refusal` for a request that it cannot read: 413 if over a limit, else 400."""
+
+    read: Callable[[Request], Reading]
+    reply: bytes = b'{"ok":true}'
+    fixed_paths: tuple[str, ...] = ()  # prefixes of paths that the installer cannot change

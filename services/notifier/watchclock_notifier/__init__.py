@@ -1,0 +1,1 @@
+"""Decides who hears what and when, and delivers it."""

@@ -1,0 +1,1 @@
+"""Applies the rules to records and commands, owns the ledger, and answers queries."""

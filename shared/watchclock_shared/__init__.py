@@ -1,0 +1,1 @@
+"""What the services have in common: the site file, messages, the bus and SQLite set-up."""

@@ -1,0 +1,48 @@
+"""The time that the services act on."""
+
+import threading
+import time
+from collections.abc import Callable
+
+Ticker = Callable[[], int]
+
+
+def wall_time() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def running_time() -> int:
+    return time.monotonic_ns() // 1_000_000
+
+
+class SteadyClock:
+    """Wall time that never goes back.
+
+    After the computer's clock is set back, this one runs at nine tenths of real speed until the two
+    meet. Stopping instead would hide a missed patrol, and following would judge an hour twice.
+    """
+
+    def __init__(self, wall: Ticker = wall_time, running: Ticker = running_time) -> None:
+        self.wall = wall
+        self.running = running
+        self._lock = threading.Lock()
+        self._anchor = (wall(), running())
+
+    def now(self) -> int:
+        with self._lock:
+            wall, running = self.wall(), self.running()
+            anchored, then = self._anchor
+            floor = anchored + (running - then) * 9 // 10
+            if wall >= floor:
+                self._anchor = (wall, running)
+            return max(wall, floor)
+
+    def at_least(self, at: int) -> None:
+        """Carry on from a time that this or another service has already acted on."""
+        if at > self.now():
+            with self._lock:
+                self._anchor = (at, self.running())
+
+    def lead(self) -> int:
+        """How far this clock is ahead of the computer's."""
+        return max(0, self.now() - self.wall())

@@ -1,0 +1,55 @@
+"""The fixed words of the product: kinds of event, rules, severities and roles."""
+
+import unicodedata
+from typing import Literal, get_args
+
+Severity = Literal["info", "warning", "critical"]
+Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
+CheckpointRule = Literal["patrol", "post", "job"]
+Rule = Literal[
+    "patrol",
+    "post",
+    "job",
+    "event",
+    "signal",
+    "watcher_silent",
+    "device_silent",
+    "device_clock",
+    "device_unreadable",
+    "system_off",
+    "ingest_down",
+    "timer_down",
+    "disk_low",
+]
+Status = Literal["open", "notified", "acked", "resolved"]
+State = Literal["ok", "due_soon", "overdue", "cannot_tell", "muted", "off_duty"]
+Verdict = Literal["missed", "excused", "unverified"]
+Format = Literal["native", "hikvision", "dahua", "uniview", "aibox", "vigi", "reolink", "unifi", "mapped"]
+Service = Literal["ingest", "timer", "notifier", "web"]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+ROLES: tuple[Role, ...] = get_args(Role)
+SERVICES: tuple[Service, ...] = get_args(Service)
+CRITICAL_RULES = frozenset({"device_silent", "ingest_down", "timer_down"})
+
+KINDS = frozenset(
+    {"input", "person", "access", "vehicle", "motion", "heartbeat"}
+    | {"intrusion", "line_crossing", "parking", "loitering", "fall", "fire", "tamper", "video_loss"}
+)
+_SYNONYMS = {"checkin": "input", "check_in": "input", "press": "input"}
+
+
+def kind_named(name: str) -> str:
+    """One of our kinds however it is spelled. Any other keeps its own name."""
+    plain = name.strip().lower().replace("-", "_").replace(" ", "_")
+    plain = _SYNONYMS.get(plain, plain)
+    return plain if plain in KINDS else name.strip()
+
+
+def fold(name: str) -> str:
+    """What sources and kinds are compared by: letter case and outer spaces do not matter."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def outranks(role: Role, needed: Role) -> bool:
+    return ROLES.index(role) >= ROLES.index(needed)
