@@ -1,0 +1,93 @@
+"""Opens a body into its parts and its picture. The content decides, since devices' headers lie."""
+
+import re
+import zlib
+from collections.abc import Callable
+from email import message_from_bytes
+from typing import TypeVar
+
+from werkzeug.http import parse_options_header
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.pictures import picture_name
+
+from .model import LARGEST_BODY, MOST_ITEMS, Request
+
+Message = TypeVar("Message")
+Part = tuple[str, bytes]  # its name in a multipart form, if it has one, and its content
+
+_ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
+_RAW_DEFLATE = -zlib.MAX_WBITS
+_BOUNDARY = re.compile(rb"^--([!#-\[\]-~][ !#-\[\]-~]{0,200})\r?$", re.MULTILINE)
+_NESTED = re.compile(rb"content-type:[\s\x1c-\x1f]*(?:multipart|message)/", re.IGNORECASE)
+_MOST_LINE_BREAKS = 500_000  # the largest picture allowed holds about 130,000
+
+
+def inflate(body: bytes) -> bytes:
+    if len(body) > LARGEST_BODY:
+        raise Refusal("The body is over 16 MiB.", 413)
+    # Spares plain text two failed attempts. A deflate stream short enough to be all ASCII ends in 0 or 1.
+    if body.isascii() and not body.endswith((b"\0", b"\1")):
+        return body
+    for wrapping in (_ZLIB_OR_GZIP, _RAW_DEFLATE):
+        stream = zlib.decompressobj(wrapping)
+        try:
+            inflated = stream.decompress(body, LARGEST_BODY + 1)
+        except zlib.error:
+            continue
+        if len(inflated) > LARGEST_BODY:
+            raise Refusal("The body is over 16 MiB once inflated.", 413)
+        # Raw deflate has no checksum, so the start of any text may pass for a whole stream.
+        if stream.eof and (wrapping == _ZLIB_OR_GZIP or not stream.unused_data):
+            return inflated
+    return body
+
+
+def unpack(request: Request) -> tuple[list[Part], bytes | None]:
+    """Every part that is neither blank nor a picture, and the first picture."""
+    if not request.body:
+        return [], None
+    parts, picture = [], None
+    for name, content in _split(inflate(request.body), request.content_type):
+        if picture_name(content):
+            picture = picture or content
+        elif content.strip():
+            parts.append((name, content))
+    return parts, picture
+
+
+def messages(request: Request, load: Callable[[bytes], Message]) -> tuple[list[Message], bytes | None]:
+    """Every part that `load` can read, and the picture. A part that it cannot may be a broken picture."""
+    parts, picture = unpack(request)
+    loaded, refusal = [], None
+    for _, content in parts:
+        try:
+            loaded.append(load(content))
+        except Refusal as error:
+            if error.status == 413:
+                raise
+            refusal = refusal or error
+    if not loaded and (refusal or picture):
+        raise refusal or Refusal("The request has a picture but no message.")
+    return loaded, picture
+
+
+def _split(body: bytes, content_type: str) -> list[Part]:
+    hinted = "multipart" in content_type.lower() or body[:16].lstrip().startswith(b"--")
+    boundary = _BOUNDARY.search(body, 0, 1000) if hinted else None
+    if not boundary:
+        return [("", body)]
+    # The email parser works line by line, and tests each line against every enclosing boundary.
+    if body.count(b"--" + boundary[1].rstrip()) > MOST_ITEMS + 1:
+        raise Refusal("The multipart body has more than 10,000 parts.", 413)
+    if body.count(b"\n") + body.count(b"\r") > _MOST_LINE_BREAKS:
+        raise Refusal("The multipart body has too many lines.")
+    if _NESTED.search(body):
+        raise Refusal("The multipart body has another inside it; send the parts side by side.")
+    message = message_from_bytes(b'Content-Type: multipart/mixed; boundary="%b"\n\n%b' % (boundary[1], body))
+    parts = []
+    for part in message.walk():
+        if isinstance(content := part.get_payload(decode=True), bytes):
+            _, options = parse_options_header(str(part.get("Content-Disposition", ""))[:300])
+            parts.append((options.get("name", ""), content))
+    return parts

@@ -1,0 +1,88 @@
+"""Our own format: JSON, a form or a query. The query supplies whatever the body leaves out."""
+
+from collections.abc import Iterator
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.vocabulary import kind_named
+
+from .body import Part, unpack
+from .dates import time_in
+from .documents import decode, parse_form, parse_json
+from .fields import is_active, listed, picture_in, text
+from .model import Reading, Request, Sighting
+from .readings import gather
+
+_NAMES = frozenset({"source", "kind", "time", "id", "active", "picture"})
+_ALIASES = {"camera_id": "source", "event": "kind", "timestamp": "time"}
+# A multipart field named "event" may be either a kind or the whole event as JSON.
+_NEVER_JSON = (_NAMES | _ALIASES.keys()) - {"event"}
+
+
+def read(request: Request) -> Reading:
+    parts, picture = unpack(request)
+    shared = _fields(parse_form(decode(request.query))) if request.query else {}
+    form, documents = _sort(parts)
+    if form:
+        shared |= _fields(form)
+    if "picture" in shared:
+        picture = picture_in(shared.pop("picture")) or picture
+    if not documents:
+        return gather([_sighting(shared, request)], picture, '"kind"')
+    return gather(_sightings(documents, shared, request), picture, '"kind"')
+
+
+def _sort(parts: list[Part]) -> tuple[dict[str, str], list[object]]:
+    form, documents = {}, []
+    for name, content in parts:
+        value = decode(content)
+        if value.startswith(("{", "[")) and name.lower() not in _NEVER_JSON:
+            documents.append(parse_json(value))
+        elif name:
+            form[name] = value
+        elif b"\0" not in content.rstrip(b"\0"):  # else it is a clip, or a picture of a type we do not keep
+            form.update(parse_form(value))
+    return form, documents
+
+
+def _fields(sent: dict[str, str] | dict[str, object]) -> dict[str, object]:
+    """By our own names, with blank fields left out. A blank `active` stays, to be refused."""
+    fields: dict[str, object] = {}
+    for name, value in sent.items():
+        name = name.strip().lower()
+        if value is None or (value == "" and name != "active"):
+            continue
+        if name in _NAMES:
+            fields[name] = value
+        elif name in _ALIASES:
+            fields.setdefault(_ALIASES[name], value)
+    return fields
+
+
+def _sightings(documents: list[object], shared: dict[str, object], request: Request) -> Iterator[Sighting]:
+    # Cut once here, or a huge field would be cut again for every event in the list.
+    defaults: dict[str, object] = {name: text(value) for name, value in shared.items()}
+    for document in documents:
+        for number, event in enumerate(listed(document), 1):
+            if not isinstance(event, dict):
+                raise Refusal(f'Event {number} is not an object; write it like {{"source": "east-corner"}}.')
+            try:
+                yield _sighting(defaults | _fields(event), request)
+            except Refusal as refusal:
+                raise (Refusal(f"Event {number}: {refusal}") if event is not document else refusal) from None
+
+
+def _sighting(fields: dict[str, object], request: Request) -> Sighting:
+    kind = kind_named(text(fields["kind"])) if "kind" in fields else "input"
+    if not kind:
+        raise Refusal('"kind" is not a word; send one such as "input", or leave it out.')
+    source = text(fields.get("source"))
+    if not source and kind != "heartbeat":
+        raise Refusal('There is no "source"; name one in the JSON, form or query, like source=east-corner.')
+    return Sighting(
+        source,
+        kind,
+        is_active(fields.get("active")),
+        time_in(fields["time"], request) if "time" in fields else None,
+        text(fields.get("id")) or None,
+        picture_in(fields.get("picture")),
+    )

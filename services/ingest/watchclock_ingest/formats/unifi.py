@@ -1,0 +1,40 @@
+"""The webhook of UniFi Protect's Alarm Manager."""
+
+from collections.abc import Iterator
+
+from watchclock_shared.errors import Refusal
+
+from .body import messages
+from .dates import time_in
+from .documents import load_json
+from .fields import listed, picture_in, table, text
+from .model import Reading, Request, Sighting
+from .readings import gather, kind_in
+
+_TEST_ID = "testEventId"
+
+
+def read(request: Request) -> Reading:
+    documents, picture = messages(request, load_json)
+    if not documents:
+        raise Refusal("The request has no body; set the webhook's method to POST.")
+    sightings = (sighting for document in documents for sighting in _sightings(table(document), request))
+    return gather(sightings, picture, "alarm.triggers with a key")
+
+
+def _sightings(message: dict[str, object], request: Request) -> Iterator[Sighting]:
+    alarm = table(message.get("alarm"))
+    picture = picture_in(alarm.get("thumbnail"))
+    sent_at = time_in(message.get("timestamp"), request)
+    seen = set()
+    for trigger in map(table, listed(alarm.get("triggers"))):
+        source, kind = text(trigger.get("device")) or "main", kind_in(trigger.get("key"), {})
+        event_id = text(trigger.get("eventid"))
+        # The two listings of one trigger are a few milliseconds apart, so the time is not compared.
+        if (source, kind, event_id) in seen:
+            continue
+        seen.add((source, kind, event_id))
+        time = time_in(trigger.get("timestamp"), request) or sent_at
+        # Every press of the test button has the same id, which would merge two presses into one.
+        own_id = event_id if event_id and event_id != _TEST_ID and time else None
+        yield Sighting(source, kind, time=time, id=own_id, picture=picture)

@@ -1,0 +1,27 @@
+"""TP-Link VIGI's alarm server messages."""
+
+from collections.abc import Iterator
+
+from .body import messages
+from .dates import time_in
+from .documents import load_json
+from .fields import listed, numbered, table
+from .model import Reading, Request, Sighting
+from .readings import gather, kind_in
+
+_KINDS = {"people": "person"}
+
+
+def read(request: Request) -> Reading:
+    documents, picture = messages(request, load_json)
+    sightings = (sighting for document in documents for sighting in _sightings(table(document), request))
+    return gather(sightings, picture, "event_list with an event_type")
+
+
+def _sightings(message: dict[str, object], request: Request) -> Iterator[Sighting]:
+    whole_source = numbered("channel", message.get("camera"))
+    for event in map(table, listed(message.get("event_list"))):
+        source = numbered("channel", event["camera"]) if "camera" in event else whole_source
+        time = time_in(event.get("datetime"), request)
+        for word in listed(event.get("event_type")):
+            yield Sighting(source, kind_in(word, _KINDS), time=time)

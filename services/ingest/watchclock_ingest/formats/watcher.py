@@ -1,0 +1,64 @@
+"""A watcher's report. A condition left out would resolve its alert, so one bad part refuses the whole."""
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.records import Condition
+from watchclock_shared.vocabulary import SEVERITIES, Severity
+
+from .body import inflate
+from .dates import time_in
+from .documents import load_json
+from .fields import table, text
+from .model import MOST_ITEMS, Request
+
+_LONGEST_KEY = 500
+_LONGEST_TITLE = 200
+_LONGEST_DETAIL = 1000
+
+
+def read_report(request: Request) -> tuple[list[Condition], int | None]:
+    report = table(load_json(inflate(request.body)))
+    entries = report.get("conditions")
+    if not isinstance(entries, list):
+        raise Refusal('The report has no "conditions" list; send {"conditions": []} when all is well.')
+    if len(entries) > MOST_ITEMS:
+        raise Refusal("The report lists more than 10,000 conditions.", 413)
+    time = time_in(report.get("time"), request)
+    if time is None and report.get("time") is not None:
+        raise Refusal('"time" is not a time; write it like 2026-03-09T22:00:00+08:00, or leave it out.')
+    conditions: dict[str, Condition] = {}
+    for number, entry in enumerate(entries, 1):
+        condition = _condition(table(entry) if isinstance(entry, dict) else {"key": entry}, number)
+        twin = conditions.setdefault(condition.key, condition)
+        if SEVERITIES.index(condition.severity) > SEVERITIES.index(twin.severity):
+            conditions[condition.key] = condition
+    return list(conditions.values()), time
+
+
+def _condition(entry: dict[str, object], number: int) -> Condition:
+    sent = entry.get("key")
+    key = text(sent, _LONGEST_KEY)
+    if not key or isinstance(sent, bool):
+        raise Refusal(f'Condition {number} has no "key"; give it a text that stays the same between reports.')
+    if len(str(sent).strip()) > _LONGEST_KEY:
+        raise Refusal(f'Condition {number} has a "key" of more than {_LONGEST_KEY} characters.')
+    return Condition(
+        key,
+        _prose(entry, "title", _LONGEST_TITLE, number),
+        _prose(entry, "detail", _LONGEST_DETAIL, number),
+        _severity(entry.get("severity"), number),
+    )
+
+
+def _prose(entry: dict[str, object], name: str, longest: int, number: int) -> str | None:
+    value = entry.get(name)
+    if isinstance(value, (dict, list)):
+        raise Refusal(f'Condition {number} has a "{name}" that is not text.')
+    return text(value.strip()[:longest] if isinstance(value, str) else value, longest) or None
+
+
+def _severity(value: object, number: int) -> Severity:
+    word = "warning" if value in (None, "") else text(value).lower()
+    for severity in SEVERITIES:
+        if word == severity:
+            return severity
+    raise Refusal(f'Condition {number} has an unknown "severity"; use info, warning or critical.')

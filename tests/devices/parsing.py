@@ -1,0 +1,59 @@
+"""Builds requests for the formats, and puts what they read in a shape that suits a table."""
+
+import base64
+import json
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from watchclock_ingest.formats import FORMATS
+from watchclock_ingest.formats.model import Request
+from watchclock_shared.errors import Refusal
+
+SAMPLES = Path(__file__).parent / "samples"
+INDEX = json.loads((SAMPLES / "index.json").read_text())
+JPEG = (SAMPLES / "axis-bare-picture.jpg").read_bytes()
+JPEG_64 = base64.b64encode(JPEG).decode()
+NOON = 1773028800000  # 2026-03-09 12:00 in Singapore
+
+
+def request(
+    body=b"", query="", content_type="", path="/e", zone="Asia/Singapore", arrival=NOON, mapping=None
+):
+    if not isinstance(body, (bytes, str)):
+        body = json.dumps(body)
+    content = body.encode() if isinstance(body, str) else body
+    return Request(path, query.encode(), content_type, content, ZoneInfo(zone), arrival, mapping)
+
+
+def sample(entry):
+    body = (SAMPLES / entry["body"]).read_bytes() if entry["body"] else b""
+    return request(
+        body, entry["query"], entry["headers"].get("Content-Type", ""), entry["fixed_path"] or "/e"
+    )
+
+
+def multipart(*parts):
+    """Each part is a name and its content."""
+    head = b'--cut\r\nContent-Disposition: form-data; name="%b"\r\n\r\n%b\r\n'
+    return b"".join(head % (name.encode(), request(content).body) for name, content in parts) + b"--cut--\r\n"
+
+
+def read(format_name, *args, **kwargs):
+    return FORMATS[format_name].read(request(*args, **kwargs))
+
+
+def only(format_name, *args, **kwargs):
+    [sighting] = read(format_name, *args, **kwargs).sightings
+    return sighting
+
+
+def events(format_name, *args, **kwargs):
+    return [(seen.source, seen.kind, seen.active) for seen in read(format_name, *args, **kwargs).sightings]
+
+
+def refusal(format_name, *args, **kwargs):
+    with pytest.raises(Refusal) as caught:
+        read(format_name, *args, **kwargs)
+    return caught.value

@@ -1,0 +1,63 @@
+import pytest
+
+from tests.devices.parsing import JPEG, JPEG_64, NOON, events, only, read, refusal
+from watchclock_ingest.formats.model import Reading, Sighting
+from watchclock_shared.site import Mapping
+
+BOX = Mapping(
+    events="alarms",
+    source="camera",
+    kind="type",
+    time="at",
+    id="serial",
+    active="state",
+    picture="snapshot.data",
+    kinds={"ManDown": "fall", "alive": "heartbeat", "7": "press"},
+)
+
+
+def test_every_field():
+    alarm = {"camera": 4, "type": "MANDOWN", "at": NOON, "serial": 9, "snapshot": {"data": JPEG_64}}
+    assert only("mapped", {"alarms": [alarm]}, mapping=BOX) == Sighting("4", "fall", True, NOON, "9", JPEG)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ({"alarms": [{"type": 7, "state": "off"}]}, [("main", "input", False)]),
+        ({"alarms": {"type": "Helmet"}}, [("main", "Helmet", True)]),
+        ([{"type": "Person", "camera": "a"}], [("a", "person", True)]),
+        (
+            {"camera": "a", "alarms": [{"type": "fire"}, {"type": "fire", "camera": "b"}]},
+            [("a", "fire", True), ("b", "fire", True)],
+        ),
+        ({"alarms": []}, []),
+    ],
+)
+def test_shapes(body, expected):
+    assert events("mapped", body, mapping=BOX) == expected
+
+
+def test_a_word_may_mean_a_heartbeat():
+    assert read("mapped", {"type": "Alive", "at": NOON, "state": "fine"}, mapping=BOX) == Reading(time=NOON)
+
+
+def test_expressions_may_compute_and_may_fail():
+    mapping = Mapping(kind="'input'", source="join(':', ['input', port])", active="level == 'high'")
+    assert events("mapped", [{"port": "1", "level": "high"}, {"level": "low"}], mapping=mapping) == [
+        ("input:1", "input", True),
+        ("main", "input", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "mapping", "cause"),
+    [
+        ({"other": 1}, BOX, "no kind"),
+        ({"type": 7, "state": "maybe"}, BOX, '"active"'),
+        ({"type": 7, "state": {}}, BOX, '"active"'),
+        ({"type": 7}, None, "[device.map]"),
+    ],
+)
+def test_refusals(body, mapping, cause):
+    assert cause in str(refusal("mapped", body, mapping=mapping))

@@ -1,0 +1,43 @@
+import gzip
+import zlib
+from dataclasses import replace
+
+import pytest
+
+from tests.devices.parsing import INDEX, JPEG, sample
+from watchclock_ingest.formats import FORMATS
+from watchclock_shared.times import rfc3339
+
+each_sample = pytest.mark.parametrize("entry", INDEX, ids=lambda entry: entry["name"])
+
+
+@each_sample
+def test_a_sample_gives_the_listed_events(entry):
+    sightings = FORMATS[entry["format"]].read(sample(entry)).sightings
+    assert [
+        {"source": s.source, "kind": s.kind, "active": s.active, "time": s.time and rfc3339(s.time)}
+        for s in sightings
+    ] == entry["events"]
+    assert [s.picture for s in sightings] == [JPEG if entry["picture"] else None] * len(sightings)
+
+
+@each_sample
+@pytest.mark.parametrize("content_type", ["", "application/json", "multipart/form-data; boundary=wrong"])
+def test_the_content_type_is_only_a_hint(entry, content_type):
+    read, sent = FORMATS[entry["format"]].read, sample(entry)
+    assert read(replace(sent, content_type=content_type)) == read(sent)
+
+
+@pytest.mark.parametrize(
+    "entry", [entry for entry in INDEX if not str(entry["body"]).endswith(".zlib")], ids=lambda e: e["name"]
+)
+@pytest.mark.parametrize("compress", [zlib.compress, gzip.compress, lambda b: zlib.compress(b, wbits=-15)])
+def test_any_body_may_be_compressed(entry, compress):
+    read, sent = FORMATS[entry["format"]].read, sample(entry)
+    assert read(replace(sent, body=compress(sent.body))) == read(sent)
+
+
+@pytest.mark.parametrize("entry", [entry for entry in INDEX if entry["fixed_path"]], ids=lambda e: e["name"])
+def test_a_fixed_path_belongs_to_one_format(entry):
+    owners = [name for name, known in FORMATS.items() if entry["fixed_path"].startswith(known.fixed_paths)]
+    assert owners == [entry["format"]]
