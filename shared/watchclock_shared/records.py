@@ -10,6 +10,7 @@ from pydantic import Field
 
 from .vocabulary import Severity
 
+Outcome = Literal["success", "failure", "start", "log"]
 DowntimeCause = Literal["off", "asleep", "cannot_store", "records_lost"]
 
 
@@ -56,7 +57,7 @@ class Probed:
 @dataclass(slots=True)
 class Ping:
     checkpoint: str
-    outcome: Literal["success", "failure", "start", "log"]
+    outcome: Outcome
     exit_status: int | None = None
     at: int = 0
     type: Literal["ping"] = "ping"

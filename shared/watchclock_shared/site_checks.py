@@ -39,7 +39,7 @@ def mistakes(site: Site, need_tokens: bool) -> Iterator[str]:
     for target in site.targets:
         can_be_critical = CRITICAL_RULES | {"event", "signal"}
         if target.min_severity == "critical" and target.rules and not can_be_critical & set(target.rules):
-            yield f"{where(target)}: those rules are never critical, so it could never fire; drop min_severity"
+            yield f"{where(target)}: its rules are never critical, so it could never fire; drop min_severity"
 
 
 def _duplicates(site: Site) -> Iterator[str]:

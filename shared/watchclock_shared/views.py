@@ -10,6 +10,7 @@ from .wire import Instant
 
 T = TypeVar("T")
 Change = Literal["open", "update", "ack", "resolve"]
+EVENT_TYPE = "watchclock.alert."  # followed by the change
 Reason = Literal[
     "visited",
     "off_duty",
@@ -38,6 +39,18 @@ CAUSE_WORDS: dict[Cause, str] = {
     "unreadable": "the device sent something unreadable",
     "unsupervised": "the device gave no sign of life",
     "pending": "waiting for the device's next sign of life",
+}
+REASON_WORDS: dict[Reason, str] = {
+    "visited": "checked in",
+    "off_duty": "duty ended",
+    "removed": "removed from the site file",
+    "withdrawn": "withdrawn by later evidence",
+    "heard": "heard from again",
+    "corrected": "put right",
+    "restored": "the picture is back",
+    "superseded": "a newer alert took its place",
+    "handled": "handled",
+    "gone": "no longer reported",
 }
 VERDICT_WORDS: dict[Verdict, str] = {"missed": "Missed", "unverified": "Cannot tell", "excused": "Excused"}
 

@@ -25,7 +25,7 @@ def adapter(shape: Any) -> TypeAdapter[Any]:
 
 
 def encode(value: object, shape: Any = None) -> bytes:
-    return adapter(shape or type(value)).dump_json(value, by_alias=True)
+    return adapter(cast(Any, shape or type(value))).dump_json(value, by_alias=True)
 
 
 def decode(shape: type[T], payload: bytes | str) -> T:

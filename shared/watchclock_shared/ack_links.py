@@ -1,0 +1,36 @@
+"""Signed links that acknowledge one alert. The notifier makes them and the web service honours them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from itsdangerous import BadData, URLSafeSerializer
+
+from .errors import Refusal
+from .files import lasting_secret
+from .times import DAY
+
+KEY_FILE = "links.key"
+GOOD_FOR = DAY
+
+
+@dataclass(frozen=True)
+class Grant:
+    alert: str
+    target: str
+
+
+class AckLinks:
+    def __init__(self, data: Path) -> None:
+        self._signer = URLSafeSerializer(lasting_secret(data / KEY_FILE), salt="acknowledge")
+
+    def url(self, base: str, grant: Grant, now: int) -> str:
+        return f"{base.rstrip('/')}/ack/{self._signer.dumps([grant.alert, grant.target, now + GOOD_FOR])}"
+
+    def read(self, token: str, now: int) -> Grant:
+        try:
+            alert, target, expires = self._signer.loads(token)
+        except BadData:
+            raise Refusal("This link is not valid. Sign in to acknowledge the alert.", 403) from None
+        if now > expires:
+            raise Refusal("This link has expired. Sign in to acknowledge the alert.", 410)
+        return Grant(alert, target)

@@ -1,0 +1,80 @@
+"""What a service may expect of the bus: it carries, and may drop anything. Our receipts do the rest."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+log = logging.getLogger("bus")
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    topic: str
+    payload: bytes
+    retained: bool = False  # it comes from the broker's store, on subscribing
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    pattern: str
+    handler: Callable[[Packet], None]
+    echo: bool
+
+    def matches(self, topic: str) -> bool:
+        levels = topic.split("/")
+        parts = self.pattern.split("/")
+        if parts[-1] == "#":
+            del parts[-1], levels[len(parts) :]
+        return len(parts) == len(levels) and all(p in ("+", at) for p, at in zip(parts, levels, strict=True))
+
+
+class Bus(ABC):
+    """Subscribe first, then start. Handlers run on the bus's thread, so they hand real work on.
+
+    `will` is retained on the broker when this client stops or dies.
+    """
+
+    def __init__(self, will: Packet | None) -> None:
+        self.will = will
+        self.connected = False
+        self.subscriptions: list[Subscription] = []
+        self._on_connect: list[Callable[[], None]] = []
+
+    def subscribe(self, pattern: str, handler: Callable[[Packet], None], echo: bool = True) -> None:
+        """Without `echo`, what this client publishes does not come back to it."""
+        self.subscriptions.append(Subscription(pattern, handler, echo))
+
+    def on_connect(self, callback: Callable[[], None]) -> None:
+        self._on_connect.append(callback)
+
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> bool:
+        """False if offline, and then nothing is queued: the sender knows best what is worth resending."""
+        if not topic.isprintable() or "+" in topic or "#" in topic:
+            raise ValueError(f"{topic!r} cannot be a topic")
+        return self.connected and self._send(topic, payload, retain)
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+    @abstractmethod
+    def _send(self, topic: str, payload: bytes, retain: bool) -> bool: ...
+
+    def receive(self, packet: Packet) -> None:
+        for subscription in self.subscriptions:
+            if subscription.matches(packet.topic):
+                try:
+                    subscription.handler(packet)
+                except Exception:
+                    log.exception("Skipped a message on %r", packet.topic)
+
+    def _announce_connection(self) -> None:
+        self.connected = True
+        for callback in self._on_connect:
+            try:
+                callback()
+            except Exception:
+                log.exception("A connection callback failed")
