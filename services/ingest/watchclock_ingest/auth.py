@@ -1,0 +1,79 @@
+"""Works out which device a request is from."""
+
+import hashlib
+import hmac
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from werkzeug import Request
+from werkzeug.datastructures import Authorization
+
+from watchclock_shared.site import Device, Site
+from watchclock_shared.times import HOUR
+
+from .formats import FORMATS
+
+REALM = "Watchclock"
+_HASHES = {"MD5": "md5", "SHA-256": "sha256"}
+
+
+class Logins:
+    """Bearer, Basic and Digest. The token is the password, and the user name is whatever was typed."""
+
+    def __init__(self) -> None:
+        self._key = secrets.token_bytes(16)
+
+    def challenges(self, now: int, stale: bool) -> list[str]:
+        nonce = self._nonce(now // HOUR)
+        digest = f'Digest realm="{REALM}", nonce="{nonce}", qop="auth", algorithm=MD5'
+        return [digest + (", stale=true" if stale else ""), f'Basic realm="{REALM}"']
+
+    def device(self, request: Request, site: Site) -> Device | None:
+        login = request.authorization
+        if login is None:
+            return None
+        if login.type == "digest":
+            return next((each for each in site.devices if _signed_by(each, login, request)), None)
+        holder = site.holder.get(login.token or login.get("password") or "")
+        return holder if isinstance(holder, Device) else None
+
+    def stale(self, request: Request, now: int) -> bool:
+        """A right answer to an old challenge could be a replay, so the device is asked afresh."""
+        login = request.authorization
+        if login is None or login.type != "digest":
+            return False
+        return login.get("nonce") not in (self._nonce(now // HOUR), self._nonce(now // HOUR - 1))
+
+    def _nonce(self, hour: int) -> str:
+        return hmac.new(self._key, str(hour).encode(), "sha256").hexdigest()[:32]
+
+
+def _signed_by(device: Device, login: Authorization, request: Request) -> bool:
+    """RFC 7616, and its forerunner with no `qop`."""
+    algorithm = _HASHES.get((login.get("algorithm") or "MD5").upper())
+    path = (login.get("uri") or "").partition("?")[0]
+    if not algorithm or not device.token or not path.endswith(urlsplit(request.path).path):
+        return False
+
+    def digest(*parts: str | None) -> bytes:
+        text = ":".join(part or "" for part in parts).encode("latin-1", "replace")
+        return hashlib.new(algorithm, text).hexdigest().encode()
+
+    secret = digest(login.get("username"), login.get("realm"), device.token).decode()
+    counted = [login.get(name) for name in ("nc", "cnonce", "qop")] if login.get("qop") else []
+    expected = digest(secret, login.get("nonce"), *counted, digest(request.method, login.get("uri")).decode())
+    return hmac.compare_digest(expected, (login.get("response") or "").lower().encode())
+
+
+def has_fixed_path(device: Device, path: str) -> bool:
+    return path.startswith(FORMATS[device.format].fixed_paths)
+
+
+def device_at(address: str, path: str, site: Site) -> Device | None:
+    """By the connection's own address. Forwarded headers are anyone's to write."""
+    caller = ipaddress.ip_address(address)
+    caller = getattr(caller, "ipv4_mapped", None) or caller
+    return next(
+        (each for each in site.devices if each.address == caller and has_fixed_path(each, path)), None
+    )

@@ -1,0 +1,42 @@
+"""Sends the spool to the timer: one batch at a time, again and again until it is confirmed."""
+
+from watchclock_shared.host import Every, Host
+from watchclock_shared.records import Confirmation, Position
+from watchclock_shared.times import SECOND
+
+from .spool import BATCH_RECORDS, Spool
+
+PULSE_EVERY = SECOND
+GATHER = 40
+"""Under load, batches go this many milliseconds apart, so that many records share the ledger's commit."""
+
+
+class Forwarder:
+    def __init__(self, host: Host, spool: Spool) -> None:
+        self._link = host.link
+        self._spool = spool
+        self._pulse = Every(host.clock, PULSE_EVERY)
+        self._gather = Every(host.clock, GATHER)
+        self._awaited: set[Position] = set()
+        host.link.on(Confirmation, self._confirmed, host.post)
+
+    def tick(self) -> int:
+        ready = self._spool.backlog and not self._awaited
+        if self._pulse.due() or (ready and (self._spool.backlog >= BATCH_RECORDS or self._gather.due())):
+            self._send()
+        elif ready:
+            return self._gather.wait()
+        return self._pulse.wait()
+
+    def _send(self) -> None:
+        batch = self._spool.next_batch()
+        self._pulse.restart()
+        if batch.records:
+            # A resend may be longer than the first try, and either may be the one that is confirmed.
+            self._awaited.add(batch.end)
+        self._link.tell("timer", batch)
+
+    def _confirmed(self, confirmation: Confirmation) -> None:
+        if confirmation.position in self._awaited:
+            self._spool.confirmed = confirmation.position
+            self._awaited.clear()

@@ -1,0 +1,70 @@
+"""Writes pictures, and keeps their folder within its limits."""
+
+import errno
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from watchclock_shared.disk import Disk
+from watchclock_shared.files import write_whole
+from watchclock_shared.pictures import picture_folder, picture_name
+from watchclock_shared.site import Settings
+from watchclock_shared.times import MINUTE, SECOND
+
+log = logging.getLogger("ingest")
+_GRACE = MINUTE  # a new picture's alert may not have opened yet
+
+
+class PictureStore:
+    def __init__(self, data: Path) -> None:
+        self._folder = picture_folder(data)
+        self._folder.mkdir(0o700, exist_ok=True)
+        self._size = 0
+        self._refusing = False
+
+    def crowded(self, settings: Settings) -> bool:
+        return self._size > _cap(settings) * 0.9
+
+    def save(self, content: bytes, settings: Settings) -> str | None:
+        """Its name once it is on disk. None if there is no room, which never costs the event."""
+        name = picture_name(content)
+        if name is None:
+            return None
+        path = self._folder / name
+        try:
+            if path.exists():
+                path.touch()
+            elif self._size + len(content) > _cap(settings) or Disk.under(self._folder).low:
+                raise OSError(errno.ENOSPC, "there is no room")
+            else:
+                write_whole(path, content)
+                self._size += len(content)
+        except OSError as error:
+            if not self._refusing:
+                log.warning("Storing events without their pictures: %s", error.strerror)
+            self._refusing = True
+            return None
+        self._refusing = False
+        return name
+
+    def prune(self, in_use: set[str], settings: Settings, now: int) -> None:
+        """Oldest first, and far enough below the cap to leave room for new ones."""
+        files = []
+        for entry in os.scandir(self._folder):
+            with suppress(FileNotFoundError):
+                status = entry.stat()
+                files.append((int(status.st_mtime * SECOND), status.st_size, entry.name))
+        size = sum(file[1] for file in files)
+        disk = Disk.under(self._folder)
+        allowed = min(_cap(settings) * 0.8, size + disk.free - disk.reserve * 1.5)
+        for written, length, name in sorted(files):
+            unwanted = size > allowed or now - written > settings.keep_pictures
+            if unwanted and name not in in_use and now - written > _GRACE:
+                (self._folder / name).unlink(missing_ok=True)
+                size -= length
+        self._size = size
+
+
+def _cap(settings: Settings) -> int:
+    return settings.picture_megabytes * 1_000_000
