@@ -1,0 +1,35 @@
+"""A host with no threads and a virtual clock, for running real services step by step."""
+
+from pathlib import Path
+from random import Random
+
+from watchclock_shared.bus import Bus
+from watchclock_shared.clock import SteadyClock
+from watchclock_shared.host import Host
+from watchclock_shared.link import Job
+from watchclock_shared.site_watch import CurrentSite
+from watchclock_shared.vocabulary import Service
+
+
+class VirtualTime:
+    def __init__(self, now: int) -> None:
+        self.now = now
+        self.running = 0
+
+    def move_to(self, at: int) -> None:
+        self.running += at - self.now
+        self.now = at
+
+    def clock(self) -> SteadyClock:
+        return SteadyClock(lambda: self.now, lambda: self.running)
+
+
+def at_once(job: Job) -> None:
+    job()
+
+
+def stepped_host(
+    service: Service, data: Path, current: CurrentSite, bus: Bus, time: VirtualTime, random: Random
+) -> Host:
+    """Its commits skip the disk sync, so its databases must not hold anything that matters."""
+    return Host(service, data, current, bus, time.clock(), random, at_once, lambda _: at_once, durable=False)

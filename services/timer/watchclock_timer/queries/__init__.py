@@ -1,0 +1,1 @@
+"""Answers from a read connection, which never hold up judging."""
