@@ -1,0 +1,1 @@
+"""Who is owed which push and when, as plain functions of state and `now`."""

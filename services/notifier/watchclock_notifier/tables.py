@@ -1,0 +1,20 @@
+"""The notifier's table."""
+
+from pathlib import Path
+
+from sqlalchemy import Column, MetaData, Table, Text
+
+from watchclock_shared.database import Schema
+
+metadata = MetaData()
+SCHEMA = Schema("deliveries.db", metadata, Path(__file__).with_name("migrations"))
+
+# The shapes of the JSON are in `store.py`.
+entries = Table(
+    "entries",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("data", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
