@@ -39,13 +39,13 @@ class Bus(ABC):
         self.will = will
         self.connected = False
         self.subscriptions: list[Subscription] = []
-        self._on_connect: list[Callable[[], None]] = []
+        self._on_connect: list[Callable[[], object]] = []
 
     def subscribe(self, pattern: str, handler: Callable[[Packet], None], echo: bool = True) -> None:
         """Without `echo`, what this client publishes does not come back to it."""
         self.subscriptions.append(Subscription(pattern, handler, echo))
 
-    def on_connect(self, callback: Callable[[], None]) -> None:
+    def on_connect(self, callback: Callable[[], object]) -> None:
         self._on_connect.append(callback)
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> bool:

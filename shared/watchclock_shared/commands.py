@@ -27,9 +27,9 @@ class Acknowledge(Question[Done], Signed):
 
 @dataclass
 class AcknowledgeAll(Question[Done], Signed):
-    """All that had opened by the time of the screen that the person was looking at."""
+    """All that stand, up to the newest that the person could have seen."""
 
-    opened_by: int
+    up_to: str
     note: str | None = None
 
 

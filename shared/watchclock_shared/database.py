@@ -130,6 +130,15 @@ def check(path: Path, schema: Schema, thorough: bool) -> str:
     return str(row[0])
 
 
+@contextmanager
+def read_only(path: Path) -> Iterator[Connection]:
+    """For a look at a file that another process owns."""
+    engine = _engine(path, "BEGIN", "query_only=ON")
+    with engine.connect() as connection:
+        yield connection
+    engine.dispose()
+
+
 def copy_database(source: Path, target: Path) -> None:
     """A consistent copy, even while the owner writes."""
     target.touch(0o600)

@@ -21,7 +21,8 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600, replace: bool = T
     """Readers see the old file or the new one, never a part. Without `replace`, the first writer wins."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            os.fchmod(file.fileno(), mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -41,6 +42,14 @@ def lasting_secret(path: Path) -> str:
     if not path.exists():
         write_whole(path, secrets.token_hex(32).encode(), replace=False)
     return path.read_text().strip()
+
+
+def is_claimed(data: Path, service: str) -> bool:
+    try:
+        claim(data, service).close()
+    except Refusal:
+        return True
+    return False
 
 
 def claim(data: Path, service: str) -> IO[bytes]:

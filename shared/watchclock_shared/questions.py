@@ -8,6 +8,7 @@ from .report import Report
 from .spans import Span
 from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Lapse, Page, WatcherView
 from .vocabulary import Rule, Severity, Status, Verdict
+from .wire import Instant
 
 LONGEST_PAGE = 1000
 
@@ -87,7 +88,7 @@ class AskStanding(Question[Standing]):
 class Action:
     """Something that a person did, or a push that was made for an alert."""
 
-    at: int
+    at: Instant
     author: str
     by_person: bool  # if not, the author is a target and `what` is a receipt's outcome
     what: str
@@ -140,6 +141,7 @@ class Board:
     acked_count: int
     unseen: list[Alert]
     unseen_count: int
+    newest_waiting: str | None
 
 
 @dataclass

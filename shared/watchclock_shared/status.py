@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .times import SECOND
+from .wire import Instant
 
 FRESH = 15 * SECOND
 """A judgement or a status that is older than this no longer describes the present."""
@@ -33,7 +34,7 @@ class TargetStatus:
     delivered: int = 0
     failed: int = 0
     backlog: int = 0
-    failing_since: int | None = None
+    failing_since: Instant | None = None
     error: str | None = None
 
 

@@ -137,6 +137,7 @@ class CheckpointView:
     next_duty_at: Instant | None
     blind: BlindCause | None
     alert: str | None
+    failed: bool
     mute: Mute | None
     break_seconds: int | None
     break_allowed: bool

@@ -32,10 +32,10 @@ ROLES: tuple[Role, ...] = get_args(Role)
 SERVICES: tuple[Service, ...] = get_args(Service)
 CRITICAL_RULES = frozenset({"device_silent", "ingest_down", "timer_down"})
 
-KINDS = frozenset(
-    {"input", "person", "access", "vehicle", "motion", "heartbeat"}
-    | {"intrusion", "line_crossing", "parking", "loitering", "fall", "fire", "tamper", "video_loss"}
+ALARM_KINDS = frozenset(
+    {"intrusion", "line_crossing", "parking", "loitering", "fall", "fire", "tamper", "video_loss"}
 )
+KINDS = ALARM_KINDS | {"input", "person", "access", "vehicle", "motion", "heartbeat"}
 _SYNONYMS = {"checkin": "input", "check_in": "input", "press": "input"}
 
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from watchclock_shared.commands import Receipt
 from watchclock_shared.database import Database, StorageError, explain
@@ -37,12 +37,11 @@ class Cursor:
 
 
 class Shelf(Generic[T]):
-    def __init__(self, database: Database, kind: str, shape: type[T]) -> None:
+    def __init__(self, connection: Connection, kind: str, shape: type[T]) -> None:
         self.kind = kind
         self.changed: set[str] = set()
-        with database.read() as connection:
-            rows = connection.execute(select(entries.c.id, entries.c.data).where(entries.c.kind == kind))
-            self.all = {name: decode(shape, data) for name, data in rows}
+        rows = connection.execute(select(entries.c.id, entries.c.data).where(entries.c.kind == kind))
+        self.all = {name: decode(shape, data) for name, data in rows}
 
     def put(self, name: str, value: T) -> None:
         self.all[name] = value
@@ -53,13 +52,19 @@ class Shelf(Generic[T]):
         self.changed.add(name)
 
 
+def failing_targets(connection: Connection) -> dict[str, str]:
+    paces = Shelf(connection, "pace", Pace).all
+    return {lane.partition(" ")[0]: pace.error for lane, pace in paces.items() if pace.error}
+
+
 class Store:
     def __init__(self, host: Host) -> None:
         self._database = Database(host.data, SCHEMA, host.durable)
-        self.cases = Shelf(self._database, "case", Case)
-        self.paces = Shelf(self._database, "pace", Pace)
-        self.receipts = Shelf(self._database, "receipt", Receipt)
-        self.cursor = Shelf(self._database, "cursor", Cursor)
+        with self._database.read() as connection:
+            self.cases = Shelf(connection, "case", Case)
+            self.paces = Shelf(connection, "pace", Pace)
+            self.receipts = Shelf(connection, "receipt", Receipt)
+            self.cursor = Shelf(connection, "cursor", Cursor)
         self._shelves: list[Shelf[Any]] = [self.cases, self.paces, self.receipts, self.cursor]
         self.failing = False
 

@@ -13,6 +13,7 @@ from watchclock_shared.views import Alert, Excuse, Mute
 
 from . import tables
 from .agenda import Concern
+from .alerts import alert_number
 from .judge import Judge
 
 
@@ -34,8 +35,9 @@ class Actions:
                 for alert in [self._alerts.find(alert_id) for alert_id in dict.fromkeys(command.alerts)]:
                     self._acknowledge(alert, command)
             case commands.AcknowledgeAll():
+                newest = alert_number(self._alerts.find(command.up_to).id)
                 for alert in [each for rule in self._alerts.standing.values() for each in rule.values()]:
-                    if alert.acked_at is None and alert.opened_at <= command.opened_by:
+                    if alert.acked_at is None and alert_number(alert.id) <= newest:
                         self._acknowledge(alert, command)
             case commands.AddNote():
                 alert = self._alerts.find(command.alert)

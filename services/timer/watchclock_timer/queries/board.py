@@ -12,6 +12,7 @@ from watchclock_shared.vocabulary import State
 from watchclock_shared.wire import decode
 
 from .. import tables
+from ..alerts import ALERT_ID
 from ..facts import all_evidence
 from ..rules.sight import spans_of
 from . import present
@@ -47,12 +48,15 @@ def board(snapshot: Snapshot) -> Board:
         *_most_urgent(snapshot, standing & ~_alerts.seen),
         *_most_urgent(snapshot, standing & _alerts.seen),
         *_most_urgent(snapshot, cleared & ~_alerts.seen),
+        snapshot.connection.scalar(
+            select(ALERT_ID).where(standing & ~_alerts.seen).order_by(_alerts.number.desc()).limit(1)
+        ),
     )
 
 
 def _walking_order(point: CheckpointView) -> tuple[int, int, str]:
-    # Those that are in time are in one run, by when they fall due.
-    rank = _ORDER.index("ok" if point.state == "due_soon" else point.state)
+    # Nobody needs to walk to a post that is in order, however short its threshold.
+    rank = 2 * _ORDER.index(point.state) + (point.state == "ok" and point.rule == "post")
     return (rank, point.due_at or point.next_duty_at or point.quiet_since or 0, point.name)
 
 

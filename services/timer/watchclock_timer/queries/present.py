@@ -66,6 +66,7 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
                 next_duty_at=None if gap else schedule.next_change(now),
                 blind=blind,
                 alert=alerts.get(name),
+                failed=state.failure is not None,
                 mute=mute,
                 break_seconds=point.break_ // SECOND if point.break_ else None,
                 break_allowed=bool(point.break_ and gap and not mute and state.back_from_break),

@@ -54,21 +54,17 @@ def failure_words(
 
 def event_words(what: str, device: Device, source: str, site: Site, at: int, now: int) -> Words:
     points = site.checkpoints_at.get((device.id, fold(source)))
-    on_device = device.label if source == "main" else f"{device.label}, {source.replace(':', ' ')}"
-    place = (
-        points[0].label
-        if points
-        else source
-        if device.format == "native" and ":" not in source
-        else on_device
-    )
-    return Words(f"{what}: {place}", f"Reported {_at(at, site.zone, now)} by {on_device}.")
+    numbered = source == "main" or source.startswith(("input:", "channel:"))
+    sender = f"{device.label}, {source.replace(':', ' ')}" if numbered and source != "main" else device.label
+    place = points[0].label if points else sender if numbered else source
+    return Words(f"{what}: {place}", f"Reported {_at(at, site.zone, now)} by {sender}.")
 
 
 def device_silent_words(device: Device, last_sign: int | None, site: Site, now: int) -> Words:
     heard = f"Nothing heard since {say_time(last_sign, site.zone, now)}" if last_sign else "Never heard from"
-    count = len(site.checkpoints_on[device.id])
-    blind = f", so we cannot see its {count} checkpoint{'s' * (count > 1)}" if count else ""
+    points = site.checkpoints_on[device.id]
+    unseen = points[0].label if len(points) == 1 else f"its {len(points)} checkpoints"
+    blind = f", so we cannot see {unseen}" if points else ""
     return Words(f"Device silent: {device.label}", f"{heard}{blind}; check its power and cable.")
 
 
