@@ -1,0 +1,152 @@
+"""Endpoints that change something. A 200 means that the timer has committed it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
+
+from watchclock_shared import commands
+from watchclock_shared.errors import Refusal
+from watchclock_shared.link import Question
+from watchclock_shared.times import DAY, MINUTE, SECOND, parse_duration, spell_duration
+
+from ..access import caller, signed
+from ..context import ask
+from .routing import endpoint
+
+Words = Annotated[str, Field(min_length=1, max_length=1000)]
+OptionalWords = Annotated[str | None, Field(max_length=1000)]
+
+
+def _duration(shortest: int, longest: int) -> PlainValidator:
+    def read(value: object) -> int:
+        if not shortest <= (duration := parse_duration(str(value))) <= longest:
+            raise ValueError(f"must be from {spell_duration(shortest)} to {spell_duration(longest)}")
+        return duration
+
+    return PlainValidator(read)
+
+
+_SPELLED = WithJsonSchema({"type": "string", "examples": ["90s", "10m", "1h30m", "2d"]})
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class AckBody(Body):
+    note: OptionalWords = None
+
+
+class BulkAckBody(AckBody):
+    ids: list[str] | None = Field(None, max_length=1000)
+    up_to: str | None = Field(None, description="Instead of ids: all that stand, up to this one.")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.ids is None) == (self.up_to is None):
+            raise ValueError('give either "ids" or "up_to"')
+        return self
+
+
+class NoteBody(Body):
+    note: Words
+
+
+class ReminderBody(Body):
+    every: Annotated[int, _duration(MINUTE, 30 * DAY), _SPELLED]
+
+
+class ReasonBody(Body):
+    reason: Words
+
+
+class MuteBody(ReasonBody):
+    duration: Annotated[int, _duration(SECOND, 366 * DAY), _SPELLED] = Field(alias="for")
+
+
+@dataclass
+class Confirmed:
+    ok: bool = True
+
+
+def command(order: Question[commands.Done]) -> Confirmed:
+    """Sent twice if need be, which is safe because it carries an id."""
+    try:
+        ask(order, seconds=2)
+    except Refusal as refusal:
+        if refusal.status != 503:
+            raise
+        ask(order, seconds=3)
+    return Confirmed()
+
+
+@endpoint("POST", "/alerts/<alert>/ack", "guard")
+def acknowledge(alert: str, body: AckBody) -> Confirmed:
+    """Acknowledge an alert."""
+    return command(commands.Acknowledge([alert], body.note or None, **signed()))
+
+
+@endpoint("POST", "/alerts/ack", "guard")
+def acknowledge_many(body: BulkAckBody) -> Confirmed:
+    """Acknowledge several alerts."""
+    if body.up_to is not None:
+        return command(commands.AcknowledgeAll(body.up_to, body.note or None, **signed()))
+    return command(commands.Acknowledge(body.ids or [], body.note or None, **signed()))
+
+
+@endpoint("POST", "/alerts/<alert>/notes", "guard")
+def add_note(alert: str, body: NoteBody) -> Confirmed:
+    """Add a note to an alert."""
+    return command(commands.AddNote(alert, body.note, **signed()))
+
+
+@endpoint("POST", "/alerts/<alert>/reminder", "guard")
+def remind(alert: str, body: ReminderBody) -> Confirmed:
+    """Keep pushing this alert until it ends or is next acknowledged."""
+    return command(commands.Remind(alert, body.every, **signed()))
+
+
+@endpoint("DELETE", "/alerts/<alert>/reminder", "guard")
+def stop_reminding(alert: str) -> Confirmed:
+    """Stop those reminders."""
+    return command(commands.Remind(alert, None, **signed()))
+
+
+@endpoint("POST", "/checkpoints/<checkpoint>/mute", "supervisor")
+def mute(checkpoint: str, body: MuteBody) -> Confirmed:
+    """Mute a checkpoint from now. This replaces a mute that is in force."""
+    return command(commands.MuteFor(checkpoint, body.duration, body.reason, **signed()))
+
+
+@endpoint("DELETE", "/checkpoints/<checkpoint>/mute", "supervisor")
+def unmute(checkpoint: str) -> Confirmed:
+    """End its mute."""
+    return command(commands.Unmute(checkpoint, **signed()))
+
+
+@endpoint("POST", "/checkpoints/<checkpoint>/break", "guard")
+def take_break(checkpoint: str) -> Confirmed:
+    """Start a break at a post that allows one."""
+    return command(commands.TakeBreak(checkpoint, **signed()))
+
+
+@endpoint("DELETE", "/checkpoints/<checkpoint>/break", "guard")
+def end_break(checkpoint: str) -> Confirmed:
+    """End a break early."""
+    return command(commands.Unmute(checkpoint, **signed()))
+
+
+@endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")
+def excuse(lapse: str, body: ReasonBody) -> Confirmed:
+    """Excuse a lapse that has ended. Its first verdict stays visible."""
+    return command(commands.ExcuseLapse(lapse, body.reason, **signed()))
+
+
+@endpoint("POST", "/targets/<target>/test", "supervisor")
+def test_push(target: str) -> Confirmed:
+    """Send a test push, and wait for the target's answer. 502 if it fails."""
+    result = ask(commands.SendTestPush(target, caller().name), "notifier", seconds=45)
+    if result.error:
+        raise Refusal(f"The test push failed: {result.error}", 502)
+    return Confirmed()

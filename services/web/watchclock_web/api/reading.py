@@ -1,0 +1,189 @@
+"""Endpoints that change nothing."""
+
+from functools import partial
+from mimetypes import guess_type
+from typing import Annotated, Literal
+
+from flask import Response
+from pydantic import BaseModel, BeforeValidator, Field
+
+from watchclock_shared import questions as q
+from watchclock_shared.errors import Refusal
+from watchclock_shared.pictures import picture_path
+from watchclock_shared.report import Report
+from watchclock_shared.server import off_the_loop
+from watchclock_shared.status import TargetStatus
+from watchclock_shared.times import local
+from watchclock_shared.views import (
+    Alert,
+    AlertEvent,
+    CheckpointView,
+    DeviceView,
+    EventView,
+    Lapse,
+    Page,
+    WatcherView,
+)
+from watchclock_shared.vocabulary import Rule, Status
+
+from ..context import ask, context
+from ..exports.spreadsheet import render_csv, render_lapses_csv
+from ..periods import read_time, report_period
+from .routing import endpoint
+
+REPORT_SECONDS = 60
+_TIME = "RFC 3339, or a date or time in the site's zone."
+
+
+class Paged(BaseModel):
+    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
+    cursor: str | None = Field(None, description="The `next` of the page before.")
+
+
+class Ranged(BaseModel):
+    start: str | None = Field(None, alias="from", description=_TIME)
+    end: str | None = Field(None, alias="to", description=f"{_TIME} It is not itself included.")
+
+
+class Dated(Paged):
+    before: str | None = Field(None, description=_TIME)
+
+
+class EventsQuery(Dated):
+    device: str | None = None
+    kind: str | None = None
+
+
+class AlertsQuery(Dated):
+    status: Annotated[list[Status], BeforeValidator(lambda text: text.split(","))] = Field(
+        [], description="Any of these."
+    )
+    rule: Rule | None = None
+    subject: str | None = None
+    text: str | None = Field(None, description="Part of the title.", max_length=200)
+
+
+class LapsesQuery(Paged, Ranged):
+    checkpoint: str | None = None
+
+
+class ReportQuery(Ranged):
+    format: Literal["json", "csv", "lapses-csv", "pdf"] = "json"
+
+
+class FeedQuery(BaseModel):
+    after: int | None = Field(None, ge=0, lt=2**62, description="The last `sequence` that you have.")
+    cursor: int | None = Field(None, ge=0, lt=2**62, description="The `next` of the page before.")
+    id: str | None = Field(None, description="The `id` of that entry, so that another ledger's is noticed.")
+    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
+
+
+def _time(name: str, text: str | None) -> int | None:
+    return read_time(name, text, context().site, context().now())
+
+
+@endpoint("GET", "/checkpoints", "viewer")
+def checkpoints(query: Paged) -> Page[CheckpointView]:
+    """Checkpoints and jobs, by id."""
+    return ask(q.AskCheckpoints(**query.model_dump()))
+
+
+@endpoint("GET", "/devices", "viewer")
+def devices(query: Paged) -> Page[DeviceView]:
+    """Devices, by id."""
+    return ask(q.AskDevices(**query.model_dump()))
+
+
+@endpoint("GET", "/watchers", "viewer")
+def watchers(query: Paged) -> Page[WatcherView]:
+    """Watchers, by id."""
+    return ask(q.AskWatchers(**query.model_dump()))
+
+
+@endpoint("GET", "/targets", "viewer")
+def targets() -> Page[TargetStatus]:
+    """How pushes to each target are going. The counts are since the notifier started."""
+    if (notifier := context().web.notifier) is None:
+        raise Refusal("Watchclock's notifier is not answering", 503)
+    return Page(notifier.targets)
+
+
+@endpoint("GET", "/events", "viewer")
+def events(query: EventsQuery) -> Page[EventView]:
+    """Events and job pings, newest first. Heartbeats are not kept."""
+    return ask(
+        q.AskEvents(**query.model_dump(exclude={"before"}), before=_time("before", query.before)), seconds=20
+    )
+
+
+@endpoint("GET", "/alerts", "subscriber")
+def alerts(query: AlertsQuery) -> Page[Alert]:
+    """Alerts, resolved ones too, newest first."""
+    return ask(
+        q.AskAlerts(**query.model_dump(exclude={"before"}), before=_time("before", query.before)), seconds=20
+    )
+
+
+@endpoint("GET", "/alerts/<alert>", "subscriber")
+def alert(alert: str) -> Alert:
+    """One alert."""
+    return ask(q.AskStory(alert)).alert
+
+
+@endpoint("GET", "/alerts/<alert>/history", "viewer")
+def alert_history(alert: str) -> Page[q.Action]:
+    """Who was told of it and when, what failed, and what people did."""
+    return Page(ask(q.AskStory(alert)).actions)
+
+
+@endpoint("GET", "/lapses", "viewer")
+def lapses(query: LapsesQuery) -> Page[Lapse]:
+    """Lapses that fell due in a period, oldest first."""
+    start, end = _time("from", query.start), _time("to", query.end)
+    return ask(q.AskLapses(start, end, query.checkpoint, limit=query.limit, cursor=query.cursor), seconds=20)
+
+
+@endpoint("GET", "/feed", "subscriber")
+def feed(query: FeedQuery) -> Page[AlertEvent]:
+    """The messages of the alert topics, for catching up. 410 if a restore or retention broke your place."""
+    if query.cursor is not None:
+        return ask(q.AskFeed(query.cursor, query.limit))
+    return ask(q.AskFeed(query.after, query.limit, query.id))
+
+
+@endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))
+def report(query: ReportQuery) -> Report | Response:
+    """The patrol report, by default for this month."""
+    site = context().site
+    made = ask(
+        q.AskReport(*report_period(query.start, query.end, site, context().now())), seconds=REPORT_SECONDS
+    )
+    if query.format == "json":
+        return made
+    render, suffix, media = {
+        "csv": (render_csv, ".csv", "text/csv"),
+        "lapses-csv": (render_lapses_csv, "-lapses.csv", "text/csv"),
+        "pdf": (_render_pdf, ".pdf", "application/pdf"),
+    }[query.format]
+    name = f"patrol-report-{site.id}-{local(made.start, site.zone):%Y-%m-%d}{suffix}"
+    download = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(off_the_loop(partial(render, made)), headers=download, mimetype=media)
+
+
+def _render_pdf(report: Report) -> bytes:
+    from ..exports.pdf import (
+        render_pdf,
+    )  # its libraries would add 30 MiB to a process that may never need them
+
+    return render_pdf(report)
+
+
+@endpoint("GET", "/pictures/<name>", "viewer", also=("image/*",))
+def picture(name: str) -> Response:
+    """A picture that came with an event."""
+    path = picture_path(context().web.host.data, name)
+    if path is None:
+        raise Refusal("There is no such picture; old ones are deleted", 404)
+    response = Response(path.read_bytes(), mimetype=guess_type(path)[0])
+    response.headers["Cache-Control"] = "private, max-age=3600"
+    return response

@@ -1,0 +1,130 @@
+"""Words and shapes for the templates."""
+
+import re
+from dataclasses import dataclass
+from typing import get_args
+
+from jinja2 import Environment
+
+from watchclock_shared.spans import Span
+from watchclock_shared.status import FRESH
+from watchclock_shared.times import HOUR, MINUTE, SECOND, local, say_duration, say_time, spell_duration
+from watchclock_shared.views import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS, Alert
+from watchclock_shared.vocabulary import CheckpointRule, Rule, State, Status, outranks
+
+from .exports import words
+from .service import Web
+
+STATE_WORDS: dict[State, str] = {
+    "overdue": "Overdue",
+    "cannot_tell": "Cannot tell",
+    "due_soon": "Due soon",
+    "ok": "In time",
+    "muted": "Muted",
+    "off_duty": "Off duty",
+}
+STATUS_WORDS: dict[Status, str] = {
+    "open": "Open",
+    "notified": "Pushed",
+    "acked": "Acknowledged",
+    "resolved": "Over",
+}
+RULE_WORDS: dict[Rule, str] = {
+    "patrol": "Patrol",
+    "post": "Post",
+    "job": "Job",
+    "event": "Camera event",
+    "signal": "Watcher's report",
+    "watcher_silent": "Watcher stopped",
+    "device_silent": "Device silent",
+    "device_clock": "Device clock",
+    "device_unreadable": "Device unreadable",
+    "system_off": "System off",
+    "ingest_down": "Not listening",
+    "disk_low": "Disk low",
+}
+RECEIPT_WORDS = {
+    "told": "Told {}",
+    "reminded": "Reminded {}",
+    "told_clear": "Sent the all-clear to {}",
+    "told_withdrawn": "Sent the withdrawal to {}",
+    "failed": "Could not reach {}; kept trying",
+    "gave_up": "Gave up on {} after a day",
+}
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Places instants along a strip, in per cent. It moves a minute at a time, so rows rarely change."""
+
+    start: int
+    end: int
+
+    @staticmethod
+    def covering(since: int, now: int) -> "Axis":
+        ahead = -now % MINUTE
+        return Axis(since + ahead, now + ahead)
+
+    def x(self, at: int) -> float:
+        return round(max(0, min(100, (at - self.start) * 100 / (self.end - self.start))), 2)
+
+    def bar(self, span: Span) -> tuple[float, float]:
+        """Left edge and width. What still lasts reaches the end, and nothing is too thin to see."""
+        left = self.x(span[0])
+        right = self.x(span[1] + -span[1] % MINUTE)
+        return min(left, 99.7), round(max(right - left, 0.3), 2)
+
+
+def around_quiet(alert: Alert) -> tuple[str, str]:
+    """An alert's detail on either side of its "64 min", which the wall replaces with a running count."""
+    found = (
+        re.fullmatch(r"(.+? for )[^,]+(, .+)", alert.detail)
+        if alert.rule in get_args(CheckpointRule)
+        else None
+    )
+    return (found[1], found[2]) if found else (alert.detail, "")
+
+
+def teach(jinja: Environment, web: Web) -> None:
+    def when(at: int) -> str:
+        return say_time(at, web.host.site.zone, web.host.clock.now())
+
+    def exactly(at: int) -> str:
+        return f"{when(at)}:{local(at, web.host.site.zone):%S}"
+
+    def from_to(start: int, end: int | None) -> str:
+        zone = web.host.site.zone
+        return f"{words.stamp(start, zone)} to {say_time(end, zone, start) if end else 'now'}"
+
+    def hour_marks(axis: Axis) -> list[tuple[float, str]]:
+        zone = web.host.site.zone
+        quarters = range(axis.start - axis.start % (HOUR // 4), axis.end, HOUR // 4)
+        marks = [(axis.x(at), local(at, zone)) for at in quarters]
+        return [(x, f"{t:%H:%M}") for x, t in marks if t.minute == 0 and t.hour % 2 == 0 and 4 < x < 91]
+
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.filters.update(
+        when=when,
+        exactly=exactly,
+        duration=say_duration,
+        seconds=lambda seconds: say_duration(seconds * SECOND),
+        spelled=spell_duration,
+        percent=words.percent,
+        thousands=lambda number: f"{number:,}",
+        plain=lambda name: name.replace("_", " ").replace(":", " "),
+    )
+    jinja.globals.update(
+        STATE_WORDS=STATE_WORDS,
+        STATUS_WORDS=STATUS_WORDS,
+        RULE_WORDS=RULE_WORDS,
+        REASON_WORDS=REASON_WORDS,
+        CAUSE_WORDS=CAUSE_WORDS,
+        VERDICT_WORDS=VERDICT_WORDS,
+        RECEIPT_WORDS=RECEIPT_WORDS,
+        FRESH=FRESH,
+        outranks=outranks,
+        hour_marks=hour_marks,
+        from_to=from_to,
+        around_quiet=around_quiet,
+        words=words,
+    )

@@ -1,0 +1,60 @@
+"""Alerts, events and people's actions, filtered and paged, and each alert's story."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.pictures import picture_path
+from watchclock_shared.questions import AskActions, AskStory
+from watchclock_shared.views import Page
+from watchclock_shared.vocabulary import KINDS
+
+from ..access import needs
+from ..api import reading
+from ..api.routing import read_query
+from ..context import ask, context
+
+history = Blueprint("history", __name__)
+
+
+def _listing(template: str, fetch: Callable[[], Page[Any]], **more: object) -> ResponseReturnValue:
+    try:
+        page = fetch()
+    except Refusal as refusal:
+        return render_template(template, items=[], error=refusal, **more), refusal.status
+    older = page.next and "?" + urlencode(request.args.to_dict() | {"cursor": page.next})
+    return render_template(template, items=page.items, older=older, **more)
+
+
+@history.get("/history")
+@needs("viewer")
+def alerts() -> ResponseReturnValue:
+    return _listing("history_alerts.html", lambda: reading.alerts(read_query(reading.AlertsQuery)))
+
+
+@history.get("/history/events")
+@needs("viewer")
+def events() -> ResponseReturnValue:
+    kinds = sorted(KINDS - {"heartbeat"})
+    return _listing(
+        "history_events.html", lambda: reading.events(read_query(reading.EventsQuery)), kinds=kinds
+    )
+
+
+@history.get("/history/actions")
+@needs("viewer")
+def actions() -> ResponseReturnValue:
+    return _listing("history_actions.html", lambda: ask(AskActions(cursor=request.args.get("cursor"))))
+
+
+@history.get("/alerts/<alert>")
+@needs("viewer")
+def story(alert: str) -> str:
+    names = {point.id: point.label for point in context().site.checkpoints}
+    told = ask(AskStory(alert))
+    has_picture = picture_path(context().web.host.data, told.alert.picture) is not None
+    return render_template("alert.html", story=told, names=names, has_picture=has_picture)

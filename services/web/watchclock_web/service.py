@@ -1,0 +1,84 @@
+"""What the web service knows of the others without asking: whether they are there, and how they are."""
+
+from collections.abc import Callable
+
+from watchclock_shared.bus import Packet
+from watchclock_shared.host import Host
+from watchclock_shared.link import Job
+from watchclock_shared.status import FRESH, Beat, IngestStatus, NotifierStatus
+from watchclock_shared.times import FOREVER, SECOND
+from watchclock_shared.vocabulary import SERVICES, Service
+
+
+def _at_once(job: Job) -> None:
+    job()
+
+
+class Web:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.beat: Beat | None = None
+        self._ingest: IngestStatus | None = None
+        self._notifier: NotifierStatus | None = None
+        self.on_change: Callable[[], None] = lambda: None
+        self._started = host.clock.running()
+        self._heard: dict[Service, int] = {}
+        self._judged = -FOREVER
+        host.link.on(Beat, self._hear_timer, _at_once)
+        host.link.on(IngestStatus, self._hear_ingest, _at_once)
+        host.link.on(NotifierStatus, self._hear_notifier, _at_once)
+        host.bus.subscribe(host.topics.status("+"), self._hear_will)
+
+    def up(self, service: Service) -> bool:
+        quiet = self.host.clock.running() - self._heard.get(service, -FOREVER)
+        return service == "web" or (self.host.bus.connected and quiet < FRESH)
+
+    @property
+    def just_started(self) -> bool:
+        return self.host.clock.running() - self._started < FRESH
+
+    @property
+    def ingest(self) -> IngestStatus | None:
+        return self._ingest if self.up("ingest") else None
+
+    @property
+    def notifier(self) -> NotifierStatus | None:
+        return self._notifier if self.up("notifier") else None
+
+    @property
+    def judgement_age(self) -> int:
+        """How old the newest judgement is. A timer that is still catching up is not fresh either."""
+        return min(self.host.clock.running() - self._judged, FOREVER)
+
+    def tick(self) -> int:
+        return 60 * SECOND
+
+    def close(self) -> None:
+        pass
+
+    def _hear_timer(self, beat: Beat) -> None:
+        before, self.beat = self.beat, beat
+        self.host.clock.at_least(beat.now)
+        self._heard["timer"] = self.host.clock.running()
+        if beat.judged_until:
+            self._judged = self._heard["timer"] - max(beat.now - beat.judged_until, 0)
+        if before is None or (before.revision, before.problem) != (beat.revision, beat.problem):
+            self.on_change()
+
+    def _hear_ingest(self, status: IngestStatus) -> None:
+        before, self._ingest = self._ingest, status
+        self._heard["ingest"] = self.host.clock.running()
+        if before is None or before.storing != status.storing:
+            self.on_change()
+
+    def _hear_notifier(self, status: NotifierStatus) -> None:
+        before, self._notifier = self._notifier, status
+        self._heard["notifier"] = self.host.clock.running()
+        if before != status:
+            self.on_change()
+
+    def _hear_will(self, packet: Packet) -> None:
+        service = packet.topic.rpartition("/")[2]
+        if packet.payload == b"offline" and not packet.retained and service in SERVICES:
+            self._heard.pop(service, None)
+            self.on_change()

@@ -1,0 +1,71 @@
+// Buttons and dialogs that call the API. Nothing is shown as done until the server says so.
+{
+  const toast = document.getElementById("toast");
+  let toastTimer;
+
+  function say(text, failed) {
+    Object.assign(toast, { textContent: text, className: failed ? "failed" : "", hidden: false });
+    clearTimeout(toastTimer);
+    toastTimer = setTimeout(() => (toast.hidden = true), failed ? 12000 : 4000);
+  }
+
+  // Resolves to why it failed, or to nothing.
+  async function call(button, method, path, body) {
+    button.setAttribute("aria-busy", "true");
+    try {
+      const headers = { "Content-Type": "application/json", "X-CSRFToken": document.body.dataset.csrf };
+      const signal = AbortSignal.timeout(path.endsWith("/test") ? 50000 : 10000);
+      const reply = await fetch(`/api/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
+      if (!reply.ok) return `Failed. ${(await reply.json()).error}.`;
+    } catch {
+      return "Failed. Watchclock could not be reached, so this was not confirmed.";
+    } finally {
+      button.removeAttribute("aria-busy");
+    }
+    if (button.dataset.done) say(button.dataset.done);
+    else if (!document.body.classList.contains("wall")) location.reload();
+  }
+
+  function open(button) {
+    const dialog = document.getElementById(button.dataset.open);
+    const form = dialog.querySelector("form");
+    form.reset();
+    form.opener = { ...button.dataset };
+    form.querySelector("[data-about]").textContent = button.dataset.about;
+    form.querySelector(".problem").hidden = true;
+    dialog.showModal();
+  }
+
+  function copy(button) {
+    // The clipboard API is missing on plain HTTP, which is how most sites are reached.
+    getSelection().selectAllChildren(button.previousElementSibling);
+    say(document.execCommand("copy") ? "Copied." : "Selected. Press Ctrl+C to copy it.");
+  }
+
+  addEventListener("click", async ({ target }) => {
+    const button = target.closest("button");
+    if (!button || button.hasAttribute("aria-busy")) return;
+    const data = button.dataset;
+    if (data.open) open(button);
+    if ("close" in data) button.closest("dialog").close();
+    if ("copy" in data) copy(button);
+    if (data.post || data.delete) {
+      const body = JSON.parse(data.body ?? "{}");
+      const failure = await call(button, data.post ? "POST" : "DELETE", data.post ?? data.delete, body);
+      if (failure) say(failure, true);
+    }
+  });
+
+  addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
+    if (!("api" in form.dataset)) return;
+    event.preventDefault();
+    const button = form.querySelector(".primary");
+    if (button.hasAttribute("aria-busy")) return;
+    const body = { ...JSON.parse(form.opener.body ?? "{}"), ...Object.fromEntries(new FormData(form)) };
+    const failure = await call(button, "POST", form.opener.path, body);
+    Object.assign(form.querySelector(".problem"), { textContent: failure, hidden: !failure });
+    if (!failure) form.closest("dialog").close();
+  });
+}

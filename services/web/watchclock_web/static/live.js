@@ -1,0 +1,93 @@
+// Follows the server's stream, and changes only the parts of the page that differ.
+{
+  const QUIET_LIMIT = 5000;
+  const SETTLE = 600;
+  const onWall = document.body.classList.contains("wall");
+  const html = new Map();
+  const waiting = new Map();
+  let stream;
+  let opened = 0;
+  let pressed = false;
+
+  const identity = (button) => button.dataset.post || button.dataset.delete || button.dataset.path;
+  const buttons = () => [...document.querySelectorAll("[data-region] button")];
+  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const inView = ({ box }) => box.bottom > 0 && box.top < innerHeight;
+  const places = () => buttons().map((button) => ({ button, box: button.getBoundingClientRect() })).filter(inView);
+
+  function arrange(region, keys) {
+    const present = new Map([...region.children].map((child) => [child.dataset.key, child]));
+    const wanted = keys.map((key) => {
+      const source = html.get(`${region.dataset.region}/${key}`);
+      if (present.get(key)?.source === source) return present.get(key);
+      const template = document.createElement("template");
+      template.innerHTML = source;
+      return Object.assign(template.content.firstElementChild, { source });
+    });
+    const kept = new Set(wanted);
+    for (const child of present.values()) if (!kept.has(child)) child.remove();
+    wanted.forEach((child, index) => {
+      if (region.children[index] !== child) region.insertBefore(child, region.children[index] ?? null);
+    });
+  }
+
+  // A button that has just slid to where another one was ignores taps for a moment.
+  function apply() {
+    if (pressed || !waiting.size) return;
+    const before = places();
+    const focused = buttons().includes(document.activeElement) && identity(document.activeElement);
+    for (const [name, keys] of waiting) arrange(document.querySelector(`[data-region="${name}"]`), keys);
+    waiting.clear();
+    if (focused) buttons().find((button) => identity(button) === focused)?.focus({ preventScroll: true });
+    for (const { button, box } of places()) {
+      if (before.some((old) => overlap(old.box, box) && identity(old.button) !== identity(button))) {
+        button.disabled = true;
+        setTimeout(() => (button.disabled = false), SETTLE);
+      }
+    }
+    dispatchEvent(new Event("redrawn"));
+  }
+
+  function receive({ data }) {
+    const message = JSON.parse(data);
+    if (message.reload || message.edition !== document.body.dataset.edition) return location.reload();
+    for (const [name, parts] of Object.entries(message.regions)) {
+      const known = new Map(parts.map(([key, part]) => [`${name}/${key}`, part ?? html.get(`${name}/${key}`)]));
+      for (const key of html.keys()) if (key.startsWith(`${name}/`)) html.delete(key);
+      for (const [key, part] of known) html.set(key, part);
+      waiting.set(name, parts.map(([key]) => key));
+    }
+    apply();
+    clock.set(message.now, message.age);
+  }
+
+  // Browsers allow six connections to a host, so pages in the background let go of theirs.
+  async function connect() {
+    stream?.close();
+    if (document.hidden && !onWall) return;
+    opened = performance.now();
+    stream = new EventSource(onWall ? "/stream?wall" : "/stream");
+    stream.onmessage = receive;
+    stream.onerror = async () => {
+      stream.close();
+      const reply = await fetch("/stream", { method: "HEAD" }).catch(() => null);
+      if (reply?.status === 401) location.reload();
+    };
+  }
+
+  setInterval(() => {
+    const dead = stream?.readyState === EventSource.CLOSED;
+    if (dead || (clock.elapsed() > QUIET_LIMIT && performance.now() - opened > QUIET_LIMIT)) connect();
+  }, 1500);
+  document.addEventListener("visibilitychange", () => onWall || connect());
+  addEventListener("pointerdown", () => {
+    pressed = true;
+    setTimeout(release, 1000);
+  });
+  addEventListener("click", () => setTimeout(release));
+  function release() {
+    pressed = false;
+    apply();
+  }
+  connect();
+}
