@@ -1,0 +1,43 @@
+"""`watchclock demo`: a lived-in site in a temporary folder."""
+
+import threading
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+import click
+
+from watchclock_shared.clock import wall_time
+from watchclock_shared.site_file import load_site
+from watchclock_shared.vocabulary import SERVICES
+from watchclock_web.accounts import Accounts, hash_password
+
+from ..options import Options
+from ..stack import run_until_stopped
+from ..starter import local_zone, new_token
+from .box import Box
+from .history import live_a_week
+from .phone import start_phone
+
+
+def run_demo(real: Options) -> None:
+    with TemporaryDirectory(prefix="watchclock-demo-") as folder:
+        # Only the address and ports are taken over: never a real site's files or broker.
+        options = Options(
+            Path(folder) / "site.toml", Path(folder), real.host, real.web_port, real.ingest_port
+        )
+        url, password = options.url(options.web_port), new_token(10)
+        values = {"timezone": local_zone(), "url": url, "box_token": new_token(), "camera_token": new_token()}
+        template = Template(Path(__file__).with_name("site.toml").read_text())
+        options.config.write_text(template.substitute(values, phone_port=start_phone()))
+        site = load_site(options.config)
+        accounts = Accounts(options.data, wall_time)
+        accounts.add("demo", "admin", hash_password(password), "The demo")
+        accounts.close()
+        box = Box(site, options.url(options.ingest_port), live_a_week(site, options.data))
+
+        def begin() -> None:
+            click.echo(f"\nOpen {url} and sign in as demo, with the password {password}\nCtrl-C ends it.\n")
+            threading.Thread(target=box.run, daemon=True).start()
+
+        run_until_stopped(options, SERVICES, begin)

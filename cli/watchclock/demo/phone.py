@@ -1,0 +1,24 @@
+"""A stand-in for a phone, which prints the pushes that it gets."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import click
+
+
+class _Phone(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        push = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        click.echo(f"  The phone buzzes: {push['title']}")
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, format: str, *_: object) -> None:
+        pass
+
+
+def start_phone() -> int:
+    server = HTTPServer(("127.0.0.1", 0), _Phone)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server.server_port

@@ -1,0 +1,191 @@
+"""The commands. Each imports what it needs when it runs, so that a service loads none of the others."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.vocabulary import SERVICES, Service
+
+from .options import Options, with_options
+from .users import user
+
+FILE = click.Path(path_type=Path, allow_dash=True)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="watchclock")
+def watchclock() -> None:
+    """Alerts when a patrol is not walked, a guard leaves the post, or a job goes quiet."""
+
+
+watchclock.add_command(user)
+
+
+@watchclock.command()
+@with_options
+def up(options: Options) -> None:
+    """Run all four services in one process."""
+    from .stack import run_until_stopped
+    from .starter import write_starter
+
+    # If the site has run before, a missing file is a mistake, not a fresh start.
+    if not options.config.exists() and not (options.data / "ledger.db").exists():
+        write_starter(options)
+    run_until_stopped(options, SERVICES)
+
+
+@watchclock.command()
+@click.argument("service", type=click.Choice(SERVICES))
+@with_options
+def run(options: Options, service: Service) -> None:
+    """Run one service, with a broker."""
+    from .stack import run_until_stopped
+
+    if not options.broker:
+        raise Refusal("A service on its own needs --broker mqtt://host:port; `watchclock up` needs none")
+    run_until_stopped(options, [service])
+
+
+@watchclock.command()
+@with_options
+def demo(options: Options) -> None:
+    """Run a throwaway site with a week of history and a simulated box."""
+    from .demo import run_demo
+
+    run_demo(options)
+
+
+@watchclock.command()
+@with_options
+def init(options: Options) -> None:
+    """Write a starter site file with fresh secrets."""
+    from .starter import write_starter
+
+    write_starter(options)
+
+
+@watchclock.command()
+@click.argument("file", required=False, type=FILE)
+@with_options
+def check(options: Options, file: Path | None) -> None:
+    """Validate the site file."""
+    from watchclock_shared.site_checks import warnings
+
+    from .doctor import checked_site
+
+    site = checked_site(file or options.config)
+    for warning in warnings(site):
+        click.echo(f"Warning: {warning}")
+    counts: dict[str, Sequence[object]] = {
+        "device": site.devices,
+        "checkpoint": site.checkpoints,
+        "watcher": site.watchers,
+        "target": site.targets,
+    }
+    summary = ", ".join(
+        f"{len(entries)} {name}{'s' * (len(entries) != 1)}" for name, entries in counts.items()
+    )
+    click.echo(f"{file or options.config} is good: {summary}.")
+
+
+@watchclock.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+def simulate(files: Sequence[Path]) -> None:
+    """Run scenario files on a virtual clock, through the real rules and ledger."""
+    from .scenario import load_scenario
+    from .simulate import judge_scenario
+
+    failed = False
+    for path, scenario in [(path, load_scenario(path)) for path in files]:
+        outcomes, differences = judge_scenario(scenario)
+        click.echo(path)
+        for outcome in outcomes:
+            click.echo(f"  {outcome}" + (f"\n      {outcome.text}" if outcome.text else ""))
+        if not outcomes:
+            click.echo("  no alerts and no lapses")
+        for difference in differences:
+            click.echo(f"  FAILED: {difference}")
+        if scenario.expect and not differences:
+            click.echo("  as expected")
+        failed = failed or bool(differences)
+    sys.exit(1 if failed else 0)
+
+
+@watchclock.command()
+@click.argument("url")
+@click.argument("command", nargs=-1)
+@click.option("--allow-empty", is_flag=True, help="Take empty standard input to mean that all is well.")
+def report(url: str, command: Sequence[str], allow_empty: bool) -> None:
+    """Send a watcher's report: one key a line, or JSON, from standard input or from `-- COMMAND`."""
+    from .reporter import send_report
+
+    count = send_report(url, command, allow_empty)
+    click.echo(f"Reported {count} condition{'s' * (count != 1)}.", err=True)
+
+
+@watchclock.command()
+@click.argument("file", type=FILE)
+@with_options
+def backup(options: Options, file: Path) -> None:
+    """Write a consistent copy of the site to FILE (- for standard output), even while it runs."""
+    from .backups import write_backup, write_backup_file
+
+    if str(file) == "-":
+        write_backup(options, sys.stdout.buffer, pictures=True)
+    elif file.exists():
+        raise Refusal(f"{file} already exists; choose another name")
+    else:
+        write_backup_file(options, file, pictures=True)
+        click.echo(f"Wrote {file}. It holds tokens and password hashes, so keep it private.")
+
+
+@watchclock.command()
+@click.argument("file", type=FILE)
+@click.option("--force", is_flag=True, help="Set aside what is there now.")
+@with_options
+def restore(options: Options, file: Path, force: bool) -> None:
+    """Bring back a backup (- for standard input). Stop Watchclock first."""
+    from .restoring import restore_backup
+
+    click.echo(restore_backup(options, file, force))
+
+
+@watchclock.command()
+@with_options
+def doctor(options: Options) -> None:
+    """Say what is wrong, and how to mend it."""
+    from .doctor import examine
+
+    findings = list(examine(options))
+    for finding in findings:
+        click.echo(f"{finding.grade:<5} {finding.text}")
+    sys.exit(1 if any(finding.grade == "FAIL" for finding in findings) else 0)
+
+
+@watchclock.command("prepare-compose", hidden=True)
+@click.argument("secrets", type=FILE)
+@click.argument("owned_like", type=FILE)
+@with_options
+def prepare_compose(options: Options, secrets: Path, owned_like: Path) -> None:
+    """Run by Compose, as root, before the services start."""
+    from .compose import prepare
+
+    prepare(options, secrets, owned_like)
+
+
+def main() -> None:
+    os.umask(0o077)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    try:
+        watchclock(prog_name="watchclock")
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'watchclock'}: {error.strerror or error}")
