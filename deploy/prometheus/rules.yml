@@ -1,0 +1,43 @@
+groups:
+  - name: watchclock
+    rules:
+      - alert: WatchclockBoxSilent
+        # No `for`: Watchclock has already waited for the device's silent_after.
+        expr: watchclock_device_silent == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: Device {{ $labels.device }} is silent, so its checkpoints cannot be seen.
+
+      - alert: WatchclockJudgingStalled
+        expr: time() - watchclock_judged_until_timestamp_seconds > 60
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: Nothing has been judged for over a minute, so no alert can open.
+
+      - alert: WatchclockServiceDown
+        expr: watchclock_service_up == 0 or label_replace(up{job="watchclock"} == 0, "service", "web", "", "")
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The {{ $labels.service }} service is not answering.
+
+      - alert: WatchclockPushesFailing
+        expr: watchclock_push_failing == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Pushes to {{ $labels.target }} have been failing for five minutes.
+
+      - alert: WatchclockDiskLow
+        # Twice the room at which Watchclock opens its own alert.
+        expr: watchclock_disk_free_bytes < clamp_max(watchclock_disk_size_bytes / 5, 2 * 2^30)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The disk is filling up, and once it is full no event can be stored.

@@ -1,0 +1,141 @@
+# `docker compose up` needs no edits. To move a port, set it in a .env file beside this one:
+# WATCHCLOCK_WEB_PORT, WATCHCLOCK_INGEST_PORT, WATCHCLOCK_MQTT_PORT, WATCHCLOCK_PROMETHEUS_PORT.
+
+x-common: &common
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging: &logging
+    driver: json-file
+    options: { max-size: 10m, max-file: "3" }
+  depends_on:
+    init: { condition: service_completed_successfully }
+
+x-service: &service
+  <<: *common
+  build: .
+  volumes:
+    - ./site:/site:ro
+    - data:/data
+    - secrets:/secrets:ro
+
+x-settings: &settings
+  WATCHCLOCK_WEB_PORT: ${WATCHCLOCK_WEB_PORT:-8080}
+  WATCHCLOCK_INGEST_PORT: ${WATCHCLOCK_INGEST_PORT:-8081}
+
+x-check: &check
+  interval: 15s
+  timeout: 5s
+  start_period: 30s
+
+# A service with no port touches this file whenever a message has been to the broker and back.
+x-round-trip: &round-trip
+  <<: *check
+  test: ["CMD-SHELL", "find /tmp/healthy -newermt '-45 seconds' | grep -q ."]
+
+services:
+  # Runs once for each `up`, and is the only one that runs as root: it makes secrets and sets owners.
+  init:
+    build: .
+    user: root
+    command: watchclock prepare-compose /secrets /checkout-owner
+    network_mode: none
+    logging: *logging
+    environment:
+      <<: *settings
+      WATCHCLOCK_BROKER_LOGINS: /logins
+      TZ: ${TZ:-}
+    volumes:
+      - ./site:/site
+      - ./docker-compose.yml:/checkout-owner:ro
+      - data:/data
+      - secrets:/secrets
+      - logins:/logins
+
+  mosquitto:
+    <<: *common
+    image: eclipse-mosquitto:2.0.22
+    user: "1883:1883"
+    command: sh /mosquitto/config/start.sh
+    ports: ["${WATCHCLOCK_MQTT_PORT:-1883}:1883"]
+    volumes:
+      - ./deploy/mosquitto:/mosquitto/config:ro
+      - logins:/logins:ro
+    healthcheck:
+      <<: *check
+      # Being turned away for having no login shows that it is up.
+      test: ["CMD-SHELL", "mosquitto_pub -t health -n 2>&1 | grep -qi 'not authori'"]
+
+  ingest:
+    <<: *service
+    command: watchclock run ingest
+    ports: ["${WATCHCLOCK_INGEST_PORT:-8081}:${WATCHCLOCK_INGEST_PORT:-8081}"]
+    environment:
+      <<: *settings
+      WATCHCLOCK_BROKER: mqtt://service.ingest@mosquitto:1883
+      WATCHCLOCK_BROKER_PASSWORD_FILE: /secrets/ingest
+    healthcheck:
+      <<: *check
+      test: ["CMD", "python", "-m", "watchclock.healthz", "${WATCHCLOCK_INGEST_PORT:-8081}"]
+
+  timer:
+    <<: *service
+    command: watchclock run timer
+    environment:
+      WATCHCLOCK_BROKER: mqtt://service.timer@mosquitto:1883
+      WATCHCLOCK_BROKER_PASSWORD_FILE: /secrets/timer
+      WATCHCLOCK_HEALTH_FILE: /tmp/healthy
+    healthcheck: *round-trip
+
+  notifier:
+    <<: *service
+    command: watchclock run notifier
+    environment:
+      WATCHCLOCK_BROKER: mqtt://service.notifier@mosquitto:1883
+      WATCHCLOCK_BROKER_PASSWORD_FILE: /secrets/notifier
+      WATCHCLOCK_HEALTH_FILE: /tmp/healthy
+    healthcheck: *round-trip
+
+  web:
+    <<: *service
+    command: watchclock run web
+    ports: ["${WATCHCLOCK_WEB_PORT:-8080}:${WATCHCLOCK_WEB_PORT:-8080}"]
+    environment:
+      <<: *settings
+      WATCHCLOCK_BROKER: mqtt://service.web@mosquitto:1883
+      WATCHCLOCK_BROKER_PASSWORD_FILE: /secrets/web
+      WATCHCLOCK_BROKER_LOGINS: /logins
+    volumes:
+      - ./site:/site:ro
+      - data:/data
+      - secrets:/secrets:ro
+      - logins:/logins
+    healthcheck:
+      <<: *check
+      test: ["CMD", "python", "-m", "watchclock.healthz", "${WATCHCLOCK_WEB_PORT:-8080}"]
+
+  # docker compose --profile prometheus up
+  prometheus:
+    <<: *common
+    profiles: [prometheus]
+    image: prom/prometheus:v3.5.0
+    # The scrape config names port 8080, wherever the web port has been moved to.
+    entrypoint: ["sh", "-c"]
+    command:
+      - sed 's/web:8080/web:${WATCHCLOCK_WEB_PORT:-8080}/' /etc/prometheus/prometheus.yml > /tmp/prometheus.yml
+        && cp /etc/prometheus/rules.yml /tmp/
+        && exec prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/prometheus
+    group_add: ["1883"] # to read its token
+    ports: ["127.0.0.1:${WATCHCLOCK_PROMETHEUS_PORT:-9090}:9090"] # it has no login of its own
+    volumes:
+      - ./deploy/prometheus:/etc/prometheus:ro
+      - logins:/logins:ro
+      - prometheus:/prometheus
+
+volumes:
+  data:
+  secrets:
+  logins:
+  prometheus:
