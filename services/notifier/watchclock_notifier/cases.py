@@ -1,6 +1,7 @@
 """Keeps each alert's case up to date, and from it what every target is owed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from watchclock_shared.commands import Receipt, ReceiptOutcome
@@ -8,7 +9,7 @@ from watchclock_shared.host import Host
 from watchclock_shared.views import Alert
 
 from .rules.compose import Item
-from .rules.owed import RETRY_FOR, Kind, Notice, Owed, owed, takes
+from .rules.owed import Kind, Notice, Owed, owed, takes
 from .store import Case, Store
 
 Lane = tuple[str, bool]
@@ -83,7 +84,7 @@ class Cases:
                 self._store.cases.changed.add(name)
         return [(self.owed[lane][name].kind, replace(self.all[name].alert)) for name in names]
 
-    def finished(self, target: str, items: list[Item], error: str | None, may_have_arrived: bool) -> None:
+    def finished(self, target: str, items: Sequence[Item], error: str | None, may_have_arrived: bool) -> None:
         now = self._host.clock.now()
         for kind, alert in items:
             if (case := self.all.get(alert.id)) is None:
@@ -92,16 +93,15 @@ class Cases:
             if error and not may_have_arrived and notice.told_at is None:
                 notice.unanswered -= 1
             if error is None:
-                notice.told_at, notice.failing_since = now, None
+                notice.told_at, notice.failed_at, notice.retried_for = now, None, 0
                 notice.knows_over = alert.status == "resolved"
                 notice.knows_withdrawn = kind == "withdrawal"
                 self._receipt(alert, target, _OUTCOMES[kind], None)
-            elif notice.failing_since is None:
-                notice.failing_since = now
-                self._receipt(alert, target, "failed", error)
-            elif now - notice.failing_since > RETRY_FOR:
-                notice.gave_up = True
-                self._receipt(alert, target, "gave_up", error)
+            else:
+                first_failure = notice.failed_at is None
+                notice.fail(now)
+                if first_failure or notice.gave_up:
+                    self._receipt(alert, target, "gave_up" if notice.gave_up else "failed", error)
             self._store.cases.changed.add(alert.id)
             self._review(case)
 

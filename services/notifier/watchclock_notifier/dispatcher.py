@@ -1,7 +1,7 @@
 """Sends what is owed, at each lane's pace. A push is recorded only after it has succeeded."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -70,7 +70,10 @@ class Dispatcher:
     def _start(self, lane: Lane, names: list[str], now: int) -> None:
         site = self._host.site
         target, items = site.target[lane[0]], self._cases.starting(lane, names)
-        push, alert = replace(compose(items, site, now), link=site.settings.url), items[0][1]
+        push, alert = (
+            replace(compose(items, site, now), about=tuple(items), link=site.settings.url),
+            items[0][1],
+        )
         waiting = (
             alert.status != "resolved" and alert.rule != OWN_ALERT and (alert.escalates or not alert.acked_at)
         )
@@ -85,11 +88,11 @@ class Dispatcher:
                 result = self._send(target, push)
             except Exception as error:
                 result = PushResult(f"the push could not be made ({type(error).__name__})")
-            self._host.post(partial(self._finish, lane, items, result))
+            self._host.post(partial(self._finish, lane, push.about, result))
 
         self._host.lane(_name(lane))(send)
 
-    def _finish(self, lane: Lane, items: list[Item], result: PushResult) -> None:
+    def _finish(self, lane: Lane, items: Sequence[Item], result: PushResult) -> None:
         target, pace, now = lane[0], self._pace(lane), self._host.clock.now()
         self._sending.discard(lane)
         delivered = result.error is None

@@ -22,6 +22,7 @@ class Push:
     body: str
     priority: Priority
     picture: str | None = None
+    about: tuple[Item, ...] = ()
     link: str | None = None
     acknowledges: bool = False  # whether the link does
 

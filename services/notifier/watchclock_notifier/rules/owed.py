@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.site import Target
-from watchclock_shared.times import DAY, SECOND
+from watchclock_shared.times import DAY, HOUR, SECOND
 from watchclock_shared.views import Alert
 from watchclock_shared.vocabulary import SEVERITIES
 
@@ -20,8 +20,17 @@ class Notice:
     unanswered: int = 0  # pushes that were started, and are not known to have failed
     knows_over: bool = False
     knows_withdrawn: bool = False
-    failing_since: int | None = None
-    gave_up: bool = False
+    failed_at: int | None = None  # the latest failure, while they go on
+    retried_for: int = 0
+
+    @property
+    def gave_up(self) -> bool:
+        return self.retried_for > RETRY_FOR
+
+    def fail(self, now: int) -> None:
+        """No retry waits over an hour, so a longer pause was time switched off, which does not count."""
+        self.retried_for += min(now - (self.failed_at or now), HOUR)
+        self.failed_at = now
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
     alerted = select(_alerts.subject, ALERT_ID).where(
         _STANDING, _alerts.rule.in_(["patrol", "post", "job"]), *([_alerts.subject.in_(names)] if few else [])
     )
-    alerts = dict(connection.execute(alerted).tuples().all())
+    alerts = dict(connection.execute(alerted).all())
     # Terms that were set a moment ago are ahead of the time judged.
     nows = {
         name: max(snapshot.now, snapshot.schedules[name].latest.since) for name in names if name in states

@@ -91,7 +91,7 @@ def watcher_silent_words(name: str, last_report: int | None, zone: ZoneInfo, now
 def system_off_words(start: int, end: int, cause: Cause, zone: ZoneInfo) -> Words:
     return Words(
         f"Nothing was watched for {say_duration(end - start)}",
-        f"From {say_time(start, zone, end)} to {say_time(end, zone, end)} {CAUSE_WORDS[cause]}, "
+        f"From {say_time(start, zone, end)} to {say_time(end, zone, start)} {CAUSE_WORDS[cause]}, "
         "so check-ins and alarms in that time were not heard.",
     )
 
