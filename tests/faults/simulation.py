@@ -1,0 +1,248 @@
+"""Seeded faults, then healing, then proof that nothing was lost.
+
+python -m tests.faults.simulation FIRST_SEED COUNT
+"""
+
+import hashlib
+import json
+import logging
+import sys
+import traceback
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from multiprocessing import Pool
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.support import sites
+from tests.support.checker import Facts
+from tests.support.world import Faults, World
+from watchclock_shared import commands, questions
+from watchclock_shared.records import Condition, Event, Heard, WatcherReport
+from watchclock_shared.times import DAY, MINUTE, SECOND
+from watchclock_shared.vocabulary import SERVICES
+
+THRESHOLDS = {"east": 12 * SECOND, "west": 25 * SECOND}
+SILENT_AFTER = 15 * SECOND
+SITE = [
+    sites.device(heartbeat="5s", silent_after="15s"),
+    *(sites.checkpoint(name, threshold=f"{threshold // SECOND}s") for name, threshold in THRESHOLDS.items()),
+    sites.watcher(),
+    sites.target("phone"),
+    sites.target("mail"),
+]
+
+
+class Run:
+    def __init__(self, world):
+        self.world = world
+        self.random = world.random
+        self.sent = []  # each request's record, with the future that became its reply
+        self.stored = []  # what the spool committed, read from its file
+        self.refused_at = []
+        self.jumped = False
+        self.counts = Counter()
+        self._last_number = 0
+        world.after_commit = self._after_commit
+        world.after_crash = self._after_crash
+
+    def storm(self):
+        world, random = self.world, self.random
+        world.faults = Faults(
+            *(random.choice([0, 0.02, 0.2]) for _ in range(3)), crash=random.choice([0, 0.002, 0.01])
+        )
+        outcomes = ["ok"] * random.choice([1, 4, 50]) + ["refuse", "timeout", "timeout after arriving"]
+        world.receiver = lambda *_: random.choice(outcomes)
+        for number in range(30):
+            self._act(number)
+            if random.random() < 0.15:
+                self._mishap()
+            world.run(random.choice([0, 30, 700, 2000, 4000, 7000]))
+
+    def heal(self):
+        world = self.world
+        world.faults, world.receiver = Faults(), lambda *_: "ok"
+        world.set_broker(True)
+        world.power_on()
+        world.run("5s")
+        world.idle_step = 8 * SECOND
+        for _ in range(200):
+            world.run("8s")
+            notifier = world["notifier"]
+            if not (
+                world["ingest"].spool.backlog
+                or notifier.store.receipts.all
+                or any(notifier.cases.owed.values())
+            ):
+                notifier_cursor = notifier.store.cursor.all[""].sequence
+                if notifier_cursor == world["web"].beat.head and world["web"].judgement_age < 15 * SECOND:
+                    return
+        raise AssertionError("the queues did not drain")
+
+    def _act(self, number):
+        world, random = self.world, self.random
+        roll = random.random()
+        if roll < 0.08 and "web" in world.processes:
+            signed = {"id": f"order-{number}", "author": "someone", "role": "supervisor"}
+            order = commands.MuteFor(
+                random.choice(list(THRESHOLDS)), random.randrange(1, 20_000), "why", **signed
+            )
+            for _ in range(2):
+                world.processes["web"].host.link.ask("timer", order)
+            return
+        if roll < 0.25:
+            record = WatcherReport("certs", [Condition(key) for key in "abc" if random.random() < 0.5])
+        elif roll < 0.5:
+            record = Heard(
+                "box", [Event(f"spot-{number}", random.choice(["motion", "motion", "fall", "intrusion"]))]
+            )
+        elif roll < 0.6 and (again := [r for r, _ in self.sent if isinstance(r, Heard) and r.events[0].id]):
+            record = replace(random.choice(again))
+        else:
+            claimed = world.time.now - random.choice([0, 0, random.randrange(-5000, 40_000)])
+            record = Heard(
+                "box", [Event(random.choice(list(THRESHOLDS)), "input", time=claimed, id=str(number))]
+            )
+        if reply := world.request(record):
+            self.sent.append((record, reply))
+        else:
+            self.refused_at.append(world.time.now)
+
+    def _mishap(self):
+        world, random = self.world, self.random
+        mishap = random.choice(["crash", "crash", "broker", "power", "jump"])
+        self.counts[mishap] += 1
+        if mishap == "crash":
+            name = random.choice(SERVICES)
+            world.crash(name)
+            world.later(random.randrange(20_000), None, lambda: world.start(name))
+        elif mishap == "broker":
+            world.set_broker(False)
+            world.later(random.randrange(20_000), None, lambda: world.set_broker(True))
+        elif mishap == "power":
+            world.power_cut()
+            world.time.now += random.choice([3 * SECOND, 3 * MINUTE, DAY])
+            world.power_on()
+        else:
+            self.jumped = True
+            world.time.now += random.choice([-MINUTE, -3 * SECOND, 4 * SECOND, 5 * MINUTE])
+
+    def _after_commit(self, process, database):
+        if process.name == "ingest":
+            newer = "SELECT number, body FROM records WHERE number > ?"
+            for number, body in database.connection.connection.execute(newer, [self._last_number]).fetchall():
+                self._last_number = number
+                self.stored.append(json.loads(body))
+
+    def _after_crash(self, process):
+        self.counts["deaths"] += 1
+        if process.name == "notifier":
+            # A push is recorded in the step that follows it, which comes at the same instant.
+            for delivery in self.world.delivered:
+                delivery.uncertain = delivery.uncertain or delivery.at == self.world.time.now
+
+    def check(self):
+        world = self.world
+        alerts, lapses = world.alerts(), world.everything(questions.AskLapses())
+        self._check_events(world.everything(questions.AskEvents()))
+        self._check_lapses()
+        self._check_alerts(alerts)
+        self.counts.update(
+            events=len(self.sent), alerts=len(alerts), lapses=len(lapses), pushes=len(world.delivered)
+        )
+        return hashlib.sha256(repr((alerts, lapses, world.delivered)).encode()).hexdigest()
+
+    def _check_events(self, events):
+        in_ledger = Counter(event.id or event.source for event in events)
+        accepted = {
+            r.events[0].id or r.events[0].source
+            for r, reply in self.sent
+            if isinstance(r, Heard) and reply.done()
+        }
+        assert not accepted - in_ledger.keys(), "an event that got 200 is lost"
+        assert max(in_ledger.values(), default=1) == 1, "an event is stored twice"
+
+    def _check_lapses(self):
+        report = self.world.ask(questions.AskReport(0, sites.START + 100 * DAY))
+        off = [(outage.start, outage.end) for outage in report.outages if outage.device is None]
+        # A pulse vouches for the instant at which it is sent, so a crash may share that instant.
+        unheard = [at for at in self.refused_at if not any(start - 1 <= at <= end for start, end in off)]
+        assert self.jumped or not unheard, "ingest was down at a time that does not count as blind"
+        heard = [record for record in self.stored if record["type"] == "heard"]
+        for name, threshold in THRESHOLDS.items():
+            visits = {}
+            for record in heard:
+                if (event := record["events"][0])["source"] == name:
+                    visits.setdefault(event["id"], min(event["time"], record["at"]))
+            mutes = [(mute.start, mute.end) for mute in report.mutes if mute.checkpoint == name]
+            signs = [record["at"] for record in heard]
+            facts = Facts(
+                sites.START,
+                report.as_of,
+                threshold,
+                list(visits.values()),
+                signs,
+                True,
+                SILENT_AFTER,
+                off,
+                mutes,
+            )
+            found = [(x.start, x.end, x.verdict) for x in report.lapses if x.checkpoint == name]
+            # The instant at which judging stands has not itself been judged.
+            assert found == facts.lapses() or found == replace(facts, end=facts.end - 1).lapses(), (
+                "the lapses are wrong"
+            )
+
+    def _check_alerts(self, alerts):
+        reports = [
+            {c["key"] for c in record["conditions"]} for record in self.stored if record["type"] == "report"
+        ]
+        returns = Counter(
+            f"certs/{key}" for before, now in pairwise([set(), *reports]) for key in now - before
+        )
+        assert Counter(a.subject for a in alerts if a.rule == "signal") == returns, (
+            "a condition did not open each time"
+        )
+        standing = Counter((alert.rule, alert.subject) for alert in alerts if alert.status != "resolved")
+        assert max(standing.values(), default=1) == 1, "a key has two standing alerts"
+        for alert in alerts:
+            for target in ("phone", "mail"):
+                told = [
+                    each
+                    for each in self.world.delivered
+                    if each.target == target
+                    and ("first", alert.id) in [(kind, a.id) for kind, a in each.push.about]
+                ]
+                assert told or alert.seeded or alert.reason == "withdrawn", f"nobody was told of {alert}"
+                assert not (told and alert.seeded), "a seeded alert was pushed"
+                assert all(each.uncertain for each in told[:-1]), f"told twice with no doubt: {alert}"
+                assert alert.reason == "withdrawn" or (target in alert.told) == bool(told), (
+                    f"the ledger does not know who was told of {alert}"
+                )
+
+
+def simulate(seed):
+    """A digest of all that happened, and counts of it. Raises if a promise was broken."""
+    with TemporaryDirectory() as folder, World(Path(folder), *SITE, seed=seed) as world:
+        run = Run(world)
+        run.storm()
+        run.heal()
+        return run.check(), run.counts.copy()
+
+
+def _try(seed):
+    try:
+        return simulate(seed)[1] + Counter(passed=1)
+    except Exception:
+        print(f"Seed {seed} failed:\n{traceback.format_exc(limit=-2)}", flush=True)
+        return Counter(failed=1)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    first, count = map(int, sys.argv[1:])
+    with Pool(maxtasksperchild=20) as pool:
+        totals = sum(pool.imap_unordered(_try, range(first, first + count), chunksize=5), Counter(failed=0))
+    print(dict(totals))
+    sys.exit(totals["failed"] > 0)

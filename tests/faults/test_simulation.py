@@ -1,0 +1,79 @@
+from unittest import mock
+
+import pytest
+
+from tests.faults.simulation import simulate
+from watchclock_ingest.forwarder import Forwarder
+from watchclock_shared.records import Confirmation
+from watchclock_timer.alerts import Alerts
+from watchclock_timer.events import Events
+from watchclock_timer.judge import Judge
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_nothing_is_lost(seed):
+    _, counts = simulate(seed)
+    assert counts["events"]
+
+
+def test_a_seed_replays_exactly():
+    assert simulate(3) == simulate(3) != simulate(4)
+
+
+def break_the_receipt():
+    send = Forwarder._send
+
+    def send_and_trust(self):
+        send(self)
+        for position in list(self._awaited):
+            self._confirmed(Confirmation(position))
+
+    return mock.patch.object(Forwarder, "_send", send_and_trust)
+
+
+def forget_which_records_were_taken():
+    take = Judge.take
+
+    def take_afresh(self, batch):
+        self.ledger.head.confirmed.update(
+            {batch.after.epoch: batch.after.number, batch.epoch: batch.after.number}
+        )
+        take(self, batch)
+
+    return mock.patch.object(Judge, "take", take_afresh)
+
+
+def ignore_event_ids():
+    return mock.patch.object(Events, "_twin", lambda *_: None)
+
+
+def never_reopen():
+    open_alert, opened = Alerts.open, set()
+
+    def open_only_once(self, alert):
+        if (alert.rule, alert.subject, self._epoch) not in opened or alert.rule != "signal":
+            opened.add((alert.rule, alert.subject, self._epoch))
+            open_alert(self, alert)
+
+    return mock.patch.object(Alerts, "open", open_only_once)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "complaint"),
+    [
+        (break_the_receipt, "an event that got 200 is lost"),
+        (forget_which_records_were_taken, "an event is stored twice"),
+        (ignore_event_ids, "an event is stored twice"),
+        (never_reopen, "a condition did not open each time"),
+    ],
+)
+def test_it_catches_a_broken_rule(sabotage, complaint):
+    def complaints():
+        for seed in range(20):
+            try:
+                with sabotage():
+                    simulate(seed)
+            except AssertionError as error:
+                yield str(error)
+
+    assert any(complaint in each for each in complaints())

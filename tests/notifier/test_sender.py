@@ -1,0 +1,127 @@
+"""Real pushes, to local HTTP, ntfy-style and SMTP receivers."""
+
+import email
+import email.policy
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from aiosmtpd.controller import Controller
+
+from tests.support.waiting import free_port
+from watchclock_notifier.rules.compose import Push
+from watchclock_notifier.sender import send, url_mistake
+from watchclock_shared.commands import PushResult
+from watchclock_shared.pictures import picture_folder, picture_name, picture_url
+from watchclock_shared.site import Target
+
+JPEG = (Path(__file__).parents[1] / "devices/samples/axis-bare-picture.jpg").read_bytes()
+TRICKY = "<b>東門</b> *x* [a](http://b) @everyone"
+
+
+def to(url):
+    return Target(id="phone", url=url)
+
+
+@pytest.fixture
+def picture(tmp_path):
+    picture_folder(tmp_path).mkdir()
+    (picture_folder(tmp_path) / picture_name(JPEG)).write_bytes(JPEG)
+    return picture_url(picture_name(JPEG))
+
+
+@pytest.mark.parametrize(
+    ("priority", "header"), [("critical", "max"), ("warning", "high"), ("info", None), ("low", "low")]
+)
+def test_ntfy_gets_a_priority_and_a_button(tmp_path, receiver, priority, header):
+    push = Push(TRICKY, "Since 10:05.", priority, link="http://pc/ack/abc", acknowledges=True)
+    assert send(tmp_path, to(receiver.url("ntfy", "topic")), push) == PushResult()
+    (got,) = receiver.accepted
+    assert (got.json["title"], got.json["message"]) == (
+        TRICKY,
+        "Since 10:05.\nAcknowledge: http://pc/ack/abc",
+    )
+    assert got.headers["X-Priority"] == header
+    assert got.headers["X-Actions"] == "http, Acknowledge, http://pc/ack/abc, method=POST, clear=true"
+
+
+def test_ntfy_gets_the_picture(tmp_path, receiver, picture):
+    send(tmp_path, to(receiver.url("ntfy", "topic")), Push(TRICKY, "body", "critical", picture))
+    (got,) = receiver.accepted
+    assert (got.body, parse_qs(urlsplit(got.path).query)["title"]) == (JPEG, [TRICKY])
+
+
+def test_a_picture_that_is_refused_or_gone_never_costs_the_push(tmp_path, receiver, picture):
+    receiver.status = lambda request: 413 if request.body == JPEG else 200
+    for name in (picture, picture_url("0" * 64 + ".jpg")):
+        assert (
+            send(tmp_path, to(receiver.url("ntfy", "topic")), Push("title", "body", "critical", name))
+            == PushResult()
+        )
+    assert receiver.titles() == ["title", "title"]
+
+
+@pytest.mark.parametrize("options", ["", "&format=html"])
+def test_mail_keeps_text_as_text(tmp_path, held, picture, options):
+    mails = []
+
+    class Handler:
+        async def handle_DATA(self, _server, _session, envelope):
+            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    server = Controller(Handler(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    held.callback(server.stop)
+    url = f"mailto://127.0.0.1:{server.port}?from=pc@example.com&to=boss@example.com&mode=insecure{options}"
+    assert send(tmp_path, to(url), Push(TRICKY, TRICKY, "warning", picture)) == PushResult()
+    (mail,) = mails
+    html = mail.get_body(["html"])
+    assert mail["Subject"] == TRICKY
+    assert ("&lt;b&gt;" in html.get_content()) if options else html is None
+    assert [part.get_content() for part in mail.walk() if part.get_content_maintype() == "image"] == [JPEG]
+
+
+@pytest.mark.parametrize(
+    "path", ["json://{}/?format=markdown", "mmost://{}/3ccdd113474722377935511fc85d3dd4"]
+)
+def test_markdown_and_mentions_stay_text(tmp_path, receiver, path):
+    send(tmp_path, to(path.format(f"127.0.0.1:{receiver.server_port}")), Push(TRICKY, TRICKY, "warning"))
+    shown = " ".join(value for value in receiver.accepted[0].json.values() if isinstance(value, str))
+    assert shown.count(r"\*x\* \[a\]") == 2
+    assert "@everyone" not in shown
+
+
+def test_a_failure_is_tried_once_and_its_cause_holds_no_secret(tmp_path, receiver):
+    receiver.status = 500
+    result = send(
+        tmp_path,
+        to(receiver.url("ntfy", "secret-topic?retry=3&optional=yes")),
+        Push("title", "body", "warning"),
+    )
+    assert (result, len(receiver.attempts)) == (PushResult("it answered with status 500"), 1)
+
+
+def test_a_timeout_is_uncertain_and_a_closed_port_is_not(tmp_path, receiver):
+    receiver.status = None
+    push = Push("title", "body", "warning")
+    assert send(tmp_path, to(receiver.url()), push, timeout=0.3) == PushResult(
+        "no answer in 0.3 s", uncertain=True
+    )
+    assert send(tmp_path, to(f"json://127.0.0.1:{free_port()}"), push) == PushResult(
+        "it could not be reached, or refused"
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "mistake"),
+    [
+        ("ntfy://host/a", None),
+        ("pigeon://loft", "does not understand"),
+        ("nonsense", "does not understand"),
+        ("ntfy://host/a/b?mode=private", "several"),
+    ],
+)
+def test_url_mistakes(url, mistake):
+    found = url_mistake(to(url))
+    assert found is None if mistake is None else mistake in found

@@ -1,0 +1,85 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from importlib import import_module
+
+import pytest
+from alembic import command
+from sqlalchemy import create_engine
+
+from watchclock_shared.database import Database, alembic_config
+from watchclock_shared.errors import Refusal
+from watchclock_shared.vocabulary import SERVICES
+from watchclock_web.tables import SCHEMA
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_the_migrations_build_what_a_new_database_has(service, tmp_path):
+    schema = import_module(f"watchclock_{service}.tables").SCHEMA
+    Database(tmp_path, schema).close()
+    with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:
+        command.upgrade(alembic_config(schema, connection), "head")
+    layout = "SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version' ORDER BY name"
+    assert sql(tmp_path / "migrated.db", layout) == sql(tmp_path / schema.filename, layout)
+
+
+def test_commits_are_durable_and_the_file_is_private(tmp_path):
+    database = Database(tmp_path, SCHEMA)
+    with database.write() as connection:
+        settings = [
+            connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")
+        ]
+    assert (settings, database.path.stat().st_mode & 0o777) == (["wal", 2], 0o600)
+
+
+@pytest.fixture
+def next_release(tmp_path):
+    Database(tmp_path, SCHEMA).close()
+    sql(tmp_path / "users.db", "INSERT INTO users VALUES ('a', 'A', 'admin', 'x')")
+
+    def with_migration(*statements):
+        shutil.copytree(SCHEMA.migrations, tmp_path / "next")
+        steps = "".join(f"    op.execute({each!r})\n" for each in statements)
+        header = f"from alembic import op\nrevision, down_revision = '9999', {SCHEMA.versions[-1]!r}\n"
+        (tmp_path / "next/9999_next.py").write_text(f"{header}def upgrade():\n{steps}")
+        return replace(SCHEMA, migrations=tmp_path / "next")
+
+    return with_migration
+
+
+def test_an_upgrade_keeps_a_copy_and_an_older_release_then_refuses_the_file(tmp_path, next_release):
+    Database(tmp_path, next_release("ALTER TABLE users ADD phone")).close()
+    assert sql(tmp_path / "users.db", "SELECT name, phone FROM users") == [("A", None)]
+    assert sql(tmp_path / "users.db.before-9999", "SELECT * FROM users") == [("a", "A", "admin", "x")]
+    with pytest.raises(Refusal, match="from a newer Watchclock"):
+        Database(tmp_path, SCHEMA)
+
+
+def test_an_upgrade_that_fails_changes_nothing(tmp_path, next_release):
+    with pytest.raises(Refusal, match="no such table"):
+        Database(tmp_path, next_release("DROP TABLE users", "DROP TABLE absent"))
+    assert sql(tmp_path / "users.db", "SELECT name FROM users") == [("A",)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda _: b"",
+        lambda good: b"x" * len(good),
+        lambda good: good[:6000],
+        lambda good: good[:4096] + b"x" * 4096 + good[8192:],
+    ],
+)
+def test_a_damaged_file_is_reported_and_never_replaced(tmp_path, damage):
+    Database(tmp_path, SCHEMA).close()
+    path = tmp_path / "users.db"
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with pytest.raises(Refusal, match=r"users\.db is damaged .*watchclock restore"):
+        Database(tmp_path, SCHEMA)
+    assert path.read_bytes() == damaged

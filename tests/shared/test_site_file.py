@@ -1,0 +1,147 @@
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from tests.support.sites import HEADER, checkpoint, device, job, site, table, target, token
+from watchclock_shared.errors import Refusal
+from watchclock_shared.site import Site
+from watchclock_shared.site_checks import warnings
+from watchclock_shared.site_file import parse_site
+from watchclock_shared.site_watch import SiteWatch
+from watchclock_shared.times import DAY, HOUR, MINUTE
+
+GOOD = HEADER + device() + checkpoint(duty="mon-fri 22:00-06:00", rule="patrol")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            GOOD + 'treshold = "1m"',
+            '[[checkpoint]] "east": unknown key "treshold"; did you mean "threshold"?',
+        ),
+        (GOOD + "[[devices]]", 'unknown key "devices"; did you mean "device"?'),
+        (HEADER + "[device]", "write [[device]] with double brackets"),
+        (HEADER + checkpoint(), '[[checkpoint]] "east": there is no device "box"; add a [[device]]'),
+        (GOOD + checkpoint(), '[[checkpoint]] "east": duplicate id'),
+        (
+            GOOD.replace("Asia/Singapore", "Mars"),
+            '[site]: timezone: "Mars" is not a time zone; use a name like',
+        ),
+        (GOOD.replace("'60m'", "60"), '"east": threshold: "60" is not a duration; write it like "90s"'),
+        (GOOD.replace("'60m'", "'0m'"), 'threshold: must be at least "1s"'),
+        (GOOD.replace("'60m'", "'8h'"), "could never fire"),
+        (GOOD.replace("mon-fri", "mon-fry"), '"fry" is not a day'),
+        (GOOD.replace("22:00", "25:00"), '"25:00" is not a time of day'),
+        (GOOD.replace("threshold = '60m'", ""), '"east": "threshold" is missing'),
+        (GOOD.replace("'patrol'", "'round'"), "rule: must be 'patrol', 'post' or 'job'"),
+        (GOOD.replace("'east'", "'east corner'"), '"east corner" is not an id'),
+        (GOOD.replace("'east'", "“east”"), "not valid TOML"),
+        (GOOD + 'covered_by = ["west"]', 'covered_by names "west"'),
+        (GOOD + 'break = "5m"', "only a post allows a break"),
+        (GOOD + job().replace(token("backup"), token("box")), 'the same token as [[checkpoint]] "backup"'),
+        (HEADER + table("device", id="box"), "it has no token"),
+        (HEADER + device(heartbeat="1m", silent_after="30s"), "must be longer than the 1m"),
+        (HEADER + device(format="mapped"), "needs a [device.map] table"),
+        (HEADER + device(format="mapped") + '[device.map]\nkind = "a.["', "is not a JMESPath"),
+        (HEADER + device(probe="camera"), "is not a host and port"),
+        (HEADER + table("alarm", kind="fall") * 2, "[[alarm]] number 2: number 1 always matches first"),
+        (HEADER + target(rules="patrol", min_severity="critical"), "could never fire"),
+        (HEADER + target(rules=["patrols"]), '[[notify]] "phone": rules: must be'),
+        ("", "the [site] table is missing"),
+    ],
+)
+def test_a_mistake_names_the_file_the_entry_and_the_remedy(text, message):
+    with pytest.raises(Refusal) as refused:
+        site(header=text)
+    assert str(refused.value).startswith("site.toml: ")
+    assert message in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "line", ['tokn = "hunter2hunter2"', 'token = "hunter2 hunter2"', 'token = ["hunter2"]']
+)
+def test_a_mistake_never_quotes_a_secret(line):
+    with pytest.raises(Refusal) as refused:
+        site(table("device", id="box"), line)
+    assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + GOOD.encode(),
+        GOOD.replace("\n", "\r\n").encode(),
+        GOOD.replace("[[checkpoint]]", "[[Checkpoint]]").replace("threshold", "Threshold").encode(),
+        GOOD.replace("'box'", "'Box'")
+        .replace("patrol", "PATROL")
+        .replace("Asia/Singapore", "asia/singapore")
+        .encode(),
+        GOOD.replace("60m", "1 Hour").encode(),
+    ],
+)
+def test_a_file_as_people_save_it_means_the_same(content):
+    assert parse_site(content, Path("site.toml"), Site) == site(header=GOOD)
+
+
+def test_another_encoding_is_named():
+    with pytest.raises(Refusal, match="save it again with the encoding UTF-8"):
+        parse_site(GOOD.encode("utf-16"), Path("site.toml"), Site)
+
+
+def test_the_containers_gateway_cannot_stand_in_for_a_token():
+    with mock.patch("watchclock_shared.site_checks._container_gateway", lambda: "172.18.0.1"):
+        assert site(device(address="192.0.2.1")).devices
+        with pytest.raises(Refusal, match="this container's gateway"):
+            site(device(address="172.18.0.1"))
+
+
+@pytest.mark.parametrize(
+    ("parts", "silent_after"),
+    [
+        ([device(heartbeat="30s")], 90_000),
+        ([device(heartbeat="5s")], MINUTE),
+        ([device(probe="box:80")], MINUTE),
+        ([device(), checkpoint(), checkpoint("west", threshold="10m")], 2 * HOUR),
+        ([device()], DAY),
+    ],
+)
+def test_default_silent_after(parts, silent_after):
+    it = site(*parts)
+    assert it.silent_after(it.devices[0]) == silent_after
+
+
+def test_warnings():
+    found = " ".join(warnings(site(device(format="hikvision"), checkpoint())))
+    assert all(
+        words in found for words in ["no [[notify]]", "no deadman", "unsupervised", "can never be visited"]
+    )
+
+
+def test_a_bad_edit_keeps_the_last_good_file_across_a_restart_too(tmp_path):
+    path = tmp_path / "site.toml"
+    path.write_text(GOOD)
+    watch = SiteWatch(path, tmp_path)
+
+    def edit(text):
+        path.write_text(text)
+        watch.poll()
+        watch.poll()
+        return list(watch.current.site.checkpoint), watch.current.error
+
+    assert edit(GOOD + checkpoint("west")) == (["east", "west"], None)
+    assert "restart to apply it" in edit(GOOD.replace('"test"', '"other"'))[1]
+    points, error = edit(GOOD + "oops")
+    assert (points, "not valid TOML" in error) == (["east", "west"], True)
+    assert SiteWatch(path, tmp_path).current == watch.current
+    assert edit(GOOD) == (["east"], None)
+
+
+def test_a_file_is_not_loaded_in_the_middle_of_being_saved(tmp_path):
+    path = tmp_path / "site.toml"
+    path.write_text(GOOD)
+    watch = SiteWatch(path, tmp_path)
+    path.write_text(HEADER)
+    watch.poll()
+    assert watch.current.site.checkpoints

@@ -1,0 +1,50 @@
+"""Site files for tests."""
+
+from datetime import UTC
+from pathlib import Path
+
+from watchclock_shared.site import Site
+from watchclock_shared.site_file import parse_site
+from watchclock_shared.times import parse_time
+
+START = parse_time("2026-03-09T10:00:00+08:00", UTC, 0)  # a Monday
+HEADER = '[site]\nid = "test"\nname = "Maple Court"\ntimezone = "Asia/Singapore"\n'
+
+
+def table(name, /, **keys):
+    def spell(value):
+        return str(value).lower() if isinstance(value, bool) else repr(value)
+
+    return f"\n[[{name}]]\n" + "".join(f"{key.rstrip('_')} = {spell(value)}\n" for key, value in keys.items())
+
+
+def token(name):
+    return f"{name}-token-0123456789"
+
+
+def device(id="box", **keys):
+    return table("device", id=id, token=token(id), **keys)
+
+
+def checkpoint(id="east", device="box", threshold="60m", **keys):
+    return table("checkpoint", id=id, device=device, threshold=threshold, **keys)
+
+
+def job(id="backup", threshold="25h", **keys):
+    return table("checkpoint", id=id, rule="job", token=token(id), threshold=threshold, **keys)
+
+
+def watcher(id="certs", **keys):
+    return table("watcher", id=id, token=token(id), **keys)
+
+
+def target(id="phone", url="json://127.0.0.1:9", **keys):
+    return table("notify", id=id, url=url, **keys)
+
+
+def key(role):
+    return table("key", id=role, role=role, token=token(role))
+
+
+def site(*parts, header=HEADER):
+    return parse_site((header + "".join(parts)).encode(), Path("site.toml"), Site)

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import Engine, event
+
+from tests.support.sites import HEADER, checkpoint, device
+from tests.support.story import at
+from watchclock_shared.errors import Refusal
+from watchclock_shared.questions import AskFeed
+from watchclock_shared.records import Heard
+
+BOX = device(heartbeat="30s")
+
+
+def test_compliance_is_overdue_time_over_judged_time(story):
+    total = story(BOX, checkpoint()).until("90m").visit().until("120m").patrol_report().total
+    assert (total.overdue_seconds, total.judged_seconds, total.compliance) == (1800, 7200, 0.75)
+    assert (total.longest_gap_seconds, total.watched_share) == (5400, 1)
+
+
+def test_blind_time_is_neither_blamed_nor_credited(story):
+    it = story(BOX, checkpoint()).until("90m").visit().until("120m").visit().off_until("8h").visit()
+    report = it.patrol_report()
+    assert (report.total.compliance, report.total.unverified, report.total.watched_share) == (0.75, 1, 0.25)
+    assert [(outage.cause, outage.device) for outage in report.outages] == [("off", None)]
+
+
+def test_an_unsupervised_site_gets_no_figure(story):
+    assert (
+        story(device(), checkpoint()).until("50m").visit().until("100m").patrol_report().total.compliance
+        is None
+    )
+
+
+def test_a_lapse_belongs_to_the_period_in_which_it_fell_due(story):
+    it = story(BOX, checkpoint()).until("150m").visit()
+    periods = [("0s", "1h"), ("1h", "2h"), ("2h", "3h")]
+    totals = [it.patrol_report(at(start), at(end)).total for start, end in periods]
+    assert [(total.missed, total.overdue_seconds) for total in totals] == [(0, 0), (1, 3600), (0, 1800)]
+
+
+def test_the_heat_map_is_in_the_sites_zone(story):
+    (day,) = (
+        story(BOX, checkpoint()).until("10m").visit().until("130m").visit().until("150m").patrol_report().days
+    )
+    assert day.date == "2026-03-09"
+    assert [(n, hour.visits, hour.missed) for n, hour in enumerate(day.hours) if hour.on_duty] == [
+        (10, 1, 0),
+        (11, 0, 1),
+        (12, 1, 1),
+    ]
+
+
+def test_pruning_levels_off_and_leaves_reports_unchanged(story, tmp_path):
+    header = HEADER + 'keep_history = "10d"\nkeep_events = "2d"\n'
+    it, rows = story(device(silent_after="9d"), checkpoint(threshold="3h"), header=header), []
+    for hour in range(4, 50 * 24, 4):
+        it.until(f"{hour}h").visit().event("fall")
+        if hour == 44 * 24:
+            before = it.patrol_report(at("41d"), at("43d"))
+        if hour in (40 * 24, 49 * 24):
+            with it.timer.look() as snapshot:
+                count = snapshot.connection.exec_driver_sql
+                tables = ("events", "visits", "lapses", "alerts", "feed", "stretches")
+                rows.append([count(f"SELECT count(*) FROM {name}").scalar() for name in tables])
+    assert rows[1] == pytest.approx(rows[0], abs=6)  # nine more days would add 54 or more to each
+    assert before.total.unverified == 12
+    assert replace(it.patrol_report(at("41d"), at("43d")), as_of=before.as_of) == before
+    with pytest.raises(Refusal, match="older than the history"):
+        it.patrol_report(at("1d"), at("2d"))
+    with pytest.raises(Refusal, match="cannot go on"):
+        it.ask(AskFeed(1, 10))
+
+
+def test_a_clock_that_leaps_years_ahead_does_not_take_the_history(story):
+    it = story(BOX, checkpoint()).until("3d").visit().off_until("3000d")
+    for hour in range(1, 3):
+        it.pulse(at(f"3000d{hour}h"))
+    assert it.lapses()[0].end == at("3d")
+
+
+def test_work_does_not_grow_with_history_or_with_checkpoints_that_are_not_due(story, held):
+    it = story(
+        device(silent_after="90d"), checkpoint(), *(checkpoint(f"p{n}", threshold="60d") for n in range(200))
+    )
+    statements = []
+
+    def count(*arguments):
+        statements.append(arguments[2])
+
+    event.listen(Engine, "before_cursor_execute", count)
+    held.callback(event.remove, Engine, "before_cursor_execute", count)
+
+    def cost(record=None, happened=None):
+        it.pulse(it.time.now + 1)
+        it.timer.tick = lambda: 0
+        statements.clear()
+        it.visit(happened=happened) if record else None
+        it.pulse(it.time.now + 1000)
+        del it.timer.tick
+        return len(statements)
+
+    costs = []
+    for first, last in ((1, 3), (3, 500)):
+        for number in range(first, last):
+            it.hear(at(f"{number * 100}m"), Heard("box"))
+            it.visit()
+        costs.append((cost(), cost("visit"), cost("visit", happened=f"{first * 100 + 50}m")))
+    assert costs[0] == costs[1]
+    assert costs[0][0] == 0
