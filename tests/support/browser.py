@@ -1,0 +1,29 @@
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from .installation import PASSWORD
+
+__all__ = ["chromium", "expect", "signed_in"]
+expect.set_options(timeout=25_000)
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium")
+    assert path, "These tests need Chromium on the PATH (apt-get install chromium)"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield browser
+        browser.close()
+
+
+def signed_in(browser, site, name, width=1920, height=1080, **options):
+    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page.goto(site.web)
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.locator("header")).to_be_visible()
+    return page
