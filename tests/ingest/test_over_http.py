@@ -157,7 +157,8 @@ def test_limits(site):
 
 
 def test_a_cut_off_body_is_never_stored(site):
-    chunked = f"POST /e/{token('cut-off')} HTTP/1.1\r\nHost: pc\r\nTransfer-Encoding: chunked\r\n\r\nb\r\nsource=east\r\n"
+    chunked = head("cut-off", "chunked").replace("Content-Length", "Transfer-Encoding")
+    chunked += "b\r\nsource=east\r\n"
     for request in (head("cut-off", 100) + "source=east", chunked):
         with raw(site, request) as connection:
             connection.shutdown(socket.SHUT_WR)

@@ -81,7 +81,8 @@ def test_compose(tmp_path, held):
 
     compose("exec", "-d", "-T", "web", "python", "-c", RECEIVER)
     edited = site_file.read_text().replace('threshold = "60m"', 'threshold = "20s"', 1)
-    edited += '[[notify]]\nid = "phone"\nurl = "json://web:9000"\n[[key]]\nid = "reader"\nrole = "subscriber"\ntoken = "reader-0123456789"\n'
+    edited += '[[notify]]\nid = "phone"\nurl = "json://web:9000"\n'
+    edited += '[[key]]\nid = "reader"\nrole = "subscriber"\ntoken = "reader-0123456789"\n'
     subprocess.run(["curl", "-fsS", f"{box}?source=north-gate"], check=True)
     site_file.write_text(edited)
     expect(page.locator(".cards")).to_contain_text("Patrol not done: North Gate", timeout=60_000)

@@ -13,7 +13,10 @@ from watchclock_shared.clock import wall_time
 BOX = device(silent_after="1d")
 POST = checkpoint("room", name="Guard room", rule="post", threshold="10m", break_="15m")
 FIVE = [BOX, POST, *(checkpoint(name) for name in ("north", "east", "south", "west"))]
-COUNT_CHIMES = "window.tones = 0; const s = OscillatorNode.prototype.start; OscillatorNode.prototype.start = function (at) { tones++; s.call(this, at) }"
+COUNT_CHIMES = """window.tones = 0; const start = OscillatorNode.prototype.start;
+  OscillatorNode.prototype.start = function (at) { tones++; start.call(this, at) }"""
+BLOCK_SOUND = """const Real = AudioContext;
+  window.AudioContext = class extends Real { constructor() { super(); this.suspend() } }"""
 
 
 @pytest.fixture
@@ -40,7 +43,8 @@ def test_the_first_admin_sets_up_a_recorder_and_adds_a_guard(install, browser, r
     expect(page.locator(".calm")).to_be_visible()
     assert page.request.get(link).status == 404
 
-    press = "<EventNotificationAlert><eventType>IO</eventType><inputIOPortID>2</inputIOPortID></EventNotificationAlert>"
+    press = "<eventType>IO</eventType><inputIOPortID>2</inputIOPortID>"
+    press = f"<EventNotificationAlert>{press}</EventNotificationAlert>"
     page.get_by_role("link", name="Setup").click()
     assert page.request.post(page.get_by_label("Address for box").inner_text(), data=press).ok
     eventually(lambda: site.items("events"))
@@ -96,7 +100,7 @@ def test_mute_break_and_what_each_role_is_offered(install, browser):
     site = install(*FIVE).add_people("guard", "supervisor").start()
     guard, supervisor = signed_in(browser, site, "guard"), signed_in(browser, site, "supervisor")
     assert guard.evaluate(
-        "[document.documentElement, document.querySelector('.round')].every(e => e.scrollHeight <= e.clientHeight)"
+        "[...document.querySelectorAll('html, .round')].every(e => e.scrollHeight <= e.clientHeight)"
     )
     assert button(guard, "Mute").count() == 0
     button(guard, "Break").click()
@@ -157,9 +161,7 @@ def test_countdowns_follow_the_servers_clock_and_a_login_outlasts_the_browser(in
 
 def test_blocked_sound_is_said(install, browser):
     page = signed_in(browser, install().add_people("viewer").start(), "viewer")
-    page.add_init_script(
-        "const Real = AudioContext; window.AudioContext = class extends Real { constructor() { super(); this.suspend() } }"
-    )
+    page.add_init_script(BLOCK_SOUND)
     page.reload()
     page.get_by_text("Sound is blocked").click()
     expect(page.get_by_text("Sound is blocked")).to_be_hidden()

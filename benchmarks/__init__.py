@@ -1,0 +1,1 @@
+"""Measures Watchclock against its targets: `python -m benchmarks [NAME...]`."""

@@ -1,0 +1,30 @@
+import contextlib
+import io
+import logging
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import idle, latency, scale, throughput
+
+BENCHMARKS = {
+    "throughput": throughput.beside_others,
+    "slow-disk": throughput.on_a_slow_disk,
+    "latency": latency.event_to_push_and_screen,
+    "deadline": latency.deadline_to_push,
+    "idle": idle.at_rest,
+    "large-site": scale.large_site,
+    "report": scale.month_in_a_year,
+    "backlog": scale.backlog,
+    "conditions": scale.large_report,
+}
+
+logging.disable(logging.WARNING)
+if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+    sys.exit(f"No such benchmark: {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}")
+for name in sys.argv[1:] or BENCHMARKS:
+    # Not in /tmp, which may be in memory, where a sync costs nothing.
+    with TemporaryDirectory(dir="/var/tmp") as folder, contextlib.redirect_stdout(io.StringIO()):
+        figures = list(BENCHMARKS[name](Path(folder)))
+    for figure in figures:
+        print(f"{name:<11} {figure}", flush=True)

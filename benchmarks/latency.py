@@ -1,0 +1,64 @@
+"""From an event, or a deadline, to a local push receiver and to the page in Chromium."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+
+from tests.support import sites
+from tests.support.browser import chromium, signed_in
+from tests.support.receivers import Receiver
+from tests.support.waiting import eventually
+
+from .rig import five_processes
+
+SAMPLES = 20
+_APART = 3  # seconds; closer alerts are gathered into a digest on purpose
+_NOTE_NEW_CARDS = """() => { window.shown = [];
+  new MutationObserver(() => requestAnimationFrame(() => shown.push(Date.now() / 1000)))
+    .observe(document.querySelector(".cards"), { childList: true }) }"""
+_PARTS = [sites.device(silent_after="1d"), *(sites.checkpoint(f"p{number}") for number in range(5))]
+
+
+def _fresh_budget(site: Any, receiver: Any, number: int, *more: str) -> None:
+    """A target of a new name for each sample, since a flood of them would be paced on purpose."""
+    site.write(*_PARTS, *more, sites.target(f"phone{number}", receiver.url()))
+    receiver.accepted.clear()
+
+
+def _summary(seconds: list[float]) -> str:
+    return f"median {median(seconds) * 1000:.0f} ms, worst {max(seconds) * 1000:.0f} ms"
+
+
+def event_to_push_and_screen(folder: Path) -> Iterator[str]:
+    pushes, screens, random = [], [], Random(1)
+    with Receiver() as receiver, five_processes(folder, *_PARTS) as site, chromium() as browser:
+        page = signed_in(browser, site.add_people("guard").start(), "guard")
+        for number in range(SAMPLES):
+            _fresh_budget(site, receiver, number)
+            time.sleep(_APART + random.random())
+            page.evaluate(_NOTE_NEW_CARDS)
+            sent = time.time()
+            site.event(source=f"spot{number}", kind="intrusion")
+            time.sleep(0.5)
+            pushes.append(eventually(lambda: receiver.accepted)[0].at - sent)
+            screens.append(eventually(lambda: page.evaluate("shown"))[0] - sent)
+            site.api("alerts/ack", "POST", json={"up_to": site.items("alerts")[0]["id"]})
+    yield f"event to push: {_summary(pushes)}"
+    yield f"event to screen: {_summary(screens)}"
+
+
+def deadline_to_push(folder: Path) -> Iterator[str]:
+    delays, random = [], Random(1)
+    with Receiver() as receiver, five_processes(folder, *_PARTS) as site:
+        site.start()
+        for number in range(SAMPLES):
+            _fresh_budget(site, receiver, number, sites.checkpoint("due", threshold=f"{_APART}s"))
+            site.event(source="due")
+            time.sleep(1.5 + random.random())
+            deadline = time.time() + _APART
+            site.event(source="due")
+            delays.append(eventually(lambda: receiver.accepted)[0].at - deadline)
+    yield f"deadline to push: {_summary(delays)}"
