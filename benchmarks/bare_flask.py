@@ -12,7 +12,7 @@ from concurrent.futures import Future
 import gevent
 from flask import Flask, request
 
-from watchclock_shared.server import Server, wait_for
+from watchclock_shared.server import Server, event_for
 
 app = Flask(__name__)
 waiting: queue.SimpleQueue[tuple[bytes, Future[None]]] = queue.SimpleQueue()
@@ -22,7 +22,7 @@ waiting: queue.SimpleQueue[tuple[bytes, Future[None]]] = queue.SimpleQueue()
 def store(token: str) -> str:
     committed: Future[None] = Future()
     waiting.put((request.get_data(), committed))
-    wait_for(committed, 20)
+    event_for(committed).wait(20)
     return "ok"
 
 

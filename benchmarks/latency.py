@@ -60,5 +60,8 @@ def deadline_to_push(folder: Path) -> Iterator[str]:
             time.sleep(1.5 + random.random())
             deadline = time.time() + _APART
             site.event(source="due")
+            # A pulse follows each record, so without this the deadline would always fall on one.
+            time.sleep(random.random())
+            site.event(kind="heartbeat")
             delays.append(eventually(lambda: receiver.accepted)[0].at - deadline)
     yield f"deadline to push: {_summary(delays)}"

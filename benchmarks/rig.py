@@ -82,7 +82,7 @@ class Beats:
 
     def wait_for_now(self) -> None:
         now = time.time()
-        eventually(lambda: self.judged_until > now, 300)
+        eventually(lambda: self.judged_until > now, 60)
 
     def _hear(self, packet: Packet) -> None:
         beat = json.loads(packet.payload)

@@ -7,6 +7,7 @@ never stalls the event loop, and `watchclock up` can hold both ports and all fou
 import errno
 import logging
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -29,12 +30,12 @@ _IDLE_SECONDS = 30
 log = logging.getLogger("http")
 
 
-def wait_for(future: "Future[Any]", seconds: float) -> bool:
-    """Waits for another thread without holding up other requests. False if time ran out."""
+def event_for(future: "Future[Any]") -> Event:
+    """For waiting on another thread without holding up other requests."""
     done = Event()
     loop = gevent.get_hub().loop
     future.add_done_callback(lambda _: loop.run_callback_threadsafe(done.set))
-    return bool(done.wait(seconds))
+    return done
 
 
 def off_the_loop(work: Callable[[], T]) -> T:
@@ -55,7 +56,8 @@ class _Log:
     """In place of gunicorn's log, which would print request paths, and so tokens."""
 
     def exception(self, *_: object) -> None:
-        log.exception("A request failed")
+        if not isinstance(sys.exception(), gevent.GreenletExit):  # an idle connection, at shutdown
+            log.exception("A request failed")
 
     def __getattr__(self, _name: str) -> Callable[..., None]:
         return self._ignore
@@ -70,6 +72,7 @@ class Server(GeventWorker):  # type: ignore[misc]
         config = Config()
         config.set("keepalive", _IDLE_SECONDS)
         config.set("limit_request_line", 8190)
+        config.set("forwarded_allow_ips", "")
         super().__init__(0, os.getppid(), [], None, 0, config, _Log())
         self.tmp.close()
         self._listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)

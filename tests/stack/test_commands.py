@@ -59,6 +59,7 @@ def test_fifty_open_screens_starve_nothing_and_do_not_hold_up_ctrl_c(install, he
     streams = [held.enter_context(site.api("/stream?wall", stream=True)).iter_lines() for _ in range(50)]
     site.event(source="gate", kind="fall")
     assert all(any(b"Person has fallen" in line for line in stream) for stream in streams)
+    held.enter_context(socket.create_connection(("127.0.0.1", site.web_port)))
     assert site.items("alerts")
     site.stop()  # gunicorn's own way would wait 30 s for the streams, and so fail this
 

@@ -177,7 +177,10 @@ class World(ExitStack):
     def request(self, record):
         """What ingest's HTTP front does. The future is done at the moment when it would answer 200."""
         process = self.processes.get("ingest")
-        return process.service.spool.append(record) if process and process.service else None
+        if not (process and process.service):
+            return None
+        process.host.post(process.service.spool.commit)
+        return process.service.spool.append(record)
 
     def event(self, kind, source="gate", device="box", **fields):
         return self.request(Heard(device, [Event(source, kind, **fields)]))

@@ -11,11 +11,12 @@ from werkzeug import Request as HttpRequest
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.records import Event, Heard, Outcome, Ping, Record, Unreadable, WatcherReport
-from watchclock_shared.server import off_the_loop, wait_for
+from watchclock_shared.records import Event, Heard, Outcome, Ping, Unreadable, WatcherReport
+from watchclock_shared.server import off_the_loop
 from watchclock_shared.site import Checkpoint, Device, Watcher
 
 from .auth import Logins, device_at, has_fixed_path
+from .commits import Commits
 from .formats import FORMATS
 from .formats.model import Reading, Request
 from .formats.watcher import read_report
@@ -25,7 +26,6 @@ from .service import Ingest
 T = TypeVar("T")
 Holder = TypeVar("Holder", Device, Checkpoint, Watcher)
 _LARGE_BODY = 32 * 1024
-_COMMIT_SECONDS = 20
 _SIGNALS: dict[str, Outcome] = {"start": "start", "fail": "failure", "log": "log"}
 _JSON = "application/json"
 
@@ -56,6 +56,7 @@ class _Front:
         self._host = ingest.host
         self._logins = Logins()
         self._limit = RateLimit()
+        self._store = Commits(ingest).store
 
     def health(self) -> Response:
         if not self._ingest.spool.storing:
@@ -164,13 +165,6 @@ class _Front:
 
     def _note_wrong_token(self) -> None:
         self._ingest.traffic.wrong_token(request.remote_addr or "", self._host.clock.now())
-
-    def _store(self, record: Record) -> None:
-        committed = self._ingest.spool.append(record)
-        if not wait_for(committed, _COMMIT_SECONDS):
-            raise Refusal("The disk is not answering; send it again later", 503)
-        if failure := committed.exception():
-            raise Refusal(str(failure), 503)
 
     def _accept(self, body: bytes, content_type: str = _JSON) -> Response:
         self._ingest.traffic.replies[200] += 1

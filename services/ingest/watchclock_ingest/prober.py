@@ -38,6 +38,7 @@ class Prober:
     def tick(self) -> None:
         if self._answered and (not self._trying or self._patience.wait() <= 0):
             self._spool.append(Probed(self._answered))
+            self._spool.commit()
             self._answered = []
         if self._round.due():
             self._patience.restart()

@@ -29,7 +29,6 @@ class _Group:
     """Records that will share one commit."""
 
     since: int
-    awaited: bool = False
     bodies: list[str] = field(default_factory=list)
     committed: Future[None] = field(default_factory=Future)
 
@@ -62,14 +61,10 @@ class Spool:
         return self._newest - self.confirmed.number
 
     def append(self, record: Record) -> Future[None]:
-        """The future is done once the record is on disk, or fails with a `Refusal`."""
+        """After the next `commit` the future is done, or has failed. A group's records share one."""
         with self._lock:
             record.at = self._stamp()
-            group = self._add(record, record.at)
-            first, group.awaited = not group.awaited, True
-        if first:
-            self._host.post(self.commit)
-        return group.committed
+            return self._add(record, record.at).committed
 
     def commit(self, closing: bool = False) -> None:
         """Writes what is waiting, or, every so often, just that we are alive."""
@@ -96,8 +91,10 @@ class Spool:
             waiting = select(tables.records.c.epoch, tables.records.c.body).where(
                 tables.records.c.number > self.confirmed.number
             )
-            with self._database.read() as connection:
-                for row in connection.execute(waiting.order_by(tables.records.c.number).limit(BATCH_RECORDS)):
+            oldest = waiting.order_by(tables.records.c.number).limit(BATCH_RECORDS)
+            # Closed, or a cursor that was left early would pin this connection to an old snapshot.
+            with self._database.read() as connection, connection.execute(oldest) as rows:
+                for row in rows:
                     if bodies and (row.epoch != epoch or size > BATCH_BYTES):
                         break
                     epoch, size = row.epoch, size + len(row.body)

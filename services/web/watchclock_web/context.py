@@ -9,7 +9,7 @@ from flask import current_app
 from watchclock_shared.ack_links import AckLinks
 from watchclock_shared.errors import Refusal
 from watchclock_shared.link import Question
-from watchclock_shared.server import wait_for
+from watchclock_shared.server import event_for
 from watchclock_shared.site import Site
 from watchclock_shared.vocabulary import Service
 
@@ -47,9 +47,10 @@ def context() -> Context:
 def ask_of(web: Web, question: Question[A], to: Service = "timer", seconds: float = 5) -> A:
     if web.up(to) or (web.just_started and web.host.bus.connected):
         future = web.host.link.ask(to, question)
+        answered = event_for(future)
         deadline = time.monotonic() + seconds
         while not future.done() and time.monotonic() < deadline and (web.up(to) or web.just_started):
-            wait_for(future, min(seconds, 1))
+            answered.wait(min(seconds, 1))
         if not future.cancel():
             return future.result()
     raise Refusal(f"Watchclock's {to} is not answering, so this could not be confirmed", 503)
