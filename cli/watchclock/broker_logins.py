@@ -41,3 +41,6 @@ def write_key_logins(site: Site, folder: Path) -> None:
     write_logins(folder, "keys.acl", rules)
     write_logins(folder, "keys.passwords", password_lines(tokens))
     write_logins(folder, "prometheus.token", tokens.get("prometheus", ""))
+    write_logins(
+        folder, "version", f"{secrets.token_hex(8)}\n"
+    )  # last, since start.sh reloads when it changes

@@ -5,10 +5,9 @@ config=${CONFIG:-/mosquitto/config} logins=${LOGINS:-/logins} work=${WORK:-/tmp/
 umask 077
 mkdir -p "$work"
 
-stamp() { cat "$logins"/*.passwords "$logins/keys.acl" | cksum; }
 # Copies, because Mosquitto takes one file of each kind and wants to own it.
 assemble() {
-  loaded=$(stamp)
+  read -r loaded <"$logins/version"
   cat "$logins"/*.passwords >"$work/passwords"
   cat "$config/services.acl" "$logins/keys.acl" >"$work/acl"
 }
@@ -19,7 +18,8 @@ broker=$!
 trap 'kill "$broker"; wait "$broker"; exit 0' TERM INT
 while kill -0 "$broker" 2>/dev/null; do
   sleep 1
-  if [ "$(stamp)" != "$loaded" ]; then
+  read -r version <"$logins/version"
+  if [ "$version" != "$loaded" ]; then
     assemble
     kill -HUP "$broker"
   fi

@@ -4,12 +4,13 @@ import logging
 import secrets
 import socket
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
@@ -19,6 +20,19 @@ from .errors import Refusal
 log = logging.getLogger("bus")
 _KEEPALIVE_SECONDS = 10
 _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+
+class _Client(mqtt.Client):
+    def loop_forever(self, timeout: float = 1.0, retry_first_connection: bool = False) -> MQTTErrorCode:
+        """An exception here would end paho's thread while the client still claimed to be connected."""
+        while True:
+            try:
+                return super().loop_forever(timeout, retry_first_connection)
+            except Exception:
+                log.exception("The broker connection failed, and is being made afresh")
+                time.sleep(1)
+                with suppress(OSError, ValueError):
+                    self.reconnect()
 
 
 class MqttBus(Bus):
@@ -35,7 +49,7 @@ class MqttBus(Bus):
             raise Refusal("The broker's address must look like mqtt://user:password@host:1883") from None
         self.trouble: str | None = None
         # A client that guessed our id would evict us.
-        client = mqtt.Client(CallbackAPIVersion.VERSION2, secrets.token_hex(11), protocol=mqtt.MQTTv5)
+        client = _Client(CallbackAPIVersion.VERSION2, secrets.token_hex(11), protocol=mqtt.MQTTv5)
         if parts.username:
             client.username_pw_set(unquote(parts.username), unquote(parts.password or ""))
         if parts.scheme == "mqtts":
@@ -44,8 +58,6 @@ class MqttBus(Bus):
             client.will_set(will.topic, will.payload, qos=1, retain=True)
         client.reconnect_delay_set(1, 2)
         client.connect_timeout = 2
-        # An exception that reached paho would end its thread while it still claimed to be connected.
-        client.suppress_exceptions = True
         client.on_socket_open = self._socket_opened
         client.on_connect = self._connected
         client.on_connect_fail = lambda *_: self._complain("cannot be reached")

@@ -133,6 +133,19 @@ def test_it_resubscribes_after_the_broker_is_killed(broker, held):
     assert len(connections) == 2
 
 
+def test_an_exception_inside_paho_costs_only_a_reconnection(broker, held):
+    bus, failures = MqttBus(broker.url()), []
+    held.callback(bus.stop)
+    heard, on_message = listening(bus, "a"), bus._client.on_message
+
+    def fail_once(*arguments):
+        failures.append(1)
+        return 1 / 0 if len(failures) == 1 else on_message(*arguments)
+
+    bus._client.on_message = fail_once
+    assert eventually(lambda: bus.publish("a", b"x") and heard)
+
+
 def test_a_denied_publish_and_a_wrong_login_are_reported(broker, held):
     denied, wrong = MqttBus(broker.url("ingest")), MqttBus(broker.url().replace("tests-password", "guess"))
     for bus in (denied, wrong):

@@ -47,7 +47,7 @@ class Installation:
             self.kill(name)
         log = self.log.read_text() if self.log.exists() else ""
         print(log)
-        assert "Traceback" not in log
+        assert "Traceback" not in log, log[log.find("Traceback") :][:4000]
         assert "-token-" not in log, "a token was logged"
 
     def write(self, *parts):

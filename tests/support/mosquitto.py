@@ -8,9 +8,10 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from watchclock.broker_logins import password_lines, write_logins
+from watchclock.broker_logins import password_lines, write_key_logins, write_logins
 from watchclock_shared.vocabulary import SERVICES
 
+from .sites import site
 from .waiting import eventually, free_port
 
 PROJECT = Path(__file__).parents[2]
@@ -47,7 +48,7 @@ class Mosquitto:
         self.logins.mkdir()
         passwords = {f"service.{name}": f"{name}-password" for name in (*SERVICES, "tests")}
         write_logins(self.logins, "services.passwords", password_lines(passwords))
-        write_logins(self.logins, "keys.acl", "")
+        write_key_logins(site(), self.logins)
 
     def url(self, service="tests"):
         return f"mqtt://service.{service}:{service}-password@127.0.0.1:{self.port}"
@@ -67,6 +68,7 @@ class Mosquitto:
                 ["sh", self._config / "start.sh"],
                 env=places,
                 stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
         eventually(self._answers)
