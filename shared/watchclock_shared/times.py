@@ -82,9 +82,9 @@ def parse_time(text: str, zone: tzinfo, near: int) -> int:
 
 
 def say_time(at: int, zone: tzinfo, now: int) -> str:
-    """`22:05` on the same day as `now`, else `Mon 9 Mar 22:05`, with the year if that differs too."""
+    """`22:05` on the same day as `now`, else `Mon 9 Mar 22:05`, with the year if it is far off."""
     moment, today = local(at, zone), local(now, zone)
     if moment.date() == today.date():
         return f"{moment:%H:%M}"
-    year = "" if moment.year == today.year else f" {moment.year}"
+    year = "" if abs(now - at) < 180 * DAY else f" {moment.year}"
     return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M}"

@@ -200,7 +200,7 @@ def test_retries_back_off_survive_a_restart_and_tell_what_is_over_once(seeded):
     it.report()
     it.start("notifier")
     it.receiver = lambda *_: "ok"
-    assert it.run("3m").titles() == ["Over – certs: a"]
+    assert it.run("3m").titles() == ["Already over – certs: a"]
     story = it.ask(AskStory(it.alerts()[0].id))
     assert [(line.what, line.author, line.text) for line in story.actions] == [
         ("failed", "phone", "refuse"),

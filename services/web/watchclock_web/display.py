@@ -27,7 +27,7 @@ STATUS_WORDS: dict[Status, str] = {
     "open": "Open",
     "notified": "Pushed",
     "acked": "Acknowledged",
-    "resolved": "Over",
+    "resolved": "Ended",
 }
 RULE_WORDS: dict[Rule, str] = {
     "patrol": "Patrol",
@@ -48,7 +48,7 @@ RECEIPT_WORDS = {
     "reminded": "Reminded {}",
     "told_clear": "Sent the all-clear to {}",
     "told_withdrawn": "Sent the withdrawal to {}",
-    "failed": "Could not reach {}; kept trying",
+    "failed": "A push to {} failed, and was retried",
     "gave_up": "Gave up on {} after a day",
 }
 

@@ -57,7 +57,7 @@ def compose(items: list[Item], site: Site, now: int) -> Push:
 
 _COUNTED = {
     "Reminder": "still standing",
-    "Over": "already over",
+    "Already over": "already over",
     "All clear": "cleared",
     "Withdrawn": "withdrawn",
 }
@@ -69,7 +69,7 @@ def _gravity(alert: Alert) -> int:
 
 def _label(kind: Kind, alert: Alert) -> str:
     if kind == "first":
-        return "Over" if alert.status == "resolved" else ""
+        return "Already over" if alert.status == "resolved" else ""
     return {"reminder": "Reminder", "clear": "All clear", "withdrawal": "Withdrawn"}[kind]
 
 

@@ -30,7 +30,7 @@ def lapse_words(terms: Terms, sight: Sight, last_seen: int | None, zone: ZoneInf
     start, now = sight.span
     blaming, neutral, nothing = _LAPSE[terms.rule]
     unconfirmed = bool(sight.blind) and sight.verdict(terms.threshold) != "missed"
-    seen = f"last seen {_at(last_seen, zone, now)}" if last_seen else "never seen yet"
+    seen = f"last seen {_at(last_seen, zone, now)}" if last_seen else "with no earlier visit on record"
     clauses = [f"{nothing} for {say_duration(now - start)}, {seen}"]
     if sight.blind:
         clauses.append(f"we were blind for {say_duration(sight.blind_time)} of that ({_why(sight.blind)})")
