@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 
 Ticker = Callable[[], int]
+CATCH_UP = 10
+"""Making up for a clock that was set back takes this many times as long as the jump."""
 
 
 def wall_time() -> int:
@@ -32,7 +34,7 @@ class SteadyClock:
         with self._lock:
             wall, running = self.wall(), self.running()
             anchored, then = self._anchor
-            floor = anchored + (running - then) * 9 // 10
+            floor = anchored + (running - then) * (CATCH_UP - 1) // CATCH_UP
             if wall >= floor:
                 self._anchor = (wall, running)
             return max(wall, floor)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
-from .spans import Span, clip, merge
+from .spans import Span, merge
 from .times import DAY, FOREVER, MINUTE, instant, local
 
 WEEK = 7 * DAY
@@ -43,8 +43,8 @@ def _windows_of(line: str) -> list[Span]:
     found = re.fullmatch(r"([a-z, -]*?) *([\d:.]+)-([\d:.]+)", tidy)
     if not found:
         raise ValueError(f'"{line}" is not a duty window; write it like "mon-fri 22:00-06:00"')
-    start, end = time_of_day(found[2]) % DAY, time_of_day(found[3])
-    if end <= start:
+    start, end = time_of_day(found[2]), time_of_day(found[3])
+    while end <= start:
         end += DAY
     return [(day * DAY + start, day * DAY + end) for day in _days(found[1])]
 
@@ -93,14 +93,6 @@ class Duty:
 
     def holds(self, at: int, zone: ZoneInfo) -> bool:
         return self.window_from(at, zone)[0] <= at
-
-    def windows(self, start: int, end: int, zone: ZoneInfo) -> list[Span]:
-        found: list[Span] = []
-        at = start
-        while at < end:
-            found.append(self.window_from(at, zone))
-            at = found[-1][1]
-        return clip(found, start, end)
 
 
 @lru_cache(maxsize=512)

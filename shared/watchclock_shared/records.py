@@ -115,6 +115,7 @@ class Batch:
     records: list[str]  # each is JSON of its own, so that one bad record cannot spoil the rest
     until: int | None
     storing: bool = True
+    lead: int = 0  # how far `until` is ahead of the computer's clock
 
     @property
     def end(self) -> Position:

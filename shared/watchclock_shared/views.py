@@ -1,7 +1,8 @@
 """What the API and the public topics show. Their OpenAPI and AsyncAPI documents are made from these."""
 
+import re
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, get_args
 
 from pydantic import Field
 
@@ -88,10 +89,18 @@ class Alert:
     acked_by: str | None = None
     note: str | None = None
     told: list[str] = field(default_factory=list)
+    told_withdrawn: list[str] = field(default_factory=list)
     escalates: bool = True
     muted_until: Instant | None = None
     remind_seconds: int | None = None
     remind_from: Instant | None = None
+
+
+def around_quiet(alert: Alert) -> tuple[str, str]:
+    """Its detail on either side of "64 min", which was true when it opened and has to be counted on."""
+    timed = alert.rule in get_args(CheckpointRule) and alert.status != "resolved"
+    found = re.fullmatch(r"(.+? for )[^,]+(, .+)", alert.detail) if timed else None
+    return (found[1], found[2]) if found else (alert.detail, "")
 
 
 @dataclass(slots=True)

@@ -91,7 +91,14 @@ class Run:
             for _ in range(2):
                 world.processes["web"].host.link.ask("timer", order)
             return
-        if roll < 0.25:
+        if roll < 0.14 and "web" in world.processes and world.delivered:
+            _, alert = random.choice(random.choice(world.delivered).push.about)
+            order = commands.Acknowledge(
+                [alert.id], str(number), id=f"order-{number}", author="someone", role="guard"
+            )
+            world.processes["web"].host.link.ask("timer", order)
+            return
+        if roll < 0.3:
             record = WatcherReport("certs", [Condition(key) for key in "abc" if random.random() < 0.5])
         elif roll < 0.5:
             record = Heard(
@@ -208,18 +215,18 @@ class Run:
         assert max(standing.values(), default=1) == 1, "a key has two standing alerts"
         for alert in alerts:
             for target in ("phone", "mail"):
-                told = [
-                    each
-                    for each in self.world.delivered
-                    if each.target == target
-                    and ("first", alert.id) in [(kind, a.id) for kind, a in each.push.about]
-                ]
+                told, taken_back = (self._pushes(target, kind, alert) for kind in ("first", "withdrawal"))
+                assert all(each.uncertain for each in taken_back[:-1]), f"withdrawn twice: {alert}"
                 assert told or alert.seeded or alert.reason == "withdrawn", f"nobody was told of {alert}"
                 assert not (told and alert.seeded), "a seeded alert was pushed"
                 assert all(each.uncertain for each in told[:-1]), f"told twice with no doubt: {alert}"
                 assert alert.reason == "withdrawn" or (target in alert.told) == bool(told), (
                     f"the ledger does not know who was told of {alert}"
                 )
+
+    def _pushes(self, target, kind, alert):
+        pushes = (each for each in self.world.delivered if each.target == target)
+        return [each for each in pushes if (kind, alert.id) in [(k, a.id) for k, a in each.push.about]]
 
 
 def simulate(seed):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.sites import HEADER, checkpoint, device, site, target, watcher
-from watchclock_shared.commands import Acknowledge, MuteFor, Remind
+from watchclock_shared.commands import Acknowledge, AddNote, MuteFor, Remind, SendTestPush, TakeBreak
 from watchclock_shared.database import remove_database
 from watchclock_shared.questions import AskStory
 from watchclock_shared.records import Condition, Heard
@@ -180,6 +180,9 @@ def test_a_withdrawal_goes_quietly_to_those_who_were_told_and_to_nobody_else(see
     it.run("1s").receiver = lambda *_: "ok"
     assert it.run("20s").titles() == ["Patrol not done: east", "Withdrawn – Patrol not done: east"]
     assert it.delivered[1].push.priority == "low"
+    it.do(Acknowledge, [it.alerts()[0].id])
+    it.run("5s").do(AddNote, it.alerts()[0].id, "Seen")
+    assert sum("Withdrawn" in title for title in it.run("5s").titles()) == 1
 
 
 def test_retries_back_off_survive_a_restart_and_tell_what_is_over_once(seeded):
@@ -225,6 +228,9 @@ def test_it_gives_up_after_a_day_of_trying_but_a_weekend_switched_off_is_not_try
         it.run("2s").time.now += leap
         outcomes.append(it.run("2s").ask(AskStory(it.alerts()[0].id)).actions[-1].what)
     assert (set(outcomes[:22]), outcomes[-1]) == ({"failed"}, "gave_up")
+    it.receiver = lambda *_: "ok"
+    it.ask(SendTestPush("phone", "someone"), "notifier")
+    assert it.run("5s").titles() == ["test push", "certs: a"]
 
 
 def test_a_new_target_or_an_empty_database_gets_only_what_nobody_was_told(seeded, tmp_path):
@@ -272,3 +278,28 @@ def test_nothing_is_kept_once_everything_has_been_told(seeded):
     it.report(*MANY)
     it.run("5s").report()
     assert (it.run("5s")["notifier"].cases.all, it["notifier"].store.receipts.all) == ({}, {})
+
+
+def test_a_break_does_not_hold_up_escalation_which_gives_the_minutes_as_they_are_now(seeded):
+    it = seeded(target("boss", after="2m"), checkpoint(rule="post", threshold="1m", break_="15m"))
+    it.run("70s").do(TakeBreak, "east", role="guard")
+    assert it.run("2m").delivered[0].push.body.startswith("Nobody seen for 3 min")
+
+
+def test_a_new_alert_does_not_wait_out_an_old_ones_timeouts(seeded):
+    it = seeded()
+    it.receiver = lambda *_: "timeout"
+    it.event("fall")
+    pass_quickly(it, "17m").receiver = lambda *_: "ok"
+    it.event("fire")
+    assert it.run("61s").titles() == ["2 new alerts"]
+
+
+def test_a_ledger_that_cannot_be_written_is_told_once(seeded):
+    it = seeded()
+    it["timer"]._database.connection.connection.execute("PRAGMA query_only=ON")
+    it.event("fall")
+    assert it.run("5m").titles() == ["Watchclock has stopped judging"]
+    assert "ledger.db" in it.delivered[0].push.body
+    it["timer"]._database.connection.connection.execute("PRAGMA query_only=OFF")
+    assert it.run("5s").titles()[1:] == ["Person has fallen: gate"]

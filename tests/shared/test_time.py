@@ -15,7 +15,10 @@ LONDON = ZoneInfo("Europe/London")
 
 def windows(lines, start, days, zone=LONDON):
     first = parse_time(start, zone, 0)
-    found = Duty.parse(tuple(lines)).windows(first, first + days * DAY, zone)
+    found = sorted(
+        {Duty.parse(tuple(lines)).window_from(at, zone) for at in range(first, first + days * DAY, HOUR)}
+    )
+    found = [window for window in found if window[0] < first + days * DAY]
     return [(f"{local(a, zone):%a %H:%M}", (b - a) / HOUR) for a, b in found]
 
 
@@ -79,3 +82,7 @@ def test_span_arithmetic_is_set_arithmetic(some, holes, amount):
     assert instants(left) == sorted(set(instants(some)) - set(instants(holes)))
     assert length(left) == len(instants(left))
     assert instants(beyond(left, amount)) == instants(left)[amount:]
+
+
+def test_a_start_of_24_00_is_the_end_of_that_day():
+    assert windows(["mon 24:00-06:00"], "2026-03-01T12:00", 7) == [("Tue 00:00", 6)]

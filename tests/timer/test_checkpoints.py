@@ -146,7 +146,7 @@ def test_a_mute_that_is_ended_early_lets_the_alert_open_and_say_so(story):
 def test_no_second_break_until_seen_at_the_post(story):
     it = story(BOX, checkpoint(), POST).until("1m")
     it.do(TakeBreak, "room", role="guard")
-    it.until("17m").visit("east")
+    it.until("1m5s").visit("room").until("17m").visit("east")  # seen only on the way out
     with pytest.raises(Refusal, match="since the last break"):
         it.do(TakeBreak, "room", role="guard")
     assert it.until("18m").visit("room").point("room").break_allowed

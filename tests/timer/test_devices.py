@@ -1,6 +1,6 @@
 from tests.support.sites import checkpoint, device
 from tests.support.story import at, offset
-from watchclock_shared.commands import Acknowledge
+from watchclock_shared.commands import Acknowledge, ExcuseLapse
 from watchclock_shared.questions import AskDevices
 from watchclock_shared.records import Heard, Probed, Unreadable
 from watchclock_shared.times import HOUR
@@ -126,5 +126,13 @@ def test_a_device_time_is_read_against_the_computers_own_clock(story):
 
 
 def test_removing_a_device_ends_its_alerts(story):
-    it = story(device(silent_after="1m")).event("fall").until("5m").edit()
+    it = story(device(silent_after="1m")).event("fall").until("5m").edit().until("5m1s")
     assert [alert.reason for alert in it.alerts()] == ["removed", "removed"]
+
+
+def test_redating_brings_back_what_a_wrong_clock_had_taken_away(story):
+    it = story(BOX, checkpoint()).until("90m").visit()
+    it.do(ExcuseLapse, it.lapses()[0].id, "Flood")
+    assert it.until("105m").visit(happened="45m").alerts()[0].reason == "withdrawn"
+    it.until("135m").visit(happened="75m").until("165m").visit(happened="105m")
+    assert (it.alerts()[0].reason, it.verdicts()) == ("visited", [("east", "0s", "1h30m", "excused")])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import Engine, event
 
-from tests.support.sites import HEADER, checkpoint, device
+from tests.support.sites import HEADER, checkpoint, device, watcher
 from tests.support.story import at
 from watchclock_shared.errors import Refusal
 from watchclock_shared.questions import AskFeed
@@ -76,7 +76,14 @@ def test_a_clock_that_leaps_years_ahead_does_not_take_the_history(story):
     it = story(BOX, checkpoint()).until("3d").visit().off_until("3000d")
     for hour in range(1, 3):
         it.pulse(at(f"3000d{hour}h"))
-    assert it.lapses()[0].end == at("3d")
+    assert (it.lapses()[0].end, len(it.events())) == (at("3d"), 1)
+
+
+def test_a_site_with_no_checkpoints_is_pruned_too(story):
+    it = story(watcher(), header=HEADER + 'keep_history = "10d"\n').report().report("a").report()
+    for day in range(1, 13):
+        it.until(f"{day}d").report()
+    assert it.alerts() == []
 
 
 def test_work_does_not_grow_with_history_or_with_checkpoints_that_are_not_due(story, held):

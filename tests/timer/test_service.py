@@ -4,12 +4,14 @@ import json
 import shutil
 from unittest import mock
 
+import pytest
 from jinja2 import Template
 
 from tests.support.sites import HEADER, checkpoint, device, site
+from watchclock_shared.commands import MuteFor
 from watchclock_shared.database import copy_database, remove_database
 from watchclock_shared.disk import Disk
-from watchclock_shared.questions import AskCheckpoints, AskEvents, AskReport
+from watchclock_shared.questions import AskCheckpoints, AskEvents, AskLapses, AskReport
 from watchclock_shared.records import Event, Heard
 from watchclock_shared.times import DAY, HOUR, MINUTE, SECOND
 from watchclock_timer.events import Events
@@ -214,3 +216,57 @@ def test_probes_share_one_record_and_a_closed_port_is_silence(world):
     assert it.run("3m").alerts() == []
     it.open_ports.remove(("192.0.2.2", 80))
     assert [(alert.rule, alert.subject) for alert in it.run("70s").alerts()] == [("device_silent", "b")]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize(
+    "edited",
+    [
+        [device(heartbeat="20s"), checkpoint(threshold="1m", source="input:1")],
+        [device(heartbeat="20s")],
+        [device("renamed", heartbeat="20s"), checkpoint(device="renamed", threshold="1m")],
+    ],
+)
+def test_a_backlog_is_judged_by_the_site_file_of_its_own_time(world, edited, restart):
+    it = world(device(heartbeat="20s"), checkpoint(threshold="1m"))
+    it.set_broker(False)
+    for _ in range(9):
+        it.run("20s").event("input", "east")
+    it.event("fall")
+    it.run("1s").current.site = site(*edited)
+    if restart:
+        it.crash("timer"), it.start("timer")
+    it.run("2s").set_broker(True)
+    assert ([alert.title for alert in it.run("3s").alerts()], it.everything(AskLapses())) == (
+        ["Person has fallen: gate"],
+        [],
+    )
+    assert it.event("input", "east") and it.run("1s").ask(AskReport(0, it.time.now + DAY)).total.visits == 9
+
+
+def test_a_mute_hides_nothing_from_before_it_and_a_renewed_one_leaves_no_hole(world):
+    it = world(QUIET_BOX, checkpoint(threshold="20s"), checkpoint("west", threshold="20s"))
+    it.do(MuteFor, "west", HOUR, "Works")
+    it.run("5s").broker.carry = lambda client, packet: (
+        "/ingest/Batch" in packet.topic or client.receive(packet)
+    )
+    for name in ("east", "west"):
+        it.run("30s").do(MuteFor, name, HOUR, "Works")
+    del it.broker.carry
+    assert [alert.subject for alert in it.run("3s").alerts()] == ["east"]
+
+
+def test_duty_follows_a_clock_that_was_set_back(world):
+    it = world(
+        device(silent_after="9d"),
+        checkpoint(threshold="2m", duty="10:05-10:10"),
+        checkpoint("eve", threshold="2m", duty="18:00-23:00"),
+    )
+    it.time.now += 8 * HOUR
+    it.run("40s").time.now -= 8 * HOUR
+    states = [
+        {point.id: point.state for point in it.run(wait).ask(AskCheckpoints()).items}
+        for wait in ("4m", "1m", "3m", "2m")
+    ]
+    assert [state["east"] for state in states] == ["off_duty", "ok", "overdue", "off_duty"]
+    assert {state["eve"] for state in states} == {"off_duty"}

@@ -100,7 +100,7 @@ class _Front:
         sent = self._describe(request, "/")
         sent.body = whole_body(request)
         conditions, time = _parse(read_report, sent)
-        self._store(WatcherReport(watcher.id, conditions, time))
+        self._store(WatcherReport(watcher.id, conditions, time and time + self._host.clock.lead()))
         return self._accept(json.dumps({"ok": True, "conditions": len(conditions)}).encode())
 
     def refuse(self, error: Refusal | HTTPException) -> Response:

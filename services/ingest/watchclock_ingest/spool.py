@@ -100,7 +100,7 @@ class Spool:
                     epoch, size = row.epoch, size + len(row.body)
                     bodies.append(row.body)
         until = self._listened_until() if len(bodies) == self.backlog else None
-        return Batch(self.confirmed, epoch, bodies, until, self.storing)
+        return Batch(self.confirmed, epoch, bodies, until, self.storing, self._host.clock.lead())
 
     def close(self) -> None:
         self.commit(closing=True)

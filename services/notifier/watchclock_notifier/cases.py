@@ -46,7 +46,11 @@ class Cases:
         now, case = self._host.clock.now(), self.all.get(alert.id)
         if case is None:
             over = alert.status == "resolved"
-            case = Case(alert, now, {name: Notice(told_at=now, knows_over=over) for name in alert.told})
+            case = Case(alert, now)
+            for name in alert.told:
+                case.notices[name] = Notice(
+                    now, knows_over=over, knows_withdrawn=name in alert.told_withdrawn
+                )
             if is_new or (alert.status == "open" and not alert.told) or (alert.seeded and not over):
                 self._route(case)
             elif not over:
@@ -104,6 +108,14 @@ class Cases:
                     self._receipt(alert, target, "gave_up" if notice.gave_up else "failed", error)
             self._store.cases.changed.add(alert.id)
             self._review(case)
+
+    def revive(self, target: str) -> None:
+        """A target that works again is owed the standing alerts that we had given up telling it."""
+        for case in self.all.values():
+            if target in case.notices and case.notices[target].gave_up:
+                case.notices[target].failed_at, case.notices[target].retried_for = None, 0
+                self._store.cases.changed.add(case.alert.id)
+                self._review(case)
 
     def forget_finished(self, cursor: int) -> None:
         """A late withdrawal brings a case back, by which time the ledger must know who was told."""

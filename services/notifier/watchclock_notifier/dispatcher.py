@@ -51,6 +51,7 @@ class Dispatcher:
         for lane in ((target, True), (target, False)):
             if self._pace(lane).failing_since:
                 self._store.paces.put(_name(lane), Pace(self._pace(lane).sent))
+                self._cases.revive(target)
 
     def status(self, target: str) -> TargetStatus:
         now, lanes = self._host.clock.now(), ((target, True), (target, False))
@@ -103,8 +104,8 @@ class Dispatcher:
                 target,
                 ", ".join(alert.id for _, alert in items[:5]) + " and more" * (len(items) > 5),
             )
-            self._store.paces.put(_name(lane), after_success(pace, now))
             self.retry_at_once(target)
+            self._store.paces.put(_name(lane), after_success(pace, now))
         else:
             if result.error != pace.error:
                 log.warning("Cannot push to %s, and will keep trying: %s", target, result.error)

@@ -70,8 +70,10 @@ class Notifier:
         self._beat = beat
         self._host.clock.at_least(beat.now)
         self._beat_fresh.restart()
-        self._beat_overdue.restart()
         self._follower.hear(beat.head, beat.revision)
+        if beat.problem:
+            return
+        self._beat_overdue.restart()
         if self._own:
             self.cases.learn(
                 replace(self._own, status="resolved", reason="heard", resolved_at=beat.now), False
@@ -98,10 +100,11 @@ class Notifier:
 
     def _say_timer_is_gone(self) -> None:
         site, now = self._site, self._host.clock.now()
-        since = self._beat.now if self._beat else now - TIMER_DOWN_AFTER
+        since = now - TIMER_DOWN_AFTER
         missing = "timer" if self._host.bus.connected else "broker"
-        when = say_time(since, site.zone, now)
-        detail = f"Its {missing} has not answered since {when}, so no alert can be raised."
+        problem = self._beat.problem if self._beat and self._beat_fresh.wait() > 0 else None
+        cause = problem or f"Its {missing} is not answering"
+        detail = f"{cause}. No alert could be raised since {say_time(since, site.zone, now)}."
         title = "Watchclock has stopped judging"
         self._own = Alert(
             f"own-{now}", "timer_down", site.id, title, detail, "critical", "open", now, since, now

@@ -8,7 +8,7 @@ from watchclock_shared import commands
 from watchclock_shared.commands import Command, Receipt, Signed
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site import Checkpoint
-from watchclock_shared.times import SECOND, say_duration
+from watchclock_shared.times import MINUTE, SECOND, say_duration
 from watchclock_shared.views import Alert, Excuse, Mute
 
 from . import tables
@@ -76,7 +76,10 @@ class Actions:
             alert.id,
         )
         self._ledger.put(tables.actions, None, *row)
-        if receipt.outcome == "told" and receipt.target not in alert.told:
+        if receipt.outcome == "told_withdrawn":
+            alert.told_withdrawn.append(receipt.target)
+            self._alerts.save(alert)
+        elif receipt.outcome == "told" and receipt.target not in alert.told:
             alert.told.append(receipt.target)
             if alert.status == "open":
                 alert.status = "notified"
@@ -118,7 +121,6 @@ class Actions:
         if not state.back_from_break:
             raise Refusal(f"Nobody has been seen at {point.label} since the last break", 409)
         self._mute(point, point.break_, "Break", command)
-        state.last_break = self._now
 
     def _mute(self, point: Checkpoint, duration: int, reason: str, command: Signed) -> None:
         is_break = isinstance(command, commands.TakeBreak)
@@ -149,7 +151,10 @@ class Actions:
         )
         self._ledger.touch("checkpoints", mute.checkpoint)
         self._checkpoints.wake(mute.checkpoint)
-        if alert := self._checkpoints.alert_of(mute.checkpoint):
+        if mute.is_break:
+            # It holds up no escalation, and being seen on the way out does not count as being back.
+            self._checkpoints.states[mute.checkpoint].last_break = min(mute.end, mute.start + MINUTE)
+        elif alert := self._checkpoints.alert_of(mute.checkpoint):
             alert.muted_until = mute.end
             self._alerts.save(alert, "update", self._now)
 

@@ -21,16 +21,13 @@ class Alarms:
         self._alerts = court.alerts
         self._standing = court.alerts.standing["event"]
 
-    def configure(self, since: int) -> None:
-        for subject in list(self._standing):
-            if subject.partition("/")[0] in self._court.site.device:
-                self._court.agenda.wake(Concern.ALARM, subject, self._court.ledger.now)
-            else:
-                self._alerts.resolve("event", subject, "removed", since)
+    def configure(self) -> None:
+        for subject in self._standing:
+            self._court.agenda.wake(Concern.ALARM, subject, self._court.ledger.now)
 
     def hear(self, device: Device, event: Event, at: int, is_visit: bool) -> None:
         site, now = self._court.site, self._court.ledger.now
-        raised = alarm_for(event, device.id, at, is_visit, site)
+        raised = alarm_for(event, device.id, at - self._court.ledger.head.drift.lead_at(now), is_visit, site)
         if raised is None:
             return
         subject = _subject(device.id, event.source, event.kind)

@@ -10,6 +10,7 @@ from . import tables
 from .agenda import Concern
 from .court import Court
 from .devices import Devices
+from .facts import muted_until
 from .lapses import Lapses
 from .rules.schedule import Gap, Schedule, Terms
 from .rules.wording import Words, failure_words, lapse_words
@@ -30,11 +31,12 @@ class Checkpoints:
         """An upsert of the terms. Visits, lapses and mutes are left as they are."""
         site = self._court.site
         for point in site.checkpoints:
+            terms = Terms.of(point, site.zone, self._ledger.head.drift, since)
             if point.id not in self.schedules.all:
                 self.states.set(point.id, CheckpointState())
-                self.schedules.set(point.id, Schedule((Terms.of(point, site.zone, since),)))
+                self.schedules.set(point.id, Schedule((terms,)))
             else:
-                self._amend(point.id, Terms.of(point, site.zone, since))
+                self._amend(point.id, terms)
         for name, schedule in list(self.schedules.all.items()):
             if name not in site.checkpoint:
                 self._amend(name, replace(schedule.latest, since=since, removed=True))
@@ -67,7 +69,8 @@ class Checkpoints:
         if (dated := connection.scalar(select(visit.at).where(*this))) is not None:
             connection.execute(update(tables.visits).where(*this).values(at=arrival))
             self._see(self.states.edit(name), arrival, via)
-            self._reconsider(name, dated, arrival)
+            self.lapses.recount(name, dated, vacated=True)
+            self._reconsider(name, arrival)
 
     def fail(self, name: str, exit_status: int | None) -> None:
         state = self.states.edit(name)
@@ -81,15 +84,16 @@ class Checkpoints:
         gap = schedule.running_gap(state.last_seen, now)
         self._update_lapses(name, gap)
         self._end_alert_if_over(name)
-        alert, mute = self.alert_of(name), state.mute_at(now)
+        alert = self.alert_of(name)
         if gap and state.lapsing_since is None:
             self.wake(name, gap.due + 1)
         if schedule.latest.removed:
             return
         if alert:
             self._reword(alert, gap)
-        if mute:
-            self.wake(name, mute.end)
+        # A mute starts when it is set, which may be later than the time being judged.
+        if state.mute_at(now) and (until := muted_until(self._ledger.sql(tables.mutes), name, now)):
+            self.wake(name, until)
         elif now < self._court.deaf_until:
             self.wake(name, self._court.deaf_until)
         elif alert is None and state.failure:
@@ -123,9 +127,8 @@ class Checkpoints:
             state.seen_here = max(state.seen_here or 0, at)
             state.failure = None
 
-    def _reconsider(self, name: str, *changed: int) -> None:
-        for at in changed:
-            self.lapses.recount(name, at)
+    def _reconsider(self, name: str, at: int) -> None:
+        self.lapses.recount(name, at)
         self._end_alert_if_over(name)
         self.wake(name)
 
@@ -148,10 +151,8 @@ class Checkpoints:
         reason: Reason
         if alert.rule == "job" and (state.last_seen or 0) >= alert.opened_at:
             reason = "visited"
-        elif not self.lapses.bears_out(alert):
-            reason = "withdrawn"
         else:
-            reason = "visited" if self.schedules[name].window(self._ledger.now) else "off_duty"
+            reason = self.lapses.ending(alert) if self.lapses.bears_out(alert) else "withdrawn"
         self._alerts.resolve(alert.rule, name, reason)
 
     def _open_when_due(self, name: str, gap: Gap) -> None:

@@ -31,7 +31,9 @@ class Devices:
     def configure(self, since: int) -> None:
         site = self._court.site
         for name in sorted(self.states.all.keys() - site.device.keys()):
-            self._forget(name, since)
+            state = self.states.edit(name)
+            state.removed_at = state.removed_at or since
+            self._court.agenda.wake(Concern.DEVICE, name, state.removed_at)
         for device in site.devices:
             if device.id not in self.states.all:
                 self.states.set(device.id, DeviceState(since, device.supervised))
@@ -40,7 +42,12 @@ class Devices:
                 self._doubt_quiet(device.id, since)
                 state = self.states.edit(device.id)
                 state.since, state.supervised = since, device.supervised
+            if self.states[device.id].removed_at:
+                self.states.edit(device.id).removed_at = None
             self._court.agenda.wake(Concern.DEVICE, device.id, self._ledger.now)
+
+    def named(self, name: str) -> Device | None:
+        return self._court.site.device.get(name) or (Device(id=name) if name in self.states.all else None)
 
     def await_sign(self, device: str, checkpoint: str) -> None:
         """Has the checkpoint judged again once the device's next sign, or its silence, settles things."""
@@ -54,8 +61,8 @@ class Devices:
             self._close(name, "silent")
             self._alerts.resolve("device_silent", name, "heard")
             self._court.agenda.wake(Concern.DEVICE, name, now)
-            self._rejudge(self._court.site.checkpoints_on[name])
-        elif not state.supervised and now - state.quiet_since > DOUBT_AFTER:
+            self._rejudge(self._court.site.checkpoints_on.get(name, []))
+        elif (state.removed_at or not state.supervised) and now - state.quiet_since > DOUBT_AFTER:
             self._doubt_quiet(name, now)
         state.last_sign = now
         self._settle(name)
@@ -67,12 +74,18 @@ class Devices:
 
     def judge(self, name: str) -> None:
         site, now = self._court.site, self._ledger.now
-        device = site.device.get(name)
-        if device is None or (state := self.states[name]).silent:
+        state, device = self.states.all.get(name), site.device.get(name)
+        if state and state.removed_at and state.removed_at <= now:
+            self._forget(name)
+        elif state and state.removed_at:
+            self._court.agenda.wake(Concern.DEVICE, name, state.removed_at)
+        if state is None or device is None or state.silent:
             return
         deaf = deaf_since(self._ledger.sql(tables.stretches), state.quiet_since)
         hours = expected_hours(device, site)
-        deadline = silent_from(state.quiet_since, site.silent_after(device), hours, site.zone, deaf)
+        deadline = silent_from(
+            state.quiet_since, site.silent_after(device), hours, site.zone, self._ledger.head.drift, deaf
+        )
         if deadline > now:
             self._court.agenda.wake(Concern.DEVICE, name, deadline)
             return
@@ -125,11 +138,13 @@ class Devices:
             return state.run
         return None
 
-    def _forget(self, name: str, since: int) -> None:
-        self._doubt_quiet(name, since)
-        self._close(name, None, at=since)
+    def _forget(self, name: str) -> None:
+        self._doubt_quiet(name, self._ledger.now)
+        self._close(name, None)
         for rule in ("device_silent", "device_clock", "device_unreadable"):
-            self._alerts.resolve(rule, name, "removed", since)
+            self._alerts.resolve(rule, name, "removed")
+        for subject in [each for each in self._alerts.standing["event"] if each.startswith(f"{name}/")]:
+            self._alerts.resolve("event", subject, "removed")
         self.states.remove(name)
         self._ledger.touch("devices", name)
         self._settle(name)
@@ -139,14 +154,12 @@ class Devices:
         if not state.silent and state.quiet_since < until:
             self._ledger.put(tables.stretches, name, None, state.quiet_since, until, "unsupervised")
 
-    def _close(
-        self, name: str, cause: Cause | None, source: str | None = None, at: int | None = None
-    ) -> None:
+    def _close(self, name: str, cause: Cause | None, source: str | None = None) -> None:
         stretch = tables.stretches.c
         lasting = update(tables.stretches).where(stretch.device == name, stretch.end == FOREVER)
         if cause:
             lasting = lasting.where(stretch.cause == cause, stretch.source == source)
-        self._ledger.sql(tables.stretches).execute(lasting.values(end=at or self._ledger.now))
+        self._ledger.sql(tables.stretches).execute(lasting.values(end=self._ledger.now))
 
     def _settle(self, name: str) -> None:
         for checkpoint in self._awaited_by.pop(name, ()):

@@ -1,7 +1,6 @@
 """Stores each event once, and turns it into visits and alarms."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 
 from sqlalchemy import bindparam, select, update
@@ -18,6 +17,7 @@ from .court import Court
 from .devices import Devices
 from .ledger import Register
 from .rules.device_clocks import OffsetRun, visit_time
+from .rules.routes import Routes
 from .states import SourceState
 
 _events = tables.events.c
@@ -29,8 +29,6 @@ _TWIN = (
 )
 _UNMATCHED_SOURCES = 1000
 _INTERVALS_KEPT = 5
-Route = list[tuple[str, str | None]]
-"""The checkpoints that an event is a visit to, each with the covering checkpoint if it took place there."""
 
 
 class Events:
@@ -41,25 +39,21 @@ class Events:
         self._checkpoints = checkpoints
         self._alarms = alarms
         self.sources = Register(court.ledger, SourceState)
-        self._covers: dict[str, list[str]] = {}
-        self._routes: dict[tuple[str, str, str], Route] = {}
+        self._known_routes: Routes | None = None
         self._unwritten: dict[bytes, tuple[int, int]] = {}
         court.ledger.before_commit.append(self._unwritten.clear)
 
     def configure(self) -> None:
-        self._covers = defaultdict(list)
-        for point in self._court.site.checkpoints:
-            for cover in point.covered_by:
-                self._covers[cover].append(point.id)
-        visited: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-        for (device, source), points in self._court.site.checkpoints_at.items():
-            for point in points:
-                for kind in set(map(fold, point.listens_to)):
-                    visited[device, source, kind].append(point.id)
-        self._routes = {key: self._route(names) for key, names in visited.items()}
+        self._known_routes = None
+
+    @property
+    def _routes(self) -> Routes:
+        if self._known_routes is None or self._ledger.now >= self._known_routes.expires:
+            self._known_routes = Routes(self._checkpoints.schedules.all, self._ledger.now)
+        return self._known_routes
 
     def hear(self, heard: Heard) -> None:
-        device = self._court.site.device.get(heard.device)
+        device = self._devices.named(heard.device)
         first_event = self._ledger.head.last_event + 1
         fresh = list(self._store_new(heard))
         if device is None:
@@ -79,20 +73,12 @@ class Events:
 
     def ping(self, ping: Ping) -> None:
         number = self._store(ping.checkpoint, Event("ping", ping.outcome), None)
-        job = self._court.site.checkpoint.get(ping.checkpoint)
-        if job is None or job.rule != "job":
-            return
-        if ping.outcome == "failure":
-            self._checkpoints.fail(job.id, ping.exit_status)
+        route = self._routes.of_job.get(ping.checkpoint, [])
+        if route and ping.outcome == "failure":
+            self._checkpoints.fail(ping.checkpoint, ping.exit_status)
         elif ping.outcome == "success":
-            for name, via in self._route([job.id]):
+            for name, via in route:
                 self._checkpoints.visit(name, self._ledger.now, number, None, via)
-
-    def _route(self, visited: list[str]) -> Route:
-        route: dict[str, str | None] = {
-            covered: name for name in visited for covered in self._covers.get(name, [])
-        }
-        return list((route | dict.fromkeys(visited)).items())
 
     def _store_new(self, heard: Heard) -> Iterator[tuple[int, Event]]:
         for event in heard.events:
@@ -132,7 +118,7 @@ class Events:
         self._count(device.id, source, event)
         claimed = None if event.time is None else event.time + lead
         at = visit_time(claimed, self._ledger.now, self._devices.states[device.id].clock_wrong)
-        route = self._routes.get((device.id, source, fold(event.kind)), [])
+        route = self._routes.of_event.get((device.id, source, fold(event.kind)), [])
         for name, via in route:
             self._checkpoints.visit(name, at, number, event.time, via)
         self._alarms.hear(device, event, at, is_visit=bool(route))
@@ -148,7 +134,7 @@ class Events:
         )
         during = suspect.where(_events.number >= run.first_event, _events.number < before)
         for event in self._ledger.sql(tables.events).execute(during).all():
-            for name, via in self._routes.get((device, fold(event.source), fold(event.kind)), []):
+            for name, via in self._routes.of_event.get((device, fold(event.source), fold(event.kind)), []):
                 self._checkpoints.redate(name, event.number, event.time, event.received_at, via)
 
     def _count(self, device: str, source: str, event: Event) -> None:

@@ -57,6 +57,11 @@ def load_sight(
     return evidence.sight(checkpoint, schedule, span)
 
 
+def muted_until(connection: Connection, checkpoint: str, now: int) -> int | None:
+    mute = connection.execute(_MUTES_OF, {"a": now, "b": now + 1, "of": checkpoint}).first()
+    return mute.end if mute else None
+
+
 def deaf_since(connection: Connection, start: int) -> list[Span]:
     rows = connection.execute(_STRETCHES_OF, {"a": start, "b": FOREVER, "of": [WHOLE_SITE]})
     return [(row.start, row.end) for row in rows]

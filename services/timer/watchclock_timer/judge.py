@@ -28,7 +28,6 @@ from .watchers import Watchers
 
 log = logging.getLogger("timer")
 SYSTEM_OFF_AFTER = 2 * MINUTE
-_EPOCHS_KEPT = 20
 
 
 class Judge:
@@ -49,16 +48,18 @@ class Judge:
             Concern.WATCHER: self.watchers.judge,
             Concern.ALARM: self.alarms.judge,
         }
+        self.configurations = 0
         self.configure(site, now)
 
     def configure(self, site: Site, now: int) -> None:
         """New terms start at `now`, not at the time judged so far: a backlog is judged by its own."""
         self.court.site = site
+        self.configurations += 1
         since = max(now, self.ledger.now)
         self.devices.configure(since)
         self.checkpoints.configure(since)
         self.watchers.configure(since)
-        self.alarms.configure(since)
+        self.alarms.configure()
         self.events.configure()
 
     def take(self, batch: Batch) -> None:
@@ -79,6 +80,10 @@ class Judge:
             self._confirm(batch.end)
         if batch.until is not None:
             self.advance(batch.until)
+            head = self.ledger.head
+            if (drift := head.drift.observe(batch.lead, self.ledger.now)) is not head.drift:
+                head.drift, self.ledger.head_changed = drift, True
+                self.configure(self.court.site, self.ledger.now)
 
     def advance(self, to: int) -> None:
         ledger = self.ledger
@@ -92,12 +97,10 @@ class Judge:
         if position.number > confirmed.get(position.epoch, 0):
             confirmed[position.epoch] = position.number
             self.ledger.head_changed = True
-            if len(confirmed) > _EPOCHS_KEPT:
-                del confirmed[next(iter(confirmed))]
 
     def _begin(self, at: int) -> None:
         """On a new ledger nothing is expected of anyone until ingest has started to listen."""
-        self.ledger.now = at
+        self.ledger.now = self.ledger.head.began_at = at
         for name, schedule in list(self.checkpoints.schedules.all.items()):
             terms = replace(schedule.latest, since=max(schedule.latest.since, at))
             self.checkpoints.schedules.set(name, Schedule((terms,)))

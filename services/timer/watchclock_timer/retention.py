@@ -10,6 +10,7 @@ from . import tables
 from .judge import Judge
 
 KEEP_FEED = 30 * DAY
+_EPOCHS_KEPT = 20
 _ROWS = 5000
 _CHECKPOINTS = 100
 _ROW_ID: ColumnElement[int] = literal_column("rowid")
@@ -18,12 +19,13 @@ _ROW_ID: ColumnElement[int] = literal_column("rowid")
 def prune(judge: Judge) -> Iterator[None]:
     """Commit at each yield."""
     ledger, settings = judge.ledger, judge.court.site.settings
-    head, now = ledger.head, ledger.now
-    oldest = min((each.terms[0].since for each in judge.checkpoints.schedules.all.values()), default=now)
-    # A clock that leaps years ahead must not take the history with it: the horizon moves a day at most.
-    horizon = min(now - settings.keep_history, max(head.kept_since, oldest) + DAY)
-    if horizon > max(head.kept_since, 0) and horizon > oldest - DAY:
-        head.kept_since, ledger.head_changed = horizon, True
+    head = ledger.head
+    # A clock that leaps years ahead must not take everything with it, so this gains a day at most.
+    now = head.pruned_at = min(ledger.now, max(head.pruned_at, head.began_at) + DAY)
+    head.confirmed = dict(list(head.confirmed.items())[-_EPOCHS_KEPT:])
+    ledger.head_changed = True
+    if (horizon := now - settings.keep_history) > max(head.kept_since, head.began_at):
+        head.kept_since = horizon
         yield from _history(judge, horizon)
     yield from _oldest(judge, tables.events, tables.events.c.received_at < now - settings.keep_events)
     yield from _oldest(judge, tables.feed, (tables.feed.c.at < now - KEEP_FEED) & (head.published > _ROW_ID))
@@ -48,7 +50,7 @@ def _history(judge: Judge, horizon: int) -> Iterator[None]:
         select(tables.lapses.c.start).where(tables.lapses.c.start < horizon).order_by(tables.lapses.c.start)
     )
     needed_since = ledger.sql().scalar(starts.limit(1)) or horizon
-    for table in (tables.stretches, tables.mutes):
+    for table in (tables.stretches, tables.mutes, tables.excuses):
         ledger.sql().execute(delete(table).where(table.c.end < needed_since))
     ledger.sql().execute(delete(tables.alerts).where(tables.alerts.c.end < horizon))
     yield from _oldest(judge, tables.actions, tables.actions.c.at < horizon)

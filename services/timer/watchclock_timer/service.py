@@ -115,7 +115,7 @@ class Timer:
         judge, self._judge, site, clock = self._judge, None, self._host.site, self._host.clock
         try:
             with self._database.write() as connection:
-                reconfigured = judge is None or site is not judge.court.site or not judge.ledger.now
+                settled = judge.configurations if judge and judge.ledger.now else None
                 if judge is None:
                     judge, self._pruning = Judge(connection, site, self._epoch, clock.now()), None
                 elif site is not judge.court.site:
@@ -123,7 +123,7 @@ class Timer:
                 try:
                     yield judge
                 except Refusal:
-                    self._judge = None if reconfigured else judge
+                    self._judge = judge if judge.configurations == settled else None
                     raise
                 if self._commits:
                     judge.ledger.head.published = self._feed.published
@@ -134,8 +134,8 @@ class Timer:
                 log.error("%s", problem)
             self._problem = problem
             raise Refusal(_UNAVAILABLE, 503) from None
-        if reconfigured:
-            self._configured = (site, dict(judge.checkpoints.schedules.all))
+        if judge.configurations != settled:
+            self._configured = (judge.court.site, dict(judge.checkpoints.schedules.all))
         if changed or not self._commits:
             self._commits, self._problem = self._commits + 1, None
         self._judge, self._judged_until, self._sequence = judge, judge.ledger.now, judge.ledger.head.sequence

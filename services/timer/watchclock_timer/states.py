@@ -12,6 +12,7 @@ from watchclock_shared.wire import decode
 
 from . import tables
 from .rules.device_clocks import OffsetRun
+from .rules.drift import Drift
 from .rules.schedule import Schedule
 
 S = TypeVar("S")
@@ -29,7 +30,10 @@ class Head:
     next_sequence: int = 1  # leaps after a restore, so that no number means two things
     published: int = 0
     feed_pruned_to: int = 0
+    began_at: int = 0
+    pruned_at: int = 0
     kept_since: int = 0
+    drift: Drift = field(default_factory=Drift)
 
 
 @dataclass(slots=True)
@@ -68,6 +72,7 @@ class DeviceState:
     offset: int | None = None
     run: OffsetRun | None = None
     clock_wrong: bool = False
+    removed_at: int | None = None  # its records from before then may still be on their way
 
     @property
     def quiet_since(self) -> int:

@@ -73,6 +73,17 @@ mutes = Table(
     Index("mutes_by_end", "end"),
 )
 
+excuses = Table(
+    "excuses",
+    metadata,
+    Column("checkpoint", Text, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, primary_key=True),
+    Column("author", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("at", Integer, nullable=False),
+)
+
 lapses = Table(
     "lapses",
     metadata,

@@ -59,7 +59,9 @@ class Watchers:
         state = self.states[name]
         quiet_since = max(state.since, state.last_arrival or 0)
         deaf = deaf_since(self._ledger.sql(tables.stretches), quiet_since)
-        deadline = silent_from(quiet_since, watcher.silent_after, Duty(), site.zone, deaf)
+        deadline = silent_from(
+            quiet_since, watcher.silent_after, Duty(), site.zone, self._ledger.head.drift, deaf
+        )
         if deadline > now:
             self._court.agenda.wake(Concern.WATCHER, name, deadline)
         else:

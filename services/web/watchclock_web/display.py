@@ -1,16 +1,14 @@
 """Words and shapes for the templates."""
 
-import re
 from dataclasses import dataclass
-from typing import get_args
 
 from jinja2 import Environment
 
 from watchclock_shared.spans import Span
 from watchclock_shared.status import FRESH
 from watchclock_shared.times import HOUR, MINUTE, SECOND, local, say_duration, say_time, spell_duration
-from watchclock_shared.views import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS, Alert
-from watchclock_shared.vocabulary import CheckpointRule, Rule, State, Status, outranks
+from watchclock_shared.views import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS, around_quiet
+from watchclock_shared.vocabulary import Rule, State, Status, outranks
 
 from .exports import words
 from .service import Web
@@ -73,16 +71,6 @@ class Axis:
         left = self.x(span[0])
         right = self.x(span[1] + -span[1] % MINUTE)
         return min(left, 99.7), round(max(right - left, 0.3), 2)
-
-
-def around_quiet(alert: Alert) -> tuple[str, str]:
-    """An alert's detail on either side of its "64 min", which the wall replaces with a running count."""
-    found = (
-        re.fullmatch(r"(.+? for )[^,]+(, .+)", alert.detail)
-        if alert.rule in get_args(CheckpointRule)
-        else None
-    )
-    return (found[1], found[2]) if found else (alert.detail, "")
 
 
 def teach(jinja: Environment, web: Web) -> None:

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.questions import LONGEST_PAGE, AskBoard, AskDevices, Board
+from watchclock_shared.times import DAY, FOREVER
 from watchclock_shared.views import DeviceView
 from watchclock_shared.vocabulary import Role
 
@@ -33,7 +34,7 @@ class Live:
         self._jinja = jinja
         self._devices: list[DeviceView] = []
         self._board: Board | None = None
-        self._board_judged = 0
+        self._judged = {False: -FOREVER, True: -FOREVER}  # for other pages, and for the wall
         self._drawn: dict[Role | None, Regions] = {}
         self._watching: Counter[bool] = Counter()
         self._changed, self._redrawn = Event(), Event()
@@ -44,10 +45,11 @@ class Live:
     def refresh(self, wall: bool) -> None:
         """If the timer does not answer, the last picture stays, and its age says that it is stale."""
         with suppress(Refusal):
+            judged = self._web.host.clock.running() - self._web.judgement_age
+            self._devices = ask_of(self._web, AskDevices(limit=LONGEST_PAGE), seconds=3).items
+            self._judged[False] = judged
             if wall:
-                judged = self._web.host.clock.running() - self._web.judgement_age
-                self._board, self._board_judged = ask_of(self._web, AskBoard()), judged
-            self._devices = ask_of(self._web, AskDevices(limit=LONGEST_PAGE), seconds=2).items
+                self._board, self._judged[True] = ask_of(self._web, AskBoard()), judged
         self._drawn = {}
 
     def regions(self, role: Role | None) -> Regions:
@@ -59,13 +61,9 @@ class Live:
         return self._drawn[role]
 
     def clock(self, wall: bool) -> dict[str, int]:
-        """`age` is that of what the screen shows, which is never younger than the last judgement."""
+        """`age` is that of the judgement behind what the screen shows."""
         clock = self._web.host.clock
-        drawn = clock.running() - self._board_judged if wall else 0
-        return {
-            "now": clock.now(),
-            "age": max(self._web.judgement_age, drawn if self._board or not wall else 2**40),
-        }
+        return {"now": clock.now(), "age": min(clock.running() - self._judged[wall], DAY)}
 
     def stream(self, role: Role | None, still_allowed: Callable[[], bool]) -> Iterator[str]:
         wall, sent, checked = role is not None, Regions(), time.monotonic()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.site import Site
-from watchclock_shared.times import say_time
-from watchclock_shared.views import REASON_WORDS, Alert
+from watchclock_shared.times import say_duration, say_time
+from watchclock_shared.views import REASON_WORDS, Alert, around_quiet
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
 from .owed import Kind
@@ -83,10 +83,9 @@ def _body(kind: Kind, alert: Alert, site: Site, now: int) -> str:
         return say_time(at, site.zone, now)
 
     if kind == "withdrawal":
-        return (
-            f"The alert of {said(alert.opened_at)} was wrong: later evidence shows that it was not overdue."
-        )
-    lines = [] if kind == "clear" else [alert.detail]
+        return f"The alert of {said(alert.opened_at)} is taken back: as things now stand, it was not overdue."
+    before, after = around_quiet(alert)
+    lines = [] if kind == "clear" else [before + (after and say_duration(now - alert.since) + after)]
     if alert.resolved_at and alert.reason:
         lines.append(
             f"From {said(alert.since)} until {said(alert.resolved_at)}: {REASON_WORDS[alert.reason]}."

@@ -19,6 +19,7 @@ class Pace:
     sent: list[int] = field(default_factory=list)  # pushes that arrived, or may have
     failures: int = 0
     timeouts: int = 0
+    failed_at: int = 0
     retry_at: int = 0
     failing_since: int | None = None
     error: str | None = None
@@ -27,7 +28,8 @@ class Pace:
 def next_push_at(pace: Pace, first_due: int, last_due: int, now: int) -> int:
     """For what is waiting, which fell due from `first_due` to `last_due`."""
     recent = [at for at in pace.sent if now - at <= WINDOW]
-    earliest = pace.retry_at
+    # The long waits are for what may already have arrived, not for what is new since.
+    earliest = min(pace.retry_at, pace.failed_at + MINUTE) if last_due > pace.failed_at else pace.retry_at
     if recent and first_due < recent[-1] + COOLDOWN:
         # It follows another push closely, so it is a burst: wait for the burst to end.
         earliest = max(earliest, recent[-1] + COOLDOWN, min(last_due + PAUSE, first_due + LONGEST_GATHER))
@@ -48,4 +50,4 @@ def after_failure(pace: Pace, error: str, uncertain: bool, now: int) -> Pace:
     if timeouts > 1:
         wait = min(MINUTE // 2 << min(timeouts - 2, 7), HOUR)
     sent = [*pace.sent[1 - BUDGET :], now] if uncertain else pace.sent
-    return Pace(sent, pace.failures + 1, timeouts, now + wait, pace.failing_since or now, error)
+    return Pace(sent, pace.failures + 1, timeouts, now, now + wait, pace.failing_since or now, error)

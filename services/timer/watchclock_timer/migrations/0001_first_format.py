@@ -68,6 +68,16 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "excuses",
+        sa.Column("checkpoint", sa.Text(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("at", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("checkpoint", "start", "end"),
+    )
+    op.create_table(
         "feed",
         sa.Column("sequence", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),

@@ -41,14 +41,6 @@ def gap_of(lapse: Lapse) -> Gap:
     return Gap(lapse.start, lapse.end, lapse.due_at - lapse.start)
 
 
-def inherited_excuse(gap: Gap, earlier: Iterable[Lapse]) -> Excuse | None:
-    """A late visit that splits an excused lapse leaves its parts excused."""
-    for lapse in earlier:
-        if lapse.excuse and lapse.end and gap.end and lapse.start <= gap.start and gap.end <= lapse.end:
-            return lapse.excuse
-    return None
-
-
 def was_ever_overdue(stood: Span, overdue: Iterable[Span]) -> bool:
     """If not, the alert that stood then is withdrawn."""
     return any(due < stood[1] and end > stood[0] for due, end in overdue)

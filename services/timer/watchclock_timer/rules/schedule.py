@@ -10,7 +10,9 @@ from watchclock_shared.duty import Duty
 from watchclock_shared.site import Checkpoint
 from watchclock_shared.spans import Span, merge
 from watchclock_shared.times import FOREVER
-from watchclock_shared.vocabulary import CheckpointRule
+from watchclock_shared.vocabulary import CheckpointRule, fold
+
+from .drift import Drift
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +27,13 @@ class Terms:
     threshold: int
     duty: tuple[str, ...]
     zone: str
+    kinds: tuple[str, ...]
+    covered_by: tuple[str, ...]
+    drift: Drift
     removed: bool = False
 
     @staticmethod
-    def of(point: Checkpoint, zone: ZoneInfo, since: int) -> "Terms":
+    def of(point: Checkpoint, zone: ZoneInfo, drift: Drift, since: int) -> "Terms":
         return Terms(
             since,
             point.label,
@@ -38,12 +43,15 @@ class Terms:
             point.threshold,
             point.duty.lines,
             zone.key,
+            tuple(dict.fromkeys(map(fold, point.listens_to))),
+            tuple(point.covered_by),
+            Drift() if point.duty.always else drift,
         )
 
     def window_from(self, at: int) -> Span:
-        return (
-            (FOREVER, FOREVER) if self.removed else Duty.parse(self.duty).window_from(at, ZoneInfo(self.zone))
-        )
+        if self.removed:
+            return (FOREVER, FOREVER)
+        return self.drift.window_from(Duty.parse(self.duty), ZoneInfo(self.zone), at)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +90,13 @@ class Schedule:
             yield self.terms[index], (max(start, since), min(end, until))
 
     def on_duty(self, start: int, end: int) -> list[Span]:
-        return merge(
-            window
-            for terms, part in self.parts(start, end)
-            if not terms.removed
-            for window in Duty.parse(terms.duty).windows(*part, ZoneInfo(terms.zone))
-        )
+        windows = []
+        for terms, (since, until) in self.parts(start, end):
+            while since < until:
+                opens, closes = terms.window_from(since)
+                windows.append((max(opens, since), min(closes, until)))
+                since = closes
+        return merge(windows)
 
     def window(self, at: int) -> Span | None:
         """The unbroken duty that holds `at`. It carries on across a change of terms."""

@@ -7,6 +7,8 @@ from watchclock_shared.site import Device, Site
 from watchclock_shared.spans import Span, beyond, length, subtract
 from watchclock_shared.times import MINUTE
 
+from .drift import Drift
+
 DOUBT_AFTER = 5 * MINUTE
 """An unsupervised device's signs vouch for the time between them only if they are this close."""
 
@@ -18,11 +20,13 @@ def expected_hours(device: Device, site: Site) -> Duty:
     return Duty.any_of(checkpoint.duty for checkpoint in site.checkpoints_on[device.id])
 
 
-def silent_from(quiet_since: int, allowed: int, hours: Duty, zone: ZoneInfo, deaf: list[Span]) -> int:
+def silent_from(
+    quiet_since: int, allowed: int, hours: Duty, zone: ZoneInfo, drift: Drift, deaf: list[Span]
+) -> int:
     """The first instant by which its quiet has passed `allowed`. Time when we were deaf does not count."""
     at = quiet_since
     while True:
-        start, end = hours.window_from(at, zone)
+        start, end = drift.window_from(hours, zone, at)
         counted = subtract([(max(start, at), end)], deaf)
         if too_long := beyond(counted, allowed):
             return too_long[0][0] + 1
