@@ -139,6 +139,8 @@ def backup(options: Options, file: Path) -> None:
         write_backup(options, sys.stdout.buffer, pictures=True)
     elif file.exists():
         raise Refusal(f"{file} already exists; choose another name")
+    elif not file.parent.is_dir():
+        raise Refusal(f"There is no folder {file.parent} to write the backup in")
     else:
         write_backup_file(options, file, pictures=True)
         click.echo(f"Wrote {file}. It holds tokens and password hashes, so keep it private.")

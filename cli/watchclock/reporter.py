@@ -1,6 +1,7 @@
 """`watchclock report`. Anything doubtful sends nothing, since an empty report resolves every condition."""
 
 import json
+import re
 import subprocess
 import sys
 import urllib.request
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
+
+import click
 
 from watchclock_shared.clock import wall_time
 from watchclock_shared.errors import Refusal
@@ -26,7 +29,7 @@ def send_report(url: str, command: Sequence[str], allow_empty: bool) -> int:
     if len(output) > _LARGEST:
         raise Refusal(f"The report is over the limit of 16 MiB, {_NOTHING_SENT}")
     try:
-        text = output.decode("utf-8-sig").strip()
+        text = click.unstyle(output.decode("utf-8-sig")).strip()
     except UnicodeDecodeError:
         raise Refusal(f"The report is not UTF-8 text, {_NOTHING_SENT}") from None
     if not text and not command and not allow_empty:
@@ -47,7 +50,7 @@ def _run(command: Sequence[str]) -> bytes:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    if not text.startswith(("{", "[")):
+    if not re.match(r'{|\[\s*[{"\]]', text):  # "[WARN] disk full" is a key
         return {"conditions": [{"key": line.strip()} for line in text.splitlines() if line.strip()]}
     try:
         value = json.loads(text)
@@ -64,7 +67,8 @@ def _put(url: str, report: dict[str, Any]) -> int:
         with urllib.request.urlopen(request, timeout=30) as reply:
             return int(json.load(reply)["conditions"])
     except HTTPError as refused:
-        cause = refused.read(300).decode(errors="replace").strip()
+        ours = refused.headers.get_content_type() == "application/json"
+        cause = refused.read(500).decode(errors="replace").strip() if ours else refused.reason
         raise Refusal(f"The report was refused with {refused.code}: {cause}") from None
     except (ValueError, KeyError, TypeError, HTTPException):
         raise Refusal("That URL is not a watcher's; it looks like http://host:8081/watch/<token>") from None

@@ -127,7 +127,7 @@ class Stack(ExitStack):
 
         timer = Timer(host)
         self._chores.append(Nightly(self._options, host).tick)
-        log.info("Judging %d checkpoints of %s", len(host.site.checkpoints), host.site.id)
+        log.info("Judging the site %s", host.site.id)
         return timer
 
     def _notifier(self, host: Host) -> Running:

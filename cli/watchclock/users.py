@@ -4,8 +4,10 @@ import sys
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from watchclock_shared.clock import wall_time
+from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import ROLES
 
 from .options import Options, with_options
@@ -20,6 +22,9 @@ _AUTHOR = "The command line"
 def _accounts(options: Options) -> "Accounts":
     from watchclock_web.accounts import Accounts
 
+    chosen = click.get_current_context().get_parameter_source("data") is not ParameterSource.DEFAULT
+    if not (chosen or options.data.exists() or options.config.exists()):
+        raise Refusal("There is no site in this folder; go to the site's folder, or point --data at it")
     options.data.mkdir(parents=True, exist_ok=True)
     accounts = Accounts(options.data, wall_time)
     click.get_current_context().call_on_close(accounts.close)

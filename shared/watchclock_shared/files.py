@@ -59,5 +59,5 @@ def claim(data: Path, service: str) -> IO[bytes]:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         lock.close()
-        raise Refusal(f"Another {service} is already running on {data}; stop it first") from None
+        raise Refusal(f"Watchclock's {service} is already running on {data}; stop it first") from None
     return lock

@@ -68,7 +68,7 @@ class Outage:
 
 @dataclass(slots=True)
 class Report:
-    """`items` has each checkpoint, and `total` all but the jobs. A lapse counts where it fell due."""
+    """`items` has each checkpoint; `total` leaves out jobs, unless there is nothing else."""
 
     site: str
     timezone: str

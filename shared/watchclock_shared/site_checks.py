@@ -1,5 +1,6 @@
 """Mistakes that span a site file's entries, and set-ups that deserve a warning."""
 
+import difflib
 import ipaddress
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from .site import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Key, Settings, Site, Target, Watcher
 from .times import spell_duration
-from .vocabulary import CRITICAL_RULES, fold
+from .vocabulary import CRITICAL_RULES, KINDS, fold
 
 _TABLES = {
     Settings: "site",
@@ -19,6 +20,8 @@ _TABLES = {
     Key: "key",
 }
 _NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
+_SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}
+_HAVE_FIXED_PATHS = {"dahua", "uniview"}
 
 
 def where(entry: Entry) -> str:
@@ -28,7 +31,7 @@ def where(entry: Entry) -> str:
 def mistakes(site: Site, need_tokens: bool) -> Iterator[str]:
     yield from _duplicates(site)
     for holder in site.token_holders if need_tokens else []:
-        if not holder.token and not (isinstance(holder, Device) and holder.address):
+        if not holder.token and not (isinstance(holder, Device) and _known_by_address(holder)):
             yield f'{where(holder)}: it has no token; add token = "..." with 16 random letters and digits'
     for device in site.devices:
         yield from (f"{where(device)}: {text}" for text in _device(device))
@@ -57,6 +60,17 @@ def _duplicates(site: Site) -> Iterator[str]:
     for device in site.devices:
         if device.address and (twin := addresses[device.address]) is not device:
             yield f"{where(device)}: it has the same address as {where(twin)}; give each its own"
+
+
+def _known_by_address(device: Device) -> bool:
+    return device.address is not None and device.format in _HAVE_FIXED_PATHS
+
+
+def _never_sent(device: Device, sources: Sequence[str]) -> str | None:
+    numbered = any(re.fullmatch(r"main|(input|channel):.+", name) for name in sources)
+    if device.format in _NUMBERED_SOURCES and not numbered:
+        return f'a {device.format} device calls its sources "input:N", "channel:N" or "main"'
+    return None
 
 
 def _device(device: Device) -> Iterator[str]:
@@ -117,6 +131,12 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[str]:
 def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[str]:
     if alarm.device and alarm.device not in site.device:
         yield _unknown_device(alarm.device, site)
+    elif (
+        alarm.device
+        and alarm.source
+        and (why := _never_sent(site.device[alarm.device], [fold(alarm.source)]))
+    ):
+        yield f"{why}, so it could never fire; use one of those"
     if alarm.kind == "heartbeat":
         yield "a heartbeat is not an event, so it could never fire; remove it"
     for number, earlier in enumerate(site.alarms[:index], 1):
@@ -143,10 +163,19 @@ def warnings(site: Site) -> Iterator[str]:
                 f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
                 'a missed patrol, so its lapses read "cannot tell".'
             )
-        if device.format in _NUMBERED_SOURCES:
-            for checkpoint in site.checkpoints_on[device.id]:
-                if not any(re.fullmatch(r"main|(input|channel):.+", name) for name in checkpoint.sources):
-                    yield (
-                        f'Checkpoint "{checkpoint.id}" can never be visited: a {device.format} device calls '
-                        'its sources "input:N", "channel:N" or "main". Set its source to one of those.'
-                    )
+        for point in site.checkpoints_on[device.id]:
+            unsent = {"input", "access", *(["person"] if device.format in _SEE_NO_PERSON else [])}
+            on_channel = device.format in _NUMBERED_SOURCES and point.sources[0].startswith("channel:")
+            if why := _never_sent(device, point.sources):
+                yield f'Checkpoint "{point.id}" can never be visited: {why}. Set its source to one of those.'
+            elif on_channel and set(point.listens_to) <= unsent:
+                yield (
+                    f'Checkpoint "{point.id}" waits for {" or ".join(point.listens_to)}, which a '
+                    f"{device.format} camera is unlikely to send. Set its kinds to what the Setup page shows."
+                )
+    used = {alarm.kind for alarm in site.alarms} | {
+        kind for each in site.checkpoints for kind in each.kinds or []
+    }
+    for kind in sorted(used - KINDS):
+        for close in difflib.get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.75):
+            yield f'The kind "{kind}" is not one of ours. Did you mean "{close}"?'

@@ -1,7 +1,9 @@
 """Reads a site file, and puts its mistakes into words."""
 
 import difflib
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -41,7 +43,7 @@ def parse_site(content: bytes, path: Path, shape: type[S]) -> S:
     except UnicodeDecodeError:
         raise Refusal(f"{path}: it is not UTF-8 text; save it again with the encoding UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f'{path}: it is not valid TOML: {error}; text needs straight "quotes"') from None
+        raise Refusal(f"{path}: it is not valid TOML: {error}; {_remedy(str(error), content)}") from None
     try:
         site = shape.model_validate(values)
         found = list(mistakes(site, need_tokens=shape is Site))
@@ -52,6 +54,16 @@ def parse_site(content: bytes, path: Path, shape: type[S]) -> S:
     if len(found) > _MISTAKES_SHOWN:
         found[_MISTAKES_SHOWN:] = [f"and {len(found) - _MISTAKES_SHOWN} more"]
     raise Refusal("\n".join(f"{path}: {mistake}" for mistake in found))
+
+
+def _remedy(syntax_error: str, content: bytes) -> str:
+    """Word processors and web pages leave characters that look right and are not."""
+    place = re.search(r"line (\d+), column (\d+)", syntax_error)
+    line = content.decode("utf-8-sig").split("\n")[int(place[1]) - 1] if place else ""
+    found = line[int(place[2]) - 1 :][:1] if place else ""
+    if found.isascii():
+        return "mend that line"
+    return f"retype the {unicodedata.name(found, 'odd character').lower()} there as a plain one"
 
 
 def _explain(error: ErrorDetails, values: dict[str, Any], shape: type[Site]) -> str:
@@ -66,6 +78,8 @@ def _explain(error: ErrorDetails, values: dict[str, Any], shape: type[Site]) -> 
         return f'{entry}unknown key "{key}"; {remedy}'
     if error["type"] == "missing":
         return f'{entry}"{key}" is missing; add it' if entry else f"the [{key}] table is missing; add it"
+    if error["type"] == "string_too_short":
+        return f"{entry}{key} is empty; fill it in, or leave it out"
     if error["type"] == "list_type" and len(path) == 1:
         return f"write [[{key}]] with double brackets, once for each entry"
     if error["type"] == "model_type":

@@ -39,6 +39,8 @@ def say_duration(duration: int) -> str:
     """As a person would say it: `64 min`, `3 h 5 min`, `2 days 4 h`."""
     if duration < MINUTE:
         return f"{max(duration, 0) // SECOND} s"
+    if duration < 10 * MINUTE and duration % MINUTE >= SECOND:
+        return f"{duration // MINUTE} min {duration % MINUTE // SECOND} s"
     if duration < 2 * HOUR:
         return f"{duration // MINUTE} min"
     if duration < 2 * DAY:

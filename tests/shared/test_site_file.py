@@ -37,7 +37,13 @@ GOOD = HEADER + device() + checkpoint(duty="mon-fri 22:00-06:00", rule="patrol")
         (GOOD.replace("threshold = '60m'", ""), '"east": "threshold" is missing'),
         (GOOD.replace("'patrol'", "'round'"), "rule: must be 'patrol', 'post' or 'job'"),
         (GOOD.replace("'east'", "'east corner'"), '"east corner" is not an id'),
-        (GOOD.replace("'east'", "“east”"), "not valid TOML"),
+        (GOOD.replace("'east'", "“east”"), "retype the left double quotation mark"),
+        (GOOD.replace("id = ", "id\xa0= "), "retype the no-break space"),
+        (HEADER + table("device", id="box", format="hikvision", address="192.0.2.1"), "it has no token"),
+        (
+            HEADER + device(format="dahua") + table("alarm", kind="fall", device="box", source="gate"),
+            "never fire",
+        ),
         (GOOD + 'covered_by = ["west"]', 'covered_by names "west"'),
         (GOOD + 'break = "5m"', "only a post allows a break"),
         (GOOD + job().replace(token("backup"), token("box")), 'the same token as [[checkpoint]] "backup"'),
@@ -117,6 +123,16 @@ def test_warnings():
     assert all(
         words in found for words in ["no [[notify]]", "no deadman", "unsupervised", "can never be visited"]
     )
+
+
+def test_kinds_that_will_not_come_are_warned_of():
+    parts = [
+        checkpoint(rule="post", source="channel:1"),
+        table("alarm", kind="intrusoin"),
+        table("alarm", kind="dog"),
+    ]
+    *_, unsent, misspelt = warnings(site(device(format="hikvision"), *parts))
+    assert ("unlikely to send" in unsent, misspelt.endswith('Did you mean "intrusion"?')) == (True, True)
 
 
 def test_a_bad_edit_keeps_the_last_good_file_across_a_restart_too(tmp_path):

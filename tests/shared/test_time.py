@@ -53,7 +53,14 @@ def test_a_plus_that_became_a_space():
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [("59s", "59 s"), ("1h4m", "64 min"), ("1.5 hours", "90 min"), ("25H", "25 h"), ("2d 4h", "2 days 4 h")],
+    [
+        ("59s", "59 s"),
+        ("90s", "1 min 30 s"),
+        ("1h4m", "64 min"),
+        ("1.5 hours", "90 min"),
+        ("25H", "25 h"),
+        ("2d 4h", "2 days 4 h"),
+    ],
 )
 def test_durations(text, said):
     assert say_duration(parse_duration(text)) == said

@@ -51,7 +51,7 @@ def test_a_port_in_use_and_a_second_timer_each_get_one_line(install):
             == f"Port {site.web_port} is in use; free it, or choose another with --web-port\n"
         )
     second = site.start().cli("run", "timer", "--broker", f"mqtt://127.0.0.1:{free_port()}")
-    assert refusal(second) == f"Another timer is already running on {site.data}; stop it first\n"
+    assert refusal(second) == f"Watchclock's timer is already running on {site.data}; stop it first\n"
 
 
 def test_fifty_open_screens_starve_nothing_and_do_not_hold_up_ctrl_c(install, held):
@@ -78,7 +78,10 @@ def test_report(install):
     assert "Cannot run" in refusal(site.cli("report", url, "--", "no-such-program"))
     assert "starts like JSON" in refusal(site.cli("report", url, input='{"conditions": ['))
     assert "refused with 401" in refusal(site.cli("report", url + "x", input="c"))
+    assert "go to port" in refusal(site.cli("report", url.replace(site.ingest, site.web), input="c"))
     assert standing() == ["certs/a", "certs/b"]
+    assert site.cli("report", url, input="\x1b[31m[WARN] c\x1b[0m").returncode == 0
+    eventually(lambda: standing() == ["certs/[WARN] c"])
     assert site.cli("report", url, "--", "echo", '[{"key": "c", "severity": "critical"}]').returncode == 0
     eventually(lambda: standing() == ["certs/c"])
     assert site.cli("report", url, "--allow-empty", input="").returncode == 0

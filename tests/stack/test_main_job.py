@@ -68,7 +68,10 @@ def test_with_the_broker_stopped_nothing_is_lost_and_nobody_is_blamed(install, b
         time.sleep(0.2)
     assert [requests.get(f"{url}/healthz").status_code for url in (site.ingest, site.web)] == [200, 503]
     broker.start()
-    eventually(lambda: site.event(source="east").ok and site.metrics().get("ingest_backlog", 99) < 5)
+    now = time.time()
+    eventually(
+        lambda: site.event(source="east").ok and site.metrics()["judged_until_timestamp_seconds"] > now
+    )
     assert [event["id"] for event in site.items("events")[::-1] if event["id"]] == [str(n) for n in range(40)]
     assert site.items("alerts") == site.items("lapses") == []
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import Engine, event
 
-from tests.support.sites import HEADER, checkpoint, device, watcher
+from tests.support.sites import HEADER, checkpoint, device, job, watcher
 from tests.support.story import at
 from watchclock_shared.errors import Refusal
 from watchclock_shared.questions import AskFeed
@@ -23,6 +23,11 @@ def test_blind_time_is_neither_blamed_nor_credited(story):
     report = it.patrol_report()
     assert (report.total.compliance, report.total.unverified, report.total.watched_share) == (0.75, 1, 0.25)
     assert [(outage.cause, outage.device) for outage in report.outages] == [("off", None)]
+
+
+@pytest.mark.parametrize(("others", "visits"), [([], 1), ([BOX, checkpoint()], 0)])
+def test_jobs_are_in_the_total_only_where_there_is_nothing_else(story, others, visits):
+    assert story(job(), *others).until("1m").visit("backup").patrol_report().total.visits == visits
 
 
 def test_an_unsupervised_site_gets_no_figure(story):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.sites import HEADER, site
+from tests.support.sites import HEADER, device, site
 from watchclock_shared.questions import Source
 from watchclock_shared.times import HOUR, local, parse_time
 from watchclock_web.pages.setup import lines_to_paste
@@ -22,10 +22,12 @@ def test_periods_follow_the_wall_clock_across_a_change():
 
 
 @pytest.mark.parametrize("name", ["input:2", 'a"\\b]]', "東門 🚪"])
-@pytest.mark.parametrize(
-    ("kind", "listens"), [("input", True), ("person", True), ("motion", True), ("fall", False)]
-)
-def test_the_lines_to_paste_make_a_checkpoint_that_swallows_no_alarm(name, kind, listens):
-    box = '[[device]]\nid = "box"\ntoken = "0123456789abcdef"\n'
-    (point,) = site(box, lines_to_paste(Source("box", name, kind, 1, 0, None), site(box))).checkpoints
-    assert (point.source, kind in point.listens_to) == (name, listens)
+@pytest.mark.parametrize("kind", ["input", "person", "motion", "line_crossing"])
+def test_the_lines_to_paste_make_a_checkpoint_that_the_source_visits(name, kind):
+    lines = lines_to_paste(Source("box", name, kind, 1, 0, None), site(device()))
+    (point,) = site(device(), lines).checkpoints
+    assert (point.source, kind in point.listens_to) == (name, True)
+
+
+def test_a_fall_is_never_offered_as_a_visit():
+    assert lines_to_paste(Source("box", "stairs", "fall", 1, 0, None), site(device())) is None

@@ -125,6 +125,13 @@ class _Front:
             sent.body = whole_body(http)
             reading = _parse(format.read, sent)
         except Refusal as refusal:
+            if (
+                device.format == "native"
+                and refusal.status == 400
+                and sent.body
+                and b"source" not in sent.body
+            ):
+                refusal.args = (f"{refusal}. If this is a camera's own message, set the device's format",)
             self._ingest.traffic.note(device.id, sent, http.remote_addr or "", refusal)
             self._store(Unreadable(device.id, str(refusal)))
             # A vendor's device would send what it cannot mend again for ever.

@@ -80,6 +80,10 @@ def _page_frame() -> dict[str, Any]:
 def _refuse(error: Refusal | HTTPException) -> ResponseReturnValue:
     status = error.status if isinstance(error, Refusal) else error.code or 500
     text = str(error) if isinstance(error, Refusal) else error.description
+    if request.path.startswith(("/e/", "/ping/", "/watch/")):
+        return jsonify(
+            error=f"This is the web port; devices and scripts go to port {context().ingest_port}"
+        ), 404
     if request.path.startswith(("/api/", "/metrics", "/stream")):
         return jsonify(error=text), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if status == 401:

@@ -34,6 +34,8 @@ def report(snapshot: Snapshot, start: int, end: int) -> Report:
     past = (max(period[0], configured), min(end, now))
     evidence, lapses = all_evidence(connection, past, snapshot.devices), _lapses_during(snapshot, period)
     heat, items, visited, on_duty, blind = HeatMap(past, site.zone), [], list[int](), set[Span](), set[Span]()
+    # Jobs say nothing about guards, so they make up the total only where there is nothing else.
+    totalled = {schedule.latest.rule for schedule in snapshot.schedules.values()} - {"job"} or {"job"}
     for name in [*site.checkpoint, *sorted(snapshot.schedules.keys() - site.checkpoint.keys())]:
         schedule = snapshot.schedules[name]
         duty, terms = schedule.on_duty(*past), schedule.terms_at(min(end - 1, now))
@@ -43,7 +45,7 @@ def report(snapshot: Snapshot, start: int, end: int) -> Report:
         own, covered = [at for at, via in rows if via is None], [at for at, via in rows if via is not None]
         sight = evidence.sight(name, schedule, past)
         items.append(figures(name, terms, period, duty, sight, own, covered, lapses[name], now))
-        if terms.rule != "job":
+        if terms.rule in totalled:
             visited += own
             on_duty.update(duty)
             blind.update(subtract(spans_of(sight.blind), subtract([past], duty)))
@@ -59,7 +61,7 @@ def report(snapshot: Snapshot, start: int, end: int) -> Report:
         end=end,
         as_of=now,
         formula=FORMULA,
-        total=total([item for item in items if item.rule != "job"]),
+        total=total([item for item in items if item.rule in totalled]),
         items=items,
         days=heat.days,
         lapses=sorted(counted, key=lambda lapse: (lapse.due_at, lapse.checkpoint)),

@@ -54,10 +54,11 @@ def failure_words(
 
 def event_words(what: str, device: Device, source: str, site: Site, at: int, now: int) -> Words:
     points = site.checkpoints_at.get((device.id, fold(source)))
-    numbered = source == "main" or source.startswith(("input:", "channel:"))
-    sender = f"{device.label}, {source.replace(':', ' ')}" if numbered and source != "main" else device.label
-    place = points[0].label if points else sender if numbered else source
-    return Words(f"{what}: {place}", f"Reported {_at(at, site.zone, now)} by {sender}.")
+    numbered = source.startswith(("input:", "channel:")) or not any(map(str.isalpha, source))
+    spelled = source.replace(":", " ") if ":" in source else f"source {source}"
+    place = f"{device.label}, {spelled}" if numbered else device.label if source == "main" else source
+    title = f"{what}: {points[0].label if points else place}"
+    return Words(title, f"Reported {_at(at, site.zone, now)} by {device.label}.")
 
 
 def device_silent_words(device: Device, last_sign: int | None, site: Site, now: int) -> Words:

@@ -64,7 +64,8 @@ def checkpoints(sheet: Sheet, report: Report) -> None:
         sheet.paragraph("A number after + counts visits at other checkpoints that cover this one.", SMALL)
     if rows := [_row(item, item.name, BODY) for item in shown if item.rule == "job"]:
         sheet.heading("Jobs")
-        sheet.paragraph("Jobs are not part of the site's totals or its compliance.", FAINT, after=1)
+        if any(item.rule != "job" for item in report.items):
+            sheet.paragraph("Jobs are not part of the site's totals or its compliance.", FAINT, after=1)
         table(sheet, (Column("Job", _NAME_WIDTH), *_FIGURE_COLUMNS), rows)
 
 

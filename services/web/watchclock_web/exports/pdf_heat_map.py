@@ -52,7 +52,7 @@ def room_for_heat_map(report: Report) -> float:
 def heat_map(sheet: Sheet, report: Report) -> None:
     days = report.days[:MOST_DAYS]
     height = _row_height(len(days))
-    sheet.heading("Hour by hour", keep=room_for_heat_map(report))
+    sheet.heading("Day by hour", keep=room_for_heat_map(report))
     if not days:
         sheet.paragraph("Nothing was recorded in this period.", FAINT, after=0)
         return

@@ -65,7 +65,10 @@ def _checkpoints() -> Iterator[CheckpointView]:
         question.cursor = page.next or ""
 
 
-def lines_to_paste(source: Source, site: Site) -> str:
+def lines_to_paste(source: Source, site: Site) -> str | None:
+    if source.kind in ("fall", "fire", "tamper", "video_loss"):
+        return None  # as visits they would raise no alarm
+
     def quoted(text: str) -> str:
         return json.dumps(text, ensure_ascii=False)  # a JSON string is also a TOML one
 
@@ -82,8 +85,9 @@ def lines_to_paste(source: Source, site: Site) -> str:
     lines.append(f"source = {quoted(source.source)}")
     if source.kind == "person":
         lines += ['rule = "post"', 'threshold = "10m"']
-    elif source.kind in ("input", "access", *ALARM_KINDS):  # as a visit, a fall would raise no alarm
+    elif source.kind in ("input", "access"):
         lines.append('threshold = "60m"')
     else:
-        lines += [f"kinds = [{quoted(source.kind)}]", 'threshold = "60m"']
+        note = "  # these will be visits, and no longer alarms" if source.kind in ALARM_KINDS else ""
+        lines += [f"kinds = [{quoted(source.kind)}]{note}", 'threshold = "60m"']
     return "\n".join(lines)
