@@ -117,4 +117,4 @@ def large_report(folder: Path) -> Iterator[str]:
             while beats.head < wanted:
                 time.sleep(0.005)
             yield f"10,000 conditions, {what}: {time.monotonic() - started:.2f} s from sending to committed"
-            time.sleep(30)
+            time.sleep(15)

@@ -50,10 +50,10 @@ def _other(command: list[str], port: int, shape: str, environment: dict[str, str
             process.kill()
 
 
-def _pushgateway() -> float:
+def _pushgateway(*options: str) -> float:
     port = free_port()
     command = ["prometheus-pushgateway", f"--web.listen-address=127.0.0.1:{port}", "--persistence.file="]
-    return _other(command, port, "pushgateway", {})
+    return _other([*command, *options], port, "pushgateway", {})
 
 
 def _bare_flask(folder: Path, environment: dict[str, str]) -> float:
@@ -68,6 +68,8 @@ def beside_others(folder: Path) -> Iterator[str]:
     yield f"Watchclock {median(ours):,.0f}/s ({min(ours):,.0f} to {max(ours):,.0f})"
     yield f"ledger at most {max(lags):.2f} s behind"
     yield f"Pushgateway {median(gateway):,.0f}/s; Watchclock is {median(ours) / median(gateway):.2f} times it"
+    unchecked = _pushgateway("--push.disable-consistency-check")
+    yield f"Pushgateway without its consistency check {unchecked:,.0f}/s"
     yield f"bare Flask {median(bare):,.0f}/s; Watchclock is {median(ours) / median(bare):.2f} of that"
 
 

@@ -1,11 +1,12 @@
 """Stamps records with their arrival, commits them in groups, and accounts for time spent not listening."""
 
+import json
 import logging
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 
 from watchclock_shared.database import Database, StorageError, explain
 from watchclock_shared.errors import Refusal
@@ -44,16 +45,17 @@ class Spool:
         self._group: _Group | None = None
         with self._database.read() as connection:
             saved = connection.execute(select(tables.spool)).first()
-            newest = connection.scalar(select(func.max(tables.records.c.number)))
+            newest = connection.execute(
+                select(tables.records).order_by(tables.records.c.number.desc())
+            ).first()
         self.confirmed = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
-        self._newest: int = newest or self.confirmed.number
-        self._trimmed = self.confirmed
-        if saved:
-            host.clock.at_least(saved.alive_at)
+        self._newest: int = newest.number if newest else self.confirmed.number
+        alive_at = max(saved.alive_at if saved else 0, json.loads(newest.body)["at"] if newest else 0)
+        host.clock.at_least(alive_at)
         self._stamped = self._alive_at = self._trimmed_at = host.clock.now()
         self._floor = self._stamped
         # While this is set we are blind, and the next commit that succeeds says so.
-        self._deaf: tuple[int | None, DowntimeCause] | None = (saved.alive_at if saved else None, "off")
+        self._deaf: tuple[int | None, DowntimeCause] | None = (alive_at or None, "off")
         self.storing = True
 
     @property
@@ -133,18 +135,19 @@ class Spool:
         return self._group
 
     def _write(self, bodies: list[str], now: int, trim: bool) -> None:
-        trimmed = self.confirmed if trim else self._trimmed
+        """A record shows by itself that we were alive, so only now and then is more written."""
         with self._database.write() as connection:
             if bodies:
                 rows = [(self._newest + n, self._epoch, body) for n, body in enumerate(bodies, 1)]
                 connection.exec_driver_sql("INSERT INTO records (number, epoch, body) VALUES (?, ?, ?)", rows)
             if trim:
-                connection.execute(delete(tables.records).where(tables.records.c.number <= trimmed.number))
-            connection.exec_driver_sql(
-                "REPLACE INTO spool VALUES (1, ?, ?, ?)", (now, trimmed.epoch, trimmed.number)
-            )
+                done = self.confirmed
+                connection.execute(delete(tables.records).where(tables.records.c.number <= done.number))
+                connection.exec_driver_sql(
+                    "REPLACE INTO spool VALUES (1, ?, ?, ?)", (now, done.epoch, done.number)
+                )
         self._newest += len(bodies)
-        self._alive_at, self._trimmed = now, trimmed
+        self._alive_at = now
         if trim:
             self._trimmed_at = now
 
