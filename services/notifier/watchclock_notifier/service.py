@@ -1,5 +1,6 @@
 """The notifier as a service."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from .follower import Follower
 from .rules.compose import Push
 from .store import Store
 
+log = logging.getLogger("notifier")
 TIMER_DOWN_AFTER = 2 * MINUTE
 _CATCH_UP_PATIENCE = 5 * SECOND
 
@@ -131,6 +133,7 @@ class Notifier:
             raise Refusal("There is no such target", 404)
         body = f"{test.author} sent this to check that alerts reach you. Nothing is wrong."
         result = self._send(site.target[test.target], Push(f"{site.settings.label}: test push", body, "info"))
+        log.info("A test push to %s, for %r: %s", test.target, test.author, result.error or "delivered")
         if result.error is None:
             self._host.post(partial(self._dispatcher.retry_at_once, test.target))
         return result

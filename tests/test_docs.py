@@ -1,0 +1,52 @@
+"""The manual stays true to the product."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.mosquitto import PROJECT
+from watchclock.scenario import Scenario
+from watchclock.simulate import judge_scenario
+from watchclock_shared import site
+from watchclock_shared.site_file import parse_site
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+
+
+def toml_blocks(name):
+    return re.findall(r"```toml\n(.*?)```", (PROJECT / "docs" / name).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\(((?!http)[^)]+)\)", page.read_text()):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings], (
+                link
+            )
+
+
+@pytest.mark.parametrize(
+    "model", [site.Settings, site.Device, site.Checkpoint, site.Alarm, site.Watcher, site.Target, site.Key]
+)
+def test_every_key_is_described(model):
+    page = (PROJECT / "docs/site-file.md").read_text().replace("[device.map]", "map")
+    assert [
+        key for name, field in model.model_fields.items() if f"`{(key := field.alias or name)}`" not in page
+    ] == []
+
+
+def test_the_example_site_and_scenario_do_what_they_say():
+    scenario = parse_site("".join(toml_blocks("site-file.md")).encode(), Path("example"), Scenario)
+    outcomes, differences = judge_scenario(scenario)
+    assert (len(outcomes), differences) == (1, [])
+
+
+def test_the_site_with_no_cameras_is_whole():
+    home = parse_site(toml_blocks("jobs-and-watchers.md")[0].encode(), Path("example"), site.Site)
+    assert (home.devices, list(home.checkpoint), list(home.watcher)) == ([], ["backup"], ["certificates"])
