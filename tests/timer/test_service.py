@@ -270,3 +270,12 @@ def test_duty_follows_a_clock_that_was_set_back(world):
     ]
     assert [state["east"] for state in states] == ["off_duty", "ok", "overdue", "off_duty"]
     assert {state["eve"] for state in states} == {"off_duty"}
+
+
+@pytest.mark.parametrize("set_back", [8 * SECOND, HOUR])
+def test_an_outage_is_blind_even_when_a_set_back_clock_hides_its_length(world, set_back):
+    it = world(QUIET_BOX, checkpoint()).run("12s")
+    it.crash("ingest")
+    it.run("5s").time.now -= set_back
+    it.start("ingest")
+    assert [cause for cause, _ in outages(it.run("10s"))] == ["off"]

@@ -51,7 +51,9 @@ class Spool:
         self.confirmed = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
         self._newest: int = newest.number if newest else self.confirmed.number
         alive_at = max(saved.alive_at if saved else 0, json.loads(newest.body)["at"] if newest else 0)
-        host.clock.at_least(alive_at)
+        if host.clock.now() < alive_at:
+            # The clock was set back. Pulses may have vouched for any time up to when the next note was due.
+            host.clock.at_least(alive_at + ALIVE_EVERY + 2 * SECOND)
         self._stamped = self._alive_at = self._trimmed_at = host.clock.now()
         self._floor = self._stamped
         # While this is set we are blind, and the next commit that succeeds says so.

@@ -130,7 +130,9 @@ class Judge:
     def _downtime(self, downtime: Downtime) -> None:
         # Pulses may have vouched for later than ingest's last note to itself.
         self.advance(downtime.since or 0)
-        start, end, site = self.ledger.now, downtime.at, self.court.site
+        start, site = self.ledger.now, self.court.site
+        # An outage that a set-back clock cannot measure must still break the watched stretch.
+        end = downtime.at if downtime.since is None else max(downtime.at, start + 1)
         if end <= start:
             return
         self.ledger.put(tables.stretches, WHOLE_SITE, None, start, end, downtime.cause)
