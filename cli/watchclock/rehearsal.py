@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from watchclock_shared.bus_memory import MemoryBroker
 from watchclock_shared.disk import Disk
-from watchclock_shared.link import Link, Question
+from watchclock_shared.link import Link, Question, at_once
 from watchclock_shared.questions import LONGEST_PAGE, AskAlerts, AskLapses
 from watchclock_shared.records import Batch, Downtime, Event, Heard, Ping, Position, Record
 from watchclock_shared.site import Checkpoint, Site
@@ -18,7 +18,7 @@ from watchclock_shared.views import Alert, Lapse, Page
 from watchclock_shared.wire import encode
 from watchclock_timer.service import Timer
 
-from .stepped import VirtualTime, at_once, stepped_host
+from .stepped import VirtualTime, stepped_host
 
 A = TypeVar("A")
 _BATCH = 1000

@@ -6,7 +6,7 @@ from random import Random
 from watchclock_shared.bus import Bus
 from watchclock_shared.clock import SteadyClock
 from watchclock_shared.host import Host
-from watchclock_shared.link import Job
+from watchclock_shared.link import at_once
 from watchclock_shared.site_watch import CurrentSite
 from watchclock_shared.vocabulary import Service
 
@@ -22,10 +22,6 @@ class VirtualTime:
 
     def clock(self) -> SteadyClock:
         return SteadyClock(lambda: self.now, lambda: self.running)
-
-
-def at_once(job: Job) -> None:
-    job()
 
 
 def stepped_host(

@@ -28,6 +28,11 @@ _PART_BYTES = 512 * 1024  # Mosquitto 2.1 refuses packets over 2 MB
 _UNFINISHED_KEPT = 8
 
 
+def at_once(job: Job) -> None:
+    """A `Run` with no queue."""
+    job()
+
+
 class Question(Generic[A]):
     """Subclass it as `Question[Answer]`."""
 
