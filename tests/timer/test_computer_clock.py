@@ -337,3 +337,13 @@ def test_two_slow_boots_in_a_row_leave_the_time_between_them_right(pc):
     meanwhile = it.true_time
     it.visit().run("5s").reboot(off="90m", error=-3 * HOUR).set_error(0).run("5s").assert_all_clocks_right()
     assert it.point().last_seen_at == near(meanwhile)
+
+
+def test_a_jump_that_was_taken_back_is_blind_again_if_it_turns_out_to_have_happened(pc):
+    it = pc(QUIET_BOX, checkpoint(threshold="3m")).run("20m").visit().run("10s")
+    it.world.time.sleep(4 * MINUTE)
+    it.run("5s").set_error(-4 * MINUTE + 5 * SECOND).run("5s")
+    assert it.outages() == []
+    it.set_error(0).run("5s").visit().run("2s")
+    assert it.outages() == [near(4 * MINUTE, 10 * SECOND)]
+    assert it.verdicts()[0] == "unverified"

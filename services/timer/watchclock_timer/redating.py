@@ -23,6 +23,8 @@ def redate(context: Context, shift: Shift) -> None:
     for store in (ledger.events, ledger.feed, ledger.actions, ledger.answers, ledger.set_aside):
         store.shift_times(shift)
     ledger.stretches.move(shift.unchanged_until, lambda stretch: rules.moved_stretch(stretch, shift))
+    if outage := rules.reopened_outage(shift, ledger.stretches.outages_latest_first(), ledger.head.began_at):
+        ledger.stretches.add(outage)
     ledger.excuses.move(shift, lambda excused: rules.moved_excuse(excused, shift))
     if misjudged := rules.misjudged_duty(shift, now):
         start, end = misjudged

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.records import ClockStep, Downtime, DowntimeCause
-from watchclock_shared.time.durations import FOREVER, SECOND
+from watchclock_shared.messages.records import STEP_FORWARD, ClockStep, Downtime, DowntimeCause
+from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
 
 from . import alerts
@@ -15,8 +15,6 @@ from .rules.arrivals import Arrival
 from .rules.sight import DUTY_HOURS, WHOLE_SITE, Unwatched
 
 _CLOCK = "the computer's clock"
-_CLOSE_ENOUGH_AT_A_START = 10 * SECOND
-_IN_THE_FUTURE = 10 * SECOND
 
 
 class Timekeeper:
@@ -62,7 +60,7 @@ class Timekeeper:
         if downtime.cause == "asleep":
             # Ingest ran throughout, so it measured this outage itself.
             self._outage(self.ledger_time(downtime.at), downtime.cause)
-        elif downtime.at >= max(context.now - _CLOSE_ENOUGH_AT_A_START, self._earliest):
+        elif downtime.at >= max(context.now - STEP_FORWARD, self._earliest):
             self._set_lead(0)
             if downtime.since is not None or downtime.at > context.now:
                 self._outage(downtime.at, downtime.cause)
@@ -87,7 +85,7 @@ class Timekeeper:
         edits = [schedule.latest.since for schedule in ledger.schedules.all.values()]
         edits += [terms.since for terms in ledger.site_terms.all.values()]
         changes = [alert.opened_at for alert in ledger.alerts.all_standing()]
-        if max([ledger.actions.latest_time(), *edits, *changes]) > now + _IN_THE_FUTURE:
+        if max([ledger.actions.latest_time(), *edits, *changes]) > now + STEP_FORWARD:
             self._redate(Shift(since=FOREVER - 1, by=0, latest=now))
 
     def _read_clock(self, wall: int, at_start: bool) -> None:

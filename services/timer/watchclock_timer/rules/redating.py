@@ -1,5 +1,6 @@
 """Where things belong once the computer's clock has been put right, when it is not simply a shift."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from watchclock_shared.messages.records import STEP_FORWARD
@@ -31,6 +32,21 @@ def moved_stretch(stretch: Unwatched, shift: Shift) -> Unwatched | None:
     if stretch.owner == WHOLE_SITE and stretch.cause in BLIND_CAUSES:
         start = min(start, end - 1)  # however short an outage was, it breaks the watched time
     return replace(stretch, start=start, end=end) if start < end else None
+
+
+def reopened_outage(shift: Shift, outages: Sequence[Span], began_at: int) -> Unwatched | None:
+    """Moving times forward opens a stretch in which nothing was recorded, so it cannot count as watched.
+
+    Usually an outage grows to fill it. But there is none if it was taken for a jump that never happened.
+    `outages` and `began_at` have already been moved.
+    """
+    start = shift.since
+    end = shift.since + shift.by
+    if shift.by <= 0 or end <= began_at:
+        return None
+    if any(outage_start <= start and end <= outage_end for outage_start, outage_end in outages):
+        return None
+    return Unwatched(owner=WHOLE_SITE, start=start, end=end, cause="asleep")
 
 
 def moved_mute(mute: Mute, shift: Shift, was_ended_early: bool) -> Mute:
