@@ -10,7 +10,21 @@ CheckpointRule = Literal["patrol", "post", "job"]
 Status = Literal["open", "notified", "acked", "resolved"]
 State = Literal["ok", "due_soon", "overdue", "cannot_tell", "muted", "off_duty"]
 Verdict = Literal["missed", "excused", "unverified"]
-Format = Literal["native", "hikvision", "dahua", "uniview", "aibox", "vigi", "reolink", "unifi", "mapped"]
+Format = Literal[
+    "native",
+    "hikvision",
+    "dahua",
+    "uniview",
+    "aibox",
+    "vigi",
+    "reolink",
+    "unifi",
+    "mapped",
+    "frigate",
+    "zigbee2mqtt",
+]
+LinkTrouble = Literal["unreachable", "wrong_login", "not_allowed", "offline"]
+"""Why a device cannot be heard over MQTT. `not_allowed` is a subscription that its broker refused."""
 BlindCause = Literal["off", "asleep", "cannot_store", "records_lost", "silent", "video_loss", "removed"]
 Cause = BlindCause | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock"]
 """Why some time was not watched."""

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..time.durations import SECOND
-from ..vocabulary import Severity
+from ..vocabulary import LinkTrouble, Severity
 
 Outcome = Literal["success", "failure", "start", "log"]
 DowntimeCause = Literal["off", "asleep", "cannot_store", "records_lost"]
@@ -58,6 +58,22 @@ class Probed:
 
 
 @dataclass(slots=True)
+class Link:
+    """Whether a device that is heard over MQTT could be heard just now.
+
+    With no trouble and no source it is a sign of life, which ingest repeats for as long as it holds. With
+    trouble, we have been blind since the last such sign. With a source, it speaks of that source alone.
+    """
+
+    device: str
+    trouble: LinkTrouble | None = None
+    source: str | None = None
+    quiet_for: int | None = None  # how long before this an offline source last sent anything, if we know
+    at: int = 0
+    type: Literal["link"] = "link"
+
+
+@dataclass(slots=True)
 class Ping:
     checkpoint: str
     outcome: Outcome
@@ -102,7 +118,7 @@ class ClockStep:
     type: Literal["clock_step"] = "clock_step"
 
 
-Record = Heard | Unreadable | Probed | Ping | WatcherReport | Downtime | ClockStep
+Record = Heard | Unreadable | Probed | Link | Ping | WatcherReport | Downtime | ClockStep
 TaggedRecord = Annotated[Record, Field(discriminator="type")]
 
 
