@@ -8,7 +8,9 @@ function init(arguments)
       prepared[n + 1] = wrk.format("POST", "/metrics/job/patrol/checkpoint/p" .. n, {}, "patrol_visit 1\n")
     else
       local path = "/e/box" .. n % boxes .. "-token-0123456789"
-      prepared[n + 1] = wrk.format("POST", path, { ["Content-Type"] = "application/json" }, '{"source":"p' .. n .. '"}')
+      -- Badges, since presses that come this fast would be one held input and not a visit each.
+      local body = '{"source":"p' .. n .. '","kind":"access"}'
+      prepared[n + 1] = wrk.format("POST", path, { ["Content-Type"] = "application/json" }, body)
     end
   end
 end

@@ -42,7 +42,7 @@ def _write_hourly_visits(site: Any) -> None:
                 SELECT 'box' || (i % {BOXES}), 'p' || (i % {LARGE}), 'input', 1,
                        {start} + (i / {LARGE} + 1) * {HOUR} FROM n;
             INSERT INTO visits
-                SELECT source, received_at, number, NULL, received_at, NULL FROM events ORDER BY 1, 2;
+                SELECT source, received_at, number, NULL, received_at, NULL, NULL FROM events ORDER BY 1, 2;
             UPDATE states SET data = json_set(data, '$.last_seen', {now}) WHERE kind = 'checkpoint';
             UPDATE states SET data = json_set(data, '$.last_sign', {now}) WHERE kind = 'device';
             UPDATE states SET data = json_set(data, '$.judged_until', {now}, '$.last_event', {visits})

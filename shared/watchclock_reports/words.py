@@ -138,6 +138,8 @@ def _ending(lapse: Lapse, zone: tzinfo, names: Mapping[str, str]) -> str:
 
 def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
     said = _when(visit.at, zone)
+    if visit.until and visit.until > visit.at:
+        said += f" until {_when(visit.until, zone, beside=visit.at)}"
     if visit.via:
         said += f" at {isolated(names.get(visit.via, visit.via))}, which covers this point"
     other_times = {"device time": visit.device_time, "arrived": visit.received_at}

@@ -25,8 +25,13 @@ Format = Literal[
 ]
 LinkTrouble = Literal["unreachable", "wrong_login", "not_allowed", "offline"]
 """Why a device cannot be heard over MQTT. `not_allowed` is a subscription that its broker refused."""
-BlindCause = Literal["off", "asleep", "cannot_store", "records_lost", "silent", "video_loss", "removed"]
-Cause = BlindCause | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock"]
+BlindCause = Literal[
+    "off", "asleep", "cannot_store", "records_lost", "silent", "offline", "video_loss", "removed"
+]
+Cause = (
+    BlindCause
+    | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock", "held", "presence"]
+)
 """Why some time was not watched."""
 Service = Literal["ingest", "timer", "notifier", "web"]
 

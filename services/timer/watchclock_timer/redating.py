@@ -47,6 +47,7 @@ def redate(context: Context, shift: Shift) -> None:
             shift.applied_to(state),
             last_seen=ledger.visits.latest(name, own_only=False),
             seen_here=ledger.visits.latest(name, own_only=True),
+            present_until=ledger.visits.present_until(name),
             recount_from=changed_from,
             mute=mutes.get(state.mute, state.mute) if state.mute else None,
         )

@@ -125,6 +125,7 @@ class Strip:
 
     duty: list[Span]
     visits: list[int]
+    stays: list[Span]
     lapses: list[tuple[int, int, Verdict]]
     blind: list[Span]
     mutes: list[Span]

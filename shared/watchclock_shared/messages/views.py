@@ -126,6 +126,7 @@ class CheckpointView:
     mute: Mute | None
     break_seconds: int | None
     break_allowed: bool
+    present: bool = False  # someone has come to this post, and its source has not yet said that he has left
 
 
 @dataclass(slots=True)
@@ -168,12 +169,16 @@ class EventView:
 
 @dataclass(slots=True)
 class Visit:
-    """`at` is the time that counts. `via` names the covering checkpoint where it really took place."""
+    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
+
+    `until` is the end of a visit to a post whose source says when someone leaves.
+    """
 
     at: Instant
     device_time: Instant | None
     received_at: Instant
     via: str | None
+    until: Instant | None = None
 
 
 @dataclass(slots=True)

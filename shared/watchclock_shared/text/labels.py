@@ -9,6 +9,7 @@ CAUSE_WORDS: dict[Cause, str] = {
     "cannot_store": "Watchclock could not write to its disk",
     "records_lost": "records were lost in a restore",
     "silent": "the device was silent",
+    "offline": "the device was offline, or its broker was out of reach",
     "video_loss": "the camera lost its picture",
     "unreadable": "the device sent something unreadable",
     "unsupervised": "the device gave no sign of life",
@@ -16,6 +17,8 @@ CAUSE_WORDS: dict[Cause, str] = {
     "removed": "it was out of the site file",
     "cover": "we could not see a checkpoint that covers it",
     "clock": "the computer's clock was wrong, so duty hours were not known",
+    "held": "the input was held down, and may be stuck",
+    "presence": "the camera saw someone come, and we may not have heard him leave",
     "fault": "Watchclock had a fault in handling what it heard",
 }
 REASON_WORDS: dict[Reason, str] = {

@@ -10,15 +10,19 @@ from watchclock_shared.time.shift import Shift
 
 from .. import alerts
 from ..rules import checkpoint_alerts as rules
-from ..rules.arrivals import Arrival
+from ..rules.arrivals import Arrival, NewEvent
 from ..rules.decisions import Resolve
 from ..rules.device_clocks import event_time
 from ..rules.lapses import instants_to_recount, next_look
+from ..rules.presence import can_last, counts_the_same
 from ..rules.schedule import Gap, Schedule, Terms
 from ..rules.sight import WHOLE_SITE, Unwatched, checkpoint_of, only_checkpoint
 from ..rules.states import CheckpointState, JobFailure
+from ..rules.visit_index import Visited
 from ..rules.visits import after_failure
+from . import presence
 from .base import EVERY_SUBJECT, Monitor
+from .held_inputs import without_repeats
 from .lapses import CHECKPOINTS, end_alert_if_over, recount, recount_since, standing_alert
 from .visits import add_visit
 
@@ -53,8 +57,11 @@ class Checkpoints(Monitor):
         self.context.schedules_changed()
 
     def hear(self, arrival: Arrival) -> None:
-        for checkpoint, event_number, visit in self._visits_in(arrival):
-            add_visit(self.context, checkpoint, event_number, visit)
+        for new, visited, at in self._events_at_checkpoints(arrival):
+            if new.event.kind == "input":
+                visited = without_repeats(self.context, visited, new.event, at)
+            for each in visited:
+                self._hear_event(each, new, Visit(at, new.event.time, arrival.at, each.via), arrival.stale)
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)
@@ -67,11 +74,12 @@ class Checkpoints(Monitor):
         context.touch("checkpoints", subject)
         self.wake(subject, next_look(schedule, context.outage, context.now))
         self._catch_up_with_changes(subject)
+        presence.cut_short_what_we_cannot_see(context, subject)
         for at in instants_to_recount(schedule, self.ledger.checkpoints[subject], context.now):
             recount(context, subject, at)
         end_alert_if_over(context, subject)
         state = self.ledger.checkpoints[subject]
-        gap = schedule.running_gap(state.last_seen, context.now)
+        gap = schedule.running_gap(state.quiet_from, context.now)
         if gap and not gap.is_lapse(context.now):
             self.wake(subject, gap.due + 1)
 
@@ -92,8 +100,9 @@ class Checkpoints(Monitor):
         """A moment of doubt where each visit belongs. It breaks the watched time just as the visit would,
         so nobody is `missed` for want of it, and a real lapse on either side is still `missed`."""
         return [
-            Unwatched(owner=only_checkpoint(checkpoint), start=visit.at, end=visit.at + SECOND, cause="fault")
-            for checkpoint, _, visit in self._visits_in(arrival)
+            Unwatched(owner=only_checkpoint(each.checkpoint), start=at, end=at + SECOND, cause="fault")
+            for _, visited, at in self._events_at_checkpoints(arrival)
+            for each in visited
         ]
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
@@ -124,8 +133,19 @@ class Checkpoints(Monitor):
             self.ledger.checkpoints.put(name, replace(state, recount_from=None))
             recount_since(self.context, name, min(state.recount_from, self.context.now))
 
-    def _visits_in(self, arrival: Arrival) -> Iterator[tuple[str, int, Visit]]:
-        """Each with its checkpoint and the number of its event."""
+    def _hear_event(self, visited: Visited, new: NewEvent, visit: Visit, is_stale: bool) -> None:
+        where = self.ledger.schedules[visited.via or visited.checkpoint].latest
+        # Newer events have been heard before a stale one, so it can neither begin nor end an episode.
+        lasts = can_last(new.event, where) and not is_stale
+        if lasts and new.event.active:
+            presence.hear_arrival(self.context, visited, new.number, new.event, visit)
+        elif lasts:
+            presence.hear_leaving(self.context, visited, new.event, visit.at)
+        elif new.event.active:
+            add_visit(self.context, visited.checkpoint, new.number, visit)
+
+    def _events_at_checkpoints(self, arrival: Arrival) -> Iterator[tuple[NewEvent, list[Visited], int]]:
+        """Each with the checkpoints that listen to it, and the time at which it counts."""
         if not arrival.events:
             return
         record = arrival.record
@@ -134,14 +154,13 @@ class Checkpoints(Monitor):
             if isinstance(record, Ping) and record.outcome == "success":
                 visited = index.of_job(record.checkpoint)
                 at = arrival.at
-            elif isinstance(record, Heard) and new.event.active:
+            elif isinstance(record, Heard):
                 visited = index.of_event(record.device, new.event)
                 trusted = self.context.times_are_trusted(record.device)
                 at = event_time(new.event.time, arrival.at, clock_wrong=not trusted)
             else:
                 continue
-            for checkpoint, via in visited:
-                yield checkpoint, new.number, Visit(at, new.event.time, received_at=arrival.at, via=via)
+            yield new, visited, at
 
     def _hear_failure(self, ping: Ping, at: int) -> None:
         job = ping.checkpoint
@@ -173,6 +192,8 @@ class Checkpoints(Monitor):
             return
         self.ledger.schedules.put(name, amended)
         before = schedule.latest
+        if not counts_the_same(before, terms):
+            presence.forget_episodes(self.context, name, terms.since)
         state = self.ledger.checkpoints[name]
         if schedule.is_taken_up_by(terms):
             alerts.reinstate(self.context, [terms.rule], name, removed_at=before.since, at=terms.since)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.views import Alert, Lapse, Reason
+from watchclock_shared.messages.views import Alert, Lapse, Reason, Visit
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.traits import TRAITS
@@ -35,14 +35,18 @@ def recount(context: Context, checkpoint: str, at: int, visit_moved_away: bool =
     lapses: list[Lapse] = []
     unsettled: list[int] = []
     for gap in (gap for gap in gaps if gap.is_lapse(context.now)):
-        if _outage_stands_for(context, schedule, gap):
+        before = visits.get(gap.start)
+        if stay := _stay_at(context, checkpoint, gap.start):
+            before = stay
+            gap = replace(gap, start=stay.until or gap.start)
+        if not gap.is_lapse(context.now) or _outage_stands_for(context, schedule, gap):
             continue
         sight = ledger.sight(checkpoint, schedule, gap.span(context.now))
         lapse = make_lapse(
             checkpoint,
             gap,
             sight,
-            before=visits.get(gap.start),
+            before=before,
             after=visits.get(gap.end or FOREVER),
             excuse=ledger.excuses.covering(checkpoint, gap),
         )
@@ -78,6 +82,13 @@ def recount_since(context: Context, checkpoint: str, since: int) -> None:
             if gap.is_lapse(context.now) or gap in (gaps[0], gaps[-1]):
                 recount(context, checkpoint, gap.start)
     _review_resolved_alerts(context, checkpoint, (start, FOREVER), may_reinstate=False)
+
+
+def _stay_at(context: Context, checkpoint: str, at: int) -> Visit | None:
+    """Of the visits with a length that were going on then, the one that ends last."""
+    if (context.ledger.checkpoints[checkpoint].present_until or 0) <= at:
+        return None
+    return next(iter(context.ledger.visits.stays(checkpoint, (at, at))), None)
 
 
 def _outage_stands_for(context: Context, schedule: Schedule, gap: Gap) -> bool:

@@ -1,5 +1,6 @@
 """Adds and moves visits, and brings what follows from them up to date."""
 
+from watchclock_shared.frozen import replace
 from watchclock_shared.messages.views import Visit
 
 from ..context import Context
@@ -16,7 +17,7 @@ def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit
     ledger.checkpoints.put(checkpoint, after_visit(state, visit))
     context.touch("checkpoints", checkpoint, urgent=False)
     if not is_punctual(state, ledger.schedules[checkpoint], visit.at):
-        _follow_up(context, checkpoint, visit.at)
+        follow_up(context, checkpoint, visit.at)
 
 
 def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> None:
@@ -29,12 +30,13 @@ def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> Non
     if was_at is not None:
         state = ledger.checkpoints[checkpoint]
         visit = Visit(stored.received_at, stored.event.time, stored.received_at, visited.via)
-        ledger.checkpoints.put(checkpoint, after_visit(state, visit))
+        present_until = ledger.visits.present_until(checkpoint)
+        ledger.checkpoints.put(checkpoint, replace(after_visit(state, visit), present_until=present_until))
         recount(context, checkpoint, was_at, visit_moved_away=True)
-        _follow_up(context, checkpoint, stored.received_at)
+        follow_up(context, checkpoint, stored.received_at)
 
 
-def _follow_up(context: Context, checkpoint: str, visited_at: int) -> None:
+def follow_up(context: Context, checkpoint: str, visited_at: int) -> None:
     recount(context, checkpoint, visited_at)
     end_alert_if_over(context, checkpoint)
     context.wake(CHECKPOINTS, checkpoint)

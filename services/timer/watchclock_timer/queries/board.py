@@ -63,6 +63,7 @@ def _strips(snapshot: Snapshot, names: list[str], span: Span) -> dict[str, Strip
         strips[name] = Strip(
             duty=schedule.on_duty(*span),
             visits=visits[name],
+            stays=ledger.visits.present_during(name, span) if schedule.latest.rule == "post" else [],
             lapses=[],
             blind=merge(spans_of(sight.blind)),
             mutes=spans_of(sight.mutes),

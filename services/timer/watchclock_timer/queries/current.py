@@ -58,7 +58,7 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
             schedule = snapshot.schedules[name]
             # Terms that were set a moment ago are ahead of the time judged.
             now = max(snapshot.now, schedule.latest.since)
-            gap = schedule.running_gap(states[name].last_seen, now)
+            gap = schedule.running_gap(states[name].quiet_from, now)
             points.append(_Point(snapshot.site.checkpoint[name], schedule, states[name], now, gap))
     # Blind time is enough to run a checkpoint's clock. Only a verdict needs the rest.
     oldest_gap = min((point.gap.start for point in points if point.gap), default=FOREVER)
@@ -98,6 +98,7 @@ def _checkpoint_view(
         mute=mute,
         break_seconds=settings.break_ // SECOND if settings.break_ else None,
         break_allowed=not isinstance(break_end(settings, point.schedule, point.state, point.now), Refusal),
+        present=due is not None and (point.state.present_until or 0) > point.now,
     )
 
 

@@ -78,6 +78,7 @@ def _checkpoints(
                 sight=evidence.sight(name, schedule, past),
                 visits=own,
                 covered_visits=covered,
+                stays=snapshot.ledger.visits.present_during(name, past),
                 lapses=lapses_of[name],
             )
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from watchclock_shared.messages.facts import CheckpointOverdue, JobFailed
 from watchclock_shared.messages.views import Alert, Reason, Stretch
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.spans import Span
+from watchclock_shared.time.spans import Span, length, merge
 from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import Cause
 
 from .decisions import Open, Restate, Wait
+from .held_inputs import is_only_a_long_press
 from .schedule import Schedule
 from .sight import AWAITING_A_SIGN, Sight, spans_of
 from .states import CheckpointState, JobFailure
@@ -124,7 +125,11 @@ def _held_back(situation: Situation, now: int) -> Wait | None:
 def _overdue(situation: Situation, sight: Sight) -> CheckpointOverdue:
     start, now = sight.span
     terms = situation.schedule.terms_at(now)
-    doubtful = [each for each in sight.doubtful if each.cause != "pending"]
+    doubtful = [
+        each
+        for each in sight.doubtful
+        if each.cause != "pending" and not is_only_a_long_press(each, terms.threshold)
+    ]
     # Where something is known to have been wrong, the title blames nobody, just as with blind time.
     we_may_be_to_blame = bool(sight.blind) or any(each.cause != "unsupervised" for each in doubtful)
     backdated = situation.state.backdated
@@ -140,7 +145,7 @@ def _overdue(situation: Situation, sight: Sight) -> CheckpointOverdue:
         unconfirmed=we_may_be_to_blame and sight.verdict(terms.threshold) != "missed",
         blind_seconds=sight.blind_time // SECOND,
         blind_causes=_causes(sight.blind),
-        doubtful_seconds=sight.doubtful_time // SECOND,
+        doubtful_seconds=length(merge(spans_of(doubtful))) // SECOND,
         doubtful_causes=_causes(doubtful),
         mute_ended_at=mute.end if mute else None,
         mute_was_break=bool(mute and mute.is_break),

@@ -25,6 +25,7 @@ class CheckpointPeriod:
     sight: Sight
     visits: list[int]
     covered_visits: list[int]
+    stays: list[Span]  # when someone was present
     lapses: list[Lapse]  # all that overlap the period, whenever they fell due
 
 
@@ -45,7 +46,8 @@ def figures(point: CheckpointPeriod, period: Span, now: int) -> Figures:
     unverified_overdue = _unverified_overdue(point.lapses, period, now)
     excused = [gap_of(lapse).span(now) for lapse in point.lapses if lapse.verdict == "excused"]
     unexcused = subtract(point.duty, spans_of(sight.mutes) + excused)
-    longest_within = _longest_gap(point.duty, sorted(point.visits + point.covered_visits))
+    unattended = subtract(point.duty, point.stays)
+    longest_within = _longest_gap(unattended, sorted(point.visits + point.covered_visits))
     longest_lapse = max((length([gap_of(lapse).span(now)]) for lapse in counted), default=0)
 
     duty_seconds = length(point.duty) // SECOND

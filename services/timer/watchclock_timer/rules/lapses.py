@@ -74,13 +74,13 @@ def excused(lapse: Lapse, excuse: Excuse) -> Lapse:
 def instants_to_recount(schedule: Schedule, state: CheckpointState, now: int) -> list[int]:
     """An instant inside each gap whose stored lapse the mere passing of time has made wrong."""
     instants = [start + 1 for start in state.unsettled]
-    gap = schedule.running_gap(state.last_seen, now)
+    gap = schedule.running_gap(state.quiet_from, now)
     lapsing_since = gap.start if gap and gap.is_lapse(now) else None
     if state.lapsing_since not in (None, lapsing_since):
         # The lapse that was running has ended with its duty, or a new threshold has undone it.
         instants.append((state.lapsing_since or 0) + 1)
     elif gap is None:
-        last_gap = schedule.running_gap(state.last_seen, now - 1)
+        last_gap = schedule.running_gap(state.quiet_from, now - 1)
         if last_gap and last_gap.is_lapse(now):
             instants.append(now - 1)  # it became a lapse in the last instant of duty
     if lapsing_since not in (None, state.lapsing_since):

@@ -15,6 +15,12 @@ from .sight import BLIND_CAUSES, WHOLE_SITE, Unwatched
 
 
 def moved_visit(visit: Visit, shift: Shift) -> Visit:
+    """One with a length keeps it."""
+    moved = _moved_start(visit, shift)
+    return replace(moved, until=visit.until and visit.until + moved.at - visit.at)
+
+
+def _moved_start(visit: Visit, shift: Shift) -> Visit:
     arrival = shift(visit.received_at)
     if visit.at == visit.received_at or not shift.moves(visit.received_at):
         return replace(visit, at=shift(visit.at), received_at=arrival)

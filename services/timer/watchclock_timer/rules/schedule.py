@@ -164,12 +164,13 @@ class Schedule:
         last_instant = now if end is None else end - 1
         return Gap(start, end, self.terms_at(last_instant).threshold)
 
-    def running_gap(self, last_seen: int | None, now: int) -> Gap | None:
+    def running_gap(self, quiet_from: int | None, now: int) -> Gap | None:
+        """While someone is present, it has only just begun."""
         window = self.window(now)
         if window is None:
             return None
         duty_start, _ = window
-        return self.gap(max(duty_start, last_seen or 0), None, now)
+        return self.gap(max(duty_start, min(quiet_from or 0, now)), None, now)
 
     def gaps_during(self, span: Span, visits: list[int], now: int) -> Iterator[Gap]:
         """`visits` are all those in the span, in order. Its first and last gap are cut short at its ends."""

@@ -58,10 +58,6 @@ class Sight:
         return _total(self.blind)
 
     @property
-    def doubtful_time(self) -> int:
-        return _total(stretch for stretch in self.doubtful if stretch.cause != "pending")
-
-    @property
     def pending_time(self) -> int:
         return _total(stretch for stretch in self.doubtful if stretch.cause == "pending")
 

@@ -30,6 +30,17 @@ class Backdated:
 
 
 @dataclass(frozen=True)
+class Episode:
+    """The latest active event of one kind at a post, and how its source has behaved."""
+
+    event: int  # the ledger's number for it
+    active_at: Stamp
+    stage: Literal["open", "held", "repeating", "paired"]
+    """`open` awaits its inactive event, and `held` also counts as presence meanwhile. `repeating` has had
+    several active events, and `paired` has ended after just one."""
+
+
+@dataclass(frozen=True)
 class CheckpointState:
     """Enough of a checkpoint's visits, lapses and mutes to judge a punctual visit without reading them."""
 
@@ -43,6 +54,14 @@ class CheckpointState:
     last_break: Stamp | None = None  # a visit here after this time shows that the guard is back
     backdated: Backdated | None = None
     recount_from: int | None = None  # its lapses from this time on are out of date
+    pressed_at: Stamp | None = None  # its input's last active event, unless a release has come since
+    present_until: Stamp | None = None  # the latest end of a visit with a length, which may be yet to come
+    episodes: dict[str, Episode] = field(default_factory=dict)
+
+    @property
+    def quiet_from(self) -> int | None:
+        """When the running gap starts, duty aside."""
+        return max(self.last_seen or 0, self.present_until) if self.present_until else self.last_seen
 
     def mute_at(self, now: int) -> Mute | None:
         return self.mute if self.mute and self.mute.end > now else None

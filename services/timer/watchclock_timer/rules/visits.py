@@ -33,7 +33,7 @@ def after_failure(state: CheckpointState, failure: JobFailure) -> CheckpointStat
 def is_punctual(state: CheckpointState, schedule: Schedule, at: int) -> bool:
     """Whether a visit is sure to change no lapse and no alert, so that nothing needs reading."""
     terms = schedule.latest
-    gap_start = state.last_seen or schedule.terms[0].since
+    gap_start = state.quiet_from or schedule.terms[0].since
     return (
         state.lapsing_since is None
         and state.failure is None

@@ -37,6 +37,17 @@ class StretchStore(Store):
         this = (_stretches.device == owner, _stretches.cause == cause, _stretches.source == source)
         self._execute(_LASTING.where(*this).values(end=now))
 
+    def lengthen(self, stretch: Unwatched) -> None:
+        """Adds it, as part of the like one that ends where it starts if there is one."""
+        before = (_stretches.device == stretch.owner, _stretches.cause == stretch.cause)
+        longer = update(self.table).where(*before, _stretches.end == stretch.start).values(end=stretch.end)
+        if not self._execute(longer).rowcount:
+            self.add(stretch)
+
+    def forget_lasting(self, owner: str, cause: Cause) -> None:
+        this = (_stretches.device == owner, _stretches.cause == cause, _stretches.end == FOREVER)
+        self._execute(delete(self.table).where(*this))
+
     def end_all_of(self, owner: str, now: int) -> None:
         self._execute(_LASTING.where(_stretches.device == owner).values(end=now))
 

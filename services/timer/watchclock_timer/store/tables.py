@@ -45,8 +45,10 @@ visits = Table(
     Column("device_time", Integer),
     Column("received_at", Integer, nullable=False),
     Column("via", Text),
+    Column("until", Integer),  # for a visit that can have a length; it is in the future while one is held
     sqlite_with_rowid=False,
 )
+Index("visits_that_last", visits.c.checkpoint, visits.c.until, sqlite_where=visits.c.until.is_not(None))
 
 stretches = Table(
     "stretches",

@@ -1,19 +1,23 @@
 """Every visit to every checkpoint."""
 
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import Row, bindparam, delete, func, select, update
 
 from watchclock_shared.messages.views import Visit
-from watchclock_shared.time.spans import Span
+from watchclock_shared.time.spans import Span, clip, merge
 
+from ..rules.presence import LONGEST_STAY
 from . import tables
 from .base import Store
 
 _visits = tables.visits.c
 _OF = _visits.checkpoint == bindparam("checkpoint")
-_VISITS = select(_visits.at, _visits.device_time, _visits.received_at, _visits.via).where(_OF)
+_VISITS = select(tables.visits).where(_OF)
+_LASTING = _VISITS.where(_visits.until.is_not(None)).order_by(_visits.until.desc())
+_OF_EVENT = _LASTING.where(_visits.event == bindparam("event")).limit(1)
+_STAYS = _LASTING.where(_visits.until > bindparam("start"), _visits.until <= bindparam("end"))
 _BEFORE = _VISITS.where(_visits.at < bindparam("at")).order_by(_visits.at.desc(), _visits.event.desc())
 _AT = _VISITS.where(_visits.at == bindparam("at")).order_by(_visits.event)
 _AFTER = _VISITS.where(_visits.at > bindparam("at")).order_by(_visits.at, _visits.event)
@@ -39,6 +43,7 @@ class VisitStore(Store):
             device_time=visit.device_time,
             received_at=visit.received_at,
             via=visit.via,
+            until=visit.until,
         )
 
     def move_to_arrival(self, checkpoint: str, event: int, claimed: int, arrival: int) -> int | None:
@@ -50,13 +55,32 @@ class VisitStore(Store):
         )
         dated: int | None = self._execute(select(_visits.at).where(*this_visit)).scalar()
         if dated is not None:
-            self._execute(update(self.table).where(*this_visit).values(at=arrival))
+            moved_end = _visits.until + arrival - dated
+            self._execute(update(self.table).where(*this_visit).values(at=arrival, until=moved_end))
         return dated
 
     def nearest(self, checkpoint: str, at: int) -> dict[int, Visit]:
         """The visit before `at`, the one at it and the one after it, as far as there are any, by time."""
         rows = (self._execute(query, {"checkpoint": checkpoint, "at": at}).first() for query in _NEAREST)
-        return {row.at: Visit(row.at, row.device_time, row.received_at, row.via) for row in rows if row}
+        return {row.at: _visit(row) for row in rows if row}
+
+    def lasting(self, checkpoint: str, event: int) -> Visit | None:
+        """The visit that this event began, if it is one that can have a length."""
+        row = self._execute(_OF_EVENT, {"checkpoint": checkpoint, "event": event}).first()
+        return _visit(row) if row else None
+
+    def present_until(self, checkpoint: str) -> int | None:
+        row = self._execute(_LASTING.limit(1), {"checkpoint": checkpoint}).first()
+        return _visit(row).until if row else None
+
+    def stays(self, checkpoint: str, span: Span) -> list[Visit]:
+        """The visits with a length that begin by the span's end and end after its start, latest end first."""
+        start, end = span
+        rows = self._execute(_STAYS, {"checkpoint": checkpoint, "start": start, "end": end + LONGEST_STAY})
+        return [_visit(row) for row in rows if row.at <= end]
+
+    def present_during(self, checkpoint: str, span: Span) -> list[Span]:
+        return merge(clip([(each.at, each.until or each.at) for each in self.stays(checkpoint, span)], *span))
 
     def times_during(self, checkpoint: str, span: Span) -> VisitTimes:
         start, end = span
@@ -94,7 +118,7 @@ class VisitStore(Store):
             self._execute(delete(self.table).where(*these))
         earliest = received_after
         for row in rows:
-            visit = moved(Visit(row.at, row.device_time, row.received_at, row.via))
+            visit = moved(_visit(row))
             self.add(checkpoint, row.event, visit)
             if visit.at != row.at:
                 earliest = min(earliest, visit.at, row.at)
@@ -102,7 +126,12 @@ class VisitStore(Store):
 
     def prune(self, checkpoint: str, horizon: int) -> None:
         """The last visit before the horizon is kept, since it starts a gap that reaches past it."""
+        horizon -= LONGEST_STAY  # an earlier one may have lasted past it
         of_checkpoint = _visits.checkpoint == checkpoint
         last = select(_visits.at).where(of_checkpoint, _visits.at < horizon).order_by(_visits.at.desc())
         needless = _visits.at < last.limit(1).correlate(None).scalar_subquery()
         self._execute(delete(self.table).where(of_checkpoint, needless))
+
+
+def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
+    return Visit(row.at, row.device_time, row.received_at, row.via, row.until)

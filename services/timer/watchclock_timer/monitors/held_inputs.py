@@ -1,0 +1,46 @@
+"""Tells a press of an input from its repeats, and keeps the time for which it was held in doubt."""
+
+from watchclock_shared.frozen import replace
+from watchclock_shared.messages.records import Event
+
+from ..context import Context
+from ..rules.held_inputs import is_still_held
+from ..rules.sight import Unwatched, only_checkpoint
+from ..rules.visit_index import Visited
+from .visits import follow_up
+
+
+def without_repeats(context: Context, visited: list[Visited], event: Event, at: int) -> list[Visited]:
+    """For an `input`: those of `visited` for which it is a new press, or a release."""
+    held_from: dict[str, int] = {}
+    for checkpoint, via in visited:
+        if via is None and (pressed_at := _note_event(context, checkpoint, event, at)) is not None:
+            held_from[checkpoint] = pressed_at
+    if not held_from:
+        return visited
+    for checkpoint, via in visited:
+        if (via or checkpoint) in held_from:
+            _doubt(context, checkpoint, held_from[via or checkpoint], at)
+    return [each for each in visited if (each.via or each.checkpoint) not in held_from]
+
+
+def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int | None:
+    """The time of the input's last event, if it has been held since then."""
+    state = context.ledger.checkpoints[checkpoint]
+    context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))
+    if not event.active or state.pressed_at is None:
+        return None
+    threshold = context.ledger.schedules[checkpoint].latest.threshold
+    return state.pressed_at if is_still_held(state.pressed_at, at, threshold) else None
+
+
+def _doubt(context: Context, checkpoint: str, start: int, end: int) -> None:
+    """While the input is held, a real press could not be seen."""
+    if start == end:
+        return
+    context.ledger.stretches.lengthen(
+        Unwatched(owner=only_checkpoint(checkpoint), start=start, end=end, cause="held")
+    )
+    # A running lapse is worked out whenever it is read, but one that has ended must be counted again.
+    if start < context.ledger.checkpoints[checkpoint].lapsed_until:
+        follow_up(context, checkpoint, start)

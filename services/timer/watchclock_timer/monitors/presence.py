@@ -1,0 +1,114 @@
+"""Gives a post's visits their length, from their source's active and inactive events."""
+
+from dataclasses import replace
+
+from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.views import Visit
+
+from ..context import Context
+from ..rules import presence as rules
+from ..rules.sight import Unwatched, only_checkpoint
+from ..rules.states import Episode
+from ..rules.visit_index import Visited
+from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
+from .visits import add_visit
+
+
+def hear_arrival(context: Context, visited: Visited, number: int, event: Event, visit: Visit) -> None:
+    ledger = context.ledger
+    checkpoint = visited.checkpoint
+    key = rules.episode_key(event, visited.via)
+    last = ledger.checkpoints[checkpoint].episodes.get(key)
+    if last and visit.at < last.active_at:
+        add_visit(context, checkpoint, number, visit)  # it is late, and a newer episode has begun
+        return
+    episode = rules.after_active(last, number, visit.at, ledger.schedules[checkpoint].latest.threshold)
+    if episode.stage != "repeating":
+        visit = replace(visit, until=visit.at + (rules.LONGEST_STAY if episode.stage == "held" else 0))
+    add_visit(context, checkpoint, number, visit)
+    _remember(context, checkpoint, key, episode)
+    if last and last.stage == "held" and (unended := ledger.visits.lasting(checkpoint, last.event)):
+        # Its inactive event was lost, so he may have left at any time since he came.
+        _end_visit(context, checkpoint, last, unended, until=unended.at, doubtful_until=visit.at)
+    elif episode.stage == "held":
+        _bring_up_to_date(context, checkpoint, visit.at)
+
+
+def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> None:
+    checkpoint = visited.checkpoint
+    key = rules.episode_key(event, visited.via)
+    episode = context.ledger.checkpoints[checkpoint].episodes.get(key)
+    if episode and episode.stage != "paired" and at >= episode.active_at:
+        is_a_pair = episode.stage != "repeating"
+        _remember(context, checkpoint, key, replace(episode, stage="paired") if is_a_pair else None)
+        if is_a_pair:
+            _end_episode(context, checkpoint, episode, at)
+
+
+def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
+    """An active event holds its post only for as long as we would have heard the inactive one."""
+    for episode in context.ledger.checkpoints[checkpoint].episodes.values():
+        visit = context.ledger.visits.lasting(checkpoint, episode.event) if episode.stage == "held" else None
+        if visit and visit.until:
+            so_far = min(visit.until, context.now)
+            until = _vouched_until(context, checkpoint, visit, so_far)
+            if until < so_far:
+                _end_visit(context, checkpoint, episode, visit, until, doubtful_until=until)
+
+
+def forget_episodes(context: Context, checkpoint: str, at: int) -> None:
+    """The post now listens to something else, so no inactive event will come."""
+    for key, episode in context.ledger.checkpoints[checkpoint].episodes.items():
+        _remember(context, checkpoint, key, None)
+        if episode.stage == "held":
+            _end_episode(context, checkpoint, episode, at)
+
+
+def _end_episode(context: Context, checkpoint: str, episode: Episode, at: int) -> None:
+    ledger = context.ledger
+    if visit := ledger.visits.lasting(checkpoint, episode.event):
+        until = _vouched_until(context, checkpoint, visit, at)
+        state = ledger.checkpoints[checkpoint]
+        ledger.checkpoints.put(checkpoint, replace(state, last_seen=max(state.last_seen or 0, until)))
+        _end_visit(context, checkpoint, episode, visit, until, doubtful_until=at)
+
+
+def _vouched_until(context: Context, checkpoint: str, visit: Visit, end: int) -> int:
+    span = (visit.at, max(visit.at, end))
+    sight = context.ledger.sight(checkpoint, context.ledger.schedules[checkpoint], span)
+    return rules.vouched_until(sight, is_elsewhere=visit.via is not None)
+
+
+def _end_visit(
+    context: Context, checkpoint: str, episode: Episode, visit: Visit, until: int, doubtful_until: int
+) -> None:
+    context.ledger.visits.add(checkpoint, episode.event, replace(visit, until=until))
+    if until < doubtful_until:
+        owner = only_checkpoint(checkpoint)
+        context.ledger.stretches.add(
+            Unwatched(owner=owner, start=until, end=doubtful_until, cause="presence")
+        )
+    _bring_up_to_date(context, checkpoint, visit.at)
+
+
+def _remember(context: Context, checkpoint: str, key: str, episode: Episode | None) -> None:
+    state = context.ledger.checkpoints[checkpoint]
+    episodes = {name: each for name, each in (state.episodes | {key: episode}).items() if each}
+    context.ledger.checkpoints.put(checkpoint, replace(state, episodes=episodes))
+
+
+def _bring_up_to_date(context: Context, checkpoint: str, since: int) -> None:
+    ledger = context.ledger
+    state = ledger.checkpoints[checkpoint]
+    ledger.checkpoints.put(checkpoint, replace(state, present_until=ledger.visits.present_until(checkpoint)))
+    # Once a held visit has run out with no inactive event, he may or may not be there, until one comes.
+    owner = only_checkpoint(checkpoint)
+    ledger.stretches.forget_lasting(owner, "presence")
+    for episode in state.episodes.values():
+        visit = ledger.visits.lasting(checkpoint, episode.event) if episode.stage == "held" else None
+        if visit and visit.until:
+            ledger.stretches.add(Unwatched(owner=owner, start=visit.until, cause="presence"))
+    recount_since(context, checkpoint, min(since, context.now))
+    end_alert_if_over(context, checkpoint)
+    if context.being_judged != (CHECKPOINTS, checkpoint):
+        context.wake(CHECKPOINTS, checkpoint)

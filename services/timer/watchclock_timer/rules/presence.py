@@ -1,0 +1,53 @@
+"""A source that says once that someone has come, and once that he has left, vouches for the time between.
+
+An episode runs from an active event to its inactive one. A lost message must hide nothing, so whatever part
+of an episode we cannot vouch for is doubtful, and the post's clock runs through it.
+"""
+
+from watchclock_shared.messages.records import Event
+from watchclock_shared.time.durations import HOUR
+from watchclock_shared.vocabulary import Cause, fold
+
+from .schedule import Terms
+from .sight import Sight
+from .states import Episode
+
+LONGEST_STAY = 4 * HOUR
+_MOMENTARY_KINDS = ("input", "access")
+_MAY_HAVE_LOST_A_MESSAGE: tuple[Cause, ...] = ("unreadable", "fault")
+
+
+def can_last(event: Event, terms: Terms) -> bool:
+    """`terms` are those of the checkpoint where it took place."""
+    return terms.rule == "post" and event.kind not in _MOMENTARY_KINDS
+
+
+def episode_key(event: Event, via: str | None) -> str:
+    return f"{via or ''}/{fold(event.kind)}"
+
+
+def after_active(last: Episode | None, event: int, at: int, threshold: int) -> Episode:
+    if last is None:
+        return Episode(event, at, "open")
+    if last.stage == "paired":
+        return Episode(event, at, "held")
+    # Repeats that are further apart than the threshold could not keep a post in order, so that was no
+    # repeat, but an episode whose end was lost. The same goes for a source that is known to send pairs.
+    is_a_repeat = last.stage != "held" and at - last.active_at <= threshold
+    return Episode(event, at, "repeating" if is_a_repeat else "open")
+
+
+def vouched_until(sight: Sight, is_elsewhere: bool) -> int:
+    """How much of an episode counts as presence: until its end could first have gone unheard."""
+    start, end = sight.span
+    causes = (*_MAY_HAVE_LOST_A_MESSAGE, "cover") if is_elsewhere else _MAY_HAVE_LOST_A_MESSAGE
+    unheard = [*sight.blind, *(stretch for stretch in sight.doubtful if stretch.cause in causes)]
+    return min(end, start + LONGEST_STAY, *(stretch.start for stretch in unheard))
+
+
+def counts_the_same(before: Terms, after: Terms) -> bool:
+    """Whether an episode that began under one set of terms can still be ended under the other."""
+    return all(
+        getattr(before, name) == getattr(after, name)
+        for name in ("rule", "device", "sources", "kinds", "covers")
+    )
