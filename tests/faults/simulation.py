@@ -45,7 +45,8 @@ class Run:
         self.sent = []  # each request's record, with the future that became its reply
         self.stored = []  # what the spool committed, read from its file
         self.refused_at = []
-        # In these runs presses carry no time, since the checker could not tell where a dated one belongs.
+        # In these runs check-ins are badges with no time, since the checker could not tell where a dated one
+        # belongs, nor which presses the wrong clock made into one held input.
         self.has_clock_faults = self.random.random() < 0.5
         # Lines that are gone for over a day are gone for good, so runs with cuts have no outage that long.
         self.has_cuts = self.random.random() < 0.5
@@ -131,7 +132,8 @@ class Run:
         else:
             claimed = world.time.now - random.choice([0, 0, random.randrange(-5000, 40_000)])
             time = None if self.has_clock_faults else claimed
-            press = Event(random.choice(list(THRESHOLDS)), "input", time=time, id=str(number))
+            kind = "access" if self.has_clock_faults else "input"
+            press = Event(random.choice(list(THRESHOLDS)), kind, time=time, id=str(number))
             record = Heard("box", [press])
         if isinstance(record, Heard):
             # A resend leaves no event, so this one shows where in the ledger's time each request ended up.
@@ -224,13 +226,8 @@ class Run:
         # Each pulse vouches for one millisecond more, and here several can share an instant with a crash.
         unheard = [at for at in self.refused_at if not any(start - 5 <= at <= end for start, end in off)]
         assert self.has_clock_faults or not unheard, "ingest was down at a time that does not count as blind"
-        heard = [record["events"] for record in self.stored if record["type"] == "heard"]
         for name, threshold in THRESHOLDS.items():
-            visits = {}
-            for event, mark in heard:
-                if event["source"] == name:
-                    arrival = arrivals[mark["source"]]
-                    visits.setdefault(event["id"], min(event.get("time") or arrival, arrival))
+            visits, held = self._visits_and_holds(name, threshold, arrivals)
             terms = schedules[name].terms
             cut_out = [(before.since, after.since) for before, after in pairwise(terms) if before.away]
             mutes = [(mute.start, mute.end) for mute in report.mutes if mute.checkpoint == name]
@@ -238,19 +235,41 @@ class Run:
                 terms[0].since,
                 report.as_of,
                 threshold,
-                list(visits.values()),
+                visits,
                 list(arrivals.values()),
                 True,
                 SILENT_AFTER,
                 off,
                 mutes,
                 cut_out=cut_out,
+                held=held,
             )
             found = [(x.start, x.end, x.verdict) for x in report.lapses if x.checkpoint == name]
             # The instant at which judging stands has not itself been judged.
             assert found == facts.lapses() or found == replace(facts, end=facts.end - 1).lapses(), (
                 "the lapses are wrong"
             )
+
+    def _visits_and_holds(self, name, threshold, arrivals):
+        visits = []
+        held = []
+        ids = set()
+        pressed_at = None
+        for record in self.stored:
+            if record["type"] == "downtime":
+                pressed_at = None
+            event, mark = record.get("events") or ({}, {})
+            if event.get("source") != name or event["id"] in ids:
+                continue
+            ids.add(event["id"])
+            arrival = arrivals[mark["source"]]
+            at = min(event.get("time") or arrival, arrival)
+            if pressed_at is not None and 0 <= at - pressed_at <= threshold // 5:
+                held.append((pressed_at, at))
+            else:
+                visits.append(at)
+            pressed_at = at if event["kind"] == "input" else None
+        return visits, held
 
     def _check_alerts(self, alerts):
         reports = [

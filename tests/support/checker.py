@@ -25,6 +25,7 @@ class Facts:
     zone: str = "UTC"
     device_always_expected: bool = True
     cut_out: list = field(default_factory=list)  # when it was missing from the site file
+    held: list = field(default_factory=list)  # when its input was held down
 
     def on_duty(self, at):
         if self.duty is None:
@@ -40,7 +41,7 @@ class Facts:
             end,
             *self.visits,
             *self.signs,
-            *(edge for span in self.off + self.cut_out + self.mutes for edge in span),
+            *(edge for span in self.off + self.cut_out + self.mutes + self.held for edge in span),
         }
         if self.duty:
             cuts.update(range(start - start % MINUTE, end, MINUTE))
@@ -67,6 +68,8 @@ class Facts:
         quiet = list(self.quiet_stretches())
         for a, b in self.slices(start, end):
             sort = next((sort for since, until, sort in quiet if since <= a < until), "watched")
+            if sort == "watched" and _within(a, self.held):
+                sort = "doubtful"
             yield b - a, "blind" if _within(a, self.off + self.cut_out) else sort, _within(a, self.mutes)
 
     def gaps(self):

@@ -99,6 +99,7 @@ def random_point(random, terms, period, now):
         sight=sight(period),
         visits=[],
         covered_visits=[],
+        stays=[],
         lapses=lapses,
     )
 

@@ -20,6 +20,7 @@ from watchclock_timer.monitors.alarms import Alarms
 from watchclock_timer.monitors.checkpoints import Checkpoints
 from watchclock_timer.monitors.device_clocks import DeviceClocks
 from watchclock_timer.monitors.devices import Devices
+from watchclock_timer.monitors.pictures import Pictures
 from watchclock_timer.monitors.watchers import Watchers
 from watchclock_timer.rules import watchers as watcher_rules
 from watchclock_timer.rules.decisions import Open, Wait
@@ -292,7 +293,7 @@ def test_a_stale_word_on_a_picture_leaves_no_working_camera_blind(story, failed)
     def is_the_one(arrival):
         return bool(arrival.events if failed == "the loss" else getattr(arrival.record, "restored", None))
 
-    with broken(Devices, "hear", is_the_one), broken(Alarms, "hear", is_the_one):
+    with broken(Pictures, "hear", is_the_one), broken(Alarms, "hear", is_the_one):
         it.until("5m").event("video_loss", "east").until("10m").send(Heard("box", restored=["east"])).until(
             "15m"
         )
@@ -309,7 +310,7 @@ def test_doubt_ends_with_its_own_fault_even_if_another_stands(story):
 
 def test_a_late_visit_puts_its_time_in_doubt_even_if_we_cannot_say_whose_it_was(story):
     it = story(BOX, checkpoint()).until("100m").visit().until("110m")
-    with broken(Checkpoints, "_visits_in", has_events):
+    with broken(Checkpoints, "_events_at_checkpoints", has_events):
         assert it.visit(happened="50m").verdicts() == [("east", "0s", "1h40m", "unverified")]
 
 

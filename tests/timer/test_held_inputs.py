@@ -88,3 +88,8 @@ def test_it_stays_held_across_a_restart_of_the_timer(story):
     it = hold(story(BOX, checkpoint()), 60, 64)
     it.restart_timer(it.time.now)
     assert visits(hold(it, 65, 70)) == 1
+
+
+def test_its_release_may_have_been_lost_in_an_outage(story):
+    it = story(BOX, checkpoint()).until("60s").visit().off_until("62s").visit()
+    assert visits(it) == 2

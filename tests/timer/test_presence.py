@@ -105,7 +105,13 @@ def test_a_pair_with_blind_time_between_counts_only_until_then(story):
 
 
 def test_other_visits_during_a_stay_leave_no_gap_in_it(story):
-    it = seated(story).until("20m").event("access", "desk").until("50m").event("access", "desk", time=at("35m"))
+    it = (
+        seated(story)
+        .until("20m")
+        .event("access", "desk")
+        .until("50m")
+        .event("access", "desk", time=at("35m"))
+    )
     assert comes(leaves(it, "1h"), "62m").verdicts() == []
     assert it.alerts() == []
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..vocabulary import Cause, CheckpointRule, Format
+from ..vocabulary import Cause, CheckpointRule, Format, LinkTrouble
 from .wire import Instant
 
 
@@ -89,6 +89,8 @@ class DeviceSilent:
     checkpoint_name: str | None = None
     supervised: bool = True
     token_changed: bool = False  # it has sent nothing with the token that the site file now has
+    trouble: LinkTrouble | None = None  # for one that is heard over MQTT
+    source: str | None = None  # if only this one of its sources is offline
     type: Literal["device_silent"] = "device_silent"
 
 

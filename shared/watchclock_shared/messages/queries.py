@@ -181,6 +181,7 @@ class Source:
     count: int
     last_at: int
     usual_interval: int | None
+    kinds: dict[str, int] = field(default_factory=dict)  # when it first sent each
 
 
 @dataclass

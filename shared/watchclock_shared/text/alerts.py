@@ -7,7 +7,7 @@ from typing import assert_never
 from ..messages import facts as f
 from ..messages.views import Alert
 from ..time.durations import SECOND
-from ..vocabulary import Cause, CheckpointRule
+from ..vocabulary import Cause, CheckpointRule, LinkTrouble
 from .labels import CAUSE_WORDS
 from .times import say_duration, say_time, say_when
 
@@ -40,6 +40,12 @@ _ALARM_TITLES = {
     "parking": "Vehicle parked",
     "tamper": "Camera tampered with",
     "video_loss": "Camera has no picture",
+}
+_LINK_TROUBLES: dict[LinkTrouble, str] = {
+    "unreachable": "its MQTT broker cannot be reached, so check the broker and the network",
+    "wrong_login": "its MQTT broker refused the login, so check the user name and password in the site file",
+    "not_allowed": "its MQTT broker does not let this login read its topic, so check its access list",
+    "offline": "it has told its MQTT broker that it is offline, so check that it is running",
 }
 
 
@@ -185,7 +191,12 @@ def _device_silent(facts: f.DeviceSilent, zone: tzinfo, now: int) -> Words:
         heard = f"Nothing heard since {say_time(facts.last_heard_at, zone, now)}"
     unseen = facts.checkpoint_name or f"its {facts.checkpoints} checkpoints"
     blind = f", so we cannot see {unseen}" if facts.checkpoints else ""
-    if facts.token_changed:
+    if facts.source:
+        detail = f"It is reported offline{blind}; check its battery or power, and that it is in range."
+        return Words(f"Device offline: {facts.device_name}", detail)
+    if facts.trouble:
+        detail = f"{heard}{blind}; {_LINK_TROUBLES[facts.trouble]}."
+    elif facts.token_changed:
         detail = f"{heard}{blind}; its token was changed, so give it the new one and have it send something."
     elif facts.checkpoints and not facts.supervised:
         either = "so either it or the guards have stopped"

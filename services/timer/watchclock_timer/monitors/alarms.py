@@ -13,7 +13,7 @@ from ..rules import alarms as rules
 from ..rules.arrivals import Arrival
 from ..rules.decisions import Resolve
 from ..rules.device_clocks import event_time
-from ..rules.devices import picture_is_lost
+from ..rules.pictures import picture_is_lost
 from .base import Monitor
 
 ALARMS = "alarms"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from watchclock_shared.messages.records import Heard, Ping
+from watchclock_shared.messages.records import Downtime, Heard, Ping
 from watchclock_shared.messages.views import Visit
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.shift import Shift
@@ -22,7 +22,7 @@ from ..rules.visit_index import Visited
 from ..rules.visits import after_failure
 from . import presence
 from .base import EVERY_SUBJECT, Monitor
-from .held_inputs import without_repeats
+from .held_inputs import forget_presses, without_repeats
 from .lapses import CHECKPOINTS, end_alert_if_over, recount, recount_since, standing_alert
 from .visits import add_visit
 
@@ -65,6 +65,8 @@ class Checkpoints(Monitor):
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)
+        elif isinstance(record, Downtime):
+            forget_presses(self.context)
 
     def judge(self, subject: str) -> None:
         context = self.context

@@ -1,13 +1,12 @@
-"""Devices: signs of life, silence, lost video and unreadable requests."""
+"""Devices: signs of life, silence, lost connections and unreadable requests."""
 
 from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.facts import DeviceUnreadable
-from watchclock_shared.messages.records import Heard, Probed, Unreadable
+from watchclock_shared.messages.records import Heard, Link, Probed, Unreadable
 from watchclock_shared.traits import Rule
-from watchclock_shared.vocabulary import fold
 
 from .. import alerts
 from ..rules import devices as rules
@@ -46,13 +45,12 @@ class Devices(Monitor):
     def hear(self, arrival: Arrival) -> None:
         record = arrival.record
         known = self.ledger.devices.all
+        if arrival.stale:
+            return  # an old record says nothing of how the device is now
         if isinstance(record, Heard) and record.device in known:
-            if arrival.stale:
-                self._hear_of_pictures(record, arrival)  # it is no sign of life now
-            else:
-                self._hear_request(record, arrival)
-        elif arrival.stale:
-            return  # an old probe or unreadable request says nothing of how the device is now
+            self._hear_request(record)
+        elif isinstance(record, Link) and record.device in known and record.source is None:
+            self._hear_link(record)
         elif isinstance(record, Unreadable) and record.device in known:
             self._hear_unreadable(record)
         elif isinstance(record, Probed):
@@ -77,6 +75,7 @@ class Devices(Monitor):
             state,
             terms,
             checkpoint_names=[point.label for point in context.site.checkpoints_on.get(subject, [])],
+            standing=self.ledger.alerts.standing("device_silent").get(subject),
             zone=ZoneInfo(context.history.at(context.now).zone),
             not_listening=self.ledger.stretches.not_listening_since(state.quiet_since, subject),
             now=context.now,
@@ -84,17 +83,16 @@ class Devices(Monitor):
         self.carry_out("device_silent", subject, decision)
         if isinstance(decision, Open):
             self.ledger.devices.put(subject, replace(state, silent=True))
-            self.ledger.stretches.add(Unwatched(owner=subject, start=state.quiet_since, cause="silent"))
+            if not state.trouble:  # or else that time is blind already
+                self.ledger.stretches.add(Unwatched(owner=subject, start=state.quiet_since, cause="silent"))
             context.touch("devices", subject)
             context.agenda.device_settled(subject, context.now)
             self._wake_checkpoints(context.visit_index.on_device(subject))
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
-        """The record may have said that a camera is dark. A lost sign of life can only make us blind."""
+        """A lost sign of life can only make us blind, but lost word of trouble could get a guard blamed."""
         record = arrival.record
-        if isinstance(record, Unreadable) or (
-            isinstance(record, Heard) and any(map(rules.picture_is_lost, record.events))
-        ):
+        if isinstance(record, Unreadable) or (isinstance(record, Link) and record.trouble):
             return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
         return []
 
@@ -105,7 +103,7 @@ class Devices(Monitor):
         state = self.ledger.devices.get(subject)
         return [Unwatched(owner=subject, start=state.quiet_since, cause="fault")] if state else []
 
-    def _hear_request(self, heard: Heard, arrival: Arrival) -> None:
+    def _hear_request(self, heard: Heard) -> None:
         self._note_sign(heard.device)
         self._note_token(heard.device)
         state = self.ledger.devices[heard.device]
@@ -113,29 +111,22 @@ class Devices(Monitor):
             self.ledger.devices.put(heard.device, replace(state, unreadable=False))
             self.ledger.stretches.end(heard.device, "unreadable", self.context.now)
             self.carry_out("device_unreadable", heard.device, Resolve("heard"))
-        self._hear_of_pictures(heard, arrival)
 
-    def _hear_of_pictures(self, heard: Heard, arrival: Arrival) -> None:
-        for source in heard.restored:
-            self._hear_of_picture(heard.device, source, lost=False, in_words=True, arrival=arrival)
-        for new in arrival.events:
-            event = new.event
-            if (lost := rules.picture_is_lost(event)) is not None:
-                in_words = event.kind == "video_loss"
-                self._hear_of_picture(heard.device, event.source, lost, in_words, arrival)
-
-    def _hear_of_picture(self, name: str, source: str, lost: bool, in_words: bool, arrival: Arrival) -> None:
+    def _hear_link(self, link: Link) -> None:
+        context = self.context
+        name = link.device
         state = self.ledger.devices[name]
-        # A stale record's word holds only if nothing has been heard of that source since.
-        if arrival.stale and (
-            state.picture_word_at.get(fold(source), 0) > arrival.at
-            or self.ledger.events.any_active_after(arrival.at, name, source)
-        ):
-            return
-        if in_words:
-            word_at = state.picture_word_at | {fold(source): arrival.at}
-            self.ledger.devices.put(name, replace(state, picture_word_at=word_at))
-        self._note_picture(name, source, lost)
+        if link.trouble is None:
+            self._note_sign(name)
+            self._note_token(name)
+        elif link.trouble != state.trouble:
+            self.ledger.devices.put(name, replace(state, trouble=link.trouble))
+            self.wake(name)
+            if not (state.trouble or state.silent):
+                # However soon it is back, what was said meanwhile is lost.
+                self.ledger.stretches.add(Unwatched(owner=name, start=state.quiet_since, cause="offline"))
+                context.agenda.device_settled(name, context.now)
+                self._wake_checkpoints(context.visit_index.on_device(name))
 
     def _hear_unreadable(self, record: Unreadable) -> None:
         now = self.context.now
@@ -158,31 +149,17 @@ class Devices(Monitor):
         if self.ledger.devices[name].removed_at and context.history.device(name, context.now):
             self._follow_return(name)
         state = self.ledger.devices[name]
-        if state.silent:
+        if state.silent or state.trouble:
             self.ledger.stretches.end(name, "silent", context.now)
+            self.ledger.stretches.end(name, "offline", context.now)
             self.carry_out("device_silent", name, Resolve("heard"))
             self.wake(name)
             self._wake_checkpoints(context.visit_index.on_device(name))
         elif rules.quiet_is_doubtful(state, context.now):
             self._doubt_quiet(name)
-        self.ledger.devices.put(name, replace(state, last_sign=context.now, silent=False))
+        self.ledger.devices.put(name, replace(state, last_sign=context.now, silent=False, trouble=None))
         context.touch("devices", name, urgent=state.silent)
         context.agenda.device_settled(name, context.now)
-
-    def _note_picture(self, name: str, source: str, lost: bool) -> None:
-        now = self.context.now
-        state = self.ledger.devices[name]
-        source = fold(source)
-        if (source in state.video_lost) == lost:
-            return
-        if lost:
-            video_lost = (*state.video_lost, source)
-            self.ledger.stretches.add(Unwatched(owner=name, source=source, start=now, cause="video_loss"))
-        else:
-            video_lost = tuple(each for each in state.video_lost if each != source)
-            self.ledger.stretches.end(name, "video_loss", now, source)
-        self.ledger.devices.put(name, replace(state, video_lost=video_lost))
-        self._wake_checkpoints(self.context.visit_index.at_source(name, source))
 
     def _follow_supervision(self, name: str, terms: DeviceTerms) -> None:
         """Quiet from before a heartbeat or probe was added or taken away proves nothing after it."""

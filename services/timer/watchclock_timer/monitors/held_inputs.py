@@ -24,6 +24,13 @@ def without_repeats(context: Context, visited: list[Visited], event: Event, at: 
     return [each for each in visited if (each.via or each.checkpoint) not in held_from]
 
 
+def forget_presses(context: Context) -> None:
+    """After an outage, in which a release would have gone unheard, and whose length may be only a guess."""
+    for checkpoint, state in list(context.ledger.checkpoints.all.items()):
+        if state.pressed_at is not None:
+            context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=None))
+
+
 def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int | None:
     """The time of the input's last event, if it has been held since then."""
     state = context.ledger.checkpoints[checkpoint]

@@ -6,12 +6,16 @@ from .checkpoints import Checkpoints
 from .device_clocks import DeviceClocks
 from .devices import Devices
 from .flapping import Flapping
+from .offline_sources import OfflineSources
+from .pictures import Pictures
 from .sources import Sources
 from .system import System
 from .watchers import Watchers
 
 MONITORS: list[type[Monitor]] = [
     Devices,
+    Pictures,
+    OfflineSources,
     DeviceClocks,
     Checkpoints,
     Watchers,

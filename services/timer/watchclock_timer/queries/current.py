@@ -159,6 +159,7 @@ def sources(snapshot: Snapshot, _ask: q.AskSources) -> list[q.Source]:
             count=state.count,
             last_at=state.last_at,
             usual_interval=median_low(state.intervals) if state.intervals else None,
+            kinds=state.kinds or {state.kind: state.last_at},
         )
         for state in snapshot.ledger.sources.all.values()
     ]

@@ -84,8 +84,14 @@ def _checkpoints(
 
 
 def _outages(snapshot: Snapshot, evidence: Evidence, past: Span) -> Iterator[Outage]:
+    all_terms = (terms for schedule in snapshot.schedules.values() for terms in schedule.terms)
+    used = {(terms.device, source) for terms in all_terms for source in terms.sources}
     for stretch in evidence.unwatched:
-        if stretch.cause in BLIND_CAUSES:
+        # A broker also tells of lamps and plugs that are offline, which are nothing to the client.
+        is_idle = (
+            stretch.cause == "offline" and stretch.source and (stretch.owner, stretch.source) not in used
+        )
+        if stretch.cause in BLIND_CAUSES and not is_idle:
             device = snapshot.site.device.get(stretch.owner)
             name = device.label if device else stretch.owner
             for start, end in clip([(stretch.start, stretch.end)], *past):

@@ -53,6 +53,12 @@ def alarm_for(
     return max(answers, key=lambda raised: SEVERITIES.index(raised.severity), default=None)
 
 
+def merge_for(event: Event, device: str, possible_terms: Iterable[SiteTerms]) -> int:
+    """How long a pause ends its repeats, even if the site file has switched its alarm off."""
+    raised = alarm_for(event, device, at=None, is_visit=False, possible_terms=possible_terms)
+    return raised.merge if raised else _usual_merge("warning")
+
+
 def _alarms_under(
     terms: SiteTerms, event: Event, device: str, at: int | None, is_visit: bool
 ) -> Iterator[Raised]:

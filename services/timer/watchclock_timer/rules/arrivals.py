@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.records import Event, TaggedRecord
+from watchclock_shared.messages.records import Event, Heard, Link, Probed, TaggedRecord
 from watchclock_shared.time.durations import MINUTE
 
 
@@ -22,6 +22,12 @@ class Arrival:
     repeats: tuple[Event, ...] = ()  # its events that the ledger already had
     stale: bool = False
     """It was set aside and is being tried again, so newer records have been applied before it."""
+
+    def devices_heard(self) -> list[str]:
+        """Those of which it may be a sign of life."""
+        if isinstance(self.record, Probed):
+            return self.record.devices
+        return [self.record.device] if isinstance(self.record, Heard | Link) else []
 
     def possible_times(self) -> set[int]:
         """When it arrived, and any earlier time that one of its events claims."""

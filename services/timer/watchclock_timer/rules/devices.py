@@ -1,20 +1,22 @@
-"""When a device is silent, what its quiet proves, and what its events say of its picture."""
+"""When a device is silent, and what its quiet proves."""
 
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.facts import DeviceSilent
-from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span
 
-from .decisions import Open, Wait
+from .decisions import Open, Restate, Wait
 from .silence import silent_from
 from .site_terms import DeviceTerms
 from .states import DeviceState
 
 DOUBT_AFTER = 5 * MINUTE
 """An unsupervised device's signs vouch for the time between them only if they are this close."""
+_WILL_NOT_MEND_ITSELF = ("wrong_login", "not_allowed")
 
 
 def silence(
@@ -22,11 +24,15 @@ def silence(
     terms: DeviceTerms,
     *,
     checkpoint_names: list[str],
+    standing: Alert | None,
     zone: ZoneInfo,
     not_listening: list[Span],
     now: int,
-) -> Open | Wait:
+) -> Open | Restate | Wait:
     if state.silent:
+        said = standing.facts if standing else None
+        if isinstance(said, DeviceSilent) and said.trouble != state.trouble:
+            return Restate(replace(said, trouble=state.trouble), since=state.quiet_since, is_news=True)
         return Wait("only its next sign ends its silence")
     deadline = silent_from(
         state.quiet_since,
@@ -35,7 +41,7 @@ def silence(
         zone=zone,
         not_listening=not_listening,
     )
-    if deadline > now:
+    if deadline > now and state.trouble not in _WILL_NOT_MEND_ITSELF:
         return Wait("it has not been quiet for too long", until=deadline)
     facts = DeviceSilent(
         device_name=terms.name,
@@ -44,6 +50,7 @@ def silence(
         checkpoint_name=checkpoint_names[0] if len(checkpoint_names) == 1 else None,
         supervised=terms.supervised,
         token_changed=state.token_sent not in (None, terms.token_digest),
+        trouble=state.trouble,
     )
     return Open(facts, since=state.quiet_since, may_flap=True)
 
@@ -58,8 +65,7 @@ def probe_counts(state: DeviceState, terms: DeviceTerms) -> bool:
     return state.token_sent == terms.token_digest
 
 
-def picture_is_lost(event: Event) -> bool | None:
-    """None if the event says nothing of its source's picture. Any other active event needs a picture."""
-    if event.kind == "video_loss":
-        return event.active
-    return False if event.active else None
+def offline_since(quiet_for: int | None, known_alive_at: int, now: int) -> int:
+    """A sender may take a day to notice a flat battery, so we were blind since that source last spoke."""
+    last_spoke = 0 if quiet_for is None else now - quiet_for
+    return min(max(last_spoke, known_alive_at), now)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from watchclock_shared.messages.views import Mute
 from watchclock_shared.time.shift import Stamp
+from watchclock_shared.vocabulary import LinkTrouble
 
 from .device_clocks import OffsetRun
 
@@ -68,6 +69,15 @@ class CheckpointState:
 
 
 @dataclass(frozen=True)
+class LossReports:
+    """How a device has been telling of a picture that is still lost."""
+
+    latest_at: Stamp
+    merge: int
+    repeating: bool
+
+
+@dataclass(frozen=True)
 class DeviceState:
     """What we know of a device's health."""
 
@@ -79,6 +89,9 @@ class DeviceState:
     video_lost: tuple[str, ...] = ()  # folded sources
     picture_word_at: dict[str, Stamp] = field(default_factory=dict)
     """When it last said in so many words that a source's picture was lost or back."""
+    loss_reports: dict[str, LossReports] = field(default_factory=dict)
+    trouble: LinkTrouble | None = None  # why it cannot be heard over MQTT
+    offline: dict[str, Stamp] = field(default_factory=dict)  # since when, for each folded source that is
     offset: int | None = None  # how far its clock was ahead in its last message
     run: OffsetRun | None = None
     clock_wrong: bool = False
@@ -114,6 +127,7 @@ class SourceState:
     last_at: Stamp
     count: int = 0
     intervals: tuple[int, ...] = ()
+    kinds: dict[str, Stamp] = field(default_factory=dict)  # when it first sent each
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,10 @@ class VisitIndex:
     def at_source(self, device: str, folded_source: str) -> Iterable[str]:
         return self._at_source.get((device, folded_source), ())
 
+    def depending_on(self, device: str, folded_source: str) -> list[str]:
+        """Those at that source, and the posts that they cover."""
+        return [each.checkpoint for each in self._visited(self.at_source(device, folded_source))]
+
     def _add(self, name: str, terms: Terms) -> None:
         for cover in terms.covered_by:
             self._covers[cover].add(name)

@@ -124,11 +124,10 @@ class AlertStore(Store):
 
     def removed_since(self, rules: Collection[Rule], owner: str, at: int) -> list[Alert]:
         """Those whose subject is `owner`, or starts with it and a slash."""
-        about = (_alerts.subject == owner) | _alerts.subject.between(
-            f"{owner}/", f"{owner}0"
-        )  # "0" follows "/"
+        is_under = (_alerts.subject >= f"{owner}/") & (_alerts.subject < f"{owner}0")  # "0" follows "/"
+        about = (_alerts.subject == owner) | is_under
         removed = _DATA.where(about, _alerts.rule.in_(rules), _alerts.reason == "removed", _alerts.end >= at)
-        return [alert for alert in self._read(removed) if alert.subject.partition("/")[0] == owner]
+        return self._read(removed)
 
     def withdrawn_that_opened_in(self, span: Span) -> list[Alert]:
         start, end = span

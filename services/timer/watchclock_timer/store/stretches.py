@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
@@ -75,6 +75,16 @@ class StretchStore(Store):
         since = (start, FOREVER)
         away = [each for each in self.during(since, [device]) if each.cause == "removed"] if device else []
         return self.outages(since) + spans_of(away)
+
+    def unheard_since(self, start: int, device: str) -> list[Span]:
+        """When nothing at all from this device could be heard."""
+        stretches = self.during((start, FOREVER), [WHOLE_SITE, device])
+        return spans_of(each for each in stretches if each.cause in BLIND_CAUSES and each.source is None)
+
+    def last_end(self, owner: str, cause: Cause, source: str) -> int:
+        """It is 0 if there has been no such stretch."""
+        this = (_stretches.device == owner, _stretches.cause == cause, _stretches.source == source)
+        return self._execute(select(func.max(_stretches.end)).where(*this)).scalar() or 0
 
     def move(self, ending_after: int, moved: Callable[[Unwatched], Unwatched | None]) -> None:
         before = self.during((ending_after, FOREVER))

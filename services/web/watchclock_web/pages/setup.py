@@ -22,6 +22,7 @@ from watchclock_shared.vocabulary import fold
 from ..access.roles import needs
 from ..context import ask, context
 from .lines_to_paste import lines_to_paste
+from .unhandled_kinds import unhandled_kinds
 
 setup = Blueprint("setup", __name__)
 
@@ -53,6 +54,7 @@ def page() -> str:
         devices=devices,
         traffic=traffic,
         sources=sources,
+        unhandled=unhandled_kinds(sources, site),
         never_seen=never_seen,
         points_at=lambda source: site.checkpoints_at.get((source.device, fold(source.source)), []),
         lines_for=lambda source: lines_to_paste(source, site),

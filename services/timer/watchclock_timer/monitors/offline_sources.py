@@ -1,0 +1,99 @@
+"""One button or camera that its MQTT sender says is offline."""
+
+from collections.abc import Iterable
+
+from watchclock_shared.frozen import replace
+from watchclock_shared.messages.facts import DeviceSilent
+from watchclock_shared.messages.records import Heard, Link
+from watchclock_shared.vocabulary import fold
+
+from .. import alerts
+from ..rules.arrivals import Arrival
+from ..rules.decisions import Open, Resolve
+from ..rules.devices import offline_since
+from ..rules.sight import Unwatched
+from .base import Monitor
+from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
+
+
+class OfflineSources(Monitor):
+    """Blinds that source's checkpoints, and no others. Its subjects are devices."""
+
+    name = "offline sources"
+
+    def subjects(self) -> Iterable[str]:
+        return [name for name, state in self.ledger.devices.all.items() if state.offline]
+
+    def hear(self, arrival: Arrival) -> None:
+        record = arrival.record
+        state = self.ledger.devices.get(record.device) if isinstance(record, Heard | Link) else None
+        if state is None or arrival.stale:
+            return
+        if isinstance(record, Link) and record.source is not None:
+            if record.trouble:
+                self._goes_offline(record.device, fold(record.source), record.quiet_for)
+            else:
+                self._is_back(record.device, fold(record.source))
+        elif isinstance(record, Heard) and state.offline:
+            for event in record.events:
+                self._is_back(record.device, fold(event.source))
+
+    def judge(self, subject: str) -> None:
+        """A broker also carries lamps and plugs, so only a source that has a checkpoint is worth an alert."""
+        context = self.context
+        state = self.ledger.devices.get(subject)
+        for source, since in state.offline.items() if state else ():
+            key = f"{subject}/{source}"
+            points = context.site.checkpoints_at.get((subject, source))
+            if not points:
+                self.carry_out("device_silent", key, Resolve("removed"))
+            elif key not in self.ledger.alerts.standing("device_silent"):
+                facts = DeviceSilent(
+                    device_name=points[0].label,
+                    last_heard_at=since,
+                    checkpoints=len(points),
+                    checkpoint_name=points[0].label if len(points) == 1 else None,
+                    source=source,
+                    trouble="offline",
+                )
+                # Its checkpoint may only have been cut from the site file, and pasted back.
+                if not alerts.reinstate(context, ["device_silent"], key, since, context.now):
+                    self.carry_out("device_silent", key, Open(facts, since=since, may_flap=True))
+
+    def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
+        record = arrival.record
+        if isinstance(record, Link) and record.source is not None and record.trouble:
+            return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
+        return []
+
+    def _goes_offline(self, name: str, source: str, quiet_for: int | None) -> None:
+        state = self.ledger.devices[name]
+        if source in state.offline:
+            return
+        known = self.ledger.sources.get(f"{name}/{source}")
+        was_offline = self.ledger.stretches.last_end(name, "offline", source)
+        alive_at = [state.since, known.last_at if known else 0, was_offline]
+        since = offline_since(quiet_for, max(alive_at), self.context.now)
+        self.ledger.devices.put(name, replace(state, offline=state.offline | {source: since}))
+        self.ledger.stretches.add(Unwatched(owner=name, source=source, start=since, cause="offline"))
+        self._judge_checkpoints_again(name, source, since)
+        self.wake(name)
+        # A flapping alert still stands, and must learn that the fault is back.
+        if alert := self.ledger.alerts.standing("device_silent").get(f"{name}/{source}"):
+            alerts.save_quietly(self.context, replace(alert, count=alert.count + 1, well_since=None))
+
+    def _is_back(self, name: str, source: str) -> None:
+        now = self.context.now
+        state = self.ledger.devices[name]
+        if source in state.offline:
+            offline = {each: since for each, since in state.offline.items() if each != source}
+            self.ledger.devices.put(name, replace(state, offline=offline))
+            self.ledger.stretches.end(name, "offline", now, source)
+            self.carry_out("device_silent", f"{name}/{source}", Resolve("heard"))
+            self._judge_checkpoints_again(name, source, now)
+
+    def _judge_checkpoints_again(self, name: str, source: str, since: int) -> None:
+        for checkpoint in self.context.visit_index.depending_on(name, source):
+            recount_since(self.context, checkpoint, since)
+            end_alert_if_over(self.context, checkpoint)
+            self.context.wake(CHECKPOINTS, checkpoint)

@@ -1,0 +1,87 @@
+"""Cameras that have lost their picture."""
+
+from watchclock_shared.frozen import replace
+from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.vocabulary import fold
+
+from ..rules import pictures as rules
+from ..rules.alarms import alarm_subject, merge_for
+from ..rules.arrivals import Arrival
+from ..rules.decisions import Resolve
+from ..rules.sight import Unwatched
+from .base import Monitor
+from .lapses import CHECKPOINTS
+
+
+class Pictures(Monitor):
+    """Keeps the time blind in which a camera was dark. The alert for it is opened like any other alarm."""
+
+    name = "lost pictures"
+
+    def hear(self, arrival: Arrival) -> None:
+        for name in arrival.devices_heard():
+            state = self.ledger.devices.get(name)
+            if state and state.loss_reports and state.last_sign == arrival.at and not arrival.stale:
+                self._notice_stopped_repeats(name)
+        heard = arrival.record
+        if not isinstance(heard, Heard) or heard.device not in self.ledger.devices.all:
+            return
+        for source in heard.restored:
+            self._hear_of_picture(heard.device, Event(source, "video_loss", active=False), arrival)
+        for new in arrival.events:
+            self._hear_of_picture(heard.device, new.event, arrival)
+
+    def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
+        """The record may have said that a camera is dark."""
+        record = arrival.record
+        if isinstance(record, Heard) and any(map(rules.picture_is_lost, record.events)):
+            return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
+        return []
+
+    def _notice_stopped_repeats(self, name: str) -> None:
+        """Some recorders repeat a loss for as long as it lasts, and never say that the picture is back."""
+        now = self.context.now
+        for source, reports in self.ledger.devices[name].loss_reports.items():
+            unheard = self.ledger.stretches.unheard_since(reports.latest_at, name)
+            if rules.repeats_have_stopped(reports, unheard, now):
+                self._note_picture(name, source, lost=False)
+                self.carry_out("event", alarm_subject(name, source, "video_loss"), Resolve("restored"))
+
+    def _hear_of_picture(self, name: str, event: Event, arrival: Arrival) -> None:
+        lost = rules.picture_is_lost(event)
+        source = fold(event.source)
+        state = self.ledger.devices[name]
+        if lost is None or (arrival.stale and self._has_heard_since(arrival.at, name, event.source)):
+            return
+        if event.kind == "video_loss":
+            state = replace(state, picture_word_at=state.picture_word_at | {source: arrival.at})
+            if lost:
+                merge = merge_for(event, name, self.context.history.possible_at(arrival.at))
+                reports = rules.after_report(state.loss_reports.get(source), merge, arrival.at)
+                state = replace(state, loss_reports=state.loss_reports | {source: reports})
+            self.ledger.devices.put(name, state)
+        self._note_picture(name, source, lost)
+
+    def _has_heard_since(self, at: int, name: str, source: str) -> bool:
+        """A stale record's word holds only if nothing has been heard of that source since."""
+        word_at = self.ledger.devices[name].picture_word_at.get(fold(source), 0)
+        return word_at > at or self.ledger.events.any_active_after(at, name, source)
+
+    def _note_picture(self, name: str, source: str, lost: bool) -> None:
+        now = self.context.now
+        state = self.ledger.devices[name]
+        if (source in state.video_lost) == lost:
+            return
+        if lost:
+            state = replace(state, video_lost=(*state.video_lost, source))
+            self.ledger.stretches.add(Unwatched(owner=name, source=source, start=now, cause="video_loss"))
+        else:
+            state = replace(
+                state,
+                video_lost=tuple(each for each in state.video_lost if each != source),
+                loss_reports={each: said for each, said in state.loss_reports.items() if each != source},
+            )
+            self.ledger.stretches.end(name, "video_loss", now, source)
+        self.ledger.devices.put(name, state)
+        for checkpoint in self.context.visit_index.at_source(name, source):
+            self.context.wake(CHECKPOINTS, checkpoint)
