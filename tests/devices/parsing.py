@@ -2,36 +2,52 @@
 
 import base64
 import json
+import tomllib
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from watchclock_ingest.formats import FORMATS
+from watchclock_ingest.formats.memory import Memory
 from watchclock_ingest.formats.model import Request
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.site.model import Mapping
+from watchclock_shared.storage.pictures import picture_name
 
 SAMPLES = Path(__file__).parent / "samples"
 INDEX = json.loads((SAMPLES / "index.json").read_text())
 JPEG = (SAMPLES / "axis-bare-picture.jpg").read_bytes()
 JPEG_64 = base64.b64encode(JPEG).decode()
+SCENE = (SAMPLES / "scene.jpg").read_bytes()
+SCENE_64 = base64.b64encode(SCENE).decode()
 NOON = 1773028800000  # 2026-03-09 12:00 in Singapore
 
 
 def request(
-    body=b"", query="", content_type="", path="/e", zone="Asia/Singapore", arrival=NOON, mapping=None
+    body=b"",
+    query="",
+    content_type="",
+    path="/e",
+    zone="Asia/Singapore",
+    arrival=NOON,
+    mapping=None,
+    memory=None,
 ):
     if not isinstance(body, (bytes, str)):
         body = json.dumps(body)
     content = body.encode() if isinstance(body, str) else body
-    return Request(path, query.encode(), content_type, content, ZoneInfo(zone), arrival, mapping)
+    return Request(
+        path, query.encode(), content_type, content, ZoneInfo(zone), arrival, mapping, memory or Memory()
+    )
 
 
 def sample(entry):
     body = (SAMPLES / entry["body"]).read_bytes() if entry["body"] else b""
-    return request(
-        body, entry["query"], entry["headers"].get("Content-Type", ""), entry["fixed_path"] or "/e"
-    )
+    mapping = Mapping(**tomllib.loads(entry["device_map"])) if "device_map" in entry else None
+    content_type = entry["headers"].get("Content-Type", "")
+    return request(body, entry["query"], content_type, entry["fixed_path"] or "/e", mapping=mapping)
 
 
 def multipart(*parts):
@@ -57,3 +73,12 @@ def refusal(format_name, *args, **kwargs):
     with pytest.raises(Refusal) as caught:
         read(format_name, *args, **kwargs)
     return caught.value
+
+
+def heard(reading, device="box"):
+    """The record that ingest would make of it."""
+    sent = [
+        Event(s.source, s.kind, s.active, s.time, s.id, s.picture and picture_name(s.picture))
+        for s in reading.sightings
+    ]
+    return Heard(device, sent, restored=reading.restored)

@@ -61,3 +61,30 @@ def test_expressions_may_compute_and_may_fail():
 )
 def test_refusals(body, mapping, cause):
     assert cause in str(refusal("mapped", body, mapping=mapping))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"alarms": [{"type": [7, "ManDown", "mandown", None, "alive"]}]},
+        {"type": [7, "ManDown"], "alarms": [{}]},
+    ],
+    ids=["its own", "the batch's"],
+)
+def test_each_of_a_list_of_kinds_is_an_event(body):
+    assert events("mapped", body, mapping=BOX) == [("main", "input", True), ("main", "fall", True)]
+
+
+def test_an_empty_list_of_kinds_is_no_kind():
+    assert "no kind" in str(refusal("mapped", {"type": []}, mapping=BOX))
+
+
+def test_kinds_count_towards_the_limit_on_events():
+    body = {"type": list(range(200)), "alarms": [{}] * 200}
+    assert refusal("mapped", body, mapping=BOX).status == 413
+
+
+def test_the_url_names_the_source_where_the_message_does_not():
+    body = [{"type": 7}, {"type": 7, "camera": "own"}]
+    sent = events("mapped", body, query="Source=north%20gate", mapping=BOX)
+    assert [source for source, _, _ in sent] == ["north gate", "own"]

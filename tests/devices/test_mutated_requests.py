@@ -52,6 +52,8 @@ REQUESTS = [
     request(multipart(("source", "a"), ("event", NATIVE), ("file", JPEG))),
     request({"time": NOON, "conditions": ["a", {"key": 1, "title": "b", "detail": "c", "severity": "info"}]}),
     request({"eventType": "duration", "channelID": 1, "DurationList": [{"relationEvent": "VMD"}]}),
+    request({"AlarmType": "MotionAlarmOn", "RelatedObjects": {"ObjectList": [{"ObjectType": 2}]}}),
+    request({"LibMatInfoList": [{"MatchStatus": 1}], "FaceInfoList": [{"PanoImage": {"Data": JPEG_64}}]}),
     request({"camera": 1, "event_list": [{"dateTime": "20260309062000", "event_type": ["MOTION"]}]}),
 ]
 DOCUMENTS = [json.loads(sent.body) for sent in REQUESTS if sent.body.startswith((b"{", b"["))]

@@ -64,7 +64,7 @@ def test_a_release(value):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("", '"source"'),
+        ("sorce=a", '"source"'),
         ({"kind": "input"}, '"source"'),
         ({"source": " \x00"}, '"source"'),
         ({"source": {"a": 1}}, '"source"'),
@@ -164,3 +164,24 @@ def test_the_repeated_hour_is_read_nearest_the_arrival(arrival):
         "native", {"source": "a", "time": "2026-10-25 01:30:00"}, zone="Europe/London", arrival=arrival
     )
     assert seen.time == arrival
+
+
+@pytest.mark.parametrize(
+    ("spelled", "time"),
+    [
+        ("2026-03-09T05:00:00.000+01:00[Europe/Berlin]", NOON),
+        ("2026-03-09T05:00:00 01:00[!Europe/Berlin][u-ca=iso8601]", NOON),
+        ("2026-03-09T04:00Z[UTC]", NOON),
+        ("2026-03-09T12:00+08:00[+08:00]", NOON),
+        ("2026-03-09T12:00+08:00[Mars/Olympus]", NOON),
+        ("2026-03-09T05:00:00[Europe/Berlin]", NOON),
+        ("2026-03-09T12:00:00[u-ca=iso8601]", NOON),
+        ("2026-03-09T12:00:00[Mars/Olympus]", None),
+        ("2026-03-09T12:00:00[Europe]", None),
+        ("2026-03-09T12:00:00[/Berlin]", None),
+        ("2026-03-09T12:00:00[__init__/x]", None),
+        ("[Europe/Berlin]", None),
+    ],
+)
+def test_a_time_with_its_zones_name(spelled, time):
+    assert only("native", {"source": "gate", "time": spelled}).time == time

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.devices.parsing import INDEX, JPEG, sample
+from tests.devices.parsing import INDEX, JPEG, SAMPLES, SCENE, heard, sample
+from tests.support.sites import device
 from watchclock_ingest.formats import FORMATS
 from watchclock_shared.time.instants import rfc3339
 
@@ -18,7 +19,18 @@ def test_a_sample_gives_the_listed_events(entry):
         {"source": s.source, "kind": s.kind, "active": s.active, "time": s.time and rfc3339(s.time)}
         for s in sightings
     ] == entry["events"]
-    assert [s.picture for s in sightings] == [JPEG if entry["picture"] else None] * len(sightings)
+    if "picture_file" in entry:
+        wanted = [(SAMPLES / entry["picture_file"]).read_bytes()]
+    else:
+        wanted = [JPEG, SCENE] if entry["picture"] else [None]
+    assert all(seen.picture in wanted for seen in sightings)
+
+
+@pytest.mark.parametrize("entry", [entry for entry in INDEX if "alerts" in entry], ids=lambda e: e["name"])
+def test_a_sample_raises_the_listed_alerts(story, entry):
+    night = story(device())
+    night.send(heard(FORMATS[entry["format"]].read(sample(entry)))).until("1m")
+    assert [alert.rule for alert in night.alerts()] == ["event"] * entry["alerts"]
 
 
 @each_sample

@@ -166,7 +166,14 @@ def test_a_bad_event_does_not_cost_its_batch():
         ("uniview", "/LAPI/V1.0/System/Keepalive", "{}"),
         ("uniview", "/LAPI/V1.0/System/Event/Notification/Structure", {"StructureInfo": {}}),
         ("vigi", "/e", {"event_list": []}),
-        ("hikvision", "/e", ""),
+        ("vigi", "/e", {"event_list": [{"event_type": ["TEST"]}]}),
+        ("reolink", "/e", {"alarm": {"type": "TEST", "channel": 0}}),
+        ("hikvision", "/e", {"eventType": "cidEvent", "CIDEvent": {"code": 1602}}),
+        ("dahua", "/NotificationInfo/KeepAlive", {"Active": "keepAlive", "DeviceID": "a"}),
+        ("dahua", "/NotificationInfo/DeviceInfo", {"DeviceName": "Gate"}),
+        ("dahua", "/e", {"Active": "keepAlive", "DeviceID": "a"}),
+        ("dahua", "/e", {"DeviceModel": "EXAMPLE", "DeviceID": "a"}),
+        ("uniview", "/LAPI/V1.0/PACS/Controller/HeartReportInfo", {"RefId": "a"}),
     ],
 )
 def test_signs_of_life(name, path, body):
@@ -182,7 +189,13 @@ def test_signs_of_life(name, path, body):
         ("InputAlarmOff", 9, ("input:1", "input", False)),
         ("InputAlarmCleared", None, ("input:1", "input", False)),
         ("MotionAlarmOn", 8, ("channel:1", "MotionAlarm", True)),
-        ("FaceDetection", 8, ("channel:1", "FaceDetection", True)),
+        ("FaceDetection", 8, ("channel:1", "person", True)),
+        ("VideoLossAlarmOff", 8, ("channel:1", "video_loss", False)),
+        ("IPCOffline", 8, ("channel:1", "video_loss", True)),
+        ("IPCOnline", 8, ("channel:1", "video_loss", False)),
+        ("FumesAlarmBegin", 8, ("channel:1", "fire", True)),
+        ("FumesAlarmEnd", 8, ("channel:1", "fire", False)),
+        ("SmokingAlarm", 8, ("channel:1", "SmokingAlarm", True)),
         ("DiskOffline", 0, ("main", "DiskOffline", True)),
     ],
 )
@@ -247,11 +260,11 @@ def test_vigi():
     ] == [
         ("channel:3", "person", NOON),
         ("channel:3", "vehicle", NOON),
-        ("channel:1", "TAMPERING", NOON),
+        ("channel:1", "tamper", NOON),
     ]
 
 
-@pytest.mark.parametrize(("word", "kind"), [("VEHICLE", "vehicle"), ("MD", "motion"), ("TEST", "TEST")])
+@pytest.mark.parametrize(("word", "kind"), [("VEHICLE", "vehicle"), ("MD", "motion"), ("VISITOR", "VISITOR")])
 def test_reolink(word, kind):
     seen = only(
         "reolink", {"alarm": {"type": word, "channel": 2, "alarmTime": "2026-03-08T23:00:00.000-0500"}}
@@ -275,5 +288,5 @@ def test_unifi_gives_no_id_that_could_merge_two_tests(fields):
     assert only("unifi", {"alarm": {"triggers": [{"device": "A", "key": "motion", **fields}]}}).id is None
 
 
-def test_a_unifi_get_says_to_post():
-    assert "POST" in str(refusal("unifi"))
+def test_a_unifi_get_with_a_query_says_to_post():
+    assert "POST" in str(refusal("unifi", query="camera=gate"))

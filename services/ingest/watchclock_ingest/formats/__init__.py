@@ -8,7 +8,7 @@ from .model import Format
 FORMATS: dict[vocabulary.Format, Format] = {
     "native": Format(native.read),
     "hikvision": Format(hikvision.read),
-    "dahua": Format(dahua.read, dahua.REPLY, dahua.FIXED_PATHS),
+    "dahua": Format(dahua.read, dahua.REPLY, dahua.FIXED_PATHS, dahua.REPLIES_BY_PATH),
     "uniview": Format(uniview.read, uniview.REPLY, uniview.FIXED_PATHS),
     "aibox": Format(aibox.read, aibox.REPLY),
     "vigi": Format(vigi.read),

@@ -1,5 +1,8 @@
 """The AI boxes whose messages carry a `BoardId`. `Media.MediaUrl` may hold a password, and is never read."""
 
+from watchclock_shared.vendor_kinds import kinds_by_name
+
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import load_json
@@ -9,15 +12,10 @@ from .readings import gather, kind_in
 
 REPLY = b'{"Result":{"Code":0}}'
 
-_KINDS = {
-    "intrude": "intrusion",
-    "falldown": "fall",
-    "touchfence": "line_crossing",
-    "smoke": "fire",
-    "keepalive": "heartbeat",
-}
+_KINDS = kinds_by_name("aibox")
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     documents, picture = messages(request, load_json)
     sightings = (_sighting(table(message), request) for document in documents for message in listed(document))

@@ -18,6 +18,7 @@ _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 _RAW_DEFLATE = -zlib.MAX_WBITS
 _BOUNDARY = re.compile(rb"^--([!#-\[\]-~][ !#-\[\]-~]{0,200})\r?$", re.MULTILINE)
 _NESTED = re.compile(rb"content-type:[\s\x1c-\x1f]*(?:multipart|message)/", re.IGNORECASE)
+_CROP = re.compile("plate|cutout|crop|(?:face|human)(?:image|pic)", re.IGNORECASE)
 _MOST_LINE_BREAKS = 500_000  # the largest picture allowed holds about 130,000
 
 
@@ -52,17 +53,24 @@ def inflates_past(body: bytes, size: int) -> bool:
 
 
 def unpack(request: Request) -> tuple[list[Part], bytes | None]:
-    """Every part that is neither blank nor a picture, and the first picture."""
+    """Every part that is neither blank nor a picture, and the picture that shows the most."""
     if not request.body:
         return [], None
     parts = []
-    picture = None
+    pictures = []
     for part in _split(inflate(request.body), request.content_type):
         if picture_name(part.content):
-            picture = picture or part.content
+            pictures.append(part)
         elif part.content.strip():
             parts.append(part)
-    return parts, picture
+    return parts, _scene(pictures)
+
+
+def _scene(pictures: list[Part]) -> bytes | None:
+    """Cameras send crops of a plate or a face beside the scene. Where the names do not tell, size does."""
+    if not pictures:
+        return None
+    return max(pictures, key=lambda part: (not _CROP.search(part.name), len(part.content))).content
 
 
 def messages(request: Request, load: Callable[[bytes], Message]) -> tuple[list[Message], bytes | None]:

@@ -3,6 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from watchclock_shared.vendor_kinds import ACCESS_DENIED, kinds_by_name
+
+from . import dahua_plates
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import decode, parse_json
@@ -11,26 +15,26 @@ from .model import MOST_ITEMS, Reading, Request, Sighting
 from .readings import gather, kind_in
 
 REPLY = b'{"code":0,"message":"success"}'
-FIXED_PATHS = ("/EventHttpUpload/", "/PictureHttpUpload/")
+FIXED_PATHS = ("/EventHttpUpload/", "/PictureHttpUpload/", dahua_plates.PATH)
+REPLIES_BY_PATH = ((dahua_plates.PATH, dahua_plates.REPLY),)
 
-_KINDS = {
-    "crossregiondetection": "intrusion",
-    "crosslinedetection": "line_crossing",
-    "parkingdetection": "parking",
-    "wanderdetection": "loitering",
-    "smartmotionhuman": "person",
-    "alarmlocal": "input",
-    "videoloss": "video_loss",
-    "keepalive": "heartbeat",
-}
+_KINDS = kinds_by_name("dahua")
+_SIGNS_OF_LIFE = ("/keepalive", "/deviceinfo")
+_PATROL_CARD = "3"
+_DURESS_CARD = "5"
+_WITHOUT_A_BADGE = ("4", "5")  # the `Method` of a door opened from afar, or by its exit button
 _LINE = re.compile(r"^(?=Code=)", re.MULTILINE | re.IGNORECASE)
 _DATA = re.compile(r"; ?data=", re.IGNORECASE)
 # The detail may be cut short, so its fields are picked out one by one; a value that was cut is left.
-_DETAIL = re.compile(r'"(RealUTC|LocaleTime|EventID)"\s*:\s*(?:"([^"]{0,80})"|([\d.]{1,30})(?=[\s,}]))')
+_DETAIL = re.compile(
+    r'"(RealUTC|LocaleTime|EventID|Status|ErrorCode|Method|CardType|CardNo|UserID)"'
+    r'\s*:\s*(?:"([^"]{0,80})"|([\d.]{1,30}|true|false)(?=[\s,}]))'
+)
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
-    if request.path.startswith(FIXED_PATHS) and request.path.lower().endswith("/keepalive"):
+    if request.path.startswith(FIXED_PATHS) and request.path.lower().endswith(_SIGNS_OF_LIFE):
         return Reading()
     documents, picture = messages(request, _load)
     return gather(_sightings(documents, request), picture, "Code")
@@ -58,7 +62,7 @@ def _sightings(documents: list[object], request: Request) -> Iterator[Sighting]:
     for document in documents:
         for message in listed(document):
             for event in map(table, listed(table(message).get("events", message))):
-                yield _sighting(event, request)
+                yield _sighting(event, request) if "code" in event else dahua_plates.sighting(event, request)
 
 
 def _sighting(event: dict[str, object], request: Request) -> Sighting:
@@ -66,6 +70,8 @@ def _sighting(event: dict[str, object], request: Request) -> Sighting:
     # The `UTC` field is never read, since despite its name it may hold local time.
     data = event | table(event.get("data"))
     kind = kind_in(event.get("code"), _KINDS)
+    if kind.lower() == "accesscontrol":
+        kind = _access_kind(data) or kind
     return Sighting(
         source=numbered("input" if kind == "input" else "channel", event.get("index")),
         kind=kind,
@@ -73,3 +79,20 @@ def _sighting(event: dict[str, object], request: Request) -> Sighting:
         time=time_in(data.get("realutc"), request) or time_in(data.get("localetime"), request),
         id=text(data.get("eventid")) or None,
     )
+
+
+def _access_kind(data: dict[str, object]) -> str | None:
+    """None if nobody presented a badge, a face or a PIN."""
+    card_type = text(data.get("cardtype"))
+    status = text(data.get("status")).lower()
+    if card_type == _DURESS_CARD:
+        return "panic"
+    if text(data.get("method")) in _WITHOUT_A_BADGE:
+        return None
+    if text(data.get("errorcode")) not in ("", "0"):
+        return ACCESS_DENIED
+    # A patrol card is meant to be recorded without opening the door.
+    if status in ("0", "false") and card_type != _PATROL_CARD:
+        return ACCESS_DENIED
+    names_someone = text(data.get("userid")) or text(data.get("cardno"))
+    return "access" if names_someone or status in ("1", "true") else None

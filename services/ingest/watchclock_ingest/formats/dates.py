@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 from watchclock_shared.time.instants import instant, place
 
@@ -22,21 +23,37 @@ _UNSIGNED_OFFSET = re.compile(
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", re.ASCII)
 # dateutil reads GMT+8 as POSIX does, eight hours west. JavaScript adds the zone's name in brackets.
 _ZONE_WORDS = re.compile(r"(?:GMT|UTC)(?=[+-])|\(.*\)$")
+# RFC 9557, as Java and JavaScript write it: the zone's name, then any tags such as [u-ca=iso8601].
+_SUFFIXES = re.compile(r"([^\[]+)(?:\[!?([\w/+:-]{1,64})\])?(?:\[!?[\w-]+=[\w-]+\])*", re.ASCII)
 
 
 def time_in(value: object, request: Request) -> int | None:
     """None for a time that is absent, odd, ambiguous, or outside the years 1970 to 2999."""
-    spelled = text(value).upper()
+    spelled = text(value)
+    zone_name = None
+    if spelled.endswith("]") and (suffixed := _SUFFIXES.fullmatch(spelled)):
+        spelled, zone_name = suffixed.groups()
+    spelled = spelled.strip().upper()
     if not spelled or len(spelled) > _LONGEST:
         return None
     try:
         if (number := _NUMBER.fullmatch(spelled)) and not _CALENDAR_DIGITS.fullmatch(spelled):
             at = _epoch(int(number[1]), number[2] or "")
         else:
-            at = place(_moment(spelled), request.zone, request.arrival)
+            moment = _moment(spelled)
+            # An offset fixes the instant, so the zone's name matters only where there is none.
+            zone = _zone_named(zone_name) if zone_name and not moment.tzinfo else request.zone
+            at = place(moment, zone, request.arrival)
     except (ValueError, ArithmeticError):
         return None
     return at if 0 <= at < _END else None
+
+
+def _zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, OSError, TypeError):  # the last two for a name that is a folder or a module
+        raise ValueError("no such zone") from None
 
 
 def _epoch(whole: int, fraction: str) -> int:

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.vendor_kinds import kinds_by_name
 
+from . import contact_id, hikvision_access
+from .bare import bare_is_sign_of_life
 from .body import messages
+from .codes import Meaning, code_in
 from .dates import time_in
 from .documents import decode, parse_json, parse_xml
 from .fields import listed, numbered, table, text
@@ -13,22 +17,21 @@ from .readings import gather, kind_in
 
 Alert = dict[str, list[object]]  # every value of each field that we read, at whatever depth
 
-_KINDS = {
-    "fielddetection": "intrusion",
-    "regionentrance": "intrusion",
-    "linedetection": "line_crossing",
-    "io": "input",
-    "vmd": "motion",
-    "pir": "motion",
-    "shelteralarm": "tamper",
-    "videoloss": "video_loss",
-}
+_KINDS = kinds_by_name("hikvision")
 _FIELDS = frozenset(
     {"eventtype", "eventstate", "datetime", "relationevent", "employeenostring", "uuid", "serialno"}
     | {"inputioportid", "dyninputioportid", "channelid", "dynchannelid"}
+    | {"majoreventtype", "subeventtype", "cardtype"}
+    | {"standardcidcode", "code", "zone", "targettype", "detectiontarget"}
 )
+_TARGETS = {"human": "person", "face": "person", "vehicle": "vehicle", "nonmotor": "vehicle"}
+# What set off an alarm, such as an intrusion, must not pass for the guard. So only these types' are read.
+_WITH_TARGETS = ("vmd", "mixedtargetdetection")
+# Panels have codes of their own, in the form of Contact ID, and some send no standard one beside them.
+_OWN_PANEL_CODES = {"103": "intrusion", "759": "intrusion", "810": "panic"}
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     documents, picture = messages(request, _load)
     sightings = (
@@ -76,6 +79,8 @@ def _from_json(document: object) -> Alert:
         for name, value in table(node).items():
             if isinstance(value, (dict, list)):
                 queue.append(value)
+                if name in _TARGETS and value:  # a mixed detection has an object for each thing seen
+                    alert.setdefault("targettype", []).append(name)
             elif name in _FIELDS:
                 alert.setdefault(name, []).append(value)
     return alert
@@ -91,21 +96,60 @@ def _first(alert: Alert, *names: str) -> str:
 
 
 def _sightings(alert: Alert, request: Request) -> Iterator[Sighting]:
-    if port := _first(alert, "inputioportid", "dyninputioportid"):
-        source = numbered("input", port)
-    else:
-        source = numbered("channel", _first(alert, "channelid", "dynchannelid"))
+    word = _first(alert, "eventtype")
+    source = _source(alert, word)
     active = _first(alert, "eventstate").lower() in ("active", "")
     time = time_in(_first(alert, "datetime"), request)
     own_id = _first(alert, "uuid", "serialno") or None
-    for kind in _kinds(alert):
-        yield Sighting(source, kind, active=active, time=time, id=own_id)
+    for each in _types(alert, word):
+        meaning = _meaning(alert, each)
+        yield Sighting(source, meaning.kind, active=active and meaning.active, time=time, id=own_id)
+        merely_goes_on = active and each != word
+        if each.lower() in _WITH_TARGETS and not merely_goes_on:
+            for kind in request.memory.targets(source, each.lower(), active, _targets(alert)):
+                yield Sighting(source, kind, active=active, time=time, id=own_id)
 
 
-def _kinds(alert: Alert) -> list[str]:
-    word = _first(alert, "eventtype")
-    if word.lower() == "accesscontrollerevent" and _first(alert, "employeenostring"):
-        return ["access"]
-    if word.lower() == "duration" and _first(alert, "relationevent"):
-        return list(dict.fromkeys(kind_in(related, _KINDS) for related in listed(alert["relationevent"])))
-    return [kind_in(word, _KINDS)]
+def _source(alert: Alert, word: str) -> str:
+    if word.lower() == "cidevent" and (zone := _first(alert, "zone")):
+        return numbered("input", zone)
+    if port := _first(alert, "inputioportid", "dyninputioportid"):
+        return numbered("input", port)
+    return numbered("channel", _first(alert, "channelid", "dynchannelid"))
+
+
+def _types(alert: Alert, word: str) -> list[str]:
+    """A `duration` says that other events are still going on. It gives one type for each of their kinds."""
+    if word.lower() != "duration" or not _first(alert, "relationevent"):
+        return [word]
+    related = map(text, listed(alert["relationevent"]))
+    return list({kind_in(each, _KINDS): each for each in related}.values())
+
+
+def _meaning(alert: Alert, word: str) -> Meaning:
+    if word.lower() == "cidevent":
+        return _panel_meaning(alert, word)
+    if word.lower() == "accesscontrollerevent":
+        known = hikvision_access.meaning(
+            major=code_in(_first(alert, "majoreventtype")),
+            minor=code_in(_first(alert, "subeventtype")),
+            card_type=code_in(_first(alert, "cardtype")),
+            names_someone=bool(_first(alert, "employeenostring")),
+        )
+        return known or Meaning(word)
+    return Meaning(kind_in(word, _KINDS))
+
+
+def _panel_meaning(alert: Alert, word: str) -> Meaning:
+    """A panel's `eventState` is active even for a restore, which only the code tells."""
+    standard = _first(alert, "standardcidcode")
+    own = _first(alert, "code")
+    kind = contact_id.kind_of(standard) or contact_id.kind_of(own) or _OWN_PANEL_CODES.get(own[-3:])
+    return Meaning(kind or word, active=not (contact_id.is_restore(standard) or contact_id.is_restore(own)))
+
+
+def _targets(alert: Alert) -> set[str]:
+    """One field may name several, as in `human,vehicle`."""
+    values = alert.get("targettype", []) + alert.get("detectiontarget", [])
+    words = {word.strip() for value in values for word in text(value).lower().split(",")}
+    return {_TARGETS[word] for word in words & _TARGETS.keys()}

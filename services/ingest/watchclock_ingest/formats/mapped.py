@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.model import Mapping
 
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
-from .documents import load_json
-from .fields import is_active, listed, picture_in, text
+from .documents import decode, load_json, parse_form
+from .fields import is_active, listed, picture_in, table, text
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
@@ -17,9 +18,11 @@ from .readings import gather, kind_in
 @dataclass(slots=True)
 class _Found:
     texts: dict[str, str]
+    kinds: list[str] | None  # None where the expression found nothing
     picture: bytes | None
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     mapping = request.mapping
     if mapping is None:
@@ -30,29 +33,41 @@ def read(request: Request) -> Reading:
 
 def _sightings(documents: list[object], mapping: Mapping, request: Request) -> Iterator[Sighting]:
     kinds = {text(word).lower(): text(kind) for word, kind in mapping.kinds.items()}
+    usual_source = _source_in_url(request) or "main"
     for document in documents:
         events = _search(mapping.events, document)
         # JMESPath cannot reach up from an event, yet boxes often name the camera once for a whole batch.
-        envelope = _Found({}, None) if events is None else _find(mapping, document)
+        envelope = _Found({}, None, None) if events is None else _find(mapping, kinds, document)
         for event in listed(document if events is None else events):
-            own = _find(mapping, event)
+            own = _find(mapping, kinds, event)
             texts = envelope.texts | own.texts
-            kind = kind_in(texts.get("kind"), kinds)
-            yield Sighting(
-                source=texts.get("source") or "main",
-                kind=kind,
-                active=kind in ("", "heartbeat") or is_active(texts.get("active")),
-                time=time_in(texts.get("time"), request),
-                id=texts.get("id") or None,
-                picture=own.picture or envelope.picture,
-            )
+            time = time_in(texts.get("time"), request)
+            # An event with no kind is passed on too, so that a request with only such events is refused.
+            for kind in (envelope.kinds if own.kinds is None else own.kinds) or [""]:
+                yield Sighting(
+                    source=texts.get("source") or usual_source,
+                    kind=kind,
+                    active=kind in ("", "heartbeat") or is_active(texts.get("active")),
+                    time=time,
+                    id=texts.get("id") or None,
+                    picture=own.picture or envelope.picture,
+                )
 
 
-def _find(mapping: Mapping, node: object) -> _Found:
-    names = ("source", "kind", "time", "id", "active")
+def _source_in_url(request: Request) -> str:
+    """For senders, such as buttons, whose messages do not say which one they are."""
+    return text(table(parse_form(decode(request.query))).get("source")) if request.query else ""
+
+
+def _find(mapping: Mapping, kinds: dict[str, str], node: object) -> _Found:
+    names = ("source", "time", "id", "active")
     values = {name: _search(getattr(mapping, name), node) for name in names}
-    texts = {name: text(value) for name, value in values.items() if value is not None}
-    return _Found(texts, picture_in(_search(mapping.picture, node)))
+    words = _search(mapping.kind, node)
+    return _Found(
+        texts={name: text(value) for name, value in values.items() if value is not None},
+        kinds=None if words is None else list(dict.fromkeys(kind_in(word, kinds) for word in listed(words))),
+        picture=picture_in(_search(mapping.picture, node)),
+    )
 
 
 def _search(expression: str | None, node: object) -> object:

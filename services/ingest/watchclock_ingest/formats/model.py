@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.site.model import Mapping
 
+from .memory import Memory
+
 LARGEST_BODY = 16 * 2**20
 MOST_ITEMS = 10_000
 DEEPEST = 64
@@ -22,6 +24,7 @@ class Request:
     zone: ZoneInfo
     arrival: int
     mapping: Mapping | None = None
+    memory: Memory = field(default_factory=Memory, compare=False)  # the same for all of a device's requests
 
 
 @dataclass(slots=True)
@@ -55,3 +58,10 @@ class Format:
     read: Callable[[Request], Reading]
     reply: bytes = b'{"ok":true}'
     fixed_paths: tuple[str, ...] = ()  # prefixes of paths that the installer cannot change
+    replies_by_path: tuple[tuple[str, bytes], ...] = ()  # prefixes of paths that wait for another reply
+
+    def reply_to(self, path: str) -> bytes:
+        for prefix, reply in self.replies_by_path:
+            if path.startswith(prefix):
+                return reply
+        return self.reply

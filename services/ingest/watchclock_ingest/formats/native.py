@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import kind_named
 
+from .bare import bare_is_sign_of_life
 from .body import unpack
 from .dates import time_in
 from .documents import decode, parse_form, parse_json
@@ -19,6 +20,7 @@ _ALIASES = {"camera_id": "source", "event": "kind", "timestamp": "time"}
 _NEVER_JSON = (_NAMES | _ALIASES.keys()) - {"event"}
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     parts, picture = unpack(request)
     shared = _fields(parse_form(decode(request.query))) if request.query else {}

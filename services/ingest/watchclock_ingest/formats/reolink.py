@@ -1,5 +1,8 @@
 """Reolink's webhook, with its default content."""
 
+from watchclock_shared.vendor_kinds import kinds_by_name
+
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import load_json
@@ -7,9 +10,10 @@ from .fields import numbered, table
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
-_KINDS = {"people": "person", "md": "motion"}
+_KINDS = kinds_by_name("reolink")
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     documents, picture = messages(request, load_json)
     alarms = (table(table(document).get("alarm")) for document in documents)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.vendor_kinds import kinds_by_name
 
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import load_json
@@ -11,12 +13,15 @@ from .fields import listed, picture_in, table, text
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
+_KINDS = kinds_by_name("unifi")
 _TEST_ID = "testEventId"
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     documents, picture = messages(request, load_json)
     if not documents:
+        # The webhook's GET looks like this whatever happened. With no query, it passes for a bare test.
         raise Refusal("The request has no body; set the webhook's method to POST.")
     sightings = (sighting for document in documents for sighting in _sightings(table(document), request))
     return gather(sightings, picture, "alarm.triggers with a key")
@@ -29,7 +34,7 @@ def _sightings(message: dict[str, object], request: Request) -> Iterator[Sightin
     seen = set()
     for trigger in map(table, listed(alarm.get("triggers"))):
         source = text(trigger.get("device")) or "main"
-        kind = kind_in(trigger.get("key"), {})
+        kind = kind_in(trigger.get("key"), _KINDS)
         event_id = text(trigger.get("eventid"))
         # A trigger may be listed twice, with times a few milliseconds apart, so time is not compared.
         if (source, kind, event_id) in seen:

@@ -1,33 +1,39 @@
 """Uniview's LAPI notifications: an alarm, and then its picture in a request of its own."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
+from watchclock_shared.vendor_kinds import ACCESS_DENIED, kinds_by_name
+
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import decode, parse_json
 from .fields import listed, numbered, picture_in, table, text
+from .memory import Earlier
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
 REPLY = b'{"ResponseCode":0}'
 FIXED_PATHS = ("/LAPI/",)
 
-_KINDS = {
-    "fielddetectorobjectsinside": "intrusion",
-    "linedetectorcrossed": "line_crossing",
-    "inputalarm": "input",
-    "keepalive": "heartbeat",
-}
+_KINDS = kinds_by_name("uniview")
+_SIGNS_OF_LIFE = ("/keepalive", "/heartreportinfo")
 _SOURCE_TYPES = {"8": "channel", "9": "input"}
+_OBJECT_TYPES = {"1": "vehicle", "2": "person", "3": "vehicle", "4": "person"}  # 3 is a bike, 4 a face
 _STATE = re.compile(r"(?<=.)(?:On|Off|Cleared)$")
+_ENDINGS = ("Off", "Cleared", "FumesAlarmEnd", "IPCOnline")
+_WHOLE_SCENE = "1"
+_MATCHED = "1"
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
-    if request.path.startswith(FIXED_PATHS) and request.path.lower().endswith("/keepalive"):
+    if request.path.startswith(FIXED_PATHS) and request.path.lower().endswith(_SIGNS_OF_LIFE):
         return Reading()
     documents, picture = messages(request, _load)
-    sightings = (_sighting(table(message), request) for document in documents for message in listed(document))
-    return gather(sightings, picture, "AlarmType")
+    return gather(_sightings(documents, request), picture, "AlarmType")
 
 
 def _load(content: bytes) -> object:
@@ -35,21 +41,92 @@ def _load(content: bytes) -> object:
     return parse_json(document[5:] if document[:5].lower() == "json=" else document)
 
 
-def _sighting(message: dict[str, object], request: Request) -> Sighting:
-    alarm = message | table(message.get("alarminfo"))
-    word = text(alarm.get("alarmtype"))
-    if not word and "structureinfo" in alarm:
-        # A picture that names no alarm has no event to join, but the device is plainly alive.
-        word = "heartbeat"
-    kind = kind_in(_STATE.sub("", word), _KINDS)
-    images = listed(table(alarm.get("structureinfo")).get("imageinfolist"))
+def _sightings(documents: list[object], request: Request) -> Iterator[Sighting]:
+    for document in documents:
+        for message in map(table, listed(document)):
+            fields = message | table(message.get("alarminfo"))
+            if "libmatinfolist" in fields:
+                yield _verification(fields, request)
+            elif "structureinfo" in fields:
+                yield from _picture(fields, request)
+            else:
+                yield from _alarm(fields, request)
+
+
+def _alarm(fields: dict[str, object], request: Request) -> Iterator[Sighting]:
+    seen = _sighting(fields, request)
+    if seen.id and seen.active:
+        for earlier in request.memory.events_with(seen.id, request.arrival):
+            # Its picture overtook it, and is already the event.
+            if earlier.from_picture and (earlier.source, earlier.kind) == (seen.source, seen.kind):
+                seen.time = earlier.time
+    _remember(seen, request, from_picture=False)
+    yield seen
+    # What set off an alarm, such as an intrusion, must not pass for the guard. So only motion is read.
+    if "motion" in seen.kind.lower():
+        objects = map(table, listed(table(fields.get("relatedobjects")).get("objectlist")))
+        named = filter(None, (_OBJECT_TYPES.get(text(each.get("objecttype"))) for each in objects))
+        for kind in request.memory.targets(seen.source, seen.kind, seen.active, named):
+            yield replace(seen, kind=kind)
+
+
+def _picture(fields: dict[str, object], request: Request) -> Iterator[Sighting]:
+    """Its type, channel and time may be missing, or differ from its alarm's. Only `RelatedID` is sure.
+
+    It is given the alarm's own, so the timer takes it for a repeat and adds the picture to the event.
+    """
+    seen = _sighting(fields, request)
+    structure = table(fields["structureinfo"])
+    seen.picture = _scene(structure)
+    alarms = request.memory.events_with(seen.id, request.arrival) if seen.id else []
+    for alarm in alarms:
+        yield replace(seen, source=alarm.source, kind=alarm.kind, active=True, time=alarm.time)
+    if alarms:
+        return
+    if not seen.kind:
+        # A number-plate camera sends no alarm first. Any other device is at least plainly alive.
+        seen.kind = "vehicle" if table(structure.get("objinfo")).get("vehicleinfolist") else "heartbeat"
+    _remember(seen, request, from_picture=True)
+    yield seen
+
+
+def _scene(structure: dict[str, object]) -> bytes | None:
+    """The others are crops of a plate, a face or a figure."""
+    images = map(table, listed(structure.get("imageinfolist")))
+    scene_first = sorted(images, key=lambda image: text(image.get("type")) != _WHOLE_SCENE)
+    return next(filter(None, (picture_in(image.get("data")) for image in scene_first)), None)
+
+
+def _remember(seen: Sighting, request: Request, from_picture: bool) -> None:
+    if seen.id and seen.active and seen.kind not in ("", "heartbeat"):
+        request.memory.note(
+            seen.id, Earlier(seen.source, seen.kind, seen.time, request.arrival, from_picture)
+        )
+
+
+def _verification(fields: dict[str, object], request: Request) -> Sighting:
+    """An access terminal's record of a face or a card, and of whether it knew them."""
+    statuses = [text(table(match).get("matchstatus")) for match in listed(fields["libmatinfolist"])]
+    faces = map(table, listed(fields.get("faceinfolist")))
+    pictures = (table(face.get(name)).get("data") for face in faces for name in ("panoimage", "faceimage"))
     return Sighting(
-        source=_source(alarm, kind),
+        source="main",
+        kind="access" if _MATCHED in statuses else ACCESS_DENIED,
+        time=time_in(fields.get("timestamp"), request),
+        id=text(fields.get("seq")) or None,
+        picture=next(filter(None, map(picture_in, pictures)), None),
+    )
+
+
+def _sighting(fields: dict[str, object], request: Request) -> Sighting:
+    word = text(fields.get("alarmtype"))
+    kind = kind_in(_STATE.sub("", word), _KINDS)
+    return Sighting(
+        source=_source(fields, kind),
         kind=kind,
-        active=not word.endswith(("Off", "Cleared")),
-        time=time_in(alarm.get("timestamp"), request),
-        id=text(alarm.get("relatedid")) or None,
-        picture=next(filter(None, (picture_in(table(image).get("data")) for image in images)), None),
+        active=not word.endswith(_ENDINGS),
+        time=time_in(fields.get("timestamp"), request),
+        id=text(fields.get("relatedid")) or None,
     )
 
 

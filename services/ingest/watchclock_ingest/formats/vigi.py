@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from watchclock_shared.vendor_kinds import kinds_by_name
+
+from .bare import bare_is_sign_of_life
 from .body import messages
 from .dates import time_in
 from .documents import load_json
@@ -9,9 +12,10 @@ from .fields import listed, numbered, table
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
-_KINDS = {"people": "person"}
+_KINDS = kinds_by_name("vigi")
 
 
+@bare_is_sign_of_life
 def read(request: Request) -> Reading:
     documents, picture = messages(request, load_json)
     sightings = (sighting for document in documents for sighting in _sightings(table(document), request))
