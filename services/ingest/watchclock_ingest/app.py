@@ -5,9 +5,15 @@ from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
 
+from .admission import Admission
+from .commits import Commits
 from .formats import FORMATS
 from .handlers import Handlers
+from .pings import Pings
+from .receiver import Receiver
+from .replies import Replies
 from .service import Ingest
+from .watcher_reports import WatcherReports
 
 _ANY_WRITE = ["GET", "POST", "PUT"]  # many devices can only send a GET
 
@@ -21,7 +27,13 @@ class _App(Flask):
 
 
 def create_app(ingest: Ingest) -> Flask:
-    handlers = Handlers(ingest)
+    store = Commits(ingest).store
+    admission = Admission(ingest, store)
+    receiver = Receiver(ingest.host)
+    replies = Replies(ingest.traffic)
+    handlers = Handlers(ingest, admission, receiver, store, replies)
+    pings = Pings(admission, store, replies)
+    reports = WatcherReports(admission, receiver, store, replies)
     app = _App(handlers)
     # Flask would answer a stray slash with a redirect, which devices do not follow.
     app.url_map.strict_slashes = False
@@ -32,9 +44,9 @@ def create_app(ingest: Ingest) -> Flask:
     app.add_url_rule("/e/<token>", view_func=handlers.event_with_token, methods=_ANY_WRITE)
     app.add_url_rule("/e/<token>/<path:_suffix>", view_func=handlers.event_with_token, methods=_ANY_WRITE)
     app.add_url_rule("/e", view_func=handlers.event_with_login, methods=_ANY_WRITE)
-    app.add_url_rule("/ping/<token>", view_func=handlers.ping, methods=_ANY_WRITE)
-    app.add_url_rule("/ping/<token>/<outcome>", view_func=handlers.ping, methods=_ANY_WRITE)
-    app.add_url_rule("/watch/<token>", view_func=handlers.report, methods=["POST", "PUT"])
+    app.add_url_rule("/ping/<token>", view_func=pings.ping, methods=_ANY_WRITE)
+    app.add_url_rule("/ping/<token>/<outcome>", view_func=pings.ping, methods=_ANY_WRITE)
+    app.add_url_rule("/watch/<token>", view_func=reports.report, methods=["POST", "PUT"])
     for prefix in _fixed_prefixes():
         app.add_url_rule(f"/{prefix}/<path:_rest>", view_func=handlers.event_with_login, methods=_ANY_WRITE)
     app.register_error_handler(Refusal, handlers.refuse)

@@ -1,0 +1,68 @@
+"""Lets in whoever holds a token, and tells the timer when it is a device that was turned away."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from flask import request
+from werkzeug import Request as HttpRequest
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Record
+from watchclock_shared.site.model import Checkpoint, Device, Watcher
+
+from . import refusals
+from .attribution import sender_of
+from .formats.model import Request
+from .limits import RateLimit
+from .senders import Senders
+from .service import Ingest
+
+Holder = TypeVar("Holder", Device, Checkpoint, Watcher)
+
+
+class Admission:
+    """Every path shares one, so that a sender has one rate limit and one known address."""
+
+    def __init__(self, ingest: Ingest, store: Callable[[Record], None]) -> None:
+        self._host = ingest.host
+        self._traffic = ingest.traffic
+        self._limit = RateLimit()
+        self.senders = Senders(ingest.host)
+        self.refusals = refusals.Refusals(store, ingest.host.clock.running)
+
+    def holder(self, token: str, sort: type[Holder], http: HttpRequest) -> Holder:
+        """Whose token this is. Refuses one of another sort, and one that is over its rate limit."""
+        holder = self._host.site.holder.get(token)
+        if not isinstance(holder, sort):
+            self.note_wrong_token()
+            # A job's or a watcher's token on the wrong path is no device's doing, wherever it came from.
+            if not isinstance(holder, Checkpoint | Watcher):
+                self.note_refusal(refusals.WRONG_PATH if isinstance(holder, Device) else refusals.WRONG_TOKEN)
+            raise Refusal("Unknown token for this path; copy the address from the Setup page", 401)
+        self.admit(holder, http.remote_addr or "")
+        return holder
+
+    def admit(self, holder: Device | Checkpoint | Watcher, address: str) -> None:
+        self.senders.note(holder, address)
+        try:
+            self._limit.admit((type(holder), holder.id), self._host.clock.running())
+        except Refusal as refusal:
+            if isinstance(holder, Device):
+                self.store_refusal(holder, address, str(refusal))
+            raise
+
+    def note_refusal(self, cause: str) -> None:
+        """Of the present request, if it is clear which device sent it."""
+        if device := sender_of(request, self.senders):
+            self.store_refusal(device, request.remote_addr or "", cause)
+
+    def store_refusal(self, device: Device, address: str, cause: str) -> None:
+        # The Setup page is shown none of the request, since a token that we do not know cannot be hidden.
+        blank = Request("/", b"", "", b"", self._host.site.zone, self._host.clock.now())
+        self._traffic.note(device.id, blank, address, Refusal(cause))
+        with suppress(Refusal):  # time when the spool cannot store is blind, so nobody is blamed for it
+            self.refusals.store(device.id, cause)
+
+    def note_wrong_token(self) -> None:
+        self._traffic.wrong_token(request.remote_addr or "", self._host.clock.now())
