@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import sites
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
-from watchclock_ingest import handlers, limits
+from watchclock_ingest import app, limits
 from watchclock_ingest.app import create_app
 from watchclock_ingest.service import Ingest
 from watchclock_shared.bus.memory import MemoryBroker
@@ -24,7 +24,7 @@ def stored():
 
 @pytest.fixture
 def client(tmp_path, monkeypatch, stored):
-    monkeypatch.setattr(handlers, "Commits", lambda _: SimpleNamespace(store=stored.append))
+    monkeypatch.setattr(app, "Commits", lambda _: SimpleNamespace(store=stored.append))
     current = CurrentSite(sites.site(sites.device()))
     bus = MemoryBroker().client()
     ingest = Ingest(virtual_host("ingest", tmp_path, current, bus, VirtualTime(sites.START), Random(0)))

@@ -209,7 +209,7 @@ def test_pings_as_healthchecks_clients_send_them(site):
     assert [requests.request(method, url + rest, data="output").status_code for method, rest in pings] == [
         200
     ] * 7
-    assert [requests.get(url + rest).status_code for rest in ("/256", "/nonsense")] == [400, 400]
+    assert [requests.get(url + rest).status_code for rest in ("/1.5", "/nonsense")] == [400, 400]
     assert [e["kind"] for e in events_of(site, "backup")] == [
         "success",
         "start",

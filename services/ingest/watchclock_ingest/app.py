@@ -6,6 +6,7 @@ from werkzeug.exceptions import HTTPException
 from watchclock_shared.errors import Refusal
 
 from .admission import Admission
+from .broken_requests import BrokenRequests
 from .commits import Commits
 from .formats import FORMATS
 from .handlers import Handlers
@@ -19,11 +20,11 @@ _ANY_WRITE = ["GET", "POST", "PUT"]  # many devices can only send a GET
 
 
 class _App(Flask):
-    """The server also tells it of requests that were too broken to be given a path."""
+    """The server is lenient for it, and tells it of requests that are too broken even so."""
 
-    def __init__(self, handlers: Handlers) -> None:
+    def __init__(self, broken_requests: BrokenRequests) -> None:
         super().__init__(__name__, static_folder=None)
-        self.hear_broken_request = handlers.hear_broken_request
+        self.hear_broken_request = broken_requests.hear
 
 
 def create_app(ingest: Ingest) -> Flask:
@@ -34,7 +35,7 @@ def create_app(ingest: Ingest) -> Flask:
     handlers = Handlers(ingest, admission, receiver, store, replies)
     pings = Pings(admission, store, replies)
     reports = WatcherReports(admission, receiver, store, replies)
-    app = _App(handlers)
+    app = _App(BrokenRequests(ingest.host, admission, store, replies))
     # Flask would answer a stray slash with a redirect, which devices do not follow.
     app.url_map.strict_slashes = False
     app.url_map.merge_slashes = False
@@ -45,7 +46,7 @@ def create_app(ingest: Ingest) -> Flask:
     app.add_url_rule("/e/<token>/<path:_suffix>", view_func=handlers.event_with_token, methods=_ANY_WRITE)
     app.add_url_rule("/e", view_func=handlers.event_with_login, methods=_ANY_WRITE)
     app.add_url_rule("/ping/<token>", view_func=pings.ping, methods=_ANY_WRITE)
-    app.add_url_rule("/ping/<token>/<outcome>", view_func=pings.ping, methods=_ANY_WRITE)
+    app.add_url_rule("/ping/<token>/<path:path>", view_func=pings.ping, methods=_ANY_WRITE)
     app.add_url_rule("/watch/<token>", view_func=reports.report, methods=["POST", "PUT"])
     for prefix in _fixed_prefixes():
         app.add_url_rule(f"/{prefix}/<path:_rest>", view_func=handlers.event_with_login, methods=_ANY_WRITE)

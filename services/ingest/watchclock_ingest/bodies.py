@@ -1,5 +1,6 @@
 """Receives bodies. Large ones wait on disk, so that a crowd of them, moving or stalled, costs no memory."""
 
+import math
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from werkzeug import Request
 from werkzeug.exceptions import ClientDisconnected
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.runtime.device_http import BODY_ERRORS
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.disk import Disk
 
@@ -52,7 +54,7 @@ class Bodies:
         self._disk = Threads(1)
 
     def receive(self, request: Request) -> bytes | LargeBody:
-        pieces = pieces_of(request)
+        pieces = _pieces_of(request, LARGEST_BODY)
         start = next(pieces, b"")
         if len(start) <= SMALL_BODY:
             return start
@@ -94,22 +96,28 @@ class Bodies:
         return True
 
 
-def pieces_of(request: Request) -> Iterator[bytes]:
+def skip_body(request: Request) -> None:
+    """Waits for its end, and raises `CutOff` if that never comes. None of it is kept, so any size will do."""
+    for _ in _pieces_of(request, largest=math.inf):
+        pass
+
+
+def _pieces_of(request: Request, largest: float) -> Iterator[bytes]:
     """The server hands on a truncated body as if it were whole, so its length is checked here."""
     if request.content_length is None and "HTTP_TRANSFER_ENCODING" not in request.environ:
         return
     promised = request.content_length or 0
-    if promised > LARGEST_BODY:
+    if promised > largest:
         raise Refusal(_TOO_LARGE, 413)
     received = 0
     wanted = SMALL_BODY + 1
     while True:
         try:
             piece = request.stream.read(wanted)
-        except (OSError, ClientDisconnected):
+        except (*BODY_ERRORS, ClientDisconnected):
             raise CutOff from None
         received += len(piece)
-        if received > LARGEST_BODY:
+        if received > largest:
             raise Refusal(_TOO_LARGE, 413)
         is_last = len(piece) < wanted
         if is_last and received < promised:

@@ -14,7 +14,7 @@ from watchclock_shared.site.model import Device
 
 from . import refusals
 from .admission import Admission
-from .attribution import sender_of, sender_of_broken
+from .attribution import sender_of
 from .auth import Logins, device_at, has_fixed_path
 from .bodies import CutOff
 from .formats import FORMATS
@@ -80,10 +80,6 @@ class Handlers:
         return self._replies.refuse(
             status, f"{error.name}; ingest takes /e/<token>, /ping/<token> and /watch/<token>"
         )
-
-    def hear_broken_request(self, head: bytes, address: str) -> None:
-        if device := sender_of_broken(head.decode("latin-1"), address, self._senders):
-            self._admission.store_refusal(device, address, refusals.BROKEN)
 
     def _ask_for_login(self, now: int, stale: bool, on_fixed_path: bool) -> Response:
         # A Digest client asks first with no login, or with an old challenge, to be given a new

@@ -1,4 +1,4 @@
-"""How often a sender may send."""
+"""How often a sender may send, and how often its refusals are logged."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.time.durations import MINUTE
 
 REQUESTS_A_MINUTE = 60_000
+_LINES_A_MINUTE = 30
 
 
 @dataclass(slots=True)
@@ -28,3 +29,21 @@ class RateLimit:
         minute.requests += 1
         if minute.requests > REQUESTS_A_MINUTE:
             raise Refusal(f"Over {REQUESTS_A_MINUTE:,} requests in a minute for this token; slow down", 429)
+
+
+class LogLimit:
+    """Anyone can send a broken request, with no token, so that must not be a way to fill the log."""
+
+    def __init__(self) -> None:
+        self._minute_started = 0
+        self._lines: set[str] = set()
+
+    def allows(self, line: str, now: int) -> bool:
+        """Each line once a minute, and only so many different ones."""
+        if not self._lines or now - self._minute_started >= MINUTE:
+            self._minute_started = now
+            self._lines = set()
+        if line in self._lines or len(self._lines) >= _LINES_A_MINUTE:
+            return False
+        self._lines.add(line)
+        return True

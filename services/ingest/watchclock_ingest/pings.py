@@ -1,37 +1,33 @@
 """Answers a job's ping."""
 
-import re
 from collections.abc import Callable
 
 from flask import Response, request
 
-from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Outcome, Ping, Record
+from watchclock_shared.messages.records import Record
 from watchclock_shared.site.model import Checkpoint
 
 from .admission import Admission
-from .bodies import pieces_of
+from .bodies import skip_body
+from .formats.ping import read_ping
 from .replies import Replies
-
-_SIGNALS: dict[str, Outcome] = {"start": "start", "fail": "failure", "log": "log"}
 
 
 class Pings:
+    """The URL says all that a ping means. Its body is never kept, and so may be of any size."""
+
     def __init__(self, admission: Admission, store: Callable[[Record], None], replies: Replies) -> None:
         self._admission = admission
         self._store = store
         self._replies = replies
 
-    def ping(self, token: str, outcome: str = "0") -> Response:
+    def ping(self, token: str, path: str = "") -> Response:
         job = self._admission.holder(token, Checkpoint, request)
-        if outcome in _SIGNALS:
-            ping = Ping(job.id, _SIGNALS[outcome])
-        elif re.fullmatch("[0-9]{1,3}", outcome) and int(outcome) <= 255:
-            exit_status = int(outcome)
-            ping = Ping(job.id, "failure" if exit_status else "success", exit_status)
-        else:
-            raise Refusal("After the token comes /start, /fail, /log, or an exit status from 0 to 255")
-        for _ in pieces_of(request):
-            pass  # the body is unused, but a request that was cut off must not count as a ping
+        ping = read_ping(job, path, request.query_string.decode())
+        if ping.outcome == "success":
+            # A job that streams its output to us, and is killed on the way, has not succeeded.
+            skip_body(request)
         self._store(ping)
+        if "status" in request.args:
+            return self._replies.accept(b'{"ok":true}')  # what Uptime Kuma would answer
         return self._replies.accept(b"OK", "text/plain")

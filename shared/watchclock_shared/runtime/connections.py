@@ -12,7 +12,6 @@ from gevent.event import Event
 _GRACE_SECONDS = 0.25  # a working client needs a moment between connecting and sending
 _SLOWEST_BYTES_A_SECOND = 4096
 _LARGEST_READ = 128 * 1024  # gunicorn would read a mebibyte ahead on every connection
-_HEAD_BYTES = 2048
 _DROPPED_AT_ONCE = 16
 
 
@@ -25,8 +24,6 @@ class Connection(socket.socket):  # type: ignore[misc]
         self.waiting_to: Literal["read", "write"] | None = None
         self.slow_since = monotonic()
         self.dropped = False
-        self.in_request = False
-        self.head = b""  # the start of a request that has not reached the app
 
     def recv(self, size: int, flags: int = 0) -> bytes:
         self.waiting_to = "read"
@@ -37,8 +34,6 @@ class Connection(socket.socket):  # type: ignore[misc]
         # Each byte earns only a little time, so a sender that trickles counts as stalled too.
         earned_seconds = len(received) / _SLOWEST_BYTES_A_SECOND
         self.slow_since = min(self.slow_since + earned_seconds, monotonic())
-        if not self.in_request and len(self.head) < _HEAD_BYTES:
-            self.head += received[:_HEAD_BYTES]
         return received
 
     def send(self, *arguments: Any, **options: Any) -> int:

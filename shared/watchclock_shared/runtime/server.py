@@ -7,11 +7,10 @@ never stalls the event loop, and `watchclock up` can hold both ports and all fou
 import errno
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, TypeVar
 from wsgiref.types import WSGIApplication
 
 import gevent
@@ -20,15 +19,16 @@ from gevent.event import Event
 from gevent.pool import Group
 from gevent.threadpool import ThreadPool
 from gunicorn.config import Config
+from gunicorn.http.errors import ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
 from ..errors import Refusal
 from .connections import Connection, Connections
 from .descriptors import connections_for_a_port
+from .device_http import LENIENT_SETTINGS, DeviceConnection, ServesDevices
 
 T = TypeVar("T")
 _BACKLOG = 4096  # connections that the kernel holds for us, at no cost in descriptors
-_START_OF_REQUEST = re.compile(rb"\s*(GET|POST|PUT|HEAD) |\x16\x03")  # the last is a greeting in TLS
 _IDLE_SECONDS = 30
 log = logging.getLogger("http")
 
@@ -95,13 +95,6 @@ class _Log:
         pass
 
 
-@runtime_checkable
-class HearsBrokenRequests(Protocol):
-    """An app that wants to know of requests that never reached it: malformed, or cut off in the head."""
-
-    def hear_broken_request(self, head: bytes, address: str) -> None: ...
-
-
 class Server(GeventWorker):  # type: ignore[misc]
     def __init__(self, host: str, port: int, option: str) -> None:
         """Takes the port at once, so that a clash is reported before anything else has started."""
@@ -126,12 +119,17 @@ class Server(GeventWorker):  # type: ignore[misc]
             ) from None
         self.port: int = self._listener.getsockname()[1]
         self._connections = Connections(connections_for_a_port())
+        self._connection_type = Connection
         self._clients = Group()
         self._acceptor = gevent.Greenlet(self._accept_for_ever)
 
     def serve(self, app: WSGIApplication) -> None:
         """Requests are answered whenever the calling thread waits through gevent."""
-        self.wsgi = app
+        self.wsgi: Any = app
+        if isinstance(app, ServesDevices):
+            self._connection_type = DeviceConnection
+            for name, value in LENIENT_SETTINGS.items():
+                self.cfg.set(name, value)
         self._acceptor.start()
 
     def close(self) -> None:
@@ -142,10 +140,26 @@ class Server(GeventWorker):  # type: ignore[misc]
         self._clients.kill(timeout=1)
 
     def handle_request(self, listener_name: Any, request: Any, client: Connection, address: Any) -> None:
-        client.head = b""
-        client.in_request = True
-        super().handle_request(listener_name, request, client, address)
-        client.in_request = False
+        """gunicorn's way to say that the connection must close is to raise `StopIteration`."""
+        if not isinstance(client, DeviceConnection):
+            super().handle_request(listener_name, request, client, address)
+            return
+        client.begin_request(request)
+        try:
+            super().handle_request(listener_name, request, client, address)
+        except StopIteration:
+            client.end_request()
+            raise
+        if not (self.alive and client.end_request()):
+            raise StopIteration
+
+    def handle_error(self, request: Any, client: Connection, address: Any, error: BaseException) -> None:
+        """gunicorn's own reply is a web page that quotes the request, token and all."""
+        if request is None and isinstance(client, DeviceConnection) and isinstance(error, ParseException):
+            if broken := client.take_broken_request(error):
+                client.reply_and_linger(self.wsgi.hear_broken_request(broken))
+        else:
+            super().handle_error(request, client, address, error)
 
     def _accept_for_ever(self) -> None:
         while True:
@@ -157,7 +171,7 @@ class Server(GeventWorker):  # type: ignore[misc]
                     self._connections.drop_stalled()
                 gevent.sleep(0.02)
                 continue
-            client = Connection(accepted, address[0])
+            client = self._connection_type(accepted, address[0])
             self._connections.admit(client)
             self._clients.spawn(self._serve_client, client, address)
 
@@ -168,5 +182,5 @@ class Server(GeventWorker):  # type: ignore[misc]
             super(GeventWorker, self).handle(self._listener, client, address)
         finally:
             self._connections.release(client)
-        if self.alive and _START_OF_REQUEST.match(client.head) and isinstance(self.wsgi, HearsBrokenRequests):
-            self.wsgi.hear_broken_request(client.head, client.address)
+        if self.alive and isinstance(client, DeviceConnection) and (cut := client.take_broken_request(None)):
+            self.wsgi.hear_broken_request(cut)  # there is nobody left to reply to

@@ -1,0 +1,61 @@
+"""What a ping's URL means, as the clients of Healthchecks and of Uptime Kuma write it."""
+
+import re
+from urllib.parse import parse_qsl
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Outcome, Ping
+from watchclock_shared.site.model import Checkpoint
+
+_SIGNALS: dict[str, Outcome] = {"start": "start", "fail": "failure", "log": "log"}
+_EXIT_STATUS = re.compile(r"(?P<sign>[+-]?)(?:(?P<decimal>[0-9]+)|0x(?P<hexadecimal>[0-9a-f]+))")
+_MOST_DIGITS = 10  # enough for the 32 bits that Windows uses
+
+
+def read_ping(job: Checkpoint, path: str, query: str) -> Ping:
+    """`path` is what follows the token. If either it or the query tells of a failure, that is the outcome."""
+    ping = _from_path(job, path)
+    # borgmatic adds its own query after a second `?` if the URL that it was given has one already.
+    fields = parse_qsl(query.lower().replace("?", "&"))
+    if ping.outcome != "failure" and any(name == "status" and value != "up" for name, value in fields):
+        return Ping(job.id, "failure")
+    # Uptime Kuma has no word for a start, so borgmatic sends it as "up". That must not clear a failure.
+    if ping.outcome == "success" and ("status", "up") in fields and ("msg", "start") in fields:
+        return Ping(job.id, "start")
+    return ping
+
+
+def _from_path(job: Checkpoint, path: str) -> Ping:
+    """A slug must be this job's. Otherwise `/failed` would be a success, and one job could hide another."""
+    match [word for word in path.lower().split("/") if word]:
+        case []:
+            return Ping(job.id, "success")
+        case [word] if ping := _from_word(job, word):
+            return ping
+        case [slug] if _is_slug_of(job, slug):
+            return Ping(job.id, "success")
+        case [slug, word] if _is_slug_of(job, slug) and (ping := _from_word(job, word)):
+            return ping
+    raise Refusal(
+        f"After the token may come this job's slug, /{job.id}, "
+        "and then /start, /fail, /log or an exit status. Each job has a token of its own"
+    )
+
+
+def _from_word(job: Checkpoint, word: str) -> Ping | None:
+    if word in _SIGNALS:
+        return Ping(job.id, _SIGNALS[word])
+    number = _EXIT_STATUS.fullmatch(word)
+    if number is None:
+        return None
+    digits = (number["decimal"] or number["hexadecimal"]).lstrip("0")
+    if not digits:
+        return Ping(job.id, "success", 0)
+    if len(digits) > _MOST_DIGITS:
+        return Ping(job.id, "failure")
+    return Ping(job.id, "failure", int(number["sign"] + digits, 10 if number["decimal"] else 16))
+
+
+def _is_slug_of(job: Checkpoint, slug: str) -> bool:
+    """Healthchecks makes a slug from a check's name, so a client may have that in place of the id."""
+    return slug in (job.id, "-".join(re.findall(r"\w+", job.label.lower())))
