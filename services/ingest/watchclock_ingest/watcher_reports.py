@@ -1,11 +1,11 @@
-"""Answers a watcher's report."""
+"""Answers a watcher: a script's report, or the webhook of Alertmanager or Grafana."""
 
 import json
 from collections.abc import Callable
 
 from flask import Response, request
 
-from watchclock_shared.messages.records import Record, WatcherReport
+from watchclock_shared.messages.records import AlertGroup, Record, WatcherReport, WatcherWebhook
 from watchclock_shared.site.model import Watcher
 
 from .admission import Admission
@@ -26,6 +26,11 @@ class WatcherReports:
     def report(self, token: str) -> Response:
         watcher = self._admission.holder(token, Watcher, request)
         sent = self._receiver.describe(request, "/")
-        conditions, time = self._receiver.read(read_report, request, sent)
-        self._store(WatcherReport(watcher.id, conditions, time))
-        return self._replies.accept(json.dumps({"ok": True, "conditions": len(conditions)}).encode())
+        report = self._receiver.read(read_report, request, sent)
+        if isinstance(report, AlertGroup):
+            self._store(WatcherWebhook(watcher.id, report))
+            count = sum(alert.firing for alert in report.alerts)
+        else:
+            self._store(WatcherReport(watcher.id, report.conditions, report.time))
+            count = len(report.conditions)
+        return self._replies.accept(json.dumps({"ok": True, "conditions": count}).encode())

@@ -100,6 +100,34 @@ class WatcherReport:
 
 
 @dataclass(slots=True)
+class GroupedAlert:
+    """One alert in a webhook. Its times are by the sender's clock."""
+
+    condition: Condition
+    firing: bool
+    started: int | None = None
+    ended: int | None = None
+    is_test: bool = False  # someone pressed Grafana's test button, and no end will follow
+
+
+@dataclass(slots=True)
+class AlertGroup:
+    id: str
+    alerts: list[GroupedAlert]
+    rest_resolved: bool = False  # some of its alerts were left out, and all of those have resolved
+
+
+@dataclass(slots=True)
+class WatcherWebhook:
+    """Unlike a report, it says nothing of the conditions that it does not name."""
+
+    watcher: str
+    group: AlertGroup
+    at: int = 0
+    type: Literal["webhook"] = "webhook"
+
+
+@dataclass(slots=True)
 class Downtime:
     """Ingest was not listening from `since` until `at`. A new spool does not know since when."""
 
@@ -118,7 +146,7 @@ class ClockStep:
     type: Literal["clock_step"] = "clock_step"
 
 
-Record = Heard | Unreadable | Probed | Link | Ping | WatcherReport | Downtime | ClockStep
+Record = Heard | Unreadable | Probed | Link | Ping | WatcherReport | WatcherWebhook | Downtime | ClockStep
 TaggedRecord = Annotated[Record, Field(discriminator="type")]
 
 

@@ -1,22 +1,33 @@
 """A watcher's report. A condition left out would resolve its alert, so one bad part refuses the whole."""
 
+from typing import NamedTuple
+
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Condition
+from watchclock_shared.messages.records import AlertGroup, Condition
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
+from .alertmanager import is_webhook, read_webhook
 from .body import inflate
+from .conditions import LONGEST_DETAIL, LONGEST_KEY, LONGEST_TITLE, prose
 from .dates import time_in
 from .documents import load_json
 from .fields import table, text
 from .model import MOST_ITEMS, Request
 
-_LONGEST_KEY = 500
-_LONGEST_TITLE = 200
-_LONGEST_DETAIL = 1000
+
+class Listing(NamedTuple):
+    """Everything that a script sees now, and when it looked."""
+
+    conditions: list[Condition]
+    time: int | None
 
 
-def read_report(request: Request) -> tuple[list[Condition], int | None]:
+def read_report(request: Request) -> Listing | AlertGroup:
     report = table(load_json(inflate(request.body)))
+    return read_webhook(report, request) if is_webhook(report) else _listing(report, request)
+
+
+def _listing(report: dict[str, object], request: Request) -> Listing:
     entries = report.get("conditions")
     if not isinstance(entries, list):
         raise Refusal('The report has no "conditions" list; send {"conditions": []} when all is well.')
@@ -32,20 +43,20 @@ def read_report(request: Request) -> tuple[list[Condition], int | None]:
         twin = conditions.setdefault(condition.key, condition)
         if SEVERITIES.index(condition.severity) > SEVERITIES.index(twin.severity):
             conditions[condition.key] = condition
-    return list(conditions.values()), time
+    return Listing(list(conditions.values()), time)
 
 
 def _condition(entry: dict[str, object], number: int) -> Condition:
     sent = entry.get("key")
-    key = text(sent, _LONGEST_KEY)
+    key = text(sent, LONGEST_KEY)
     if not key or isinstance(sent, bool):
         raise Refusal(f'Condition {number} has no "key"; give it a text that stays the same between reports.')
-    if len(str(sent).strip()) > _LONGEST_KEY:
-        raise Refusal(f'Condition {number} has a "key" of more than {_LONGEST_KEY} characters.')
+    if len(str(sent).strip()) > LONGEST_KEY:
+        raise Refusal(f'Condition {number} has a "key" of more than {LONGEST_KEY} characters.')
     return Condition(
         key=key,
-        title=_prose(entry, "title", _LONGEST_TITLE, number),
-        detail=_prose(entry, "detail", _LONGEST_DETAIL, number),
+        title=_prose(entry, "title", LONGEST_TITLE, number),
+        detail=_prose(entry, "detail", LONGEST_DETAIL, number),
         severity=_severity(entry.get("severity"), number),
     )
 
@@ -54,10 +65,7 @@ def _prose(entry: dict[str, object], name: str, longest: int, number: int) -> st
     value = entry.get(name)
     if isinstance(value, (dict, list)):
         raise Refusal(f'Condition {number} has a "{name}" that is not text.')
-    if isinstance(value, str):
-        # Cut here, since `text` would end a long one with a digest, which only a name needs.
-        value = value.strip()[:longest]
-    return text(value, longest) or None
+    return prose(value, longest) or None
 
 
 def _severity(value: object, number: int) -> Severity:

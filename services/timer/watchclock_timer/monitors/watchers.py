@@ -1,15 +1,16 @@
-"""Watchers: scripts that report everything that is wrong now."""
+"""Watchers: scripts that report everything that is wrong now, and webhooks that tell of some of it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from watchclock_shared.messages.records import WatcherReport
+from watchclock_shared.messages.records import WatcherReport, WatcherWebhook
 
 from .. import alerts
 from ..rules import watchers as rules
+from ..rules import webhooks
 from ..rules.arrivals import Arrival
-from ..rules.decisions import Resolve
-from ..rules.site_terms import RETURN_WITHIN
+from ..rules.decisions import Resolve, Wait
+from ..rules.site_terms import RETURN_WITHIN, WatcherTerms
 from ..rules.states import WatcherState
 from .base import Monitor
 
@@ -33,7 +34,7 @@ class Watchers(Monitor):
 
     def hear(self, arrival: Arrival) -> None:
         report = arrival.record
-        if not isinstance(report, WatcherReport):
+        if not isinstance(report, WatcherReport | WatcherWebhook):
             return
         name = report.watcher
         terms = self.context.history.watcher(name, self.context.now)
@@ -43,25 +44,10 @@ class Watchers(Monitor):
             self.wake(name)
         if terms is None or name not in self.ledger.watchers.all:
             return
-        before = self._taken_up(name)
-        after = rules.after_report(before, None if self.ledger.head.clock.lead else report.time, arrival.at)
-        if after is None:
-            return
-        self.ledger.watchers.put(name, after)
-        silent_from = arrival.at + terms.silent_after + 1
-        if silent_from > self.context.now:  # a stale report may be too old to end a silence
-            self.carry_out("watcher_silent", name, Resolve("heard"))
-        self.wake(name, silent_from)
-
-        reported = {f"{name}/{condition.key}": condition for condition in report.conditions}
-        gone = [subject for subject in self._subjects_of(name) if subject not in reported]
-        standing = self.ledger.alerts.standing("signal")
-        is_seed = before.last_arrival is None
-        for subject in [*gone, *reported]:
-            decision = rules.reconcile(
-                reported.get(subject), standing.get(subject), terms.name, is_seed, arrival.at
-            )
-            self.carry_out("signal", subject, decision)
+        if isinstance(report, WatcherReport):
+            self._hear_report(report, terms, arrival.at)
+        else:
+            self._hear_webhook(report, terms, arrival.at)
 
     def judge(self, subject: str) -> None:
         context = self.context
@@ -76,6 +62,60 @@ class Watchers(Monitor):
         state = self._taken_up(subject)
         not_listening = self.ledger.stretches.not_listening_since(state.quiet_since)
         self.carry_out("watcher_silent", subject, rules.silence(state, terms, not_listening, context.now))
+        if state.firings:
+            self._age_firings(subject, state)
+
+    def _hear_report(self, report: WatcherReport, terms: WatcherTerms, at: int) -> None:
+        name = report.watcher
+        before = self._taken_up(name)
+        after = rules.after_report(before, None if self.ledger.head.clock.lead else report.time, at)
+        if after is None:
+            return
+        self.ledger.watchers.put(name, after)
+        self._end_silence(name, terms, at)
+
+        reported = {f"{name}/{condition.key}": condition for condition in report.conditions}
+        gone = [subject for subject in self._subjects_of(name) if subject not in reported]
+        standing = self.ledger.alerts.standing("signal")
+        is_seed = before.last_arrival is None
+        for subject in [*gone, *reported]:
+            decision = rules.reconcile(reported.get(subject), standing.get(subject), terms.name, is_seed, at)
+            self.carry_out("signal", subject, decision)
+
+    def _hear_webhook(self, webhook: WatcherWebhook, terms: WatcherTerms, at: int) -> None:
+        name = webhook.watcher
+        state = self._taken_up(name)
+        self._end_silence(name, terms, at)
+        firings = dict(state.firings)
+        for sent in webhooks.alerts_in(webhook.group, state.firings):
+            key = sent.condition.key
+            standing = self.ledger.alerts.standing("signal").get(f"{name}/{key}")
+            change = webhooks.hear(sent, webhook.group.id, firings.pop(key, None), standing, terms.name, at)
+            self.carry_out("signal", f"{name}/{key}", change.decision)
+            if change.firing:
+                firings[key] = change.firing
+        self.ledger.watchers.put(name, rules.after_webhook(state, firings, at))
+        self.wake(name, at + webhooks.LATE_RETRIES_WITHIN)  # nothing that it said can grow old any sooner
+
+    def _end_silence(self, name: str, terms: WatcherTerms, heard_at: int) -> None:
+        silent_from = heard_at + terms.silent_after + 1
+        if silent_from > self.context.now:  # a stale report may be too old to end a silence
+            self.carry_out("watcher_silent", name, Resolve("heard"))
+        self.wake(name, silent_from)
+
+    def _age_firings(self, name: str, state: WatcherState) -> None:
+        """Ends the alerts for which no end will be sent, and forgets the keys that are over."""
+        firings = {}
+        for key, known in state.firings.items():
+            standing = self.ledger.alerts.standing("signal").get(f"{name}/{key}")
+            decision, kept = webhooks.with_no_word(known, standing, self.context.now)
+            if isinstance(decision, Resolve):
+                self.carry_out("signal", f"{name}/{key}", decision)
+            elif isinstance(decision, Wait) and decision.until is not None:
+                self.wake(name, decision.until)  # the agenda holds watchers, and not their keys
+            if kept:
+                firings[key] = kept
+        self.ledger.watchers.put(name, replace(state, firings=firings))
 
     def _taken_up(self, name: str) -> WatcherState:
         """Its state, once a return to the site file has been dealt with."""

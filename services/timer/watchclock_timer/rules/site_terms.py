@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal
 
-from watchclock_shared.site.model import Alarm, Device, Site
+from watchclock_shared.site.model import Alarm, Device, Site, Watcher
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.shift import Stamp
@@ -35,6 +35,7 @@ class DeviceTerms:
 class WatcherTerms:
     name: str
     silent_after: int
+    silent_after_is_written: bool = False  # in the site file, as opposed to being the default
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ def site_terms(site: Site, since: int, perhaps_since: int) -> SiteTerms:
         perhaps_since=perhaps_since,
         zone=site.zone.key,
         devices={device.id: _device_terms(device, site) for device in site.devices},
-        watchers={each.id: WatcherTerms(each.label, each.silent_after) for each in site.watchers},
+        watchers={each.id: _watcher_terms(each) for each in site.watchers},
         alarms=tuple(map(_alarm_terms, site.alarms)),
     )
 
@@ -89,6 +90,14 @@ def _device_terms(device: Device, site: Site) -> DeviceTerms:
         silent_after=site.silent_after(device),
         expected_during=hours.lines,
         token_digest=sha256((device.token or "").encode()).hexdigest()[:8],
+    )
+
+
+def _watcher_terms(watcher: Watcher) -> WatcherTerms:
+    return WatcherTerms(
+        name=watcher.label,
+        silent_after=watcher.silent_after,
+        silent_after_is_written="silent_after" in watcher.model_fields_set,
     )
 
 

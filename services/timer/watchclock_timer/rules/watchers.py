@@ -12,7 +12,7 @@ from watchclock_shared.time.spans import Span
 from .decisions import Open, Resolve, Restate, Wait
 from .silence import silent_from
 from .site_terms import WatcherTerms
-from .states import WatcherState
+from .states import Firing, WatcherState
 
 
 def after_report(state: WatcherState, claimed: int | None, arrival: int) -> WatcherState | None:
@@ -21,7 +21,18 @@ def after_report(state: WatcherState, claimed: int | None, arrival: int) -> Watc
     time = arrival if claimed is None else min(claimed, arrival)
     if time < state.last_time:
         return None
-    return replace(state, last_arrival=arrival, last_time=time)
+    return replace(state, last_arrival=arrival, last_time=time, sends_webhooks=False, firings={})
+
+
+def after_webhook(state: WatcherState, firings: dict[str, Firing], arrival: int) -> WatcherState:
+    last_arrival = max(state.last_arrival or 0, arrival)
+    return replace(state, last_arrival=last_arrival, sends_webhooks=True, firings=firings)
+
+
+def facts_of(condition: Condition, watcher_name: str) -> ConditionReported:
+    return ConditionReported(
+        watcher_name=watcher_name, key=condition.key, title=condition.title, detail=condition.detail
+    )
 
 
 def reconcile(
@@ -30,9 +41,7 @@ def reconcile(
     """For one key. `condition` is None if the report does not list it."""
     if condition is None:
         return Resolve("gone")
-    facts = ConditionReported(
-        watcher_name=watcher_name, key=condition.key, title=condition.title, detail=condition.detail
-    )
+    facts = facts_of(condition, watcher_name)
     if standing is None:
         return Open(facts, since=now, severity=condition.severity, seeded=is_seed)
     known = standing.facts
@@ -49,7 +58,16 @@ def reconcile(
     return Restate(facts, standing.since, is_news=severity_changed or retitled, severity=condition.severity)
 
 
-def silence(state: WatcherState, terms: WatcherTerms, not_listening: list[Span], now: int) -> Open | Wait:
+def silence(
+    state: WatcherState, terms: WatcherTerms, not_listening: list[Span], now: int
+) -> Open | Resolve | Wait:
+    """Alertmanager and Grafana send nothing while all is well, so their quiet is no fault unless asked.
+
+    A watcher that has never sent anything may be of either sort, and is taken for a script. That is right
+    for a webhook too, since nothing has yet shown that its address works.
+    """
+    if state.sends_webhooks and not terms.silent_after_is_written:
+        return Resolve("removed")  # one can stand only if `silent_after` has just left the site file
     deadline = silent_from(
         state.quiet_since,
         allowed=terms.silent_after,

@@ -35,6 +35,39 @@ _REPORT = {
         "conditions": {"type": "array", "items": TypeAdapter(Condition).json_schema()},
     },
 }
+_TEXTS = {"type": "object", "additionalProperties": _TEXT}
+_STATUS = {"enum": ["firing", "resolved"]}
+_WEBHOOK = {
+    "type": "object",
+    "description": "The webhook of Alertmanager or Grafana.",
+    "required": ["status", "alerts"],
+    "properties": {
+        "status": _STATUS,
+        "receiver": _TEXT,
+        "groupKey": _TEXT,
+        "truncatedAlerts": {"type": "integer"},
+        "alerts": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "status": _STATUS,
+                    "fingerprint": _TEXT,
+                    "labels": _TEXTS,
+                    "annotations": _TEXTS,
+                    "startsAt": _TIME,
+                    "endsAt": _TIME,
+                },
+            },
+        },
+    },
+}
+_KUMA_STATUS = {
+    "name": "status",
+    "in": "query",
+    "description": "As for Uptime Kuma: anything but up is a failure.",
+    "schema": _TEXT,
+}
 
 
 def _path(summary: str, methods: list[str], parameters: list[str], body: object = None) -> dict[str, Any]:
@@ -55,6 +88,12 @@ def _path(summary: str, methods: list[str], parameters: list[str], body: object 
     return path
 
 
+def _ping(summary: str, parameters: list[str]) -> dict[str, Any]:
+    path = _path(summary, methods=["head", "get", "post"], parameters=parameters)
+    path["parameters"].append(_KUMA_STATUS)
+    return path
+
+
 INGEST_PATHS = {
     "/e/{token}": _path(
         "An event in the device's format. A native event's fields may also be a query or a form.",
@@ -62,13 +101,18 @@ INGEST_PATHS = {
         parameters=["token"],
         body={"oneOf": [_EVENT, {"type": "array", "items": _EVENT}]},
     ),
-    "/ping/{token}": _path("A job succeeded.", methods=["head", "get", "post"], parameters=["token"]),
-    "/ping/{token}/{outcome}": _path(
-        "The outcome is start, fail, log, or an exit status.",
-        methods=["head", "get", "post"],
-        parameters=["token", "outcome"],
+    "/ping/{token}": _ping("A job succeeded, unless `status` says otherwise.", ["token"]),
+    "/ping/{token}/{outcome}": _ping(
+        "The outcome is start, fail, log, an exit status, or the job's slug for a success.",
+        ["token", "outcome"],
+    ),
+    "/ping/{token}/{slug}/{outcome}": _ping(
+        "The same after a slug, as for Healthchecks. The slug is the job's id.", ["token", "slug", "outcome"]
     ),
     "/watch/{token}": _path(
-        "Everything that a watcher sees now.", methods=["put", "post"], parameters=["token"], body=_REPORT
+        "Everything that a script sees now, or one group of alerts from Alertmanager or Grafana.",
+        methods=["put", "post"],
+        parameters=["token"],
+        body={"anyOf": [_REPORT, _WEBHOOK]},
     ),
 }

@@ -1,0 +1,167 @@
+"""The webhook of Alertmanager, and Grafana's, which has the same shape. It tells of one group of alerts.
+
+Neither retries a webhook that was refused, so an unknown severity or too many alerts is no reason to refuse.
+"""
+
+import json
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import AlertGroup, Condition, GroupedAlert
+from watchclock_shared.vocabulary import Severity
+
+from .conditions import LONGEST_DETAIL, LONGEST_KEY, LONGEST_TITLE, prose
+from .dates import time_in
+from .fields import table, text
+from .model import MOST_ITEMS, Request
+
+# The label is free text. Any word that is not here is a warning, and so is pushed by default.
+_SEVERITIES: dict[str, Severity] = {
+    **dict.fromkeys(("critical", "crit", "emergency", "fatal", "disaster", "page"), "critical"),
+    **dict.fromkeys(("info", "information", "informational", "notice", "debug", "none"), "info"),
+}
+_ALWAYS_FIRING = ("Watchdog", "DeadMansSwitch")
+_UNCHECKED_RULE = {"DatasourceNoData": "No data", "DatasourceError": "Query failed"}
+_LONGEST_DESCRIPTION = 600  # the rest of the detail is kept for the labels
+_LONGEST_INSTANCE = 80
+
+
+@dataclass(frozen=True, slots=True)
+class _Sent:
+    """One alert's fields, by lower-case name."""
+
+    fields: dict[str, object]
+    labels: dict[str, object]
+    annotations: dict[str, object]
+
+    def label(self, name: str) -> str:
+        return text(self.labels.get(name))
+
+
+def is_webhook(document: dict[str, object]) -> bool:
+    """`alerts` alone is not enough, since a script may have written that by mistake for `conditions`."""
+    return (
+        "conditions" not in document
+        and "alerts" in document
+        and not document.keys().isdisjoint({"status", "receiver", "groupkey"})
+    )
+
+
+def read_webhook(document: dict[str, object], request: Request) -> AlertGroup:
+    entries = document.get("alerts")
+    if not isinstance(entries, list):
+        raise Refusal('The webhook has no "alerts" list.')
+    group = _digest([text(document.get("receiver")), text(document.get("groupkey"))])
+    sent = [_sent(entry, number) for number, entry in enumerate(entries[:MOST_ITEMS], 1)]
+    alerts = [_alert(each, request) for each in sent if not _is_only_a_sign_of_life(each)]
+    truncated = document.get("truncatedalerts")
+    left_out = len(entries) - len(sent) + (max(truncated, 0) if isinstance(truncated, int) else 0)
+    all_resolved = _is_resolved(document)
+    overflow = _overflow(document, group, left_out)
+    return AlertGroup(
+        id=group,
+        alerts=[*alerts, GroupedAlert(overflow, firing=left_out > 0 and not all_resolved)],
+        rest_resolved=left_out > 0 and all_resolved,
+    )
+
+
+def _sent(entry: object, number: int) -> _Sent:
+    fields = table(entry)
+    sent = _Sent(fields, table(fields.get("labels")), table(fields.get("annotations")))
+    if not sent.labels and not text(fields.get("fingerprint")):
+        raise Refusal(f'Alert {number} has neither "labels" nor a "fingerprint", so it cannot be told apart.')
+    return sent
+
+
+def _alert(sent: _Sent, request: Request) -> GroupedAlert:
+    key = text(sent.fields.get("fingerprint"), LONGEST_KEY) or _digest(sent.fields["labels"])
+    firing = not _is_resolved(sent.fields)
+    is_test = sent.label("alertname") == "TestAlert" and sent.label("instance") == "Grafana"
+    condition = Condition(key)
+    if firing:
+        title, description = _words(sent)
+        condition = replace(
+            condition,
+            title="Test notification from Grafana" if is_test else title,
+            detail=_detail(description, sent),
+            severity=_severity(sent.labels),
+        )
+    return GroupedAlert(
+        condition,
+        firing=firing,
+        started=time_in(sent.fields.get("startsat"), request),
+        ended=None if firing else time_in(sent.fields.get("endsat"), request),
+        is_test=is_test,
+    )
+
+
+def _is_resolved(fields: dict[str, object]) -> bool:
+    return text(fields.get("status")).lower() == "resolved"
+
+
+def _is_only_a_sign_of_life(sent: _Sent) -> bool:
+    """Common sets of Prometheus rules have one that always fires, to show that alerting works."""
+    return sent.label("alertname") in _ALWAYS_FIRING and sent.label("severity").lower() in ("", "none")
+
+
+def _words(sent: _Sent) -> tuple[str | None, str]:
+    """Its title and its description."""
+    name = sent.label("alertname")
+    if name in _UNCHECKED_RULE and sent.label("rulename"):
+        # Grafana copies the rule's own summary into these, which would claim a problem that nobody has seen.
+        title = prose(f"{_UNCHECKED_RULE[name]}: {sent.label('rulename')}", LONGEST_TITLE)
+        error = prose(sent.annotations.get("error"), _LONGEST_DESCRIPTION)
+        return title, f"Grafana cannot check this rule. {error}".strip()
+    title = prose(sent.annotations.get("summary"), LONGEST_TITLE) or prose(name, LONGEST_TITLE)
+    # One rule often fires for many machines at once, with the same summary for each.
+    instance = text(sent.labels.get("instance"), _LONGEST_INSTANCE)
+    if title and instance not in title:
+        ending = f" ({instance})"
+        title = title[: LONGEST_TITLE - len(ending)] + ending
+    description = sent.annotations.get("description") or sent.annotations.get("message")
+    return title or None, prose(description, _LONGEST_DESCRIPTION)
+
+
+def _detail(description: str, sent: _Sent) -> str | None:
+    parts = [
+        description,
+        _listed("Labels", sent.fields.get("labels")),
+        _listed("Values", sent.fields.get("values")),
+    ]
+    return prose(" · ".join(filter(None, parts)), LONGEST_DETAIL) or None
+
+
+def _listed(heading: str, values: object) -> str:
+    """Names that start with two underscores are the sender's own bookkeeping."""
+    if not isinstance(values, dict):
+        return ""
+    pairs = [f"{text(name)}={text(value)}" for name, value in values.items() if not name.startswith("__")]
+    return f"{heading}: {', '.join(pairs)}" if pairs else ""
+
+
+def _severity(labels: dict[str, object]) -> Severity:
+    return _SEVERITIES.get(text(labels.get("severity")).lower(), "warning")
+
+
+def _overflow(document: dict[str, object], group: str, left_out: int) -> Condition:
+    """It stands for the alerts that did not fit in the webhook, which would otherwise be told to nobody."""
+    key = f"left-out-{group}"
+    if not left_out:
+        return Condition(key)
+    labels = _listed("Group", document.get("grouplabels"))
+    name = text(table(document.get("grouplabels")).get("alertname")) or text(document.get("receiver"))
+    detail = (
+        f"{text(left_out)} more did not fit in the webhook; see them in Alertmanager or Grafana. "
+        f"Raise its max_alerts, or make its groups smaller. {labels}"
+    )
+    return Condition(
+        key,
+        title=prose(f"More alerts than were sent: {name}".removesuffix(": "), LONGEST_TITLE),
+        detail=prose(detail, LONGEST_DETAIL),
+        severity="critical" if _severity(table(document.get("commonlabels"))) == "critical" else "warning",
+    )
+
+
+def _digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
