@@ -20,11 +20,14 @@ INDEX = json.loads((SAMPLES / "index.json").read_text())
 NATIVE = ["auth", "hangs-up", "cut-off", "stalled", "limits", "refused"]
 
 
+def device_for(sample):
+    mapping = f"[device.map]\n{sample['device_map']}\n" if "device_map" in sample else ""
+    return device(sample["name"], format=sample["format"]) + mapping
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    parts = [device(sample["name"], format=sample["format"]) for sample in INDEX] + [
-        device(name) for name in NATIVE
-    ]
+    parts = [device_for(sample) for sample in INDEX] + [device(name) for name in NATIVE]
     parts += [device("by-address", format="uniview", address="127.0.0.7"), device("garbled", format="dahua")]
     parts += [device("pair", format="uniview"), job(), watcher(), checkpoint(device="auth")]
     with Installation(tmp_path_factory.mktemp("site"), *parts) as installation:
@@ -74,6 +77,8 @@ def test_each_sample_gives_its_events(site, sample):
         "uniview": {"ResponseCode": 0},
         "aibox": {"Result": {"Code": 0}},
     }
+    if (sample["fixed_path"] or "").startswith("/NotificationInfo/"):
+        wanted["dahua"] = {"Result": True, "Message": "Success"}
     assert reply.status_code == 200
     assert reply.json() == wanted.get(sample["format"], reply.json())
     events = events_of(site, sample["name"])
@@ -89,8 +94,11 @@ def test_each_sample_gives_its_events(site, sample):
 
 
 def test_univiews_picture_joins_the_alarm_before_it(site):
-    for sample in (sample for sample in INDEX if sample["format"] == "uniview"):
-        send_sample(site, sample, "pair")
+    alarm = (SAMPLES / "uniview-alarm-json-prefix.txt").read_bytes()
+    follower = json.loads((SAMPLES / "uniview-structure-false-multipart.json").read_text())
+    url = f"{site.ingest}/e/{token('pair')}"
+    requests.post(url, data=alarm)
+    requests.post(url, json={name: follower[name] for name in ("RelatedID", "StructureInfo")})
     (event,) = events_of(site, "pair")
     assert (
         event["picture"] == site.items("alerts", subject="pair/channel:2/intrusion")[0]["picture"] is not None

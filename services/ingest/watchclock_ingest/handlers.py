@@ -1,5 +1,6 @@
 """Answers a device: who is calling, what did it say, store it, and only then reply."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
@@ -18,6 +19,7 @@ from .attribution import sender_of
 from .auth import Logins, device_at, has_fixed_path
 from .bodies import CutOff
 from .formats import FORMATS
+from .formats.memory import Memory
 from .formats.model import Reading, Request
 from .receiver import Receiver
 from .replies import Replies
@@ -46,6 +48,7 @@ class Handlers:
         self._store = store
         self._replies = replies
         self._logins = Logins()
+        self._memories: defaultdict[str, Memory] = defaultdict(Memory)  # by device
 
     def health(self) -> Response:
         if not self._ingest.spool.storing:
@@ -105,6 +108,7 @@ class Handlers:
             raise Refusal("HEAD is what link previews send, so it is no event; use GET, POST or PUT", 405)
         sent = self._receiver.describe(http, path)
         sent.mapping = device.map
+        sent.memory = self._memories[device.id]
         try:
             reading = self._receiver.read(format.read, http, sent, then=self._save_pictures)
         except Refusal as refusal:
@@ -123,7 +127,7 @@ class Handlers:
             self._store(self._heard(device, reading))
         if device.map and device.map.reply:
             return self._replies.accept(device.map.reply.encode())
-        return self._replies.accept(format.reply)
+        return self._replies.accept(format.reply_to(path))
 
     def _heard(self, device: Device, reading: Reading) -> Heard:
         events = [

@@ -182,6 +182,8 @@ def _watcher_silent(facts: f.WatcherSilent, zone: tzinfo, now: int) -> Words:
     if facts.last_report_at:
         heard = f"No report since {say_time(facts.last_report_at, zone, now)}"
     detail = f"{heard}, so new problems there would go unnoticed."
+    if not facts.last_report_at:
+        detail += " If it is Alertmanager or Grafana, send a test alert."
     return Words(f"Watcher stopped: {facts.watcher_name}", detail, facts.last_report_at)
 
 

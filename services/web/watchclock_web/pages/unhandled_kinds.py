@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from watchclock_shared.messages.queries import Source
 from watchclock_shared.site.model import Site
+from watchclock_shared.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.vocabulary import KINDS, fold
 
 
@@ -33,7 +34,7 @@ def unhandled_kinds(sources: list[Source], site: Site) -> list[UnhandledKind]:
 
 
 def _is_handled(kind: str, source: Source, site: Site) -> bool:
-    if kind in KINDS or source.device not in site.device:
+    if kind in KINDS or kind == ACCESS_DENIED or source.device not in site.device:
         return True
     points = site.checkpoints_at.get((source.device, fold(source.source)), [])
     alarms = [
