@@ -8,11 +8,16 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.site.checks import warnings
 from watchclock_shared.site.load import parse_site
 from watchclock_shared.site.model import Site
+from watchclock_shared.site.mqtt import Broker
 from watchclock_shared.site.urls import UrlsUnchecked
 from watchclock_shared.site.watch import LAST_GOOD, SiteWatch
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
 GOOD = HEADER + device() + checkpoint(duty="mon-fri 22:00-06:00", rule="patrol")
+
+
+def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
+    return table("device", id="box", mqtt=mqtt, **keys)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +62,21 @@ GOOD = HEADER + device() + checkpoint(duty="mon-fri 22:00-06:00", rule="patrol")
         (HEADER + target(rules="patrol", min_severity="critical"), "could never fire"),
         (HEADER + target(rules=["patrols"]), '[[notify]] "phone": rules: must be'),
         ("", "the [site] table is missing"),
+        (HEADER + table("device", id="nvr", format="frigate"), "frigate is heard over MQTT; add mqtt ="),
+        (HEADER + device(topic="a/b"), "it has a topic but no broker"),
+        (HEADER + on_broker(), "it has no topic"),
+        (HEADER + on_broker(format="dahua", topic="a"), "a dahua device sends over HTTP"),
+        (HEADER + on_broker(format="frigate", token=token("box")), "token has no effect"),
+        (HEADER + on_broker(format="frigate", probe="box:80"), "probe has no effect"),
+        (HEADER + on_broker(format="frigate", heartbeat="1m"), "heartbeat has no effect"),
+        (HEADER + on_broker(format="frigate", silent_after="10s"), "must be longer than the 10s"),
+        (HEADER + on_broker(format="frigate", topic="#"), "must start with the one that is set in frigate"),
+        (HEADER + on_broker(format="zigbee2mqtt", topic="+/+"), "must start with the one that is set"),
+        (HEADER + on_broker(topic="a/#/b"), "+ stands for one whole level"),
+        (HEADER + on_broker(topic="button+"), "+ stands for one whole level"),
+        (HEADER + on_broker(topic="$share/group/a"), "hears only some of the messages"),
+        (HEADER + on_broker(mqtt="mqtt://host:99999", topic="a"), "port must be from 1 to 65535"),
+        (HEADER + on_broker(mqtt="mqtt://host/frigate"), "a topic goes in the topic key"),
     ],
 )
 def test_a_mistake_names_the_file_the_entry_and_the_remedy(text, message):
@@ -67,7 +87,20 @@ def test_a_mistake_names_the_file_the_entry_and_the_remedy(text, message):
 
 
 @pytest.mark.parametrize(
-    "line", ['tokn = "hunter2hunter2"', 'token = "hunter2 hunter2"', 'token = ["hunter2"]']
+    "line",
+    [
+        'tokn = "hunter2hunter2"',
+        'token = "hunter2 hunter2"',
+        'token = ["hunter2"]',
+        'mqtt = "http://guard:hunter2@host"',
+        'mqtt = "mqtt://guard:hunter2"',
+        'mqtt = "mqtt://:hunter2@host"',
+        'mqtt = "mqtt://guard:hunter2%ff@host"',
+        'mqtt = ["mqtt://guard:hunter2@host"]',
+        'probe = "mqtt://guard:hunter2@host:1883"',
+        'topic = "mqtt://guard:hunter2@host:1883"',
+        'heartbeat = "mqtt://guard:hunter2@host:1883"',
+    ],
 )
 def test_a_mistake_never_quotes_a_secret(line):
     with pytest.raises(Refusal) as refused:
@@ -90,6 +123,50 @@ def test_a_mistake_never_quotes_a_secret(line):
 )
 def test_a_file_as_people_save_it_means_the_same(content):
     assert parse_site(content, Path("site.toml"), Site) == site(header=GOOD)
+
+
+@pytest.mark.parametrize(
+    ("url", "broker"),
+    [
+        ("mqtt://host", Broker("host", 1883, False, None, None)),
+        ("MQTTS://guard@host.example/", Broker("host.example", 8883, True, "guard", None)),
+        ("mqtt://a%40b:p%40ss%2F%25@[2001:db8::1]:1884", Broker("2001:db8::1", 1884, False, "a@b", "p@ss/%")),
+        ("mqtt://guard:12/p@s#s?:@192.0.2.1", Broker("192.0.2.1", 1883, False, "guard", "12/p@s#s?:")),
+    ],
+)
+def test_a_brokers_address(url, broker):
+    assert site(on_broker(url, format="frigate")).devices[0].mqtt == broker
+
+
+def test_a_device_on_a_broker_is_supervised_with_no_token_and_shows_no_password():
+    it = site(on_broker(format="zigbee2mqtt"))
+    assert it.devices[0].supervised
+    assert it.silent_after(it.devices[0]) == MINUTE
+    assert it.token_holders == []
+    assert "hunter2" not in repr(it)
+
+
+@pytest.mark.parametrize("rest", ["", "/", "/#", "/+", "/events", "/reviews"])
+@pytest.mark.parametrize("prefix", ["frigate", "site/nvr"])
+def test_frigates_topic_as_people_type_it(prefix, rest):
+    filters = site(on_broker(format="frigate", topic=prefix + rest)).devices[0].subscription.filters
+    assert filters[:2] == (f"{prefix}/available", f"{prefix}/events")
+
+
+@pytest.mark.parametrize(
+    ("topic", "filters"),
+    [
+        ("zigbee2mqtt", ["zigbee2mqtt/#"]),
+        ("zigbee2mqtt/+", ["zigbee2mqtt/#"]),
+        ("zigbee2mqtt/+/action", ["zigbee2mqtt/#"]),
+        ("home/zigbee/#", ["home/zigbee/#"]),
+        ("home/zigbee2mqtt", ["home/zigbee2mqtt/#"]),
+        ("z2m/patrol/#", ["z2m/bridge/state", "z2m/patrol/#"]),
+        ("zb/yard/East", ["zb/bridge/state", "zb/yard/East", "zb/yard/East/availability"]),
+    ],
+)
+def test_zigbee2mqtts_topic_as_people_type_it(topic, filters):
+    assert list(site(on_broker(format="zigbee2mqtt", topic=topic)).devices[0].subscription.filters) == filters
 
 
 def test_another_encoding_is_named():

@@ -11,6 +11,7 @@ from ..time.durations import spell_duration
 from ..traits import can_be_critical
 from ..vocabulary import KINDS, fold
 from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Key, Settings, Site, Target, Watcher
+from .mqtt import ONLY_OVER_MQTT, OVER_MQTT, has_wildcard
 
 _TABLES = {
     Settings: "site",
@@ -63,11 +64,13 @@ def _duplicates(site: Site) -> Iterator[str]:
 
 def _missing_tokens(site: Site) -> Iterator[str]:
     for holder in site.token_holders:
-        if not holder.token and not (isinstance(holder, Device) and _known_by_address(holder)):
+        if not holder.token and not (isinstance(holder, Device) and _needs_no_token(holder)):
             yield f'{where(holder)}: it has no token; add token = "..." with 16 random letters and digits'
 
 
-def _known_by_address(device: Device) -> bool:
+def _needs_no_token(device: Device) -> bool:
+    if device.topic or device.format in ONLY_OVER_MQTT:
+        return True  # what it lacks is `mqtt`, and another mistake says so
     return device.address is not None and device.format in _HAVE_FIXED_PATHS
 
 
@@ -80,7 +83,8 @@ def _never_sent(device: Device, sources: Sequence[str]) -> str | None:
 
 
 def _device(device: Device) -> Iterator[str]:
-    interval = device.heartbeat or (PROBE_EVERY if device.probe else 0)
+    yield from _over_mqtt(device) if device.mqtt else _over_http(device)
+    interval = _between_signs(device)
     if device.silent_after and device.silent_after <= interval:
         yield f"silent_after must be longer than the {spell_duration(interval)} between its signs of life"
     if device.format == "mapped" and not device.map:
@@ -92,6 +96,35 @@ def _device(device: Device) -> Iterator[str]:
             f"address {device.address} is this container's gateway, which any caller can appear as; "
             "remove it and give the device its token as a Basic or Digest password"
         )
+
+
+def _between_signs(device: Device) -> int:
+    if device.mqtt:
+        # A heartbeat that comes over MQTT is told with the next round trip to the broker.
+        return PROBE_EVERY + (device.heartbeat or 0)
+    return device.heartbeat or (PROBE_EVERY if device.probe else 0)
+
+
+def _over_http(device: Device) -> Iterator[str]:
+    remedy = 'add mqtt = "mqtt://user:password@host:1883" with the address of its broker'
+    if device.format in ONLY_OVER_MQTT:
+        yield f"{device.format} is heard over MQTT; {remedy}"
+    elif device.topic:
+        yield f"it has a topic but no broker; {remedy}"
+
+
+def _over_mqtt(device: Device) -> Iterator[str]:
+    if device.format not in OVER_MQTT:
+        yield f"a {device.format} device sends over HTTP; remove mqtt, or use one of: {', '.join(OVER_MQTT)}"
+    elif device.format not in ONLY_OVER_MQTT and not device.topic:
+        yield 'it has no topic; add topic = "..." with the one that it publishes on, or set its format'
+    for key in ("token", "address", "probe"):
+        if getattr(device, key):
+            yield f"it is heard and supervised through its broker, so {key} has no effect; remove it"
+    if device.format in ONLY_OVER_MQTT and device.heartbeat:
+        yield f"{device.format} says itself when it is offline, so heartbeat has no effect; remove it"
+    if has_wildcard(device.subscription.base):
+        yield f'its topic must start with the one that is set in {device.format}, such as "{device.format}"'
 
 
 @cache

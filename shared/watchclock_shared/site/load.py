@@ -56,6 +56,14 @@ def parse_site(content: bytes, path: Path, shape: type[S]) -> S:
     raise Refusal("\n".join(f"{path}: {mistake}" for mistake in found))
 
 
+def _without_login(mistake: str, value: object) -> str:
+    """Some mistakes quote their value, and a broker's address may have been put under the wrong key."""
+    login = re.search(r"://(.+)@", value) if isinstance(value, str) else None
+    if not login or login[1] == "user:password":  # that one is also in the advice on how to write it
+        return mistake
+    return re.sub(re.escape(login[0]), "://[hidden]@", mistake, flags=re.IGNORECASE)
+
+
 def _remedy(syntax_error: str, content: bytes) -> str:
     """Word processors and web pages leave characters that look right and are not."""
     place = re.search(r"line (\d+), column (\d+)", syntax_error)
@@ -88,7 +96,7 @@ def _explain(error: ErrorDetails, values: dict[str, Any], shape: type[Site]) -> 
     if error["type"] == "model_type":
         return f"{entry}{key} must be a table; write [{key}] with single brackets"
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
-    return f"{entry}{key}: {message}"
+    return _without_login(f"{entry}{key}: {message}", error["input"])
 
 
 def _entry(path: list[int | str], values: dict[str, Any]) -> str:

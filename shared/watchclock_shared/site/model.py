@@ -21,8 +21,10 @@ from ..time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from ..time.duty import Duty, time_of_day
 from ..traits import Rule
 from ..vocabulary import CheckpointRule, Format, Role, Severity, fold, kind_named
+from .mqtt import Broker, Subscription, check_topic, parse_broker, subscription_for
 
 PROBE_EVERY = 10 * SECOND
+"""How often ingest tries a device's `probe`, or makes a round trip to its MQTT broker."""
 
 
 def _lower(value: object) -> object:
@@ -169,7 +171,7 @@ class Mapping(Table):
 
 
 class Device(Entry):
-    """`[[device]]`: a box or a camera that sends us events."""
+    """`[[device]]`: a box or a camera that sends us events, or publishes them on an MQTT broker."""
 
     token: Token | None = Field(None, repr=False)
     format: Annotated[Format, Lowered] = "native"
@@ -178,10 +180,17 @@ class Device(Entry):
     silent_after: Duration | None = None
     address: IPvAnyAddress | None = None
     map: Mapping | None = None
+    mqtt: Annotated[Broker, PlainValidator(parse_broker)] | None = None
+    topic: Annotated[Text, AfterValidator(check_topic)] | None = None
 
     @property
     def supervised(self) -> bool:
-        return bool(self.heartbeat or self.probe)
+        return bool(self.heartbeat or self.probe or self.mqtt)
+
+    @property
+    def subscription(self) -> Subscription:
+        """What ingest subscribes to, if the device has `mqtt`."""
+        return subscription_for(self.format, self.topic)
 
 
 class Checkpoint(Entry):
@@ -309,12 +318,19 @@ class Site(Table):
     @cached_property
     def token_holders(self) -> list[Device | Checkpoint | Watcher | Key]:
         jobs = [checkpoint for checkpoint in self.checkpoints if checkpoint.rule == "job"]
-        return [*self.devices, *jobs, *self.watchers, *self.keys]
+        over_http = [device for device in self.devices if not device.mqtt]
+        return [*over_http, *jobs, *self.watchers, *self.keys]
 
     @cached_property
     def holder(self) -> dict[str, Device | Checkpoint | Watcher | Key]:
         """By token."""
         return {holder.token: holder for holder in self.token_holders if holder.token}
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        """What must be hidden wherever a device's message is shown."""
+        brokers = [device.mqtt for device in self.devices if device.mqtt]
+        return [*self.holder, *(broker.password for broker in brokers if broker.password)]
 
     def silent_after(self, device: Device) -> int:
         if device.silent_after:
