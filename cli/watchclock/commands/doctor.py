@@ -8,6 +8,7 @@ from random import SystemRandom
 from typing import Literal
 
 from watchclock_ingest.prober import accepts_connection
+from watchclock_ingest.subscriptions.connection import trouble_with
 from watchclock_notifier.store import failing_targets
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.bus.mqtt import MqttBus
@@ -170,7 +171,12 @@ def _device(device: Device, state: DeviceState | None, now: int) -> Iterator[Fin
     name = f'Device "{device.id}"'
     faults = []
     if state and state.silent:
-        faults.append("is silent. Check its power, its cable and the URL in it")
+        suspects = (
+            "that it is running, and its broker" if device.mqtt else "its power, its cable and the URL in it"
+        )
+        faults.append(f"is silent. Check {suspects}")
+    if device.mqtt and (trouble := trouble_with(device.mqtt, device.subscription.filters)):
+        faults.append(f"cannot be heard. {trouble}")
     if state and state.unreadable:
         faults.append("sends what cannot be read. Check its format; the Setup page shows its requests")
     if state and state.clock_wrong:
@@ -181,7 +187,8 @@ def _device(device: Device, state: DeviceState | None, now: int) -> Iterator[Fin
     for fault in faults:
         yield Finding("FAIL", f"{name} {fault}.")
     if not (state and state.last_sign):
-        yield Finding("warn", f"{name} has never been heard. Give it the URL from the Setup page.")
+        remedy = "See the Setup page" if device.mqtt else "Give it the URL from the Setup page"
+        yield Finding("warn", f"{name} has never been heard. {remedy}.")
     elif not faults:
         yield Finding("ok", f"{name} was heard {say_duration(now - state.last_sign)} ago.")
 

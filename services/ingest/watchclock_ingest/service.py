@@ -11,23 +11,27 @@ from .picture_pruner import PicturePruner
 from .picture_store import PictureStore
 from .prober import Connect, Prober, accepts_connection
 from .spool import Spool
+from .subscriptions.roster import Roster, Spawn
 from .traffic import TrafficLog
 
 
 class Ingest:
     """The service that must always listen. It wires its parts together and ticks them.
 
-    The handlers and the `Prober` put records in the `Spool`, and the `Forwarder` takes them to the timer.
-    It judges nothing, so it carries on while every other service is down.
+    The handlers, the `Prober` and the `Roster`'s subscribers put records in the `Spool`, and the `Forwarder`
+    takes them to the timer. It judges nothing, so it carries on while every other service is down.
+
+    A subscriber needs a real thread, which `spawn` starts. A simulation gives none, and so reaches no broker.
     """
 
-    def __init__(self, host: Host, connect: Connect = accepts_connection) -> None:
+    def __init__(self, host: Host, connect: Connect = accepts_connection, spawn: Spawn | None = None) -> None:
         self.host = host
         self.spool = Spool(host)
         self.pictures = PictureStore(host.data, host.clock.now)
         self.traffic = TrafficLog()
         self._forwarder = Forwarder(host, self.spool)
         self._prober = Prober(host, self.spool, connect)
+        self._roster = Roster(host, self.spool, self.pictures, self.traffic, spawn)
         self._picture_pruner = PicturePruner(host, self.pictures)
         self._second = Every(host.clock, SECOND)
         self._status_time = Every(host.clock, 5 * SECOND)
@@ -37,6 +41,7 @@ class Ingest:
     def tick(self) -> int:
         """Returns the milliseconds until it should be called again."""
         self._prober.tick()
+        self._roster.tick()
         if self._second.due():
             self.spool.commit()
             self._report_status()
@@ -44,6 +49,7 @@ class Ingest:
         return min(self._forwarder.tick(), SECOND)
 
     def close(self) -> None:
+        self._roster.close()
         self.spool.close()
 
     def _report_status(self) -> None:

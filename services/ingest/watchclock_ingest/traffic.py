@@ -12,7 +12,7 @@ from .formats.excerpt import excerpt
 from .formats.model import Reading, Request
 
 # For each device. The sorts are counted apart, so that a stream of heartbeats cannot push out an event.
-_KEPT = {"event": 8, "heartbeat": 2, "unreadable": 4}
+_KEPT = {"event": 8, "heartbeat": 2, "unreadable": 4, "link": 2}
 _BODY_BYTES = 8192
 _EVENTS_SHOWN = 10
 _ADDRESSES = 50
@@ -31,7 +31,7 @@ class _Event(NamedTuple):
 class _Seen:
     request: Request
     address: str
-    result: list[_Event] | Refusal
+    result: list[_Event] | Refusal | str
 
 
 class TrafficLog:
@@ -56,9 +56,21 @@ class TrafficLog:
                 for sighting in result.sightings[:_EVENTS_SHOWN]
             ]
             sort = "event" if kept else "heartbeat"
+        self._keep(device, sort, _Seen(request, address, kept))
+
+    def note_chatter(self, device: str, request: Request, address: str, words: str) -> None:
+        """An MQTT message that could be read, and was no event."""
+        request = replace(request, body=request.body[:_BODY_BYTES])
+        self._keep(device, "heartbeat", _Seen(request, address, words))
+
+    def note_link(self, device: str, blank: Request, address: str, words: str, is_trouble: bool) -> None:
+        """A change in the connection to the device's broker."""
+        self._keep(device, "link", _Seen(blank, address, Refusal(words) if is_trouble else words))
+
+    def _keep(self, device: str, sort: str, seen: _Seen) -> None:
         if (device, sort) not in self._seen:
             self._seen[device, sort] = deque(maxlen=_KEPT[sort])
-        self._seen[device, sort].append(_Seen(request, address, kept))
+        self._seen[device, sort].append(seen)
 
     def wrong_token(self, address: str, now: int) -> None:
         earlier = self._wrong.pop(address, None)
@@ -78,9 +90,11 @@ class TrafficLog:
 
 
 def _note(seen: _Seen, site: Site) -> RequestNote:
-    shown = excerpt(seen.request, secrets=site.holder)
+    shown = excerpt(seen.request, secrets=site.secrets)
     if isinstance(seen.result, Refusal):
         return RequestNote(seen.request.arrival, seen.address, "unreadable", str(seen.result), shown)
+    if isinstance(seen.result, str):
+        return RequestNote(seen.request.arrival, seen.address, "read", seen.result, shown)
     events = "; ".join(_say(event) for event in seen.result)
     return RequestNote(seen.request.arrival, seen.address, "read", events or "heartbeat", shown)
 

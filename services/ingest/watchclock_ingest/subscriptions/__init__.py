@@ -1,0 +1,1 @@
+"""Hears devices that publish on an MQTT broker of the user's own. `roster.py` is the way in."""

@@ -1,0 +1,199 @@
+"""Turns what happens on one device's connection into records. It knows nothing of sockets or threads."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Record
+from watchclock_shared.runtime.host import Host
+from watchclock_shared.site.model import Device
+from watchclock_shared.site.mqtt import ONLY_OVER_MQTT
+
+from ..formats.fields import text
+from ..formats.model import Reading, Request, Sighting
+from ..heard import heard_from, save_pictures
+from ..limits import REQUESTS_A_MINUTE, RateLimit
+from ..picture_store import PictureStore
+from ..refusals import Refusals
+from ..traffic import TrafficLog
+from .frigate import Frigate
+from .link import LinkState
+from .model import Lost, Message, News, Reader
+from .plain import Plain
+from .zigbee2mqtt import Zigbee2Mqtt
+
+_OUR_FAULT = "Watchclock failed on its message; see ingest's log"
+_RECENT_MESSAGES = 1000  # more than a broker sends ahead of our acknowledgements
+log = logging.getLogger("ingest")
+
+
+def reader_for(device: Device) -> Reader:
+    if device.format == "frigate":
+        return Frigate(device.subscription.base)
+    if device.format == "zigbee2mqtt":
+        return Zigbee2Mqtt(device.subscription.base)
+    return Plain(device.topic or "")
+
+
+class Intake:
+    """`heard_until` is the time up to which we are sure to have had every message."""
+
+    def __init__(
+        self,
+        host: Host,
+        device: Device,
+        pictures: PictureStore,
+        traffic: TrafficLog,
+        store: Callable[[Record], None],
+    ) -> None:
+        self._host = host
+        self.device = device
+        self._pictures = pictures
+        self._traffic = traffic
+        self._store = store
+        self.reader = reader_for(device)
+        self.link = LinkState(device.id, host.clock, store)
+        self.heard_until = host.clock.now()
+        self._refusals = Refusals(store, host.clock.running)
+        self._limit = RateLimit()
+        self._recent: deque[tuple[int, int]] = deque(maxlen=_RECENT_MESSAGES)
+        # Any event is a sign of life, so the ends that an outage brings are held until it is over.
+        self._held_ends: list[Sighting] = []
+        self._has_spoken = False  # since the last round trip
+        self._shown: str | None = None
+
+    def interrupted(self) -> None:
+        self._held_ends += self.reader.interrupted(self.heard_until)
+
+    def new_session(self) -> None:
+        """The broker numbers its messages from the start again."""
+        self._recent.clear()
+
+    def lost(self, lost: Lost) -> None:
+        self.interrupted()
+        self.link.lost(lost)
+        self._show(str(lost), is_trouble=True)
+
+    def answered(self) -> None:
+        """A round trip has shown that the connection is alive, and that nothing old is still to come."""
+        # A device with a heartbeat has to speak itself. That its broker is alive says nothing of it.
+        self.link.answered(is_sign=self._has_spoken or not self.device.heartbeat)
+        self._has_spoken = False
+        self.heard_until = self._host.clock.now()
+        self._held_ends += self.reader.expire(self.heard_until)
+        if self.link.is_up:
+            self.store_held_ends()
+        self._show_link()
+
+    def hear(self, message: Message) -> None:
+        if self._is_repeat(message):
+            return
+        request = self._request(message.payload)
+        origin = text(message.topic)
+        try:
+            news = self._read(message, request)
+        except Refusal as refusal:
+            self._traffic.note(self.device.id, request, origin, refusal)
+            self._refusals.store(self.device.id, str(refusal))
+            return
+        is_live = not (message.retained or message.queued)
+        if is_live:
+            self._has_spoken = True
+            self.heard_until = request.arrival
+        if news.sender_online is None and is_live and any(each.active for each in news.sightings):
+            news.sender_online = True  # whatever it last said
+        if news.sender_online is False:
+            self._held_ends += news.sightings
+            news.sightings = []
+        if news.sender_online is not None:
+            self.link.sender_says(news.sender_online)
+            self._show_link()
+            if self.link.is_up:
+                self.store_held_ends()
+        self.link.sources_say(news.sources)
+        if news.sightings:
+            self._store_events(Reading(news.sightings), message, request)
+        else:
+            self._traffic.note_chatter(self.device.id, request, origin, _no_event(message))
+
+    def _is_repeat(self, message: Message) -> bool:
+        """The broker sends a message again if the connection ended before our acknowledgement arrived."""
+        if not message.qos:
+            return False
+        mark = (message.number, hash((message.topic, message.payload)))
+        if message.resent and mark in self._recent:
+            return True
+        self._recent.append(mark)
+        return False
+
+    def _read(self, message: Message, request: Request) -> News:
+        try:
+            news = self.reader.read(message, request)
+        except Refusal:
+            raise
+        except Exception:
+            # Left unacknowledged, the message would come back for ever and keep out all behind it.
+            log.exception('Failed on a message of the device "%s"', self.device.id)
+            raise Refusal(_OUR_FAULT, 500) from None
+        if news.sightings:
+            try:
+                self._limit.admit((Device, self.device.id), self._host.clock.running())
+            except Refusal:
+                raise Refusal(f"Over {REQUESTS_A_MINUTE:,} events in a minute; slow it down", 429) from None
+        return news
+
+    def _store_events(self, reading: Reading, message: Message, request: Request) -> None:
+        self.store_held_ends()
+        save_pictures(reading, self._pictures, self._host.site.settings)
+        self._traffic.note(self.device.id, request, text(message.topic), reading)
+        heard = heard_from(self.device.id, reading)
+        if message.queued:
+            heard.time = None  # the wait at the broker is no error of the device's clock
+            for event in heard.events:
+                if event.time is None:
+                    # It happened at some time in the outage. Any later date could hide a missed patrol.
+                    event.time = self.heard_until
+        self._refusals.note_event(self.device.id)
+        self._store(heard)
+
+    def store_held_ends(self) -> None:
+        if self._held_ends:
+            heard = heard_from(self.device.id, Reading(self._held_ends))
+            heard.time = None  # these times are our own, and say nothing of the device's clock
+            self._held_ends = []
+            self._store(heard)
+
+    def _show_link(self) -> None:
+        if self.link.is_up:
+            words = f"Subscribed to {', '.join(self.device.subscription.filters)}"
+            if self.device.format in ONLY_OVER_MQTT and not self.link.sender_has_spoken:
+                # Mosquitto accepts a subscription that its ACL forbids, and then just sends nothing.
+                words += f", but {self.device.format} has said nothing there; check the topic and the ACL"
+            self._show(words, is_trouble=False)
+        elif self.link.settled:
+            self._show("Its broker says that it is offline; check that it is running", is_trouble=True)
+
+    def _show(self, words: str, is_trouble: bool) -> None:
+        """In the log and on the Setup page, once for each change."""
+        if words == self._shown:
+            return
+        self._shown = words
+        log.log(logging.WARNING if is_trouble else logging.INFO, 'Device "%s": %s', self.device.id, words)
+        address = self.device.mqtt.address if self.device.mqtt else ""
+        self._traffic.note_link(self.device.id, self._request(b""), address, words, is_trouble)
+
+    def _request(self, payload: bytes) -> Request:
+        return Request(
+            path="/",
+            query=b"",
+            content_type="",
+            body=payload,
+            zone=self._host.site.zone,
+            arrival=self._host.clock.now(),
+            mapping=self.device.map,
+        )
+
+
+def _no_event(message: Message) -> str:
+    return f"{'retained, so ' if message.retained else ''}no event on {text(message.topic)}"

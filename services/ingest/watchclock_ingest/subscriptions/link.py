@@ -1,0 +1,84 @@
+"""Decides when the timer is told that a device, or one of its sources, can or cannot be heard."""
+
+from collections.abc import Callable
+
+from watchclock_shared.messages.records import Link
+from watchclock_shared.time.clock import Clock
+from watchclock_shared.time.durations import MINUTE
+from watchclock_shared.vocabulary import LinkTrouble
+
+from .model import Lost, SourceState, remember
+
+
+class LinkState:
+    """A connection is settled once the broker has sent all that it had retained or queued.
+
+    Until then nothing is told, since the last of those messages may say that the sender is offline.
+    """
+
+    def __init__(self, device: str, clock: Clock, store: Callable[[Link], None]) -> None:
+        self._device = device
+        self._clock = clock
+        self._store = store
+        self.settled = False
+        self._trouble: LinkTrouble | None = None
+        self._trouble_told_at = 0
+        # It outlasts a connection, since a broker that restarts may forget a retained "offline".
+        self.sender_offline = False
+        self.sender_has_spoken = False
+        self._sources_told: dict[str, bool] = {}  # on this connection, whether each is online
+        self._sources_untold: dict[str, SourceState] = {}
+
+    @property
+    def is_up(self) -> bool:
+        return self.settled and not self.sender_offline
+
+    def answered(self, is_sign: bool) -> None:
+        """The broker has answered on a connection that is settled, or is now."""
+        self.settled = True
+        if self.sender_offline:
+            self._tell_trouble("offline")
+        else:
+            self._trouble = None
+            if is_sign:
+                self._store(Link(self._device))
+        self._tell_sources()
+
+    def lost(self, lost: Lost) -> None:
+        self.settled = False
+        self._sources_told.clear()
+        self._tell_trouble(lost.trouble)
+
+    def sender_says(self, online: bool) -> None:
+        has_changed = online == self.sender_offline
+        self.sender_offline = not online
+        self.sender_has_spoken = True
+        if has_changed and self.settled:
+            self.answered(is_sign=True)
+
+    def sources_say(self, states: dict[str, SourceState]) -> None:
+        for source, state in states.items():
+            remember(self._sources_untold, source, state)
+        if self.settled:
+            self._tell_sources()
+
+    def _tell_trouble(self, trouble: LinkTrouble) -> None:
+        """It is said again each minute, in case the ledger has been restored from before the first."""
+        running = self._clock.running()
+        if trouble != self._trouble or running - self._trouble_told_at >= MINUTE:
+            self._trouble = trouble
+            self._trouble_told_at = running
+            self._store(Link(self._device, trouble))
+
+    def _tell_sources(self) -> None:
+        for source, state in self._sources_untold.items():
+            if self._sources_told.get(source) == state.online:
+                continue
+            remember(self._sources_told, source, state.online)
+            if state.online:
+                self._store(Link(self._device, source=source))
+            else:
+                last_sent_at = state.last_sent_at
+                quiet_for = None if last_sent_at is None else max(self._clock.now() - last_sent_at, 0)
+                self._store(Link(self._device, "offline", source=source, quiet_for=quiet_for))
+        self._sources_untold.clear()
