@@ -30,7 +30,7 @@ BlindCause = Literal[
 ]
 Cause = (
     BlindCause
-    | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock", "held", "presence"]
+    | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock", "held", "presence", "topic"]
 )
 """Why some time was not watched."""
 Service = Literal["ingest", "timer", "notifier", "web"]

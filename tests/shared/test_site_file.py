@@ -287,3 +287,13 @@ def test_a_start_stays_on_the_id_that_others_use(tmp_path, last_good):
     assert watch.current.site.id == "test"
     assert watch.waiting_id == "other"
     assert SiteWatch(path, tmp_path, pigeons).current.site.id == "other"
+
+
+def test_a_brands_own_name_for_one_of_our_kinds_gets_a_warning():
+    parts = [device(format="dahua"), checkpoint(source="channel:0", kinds="AccessControl")]
+    said = "\n".join(
+        warnings(site(*parts, table("alarm", kind="FireWarning"), table("alarm", kind="Rioter")))
+    )
+    assert '"AccessControl" events arrive as "access" or' in said
+    assert '"FireWarning" events arrive as "fire"' in said
+    assert "Rioter" not in said

@@ -26,6 +26,10 @@ def events(site, device):
     return site.items("events", device=device)[::-1]
 
 
+def blind(site):
+    return {point["id"]: point["blind"] for point in site.items("checkpoints")}
+
+
 def wait_for_events(site, device, *wanted):
     def said():
         return [f"{'+' if e['active'] else '-'}{e['kind']} {e['source']}" for e in events(site, device)]
@@ -48,7 +52,11 @@ def test_frigate_and_a_button_are_heard_through_a_restart_of_their_broker(instal
     wait_for_events(site, "zigbee", "+input east")
     wait_for_events(site, "nvr", "+person yard")
 
+    assert eventually(lambda: site.items("alerts", subject="zigbee/west"))[0]["rule"] == "device_silent"
+    assert blind(site) == {"east": None, "west": "offline"}
+
     home.kill()
+    eventually(lambda: blind(site)["east"] == "offline")
     spool.wait_for("nvr", "unreachable")
     spool.wait_for("zigbee", "unreachable")
     assert site.event(source="gate").ok
@@ -59,6 +67,7 @@ def test_frigate_and_a_button_are_heard_through_a_restart_of_their_broker(instal
     home.publish("zigbee2mqtt/east", PRESS)
     wait_for_events(site, "zigbee", "+input east", "+input east")
     wait_for_events(site, "nvr", "+person yard", "-person yard")
+    assert blind(site)["east"] is None
 
     signs = len(spool.records("link", "nvr"))
     eventually(lambda: len(spool.records("link", "nvr")) > signs)
@@ -71,6 +80,8 @@ def test_a_wrong_login_is_named_and_mended_by_an_edit(install, home):
     site = install(home.device("zigbee", "zigbee2mqtt", password="hunter2-wrong")).add_people("admin").start()
     spool = SpoolWatch(site)
     spool.wait_for("zigbee", "wrong_login")
+    (alert,) = eventually(lambda: site.items("alerts", rule="device_silent"))
+    assert "refused the login" in alert["detail"]
     setup = site.session("admin").get(f"{site.web}/setup").text
     doctor = site.cli("doctor").stdout
     assert "refused the login" in setup

@@ -2,19 +2,19 @@
 
 import pytest
 
-from tests.support.sites import checkpoint, device
+from tests.support.sites import checkpoint, table
 from tests.support.story import at
 from watchclock_shared.messages.records import Link
 from watchclock_shared.time.durations import MINUTE, SECOND
 
-HUB = device(probe="192.0.2.1:1883")  # the timer knows only that it is supervised
+HUB = table("device", id="box", mqtt="mqtt://192.0.2.1", topic="box/events")
 EAST = checkpoint(threshold="10m")
 WEST = checkpoint("west", threshold="10m")
 
 
-def linked(it, until):
+def linked(it, until, **fields):
     for instant in range(it.time.now + 10 * SECOND, at(until) + 1, 10 * SECOND):
-        it.hear(instant, Link("box"))
+        it.hear(instant, Link("box", **fields))
     return it.until(until)
 
 
@@ -26,6 +26,20 @@ def test_a_live_connection_is_supervision(story):
     it = linked(story(HUB, EAST), "11m")
     assert it.verdicts() == [("east", "0s", None, "missed")]
     assert standing(it) == [("patrol", "east")]
+
+
+def test_a_topic_on_which_nothing_has_come_blames_nobody_until_something_does(story):
+    it = linked(story(HUB, EAST), "11m", topic_unproven=True)
+    assert it.verdicts() == [("east", "0s", None, "unverified")]
+    assert "MQTT topic, which may be wrong" in it.alerts()[0].detail
+    # Ingest forgets the proof when it restarts, and the ledger does not.
+    linked(it.visit(), "22m", topic_unproven=True)
+    assert it.verdicts()[1:] == [("east", "11m", None, "missed")]
+
+
+def test_a_new_topic_must_be_proven_again(story):
+    it = linked(story(HUB, EAST), "1m").edit(HUB.replace("box/events", "box/evnets"), EAST)
+    assert linked(it, "12m", topic_unproven=True).verdicts() == [("east", "0s", None, "unverified")]
 
 
 def test_even_a_brief_loss_is_blind_back_to_the_last_sign(story):

@@ -9,7 +9,7 @@ from werkzeug import Request as HttpRequest
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Event, Heard, Record
+from watchclock_shared.messages.records import Record
 from watchclock_shared.runtime.server import off_the_loop
 from watchclock_shared.site.model import Device
 
@@ -21,6 +21,7 @@ from .bodies import CutOff
 from .formats import FORMATS
 from .formats.memory import Memory
 from .formats.model import Reading, Request
+from .heard import heard_from, save_pictures
 from .receiver import Receiver
 from .replies import Replies
 from .service import Ingest
@@ -124,36 +125,13 @@ class Handlers:
             self._ingest.traffic.note(device.id, sent, http.remote_addr or "", reading)
             if reading.sightings:
                 self._refusals.note_event(device.id)
-            self._store(self._heard(device, reading))
+            self._store(heard_from(device.id, reading))
         if device.map and device.map.reply:
             return self._replies.accept(device.map.reply.encode())
         return self._replies.accept(format.reply_to(path))
 
-    def _heard(self, device: Device, reading: Reading) -> Heard:
-        events = [
-            Event(
-                source=sighting.source,
-                kind=sighting.kind,
-                active=sighting.active,
-                time=sighting.time,
-                id=sighting.id,
-                picture=sighting.picture_name,
-            )
-            for sighting in reading.sightings
-        ]
-        time = max((event.time for event in events if event.time is not None), default=reading.time)
-        return Heard(device.id, events, time=time, restored=reading.restored)
-
     def _save_pictures(self, reading: Reading) -> None:
-        """It waits for the disk. Many sightings may share one picture, which is saved once."""
-        names: dict[bytes, str | None] = {}
-        for sighting in reading.sightings:
-            if picture := sighting.picture:
-                if picture not in names:
-                    names[picture] = self._ingest.pictures.save(picture, self._host.site.settings)
-                sighting.had_picture = True
-                sighting.picture_name = names[picture]
-                sighting.picture = None
+        save_pictures(reading, self._ingest.pictures, self._host.site.settings)
 
 
 def _present_request() -> HttpRequest:

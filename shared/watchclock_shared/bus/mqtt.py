@@ -1,4 +1,4 @@
-"""The bus over MQTT 5. This is the only module that touches paho."""
+"""The bus over MQTT 5."""
 
 import logging
 import secrets

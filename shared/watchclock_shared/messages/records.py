@@ -69,6 +69,7 @@ class Link:
     trouble: LinkTrouble | None = None
     source: str | None = None
     quiet_for: int | None = None  # how long before this an offline source last sent anything, if we know
+    topic_unproven: bool = False  # nothing has come on its topic since ingest subscribed, so it may be wrong
     at: int = 0
     type: Literal["link"] = "link"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..time.durations import spell_duration
 from ..traits import can_be_critical
+from ..vendor_kinds import kinds_now
 from ..vocabulary import KINDS, fold
 from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Key, Settings, Site, Target, Watcher
 from .mqtt import ONLY_OVER_MQTT, OVER_MQTT, has_wildcard
@@ -22,7 +23,7 @@ _TABLES = {
     Key: "key",
 }
 _NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
-_SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}
+_SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a person from other motion
 _HAVE_FIXED_PATHS = {"dahua", "uniview"}
 
 
@@ -208,6 +209,7 @@ def warnings(site: Site) -> Iterator[str]:
         for point in site.checkpoints_on[device.id]:
             yield from _unlikely_to_be_visited(point, device)
     yield from _misspelt_kinds(site)
+    yield from _brands_own_names(site)
 
 
 def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[str]:
@@ -231,3 +233,15 @@ def _misspelt_kinds(site: Site) -> Iterator[str]:
     for kind in sorted(used - KINDS):
         for close in difflib.get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.75):
             yield f'The kind "{kind}" is not one of ours. Did you mean "{close}"?'
+
+
+def _brands_own_names(site: Site) -> Iterator[str]:
+    """A name out of the camera's manual matches nothing, if its events arrive as one of our kinds."""
+    used = [(point.device, kind) for point in site.checkpoints for kind in point.kinds or []]
+    used += [(alarm.device, alarm.kind) for alarm in site.alarms]
+    for only_on, name in dict.fromkeys(used):
+        formats = {device.format for device in site.devices if only_on in (None, device.id)}
+        for format in sorted(formats):
+            if kinds := kinds_now(format, name):
+                ours = " or ".join(f'"{kind}"' for kind in kinds)
+                yield f'A {format} device\'s "{name}" events arrive as {ours}. Write that in its place.'

@@ -97,6 +97,7 @@ class Intake:
             self._traffic.note(self.device.id, request, origin, refusal)
             self._refusals.store(self.device.id, str(refusal))
             return
+        self.link.topic_is_proven = True
         is_live = not (message.retained or message.queued)
         if is_live:
             self._has_spoken = True

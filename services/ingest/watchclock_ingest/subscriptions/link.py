@@ -26,6 +26,7 @@ class LinkState:
         # It outlasts a connection, since a broker that restarts may forget a retained "offline".
         self.sender_offline = False
         self.sender_has_spoken = False
+        self.topic_is_proven = False
         self._sources_told: dict[str, bool] = {}  # on this connection, whether each is online
         self._sources_untold: dict[str, SourceState] = {}
 
@@ -41,7 +42,7 @@ class LinkState:
         else:
             self._trouble = None
             if is_sign:
-                self._store(Link(self._device))
+                self._store(Link(self._device, topic_unproven=not self.topic_is_proven))
         self._tell_sources()
 
     def lost(self, lost: Lost) -> None:

@@ -117,8 +117,14 @@ class Devices(Monitor):
         name = link.device
         state = self.ledger.devices[name]
         if link.trouble is None:
+            terms = context.history.device(name, context.now)
+            if not link.topic_unproven:
+                self._note_token(name)
+            elif terms and not rules.probe_counts(state, terms) and not (state.silent or state.trouble):
+                # A broker accepts a subscription to a mistyped or forbidden topic, and then sends nothing.
+                unsure = Unwatched(owner=name, start=state.quiet_since, end=context.now, cause="topic")
+                self.ledger.stretches.lengthen(unsure)
             self._note_sign(name)
-            self._note_token(name)
         elif link.trouble != state.trouble:
             self.ledger.devices.put(name, replace(state, trouble=link.trouble))
             self.wake(name)

@@ -62,6 +62,8 @@ class HomeAssistant:
             "device_class": sensor.device_class,
             "state_topic": state,
             "value_template": sensor.value_template,
+            # Behind a bridge, nothing else would say that this computer has died. State comes each minute.
+            "expire_after": 180,
             "availability_mode": "all",
             "availability": [
                 {"topic": topics.status("timer")},

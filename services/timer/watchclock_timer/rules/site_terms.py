@@ -28,7 +28,7 @@ class DeviceTerms:
     supervised: bool
     silent_after: int
     expected_during: tuple[str, ...]  # duty windows; none means always
-    token_digest: str = ""  # enough to tell that the token has changed
+    token_digest: str = ""  # enough to tell that the token, or the MQTT topic, has changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +89,15 @@ def _device_terms(device: Device, site: Site) -> DeviceTerms:
         supervised=device.supervised,
         silent_after=site.silent_after(device),
         expected_during=hours.lines,
-        token_digest=sha256((device.token or "").encode()).hexdigest()[:8],
+        token_digest=sha256(_way_in(device).encode()).hexdigest()[:8],
     )
+
+
+def _way_in(device: Device) -> str:
+    """What must be right for us to hear it, and is proven only by hearing it."""
+    if device.mqtt:
+        return ascii((device.mqtt.address, device.mqtt.user, device.subscription.filters))
+    return device.token or ""
 
 
 def _watcher_terms(watcher: Watcher) -> WatcherTerms:
