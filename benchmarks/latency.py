@@ -65,10 +65,10 @@ def deadline_to_push(folder: Path) -> Iterator[str]:
         site.start()
         for number in range(SAMPLES):
             _fresh_budget(site, receiver, number, sites.checkpoint("due", threshold=f"{_APART}s"))
-            site.event(source="due")
+            site.event(source="due", kind="access")
             time.sleep(1.5 + random.random())
             deadline = time.time() + _APART
-            site.event(source="due")
+            site.event(source="due", kind="access")
             # A pulse follows each record, so without this the deadline would always fall on one.
             time.sleep(random.random())
             site.event(kind="heartbeat")

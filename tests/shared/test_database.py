@@ -30,7 +30,12 @@ def test_the_migrations_build_what_a_new_database_has(service, tmp_path):
     with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:
         command.upgrade(alembic_config(schema, connection), "head")
     layout = "SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version' ORDER BY name"
-    assert sql(tmp_path / "migrated.db", layout) == sql(tmp_path / schema.filename, layout)
+    # SQLite writes an added column into the table's text with spacing of its own.
+    migrated, new = (
+        [(name, (text or "").split()) for name, text in sql(tmp_path / file, layout)]
+        for file in ("migrated.db", schema.filename)
+    )
+    assert migrated == new
 
 
 def test_commits_are_durable_and_the_file_is_private(tmp_path):

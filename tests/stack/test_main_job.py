@@ -65,14 +65,17 @@ def test_with_the_broker_stopped_nothing_is_lost_and_nobody_is_blamed(install, b
     eventually(lambda: site.items("checkpoints"))
     broker.kill()
     for number in range(40):
-        assert site.event(source="east", id=number).status_code == 200
+        assert site.event(source="east", kind="access", id=number).status_code == 200
         time.sleep(0.2)
     assert requests.get(f"{site.ingest}/healthz").status_code == 200
     assert requests.get(f"{site.web}/healthz").status_code == 503
     broker.start()
     now = time.time()
     eventually(
-        lambda: site.event(source="east").ok and site.metrics()["judged_until_timestamp_seconds"] > now
+        lambda: (
+            site.event(source="east", kind="access").ok
+            and site.metrics()["judged_until_timestamp_seconds"] > now
+        )
     )
     assert [event["id"] for event in site.items("events")[::-1] if event["id"]] == [str(n) for n in range(40)]
     assert site.items("alerts") == site.items("lapses") == []
