@@ -7,8 +7,8 @@ from datetime import tzinfo
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.report import Figures, Report
-from watchclock_shared.messages.views import Lapse
 from watchclock_shared.text.labels import VERDICT_WORDS
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local

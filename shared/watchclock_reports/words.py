@@ -8,8 +8,8 @@ from datetime import datetime, time, timedelta, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.messages.evidence import Lapse, Mute, Stretch, Visit
 from watchclock_shared.messages.report import Hour, Report
-from watchclock_shared.messages.views import Lapse, Mute, Stretch, Visit
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND

@@ -6,7 +6,7 @@ import pytest
 
 from tests.reports.reports import SCRIPTS, at, figures, lapse, report
 from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
-from watchclock_shared.messages.views import Excuse
+from watchclock_shared.messages.evidence import Excuse
 
 
 def rows(data: bytes) -> list[dict[str, str]]:

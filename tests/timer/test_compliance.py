@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sites import checkpoint, device, site
 from tests.support.story import at
-from watchclock_shared.messages.views import Excuse, Mute, Stretch
+from watchclock_shared.messages.evidence import Excuse, Mute, Stretch
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_shared.time.spans import clip
 from watchclock_timer.rules.figures import CheckpointPeriod, figures, total

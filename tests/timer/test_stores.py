@@ -2,8 +2,9 @@
 
 import pytest
 
+from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
-from watchclock_shared.messages.views import Alert, Excuse, Mute, Visit
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.storage.database import Database
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.schedule import Gap

@@ -38,7 +38,7 @@ LOWEST_ROLE = {
     "POST /api/v1/targets/<target>/test": "supervisor",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",
-    # docs/screen-and-report.md, under "People"
+    # docs/people.md
     "GET /": "viewer",
     "GET /stream": "viewer",
     "GET /history": "viewer",

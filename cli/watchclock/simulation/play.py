@@ -6,8 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from watchclock_shared.messages.commands import MuteFor
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.records import Downtime, Heard
-from watchclock_shared.messages.views import Alert, Lapse
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.spans import merge
 

@@ -7,12 +7,13 @@ from typing import Any, TypeVar, cast
 
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.bus.rpc import Rpc
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import LONGEST_PAGE, AskAlerts, AskLapses
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.records import Batch, Downtime, Event, Heard, Ping, Position, Record
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.messages.topics import Topics
-from watchclock_shared.messages.views import Alert, Lapse, Page
+from watchclock_shared.messages.views import Alert, Page
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.jobs import at_once
 from watchclock_shared.site.model import Checkpoint, Site

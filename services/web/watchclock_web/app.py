@@ -24,6 +24,7 @@ from .live import Live
 from .metrics import metrics
 from .pages.account import account
 from .pages.ack_link import ack_link
+from .pages.alert import alert_page
 from .pages.frame import frame_variables
 from .pages.history import history
 from .pages.login import login
@@ -37,7 +38,21 @@ from .service import Web
 from .threaded_accounts import ThreadedAccounts
 
 SESSION_KEY = "sessions.key"
-_BLUEPRINTS = (api, metrics, health, wall, history, report, setup, people, login, welcome, account, ack_link)
+_BLUEPRINTS = (
+    api,
+    metrics,
+    health,
+    wall,
+    alert_page,
+    history,
+    report,
+    setup,
+    people,
+    login,
+    welcome,
+    account,
+    ack_link,
+)
 
 
 def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:

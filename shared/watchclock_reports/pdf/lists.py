@@ -6,8 +6,9 @@ from datetime import tzinfo
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.report import Outage, Report
-from watchclock_shared.messages.views import Alert, Lapse, Mute
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.vocabulary import Verdict

@@ -7,9 +7,10 @@ from ..time.spans import Span
 from ..traits import Rule
 from ..vocabulary import Severity, Status, Verdict
 from .commands import Deed, ReceiptOutcome
+from .evidence import Lapse
 from .question import Question
 from .report import Report
-from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Lapse, Page, WatcherView
+from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
 from .wire import Instant
 
 LONGEST_PAGE = 1000

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ..vocabulary import BlindCause, CheckpointRule
-from .views import Alert, From, Lapse, Mute, To
+from .evidence import From, Lapse, Mute, To
+from .views import Alert
 from .wire import Instant
 
 FORMULA_WITHOUT_RANGE = (

@@ -1,12 +1,11 @@
 """What the API and the public topics show. Their OpenAPI and AsyncAPI documents are made from these."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, Literal, TypeVar
-
-from pydantic import Field
+from typing import Generic, Literal, TypeVar
 
 from ..traits import Rule
-from ..vocabulary import BlindCause, Cause, CheckpointRule, Format, Severity, State, Status, Verdict
+from ..vocabulary import BlindCause, CheckpointRule, Format, Severity, State, Status
+from .evidence import Mute, Visit
 from .facts import Facts
 from .wire import Instant
 
@@ -25,9 +24,6 @@ Reason = Literal[
     "handled",
     "gone",
 ]
-From = Annotated[Instant, Field(alias="from")]
-To = Annotated[Instant, Field(alias="to")]
-OpenTo = Annotated[Instant | None, Field(alias="to")]
 
 
 @dataclass(slots=True)
@@ -75,6 +71,8 @@ class Alert:
     raised_at: Instant | None = None  # when its severity last rose, which makes it news again
     flapping: bool = False  # its fault keeps coming back
     well_since: Instant | None = None  # for one that is flapping: when the fault last went away
+    withdrawn_at: Instant | None = None  # when we learnt that it was wrong, which may be long after it ended
+    withdrawn_by: Visit | None = None  # the check-in that showed it, if one did
     facts: Facts | None = None
 
 
@@ -91,19 +89,6 @@ class AlertEvent:
     data: Alert
     specversion: Literal["1.0"] = "1.0"
     datacontenttype: Literal["application/json"] = "application/json"
-
-
-@dataclass(frozen=True, slots=True)
-class Mute:
-    """A time in which a checkpoint raises no alert. A break is a mute that a guard set."""
-
-    checkpoint: str
-    start: From
-    end: To
-    author: str
-    reason: str
-    is_break: bool
-    author_id: str | None = None
 
 
 @dataclass(slots=True)
@@ -165,57 +150,3 @@ class EventView:
     time: Instant | None
     received_at: Instant
     picture: str | None
-
-
-@dataclass(slots=True)
-class Visit:
-    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
-
-    `until` is the end of a visit to a post whose source says when someone leaves.
-    """
-
-    at: Instant
-    device_time: Instant | None
-    received_at: Instant
-    via: str | None
-    until: Instant | None = None
-
-
-@dataclass(slots=True)
-class Stretch:
-    """A time that was not watched, and why."""
-
-    start: From
-    end: To
-    cause: Cause
-
-
-@dataclass(slots=True)
-class Excuse:
-    """A supervisor's reason why a lapse should not count against anyone."""
-
-    author: str
-    reason: str
-    at: Instant
-    author_id: str | None = None
-
-
-@dataclass(slots=True)
-class Lapse:
-    """A gap longer than its threshold, with the evidence for its verdict. `to` is null while it runs."""
-
-    id: str
-    checkpoint: str
-    start: From
-    end: OpenTo
-    due_at: Instant
-    threshold_seconds: int
-    verdict: Verdict
-    first_verdict: Verdict
-    visit_before: Visit | None
-    visit_after: Visit | None
-    blind: list[Stretch]
-    doubtful: list[Stretch]
-    mutes: list[Mute]
-    longest_watched_seconds: int
-    excuse: Excuse | None = None

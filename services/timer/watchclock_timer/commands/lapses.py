@@ -2,7 +2,7 @@
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import ExcuseLapse
-from watchclock_shared.messages.views import Excuse
+from watchclock_shared.messages.evidence import Excuse
 
 from ..context import Context
 from ..rules.lapses import excused
@@ -19,4 +19,13 @@ def excuse(context: Context, command: ExcuseLapse, now: int) -> None:
     ledger.excuses.add(lapse, given)
     ledger.lapses.put(lapse, stored.settled)
     name = ledger.schedules[lapse.checkpoint].latest.name
-    record(context, command, "excused", now, about=name, alert=None, text=command.reason)
+    record(
+        context,
+        command,
+        "excused",
+        now,
+        about=name,
+        checkpoint=lapse.checkpoint,
+        alert=None,
+        text=command.reason,
+    )

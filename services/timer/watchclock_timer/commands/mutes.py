@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Command, Deed, MuteFor, TakeBreak, Unmute
-from watchclock_shared.messages.views import Mute
+from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.site.model import Checkpoint
 
 from ..alerts import save
@@ -26,6 +26,7 @@ def mute_for(context: Context, command: MuteFor, now: int) -> None:
         "muted",
         now,
         about=point.label,
+        checkpoint=point.id,
         alert=alert,
         text=command.reason,
         duration=command.duration,
@@ -39,7 +40,16 @@ def take_break(context: Context, command: TakeBreak, now: int) -> None:
         raise end
     _put(context, _mute(point, command, now, end, "Break"), now)
     alert = standing_alert(context, point.id)
-    record(context, command, "took_break", now, about=point.label, alert=alert, duration=end - now)
+    record(
+        context,
+        command,
+        "took_break",
+        now,
+        about=point.label,
+        checkpoint=point.id,
+        alert=alert,
+        duration=end - now,
+    )
 
 
 def unmute(context: Context, command: Unmute, now: int) -> None:
@@ -48,7 +58,15 @@ def unmute(context: Context, command: Unmute, now: int) -> None:
         check_may_end(mute, command.role)
         _put(context, replace(mute, end=now), now)
         deed: Deed = "ended_break" if mute.is_break else "unmuted"
-        record(context, command, deed, now, about=point.label, alert=standing_alert(context, point.id))
+        record(
+            context,
+            command,
+            deed,
+            now,
+            about=point.label,
+            checkpoint=point.id,
+            alert=standing_alert(context, point.id),
+        )
 
 
 def _checkpoint(context: Context, name: str) -> Checkpoint:

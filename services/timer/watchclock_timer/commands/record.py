@@ -15,6 +15,7 @@ def record(
     *,
     about: str,
     alert: Alert | None,
+    checkpoint: str | None = None,
     text: str | None = None,
     duration: int | None = None,
 ) -> None:
@@ -28,5 +29,6 @@ def record(
         about=about,
         text=text,
         alert=alert.id if alert else None,
+        checkpoint=checkpoint,
     )
     context.ledger.actions.add(action)

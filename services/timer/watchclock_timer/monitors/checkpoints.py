@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Downtime, Heard, Ping
-from watchclock_shared.messages.views import Visit
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.shift import Shift
 

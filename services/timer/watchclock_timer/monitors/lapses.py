@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.views import Alert, Lapse, Reason, Visit
+from watchclock_shared.messages.evidence import Lapse, Visit
+from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.traits import TRAITS

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
-from watchclock_shared.messages.views import Visit
 
 from ..context import Context
 from ..rules import presence as rules

@@ -1,7 +1,7 @@
 """Adds and moves visits, and brings what follows from them up to date."""
 
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.views import Visit
+from watchclock_shared.messages.evidence import Visit
 
 from ..context import Context
 from ..rules.visit_index import Visited

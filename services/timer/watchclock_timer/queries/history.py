@@ -3,6 +3,7 @@
 from typing import cast
 
 from watchclock_shared.messages.commands import Deed
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import (
     Action,
     AskActions,
@@ -12,7 +13,7 @@ from watchclock_shared.messages.queries import (
     AskStory,
     Story,
 )
-from watchclock_shared.messages.views import Alert, EventView, Lapse, Page
+from watchclock_shared.messages.views import Alert, EventView, Page
 from watchclock_shared.storage.pictures import picture_url
 from watchclock_shared.text.actions import say_deed
 from watchclock_shared.time.durations import FOREVER, SECOND

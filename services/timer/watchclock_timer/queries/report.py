@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import AskReport
 from watchclock_shared.messages.report import FORMULA, Outage, Report
-from watchclock_shared.messages.views import Lapse
 from watchclock_shared.time.spans import Span, clip
 
 from ..rules.figures import CheckpointPeriod, fell_due_in, figures, total

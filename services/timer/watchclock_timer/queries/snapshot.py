@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from watchclock_shared.messages.views import Lapse
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.site.model import Site
 
 from ..rules.lapses import gap_of, make_lapse

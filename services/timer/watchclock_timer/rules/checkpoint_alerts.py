@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from watchclock_shared.messages.evidence import Stretch
 from watchclock_shared.messages.facts import CheckpointOverdue, JobFailed
-from watchclock_shared.messages.views import Alert, Reason, Stretch
+from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, length, merge
 from watchclock_shared.traits import TRAITS

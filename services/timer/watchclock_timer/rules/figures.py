@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import sub
 
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.report import Figures
-from watchclock_shared.messages.views import Lapse
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, beyond, clip, length, subtract
 

@@ -1,6 +1,6 @@
 """An input that is held down, or taped down, is one visit however often its device repeats it."""
 
-from watchclock_shared.messages.views import Stretch
+from watchclock_shared.messages.evidence import Stretch
 from watchclock_shared.time.durations import SECOND
 
 _REPEATS_WITHIN = 5 * SECOND

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.views import Excuse, Lapse, Visit
+from watchclock_shared.messages.evidence import Excuse, Lapse, Visit
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.time.spans import Span
 

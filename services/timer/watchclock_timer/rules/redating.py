@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from watchclock_shared.messages.evidence import Mute, Visit
 from watchclock_shared.messages.records import STEP_FORWARD
-from watchclock_shared.messages.views import Mute, Visit
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from watchclock_shared.messages.views import Mute, Stretch
+from watchclock_shared.messages.evidence import Mute, Stretch
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, length, merge, subtract
 from watchclock_shared.vocabulary import BlindCause, Cause, Verdict

@@ -7,7 +7,7 @@ Each rests in the ledger as JSON, so a new field needs a default, and any other 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from watchclock_shared.messages.views import Mute
+from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.shift import Stamp
 from watchclock_shared.vocabulary import LinkTrouble
 

@@ -1,7 +1,7 @@
 """What a visit, or a job's failure, does to a checkpoint's state."""
 
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.views import Visit
+from watchclock_shared.messages.evidence import Visit
 
 from .device_clocks import TOLERANCE
 from .schedule import Schedule

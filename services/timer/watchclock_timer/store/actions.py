@@ -25,6 +25,7 @@ class StoredAction:
     about: str  # the alert's title or the checkpoint's name, at the time
     text: str | None  # a note, a reason, or why a push failed
     alert: str | None
+    checkpoint: str | None = None
 
 
 class ActionStore(Store):

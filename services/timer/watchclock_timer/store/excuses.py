@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sqlalchemy import bindparam, delete, select
 
-from watchclock_shared.messages.views import Excuse, Lapse
+from watchclock_shared.messages.evidence import Excuse, Lapse
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 

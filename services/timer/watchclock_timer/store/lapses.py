@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, delete, func, select, tuple_
 
-from watchclock_shared.messages.views import Lapse
+from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span

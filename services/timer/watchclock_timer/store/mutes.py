@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sqlalchemy import bindparam, delete, select
 
-from watchclock_shared.messages.views import Mute
+from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 

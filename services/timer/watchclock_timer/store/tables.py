@@ -48,6 +48,7 @@ visits = Table(
     Column("until", Integer),  # for a visit that can have a length; it is in the future while one is held
     sqlite_with_rowid=False,
 )
+Index("visits_by_time", visits.c.at, sqlite_where=visits.c.via.is_(None))
 Index("visits_that_last", visits.c.checkpoint, visits.c.until, sqlite_where=visits.c.until.is_not(None))
 
 stretches = Table(
@@ -60,6 +61,7 @@ stretches = Table(
     Column("cause", Text, nullable=False),
     Index("stretches_by_device", "device", "end"),
     Index("stretches_by_end", "end"),
+    Index("stretches_by_cause", "cause", "start"),
 )
 
 mutes = Table(
@@ -117,6 +119,7 @@ alerts = Table(
     Column("data", Text, nullable=False),
     Index("alerts_by_subject", "subject", "end"),
     Index("alerts_by_end", "end"),
+    Index("alerts_by_opening", "opened_at"),
 )
 
 feed = Table(
@@ -142,7 +145,9 @@ actions = Table(
     Column("about", Text, nullable=False),
     Column("text", Text),
     Column("alert", Text),
+    Column("checkpoint", Text),  # for what was done to a checkpoint itself, and not to an alert
     Index("actions_by_alert", "alert"),
+    Index("actions_by_time", "by_person", "at"),
 )
 
 # Every command and receipt that has been answered, so that one delivered again gets the same answer.

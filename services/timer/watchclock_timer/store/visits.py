@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, delete, func, select, update
 
-from watchclock_shared.messages.views import Visit
+from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, clip, merge
 
 from ..rules.presence import LONGEST_STAY

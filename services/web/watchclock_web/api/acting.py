@@ -76,7 +76,7 @@ class Confirmed:
     ok: bool = True
 
 
-def _confirm(command: Question[commands.Done]) -> Confirmed:
+def confirm(command: Question[commands.Done]) -> Confirmed:
     send_command(command)
     return Confirmed()
 
@@ -84,69 +84,63 @@ def _confirm(command: Question[commands.Done]) -> Confirmed:
 @endpoint("POST", "/alerts/<alert>/ack", "guard")
 def acknowledge(alert: str, body: AckBody) -> Confirmed:
     """Acknowledge an alert."""
-    return _confirm(commands.Acknowledge([alert], body.note or None, **signed_by_caller()))
+    return confirm(commands.Acknowledge([alert], body.note or None, **signed_by_caller()))
 
 
 @endpoint("POST", "/alerts/ack", "guard")
 def acknowledge_many(body: BulkAckBody) -> Confirmed:
     """Acknowledge several alerts."""
     if body.up_to is not None:
-        return _confirm(commands.AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller()))
-    return _confirm(commands.Acknowledge(body.ids or [], body.note or None, **signed_by_caller()))
+        return confirm(commands.AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller()))
+    return confirm(commands.Acknowledge(body.ids or [], body.note or None, **signed_by_caller()))
 
 
 @endpoint("POST", "/alerts/<alert>/notes", "guard")
 def add_note(alert: str, body: NoteBody) -> Confirmed:
     """Add a note to an alert."""
-    return _confirm(commands.AddNote(alert, body.note, **signed_by_caller()))
+    return confirm(commands.AddNote(alert, body.note, **signed_by_caller()))
 
 
 @endpoint("POST", "/alerts/<alert>/reminder", "guard")
 def remind(alert: str, body: ReminderBody) -> Confirmed:
     """Keep pushing this alert until it ends or is next acknowledged."""
-    return _confirm(commands.Remind(alert, body.every, **signed_by_caller()))
+    return confirm(commands.Remind(alert, body.every, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/alerts/<alert>/reminder", "guard")
 def stop_reminding(alert: str) -> Confirmed:
     """Stop those reminders."""
-    return _confirm(commands.Remind(alert, None, **signed_by_caller()))
+    return confirm(commands.Remind(alert, None, **signed_by_caller()))
 
 
 @endpoint("POST", "/checkpoints/<checkpoint>/mute", "supervisor")
 def mute(checkpoint: str, body: MuteBody) -> Confirmed:
     """Mute a checkpoint from now. This replaces a mute that is in force."""
-    return _confirm(commands.MuteFor(checkpoint, body.duration, body.reason, **signed_by_caller()))
+    return confirm(commands.MuteFor(checkpoint, body.duration, body.reason, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/checkpoints/<checkpoint>/mute", "supervisor")
 def unmute(checkpoint: str) -> Confirmed:
     """End its mute."""
-    return _confirm(commands.Unmute(checkpoint, **signed_by_caller()))
+    return confirm(commands.Unmute(checkpoint, **signed_by_caller()))
 
 
 @endpoint("POST", "/checkpoints/<checkpoint>/break", "guard")
 def take_break(checkpoint: str) -> Confirmed:
     """Start a break at a post that allows one."""
-    return _confirm(commands.TakeBreak(checkpoint, **signed_by_caller()))
+    return confirm(commands.TakeBreak(checkpoint, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/checkpoints/<checkpoint>/break", "guard")
 def end_break(checkpoint: str) -> Confirmed:
     """End a break early."""
-    return _confirm(commands.Unmute(checkpoint, **signed_by_caller()))
-
-
-@endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")
-def excuse(lapse: str, body: ReasonBody) -> Confirmed:
-    """Excuse a lapse that has ended. Its first verdict stays visible."""
-    return _confirm(commands.ExcuseLapse(lapse, body.reason, **signed_by_caller()))
+    return confirm(commands.Unmute(checkpoint, **signed_by_caller()))
 
 
 @endpoint("POST", "/clock", "admin")
 def settle_clock(body: ClockBody) -> Confirmed:
     """Say which time was right, after the computer's clock has jumped. 409 if nothing is in question."""
-    return _confirm(commands.SettleClock(body.redate, **signed_by_caller()))
+    return confirm(commands.SettleClock(body.redate, **signed_by_caller()))
 
 
 @endpoint("POST", "/targets/<target>/test", "supervisor")

@@ -1,15 +1,12 @@
 """Endpoints that change nothing."""
 
-from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from flask import Response
 from pydantic import BaseModel, BeforeValidator, Field
 
-from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
-from watchclock_shared.messages.report import Report
 from watchclock_shared.messages.status import TargetStatus
 from watchclock_shared.messages.views import (
     Alert,
@@ -17,37 +14,19 @@ from watchclock_shared.messages.views import (
     CheckpointView,
     DeviceView,
     EventView,
-    Lapse,
     Page,
     WatcherView,
 )
-from watchclock_shared.runtime.server import event_for, off_the_loop
-from watchclock_shared.time.instants import local
 from watchclock_shared.traits import Rule
 from watchclock_shared.vocabulary import Status
 
 from ..context import ask, context
-from ..periods import read_time, report_period
 from .endpoints import endpoint
-
-REPORT_SECONDS = 60
-_PDF_SECONDS = 300  # long enough for each of those that may be queued before it to take its full time
-_SEARCH_SECONDS = 20
-_TIME = "RFC 3339, or a date or time in the site's zone."
-
-
-class Paged(BaseModel):
-    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
-    cursor: str | None = Field(None, description="The `next` of the page before.")
-
-
-class Ranged(BaseModel):
-    start: str | None = Field(None, alias="from", description=_TIME)
-    end: str | None = Field(None, alias="to", description=f"{_TIME} It is not itself included.")
+from .parameters import SEARCH_SECONDS, TIME, Paged, time_given
 
 
 class Dated(Paged):
-    before: str | None = Field(None, description=_TIME)
+    before: str | None = Field(None, description=TIME)
 
 
 class EventsQuery(Dated):
@@ -64,23 +43,11 @@ class AlertsQuery(Dated):
     text: str | None = Field(None, description="Part of the title.", max_length=200)
 
 
-class LapsesQuery(Paged, Ranged):
-    checkpoint: str | None = None
-
-
-class ReportQuery(Ranged):
-    format: Literal["json", "csv", "lapses-csv", "pdf"] = "json"
-
-
 class FeedQuery(BaseModel):
     after: int | None = Field(None, ge=0, lt=2**62, description="The last `sequence` that you have.")
     cursor: int | None = Field(None, ge=0, lt=2**62, description="The `next` of the page before.")
     id: str | None = Field(None, description="The `id` of that entry, so that another ledger's is noticed.")
     limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
-
-
-def _time(name: str, text: str | None) -> int | None:
-    return read_time(name, text, context().site, context().now())
 
 
 @endpoint("GET", "/checkpoints", "viewer")
@@ -113,16 +80,16 @@ def targets() -> Page[TargetStatus]:
 def events(query: EventsQuery) -> Page[EventView]:
     """Events and job pings, newest first. Heartbeats are not kept."""
     filters = query.model_dump()
-    filters["before"] = _time("before", query.before)
-    return ask(q.AskEvents(**filters), seconds=_SEARCH_SECONDS)
+    filters["before"] = time_given("before", query.before)
+    return ask(q.AskEvents(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("GET", "/alerts", "subscriber")
 def alerts(query: AlertsQuery) -> Page[Alert]:
     """Alerts, resolved ones too, newest first."""
     filters = query.model_dump()
-    filters["before"] = _time("before", query.before)
-    return ask(q.AskAlerts(**filters), seconds=_SEARCH_SECONDS)
+    filters["before"] = time_given("before", query.before)
+    return ask(q.AskAlerts(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("GET", "/alerts/<alert>", "subscriber")
@@ -137,53 +104,12 @@ def alert_history(alert: str) -> Page[q.Action]:
     return Page(ask(q.AskStory(alert)).actions)
 
 
-@endpoint("GET", "/lapses", "viewer")
-def lapses(query: LapsesQuery) -> Page[Lapse]:
-    """Lapses that fell due in a period, oldest first."""
-    filters = query.model_dump()
-    filters["start"] = _time("from", query.start)
-    filters["end"] = _time("to", query.end)
-    return ask(q.AskLapses(**filters), seconds=_SEARCH_SECONDS)
-
-
 @endpoint("GET", "/feed", "subscriber")
 def feed(query: FeedQuery) -> Page[AlertEvent]:
     """The messages of the alert topics, for catching up. 410 if a restore or retention broke your place."""
     if query.cursor is not None:
         return ask(q.AskFeed(query.cursor, query.limit))
     return ask(q.AskFeed(query.after, query.limit, query.id))
-
-
-@endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))
-def report(query: ReportQuery) -> Report | Response:
-    """The patrol report, by default for this month."""
-    site = context().site
-    made = ask(
-        q.AskReport(*report_period(query.start, query.end, site, context().now())), seconds=REPORT_SECONDS
-    )
-    if query.format == "json":
-        return made
-    suffix, media = {
-        "csv": (".csv", "text/csv"),
-        "lapses-csv": ("-lapses.csv", "text/csv"),
-        "pdf": (".pdf", "application/pdf"),
-    }[query.format]
-    name = f"patrol-report-{site.id}-{local(made.start, site.zone):%Y-%m-%d}{suffix}"
-    download = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(_render(made, query.format), headers=download, mimetype=media)
-
-
-def _render(report: Report, file_format: str) -> bytes:
-    if file_format == "pdf":
-        from watchclock_reports.pdf.queue import order_pdf  # most sites make a PDF only once a month
-
-        # Not `off_the_loop`, whose few threads are needed by check-ins and sign-ins meanwhile.
-        pdf = order_pdf(report)
-        if not event_for(pdf).wait(_PDF_SECONDS):
-            raise Refusal("The PDF is taking too long; try a shorter period", 503)
-        return pdf.result()
-    render = render_csv if file_format == "csv" else render_lapses_csv
-    return off_the_loop(partial(render, report))
 
 
 @endpoint("GET", "/pictures/<name>", "viewer", also=("image/*",))

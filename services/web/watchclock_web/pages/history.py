@@ -8,14 +8,14 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskActions, AskStory
+from watchclock_shared.messages.queries import AskActions
 from watchclock_shared.messages.views import Page
 from watchclock_shared.vocabulary import KINDS
 
 from ..access.roles import needs
 from ..api import reading
 from ..api.inputs import read_query
-from ..context import ask, context
+from ..context import ask
 
 history = Blueprint("history", __name__)
 
@@ -50,12 +50,3 @@ def events() -> ResponseReturnValue:
 @needs("viewer")
 def actions() -> ResponseReturnValue:
     return _listing("history_actions.html", lambda: ask(AskActions(cursor=request.args.get("cursor"))))
-
-
-@history.get("/alerts/<alert>")
-@needs("viewer")
-def story(alert: str) -> str:
-    names = {point.id: point.label for point in context().site.checkpoints}
-    found = ask(AskStory(alert))
-    has_picture = context().pictures.exists(found.alert.picture)
-    return render_template("alert.html", story=found, names=names, has_picture=has_picture)

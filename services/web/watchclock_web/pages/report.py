@@ -14,7 +14,7 @@ from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
 
 from ..access.roles import needs
-from ..api.reading import REPORT_SECONDS
+from ..api.reporting import REPORT_SECONDS
 from ..context import ask, context
 from ..periods import named_periods, report_period
 

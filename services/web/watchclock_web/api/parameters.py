@@ -1,0 +1,25 @@
+"""The parameters that several endpoints share."""
+
+from pydantic import BaseModel, Field
+
+from watchclock_shared.messages import queries as q
+
+from ..context import context
+from ..periods import read_time
+
+SEARCH_SECONDS = 20
+TIME = "RFC 3339, or a date or time in the site's zone."
+
+
+class Paged(BaseModel):
+    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
+    cursor: str | None = Field(None, description="The `next` of the page before.")
+
+
+class Ranged(BaseModel):
+    start: str | None = Field(None, alias="from", description=TIME)
+    end: str | None = Field(None, alias="to", description=f"{TIME} It is not itself included.")
+
+
+def time_given(name: str, text: str | None) -> int | None:
+    return read_time(name, text, context().site, context().now())

@@ -1,0 +1,83 @@
+"""Endpoints for the patrol report, its lapses and their excuses."""
+
+from functools import partial
+from typing import Literal
+
+from flask import Response
+
+from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages import commands
+from watchclock_shared.messages import queries as q
+from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.views import (
+    Page,
+)
+from watchclock_shared.runtime.server import event_for, off_the_loop
+from watchclock_shared.time.instants import local
+
+from ..commands import signed_by_caller
+from ..context import ask, context
+from ..periods import report_period
+from .acting import Confirmed, ReasonBody, confirm
+from .endpoints import endpoint
+from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
+
+REPORT_SECONDS = 60
+_PDF_SECONDS = 300  # long enough for each of those that may be queued before it to take its full time
+
+
+class LapsesQuery(Paged, Ranged):
+    checkpoint: str | None = None
+
+
+class ReportQuery(Ranged):
+    format: Literal["json", "csv", "lapses-csv", "pdf"] = "json"
+
+
+@endpoint("GET", "/lapses", "viewer")
+def lapses(query: LapsesQuery) -> Page[Lapse]:
+    """Lapses that fell due in a period, oldest first."""
+    filters = query.model_dump()
+    filters["start"] = time_given("from", query.start)
+    filters["end"] = time_given("to", query.end)
+    return ask(q.AskLapses(**filters), seconds=SEARCH_SECONDS)
+
+
+@endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")
+def excuse(lapse: str, body: ReasonBody) -> Confirmed:
+    """Excuse a lapse that has ended. Its first verdict stays visible."""
+    return confirm(commands.ExcuseLapse(lapse, body.reason, **signed_by_caller()))
+
+
+@endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))
+def report(query: ReportQuery) -> Report | Response:
+    """The patrol report, by default for this month."""
+    site = context().site
+    made = ask(
+        q.AskReport(*report_period(query.start, query.end, site, context().now())), seconds=REPORT_SECONDS
+    )
+    if query.format == "json":
+        return made
+    suffix, media = {
+        "csv": (".csv", "text/csv"),
+        "lapses-csv": ("-lapses.csv", "text/csv"),
+        "pdf": (".pdf", "application/pdf"),
+    }[query.format]
+    name = f"patrol-report-{site.id}-{local(made.start, site.zone):%Y-%m-%d}{suffix}"
+    download = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(_render(made, query.format), headers=download, mimetype=media)
+
+
+def _render(report: Report, file_format: str) -> bytes:
+    if file_format == "pdf":
+        from watchclock_reports.pdf.queue import order_pdf  # most sites make a PDF only once a month
+
+        # Not `off_the_loop`, whose few threads are needed by check-ins and sign-ins meanwhile.
+        pdf = order_pdf(report)
+        if not event_for(pdf).wait(_PDF_SECONDS):
+            raise Refusal("The PDF is taking too long; try a shorter period", 503)
+        return pdf.result()
+    render = render_csv if file_format == "csv" else render_lapses_csv
+    return off_the_loop(partial(render, report))

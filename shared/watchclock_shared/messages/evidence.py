@@ -1,0 +1,80 @@
+"""Lapses, and all that their verdicts rest on, as the API shows them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from ..vocabulary import Cause, Verdict
+from .wire import Instant
+
+From = Annotated[Instant, Field(alias="from")]
+To = Annotated[Instant, Field(alias="to")]
+OpenTo = Annotated[Instant | None, Field(alias="to")]
+
+
+@dataclass(frozen=True, slots=True)
+class Mute:
+    """A time in which a checkpoint raises no alert. A break is a mute that a guard set."""
+
+    checkpoint: str
+    start: From
+    end: To
+    author: str
+    reason: str
+    is_break: bool
+    author_id: str | None = None
+
+
+@dataclass(slots=True)
+class Visit:
+    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
+
+    `until` is the end of a visit to a post whose source says when someone leaves.
+    """
+
+    at: Instant
+    device_time: Instant | None
+    received_at: Instant
+    via: str | None
+    until: Instant | None = None
+
+
+@dataclass(slots=True)
+class Stretch:
+    """A time that was not watched, and why."""
+
+    start: From
+    end: To
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Excuse:
+    """A supervisor's reason why a lapse should not count against anyone."""
+
+    author: str
+    reason: str
+    at: Instant
+    author_id: str | None = None
+
+
+@dataclass(slots=True)
+class Lapse:
+    """A gap longer than its threshold, with the evidence for its verdict. `to` is null while it runs."""
+
+    id: str
+    checkpoint: str
+    start: From
+    end: OpenTo
+    due_at: Instant
+    threshold_seconds: int
+    verdict: Verdict
+    first_verdict: Verdict
+    visit_before: Visit | None
+    visit_after: Visit | None
+    blind: list[Stretch]
+    doubtful: list[Stretch]
+    mutes: list[Mute]
+    longest_watched_seconds: int
+    excuse: Excuse | None = None
