@@ -16,6 +16,7 @@ BENCHMARKS = {
     "idle": idle.at_rest,
     "pictures": pictures.thirty_at_once,
     "large-site": scale.large_site,
+    "history": scale.history_of_a_large_site,
     "report": scale.month_in_a_year,
     "backlog": scale.backlog,
     "conditions": scale.large_report,

@@ -77,6 +77,28 @@ def large_site(folder: Path) -> Iterator[str]:
     yield f"ready and judging {median(seconds_to_ready):.1f} s after starting"
 
 
+def history_of_a_large_site(folder: Path) -> Iterator[str]:
+    with five_processes(folder, *site_of(LARGE, "2h")) as site:
+        _write_hourly_visits(site)
+        week_ago = wall_time() - 7 * DAY
+        two_hours = {"from": rfc3339(week_ago), "to": rfc3339(week_ago + 2 * HOUR)}
+        with Beats(site.start()):
+            for what, path, query in [
+                ("everything", "/history", {}),
+                ("two hours", "/history", two_hours),
+                ("a checkpoint", "/history", {"checkpoint": "p7"}),
+                ("a checkpoint's two hours", "/history", {"checkpoint": "p7"} | two_hours),
+                ("a person", "/history", {"person": "nobody"}),
+                ("its raw events then", "/history/events", {"checkpoint": "p7"} | two_hours),
+                ("all its raw events", "/history/events", {"checkpoint": "p7"}),
+                ("its own page", "/checkpoints/p7", {}),
+                ("GET /visits", "visits", two_hours),
+            ]:
+                replies = [site.api(path, params=query) for _ in range(DOWNLOADS)]
+                assert all(reply.ok for reply in replies)
+                yield f"{what}: {median(reply.elapsed.total_seconds() for reply in replies) * 1000:.0f} ms"
+
+
 def _rehearse_a_year(site: Any, now: int) -> None:
     """A round every 45 minutes, which skips one checkpoint in fifty."""
     plan = load_site(site.config)

@@ -40,6 +40,8 @@ class Traits:
     """Otherwise only a supervisor can, as is right for any alert that may be about the guard."""
     about_checkpoint: bool = False
     """Its subject is a checkpoint's id, and that checkpoint's lapses are its evidence."""
+    about_device: bool = False
+    """Its subject is a device's id, so it belongs in the history of each checkpoint on that device."""
     takes_late_evidence: bool = False
     """A late visit can withdraw its alert even after the alert has resolved."""
     ends_when_acknowledged: bool = False
@@ -55,9 +57,11 @@ TRAITS: dict[Rule, Traits] = {
     "event": Traits(label="Camera event", severity_varies=True, guard_stops_escalation=True),
     "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
     "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),
-    "device_silent": Traits(label="Device silent", severity="critical", guard_stops_escalation=True),
-    "device_clock": Traits(label="Device clock", guard_stops_escalation=True),
-    "device_unreadable": Traits(label="Device unreadable", guard_stops_escalation=True),
+    "device_silent": Traits(
+        label="Device silent", about_device=True, severity="critical", guard_stops_escalation=True
+    ),
+    "device_clock": Traits(label="Device clock", about_device=True, guard_stops_escalation=True),
+    "device_unreadable": Traits(label="Device unreadable", about_device=True, guard_stops_escalation=True),
     "system_off": Traits(label="System off", guard_stops_escalation=True, ends_when_acknowledged=True),
     "ingest_down": Traits(label="Not listening", severity="critical", guard_stops_escalation=True),
     "timer_down": Traits(label="Not judging", severity="critical", in_ledger=False),

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.question import Question
+from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTimeline, AskVisits
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.disk import Disk
 
-from . import current, feed, history
+from . import current, feed, history, timeline
 from .board import board
 from .report import report
 from .snapshot import Snapshot
@@ -43,5 +44,9 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("history", q.AskEvents, history.events)
     answer("history", q.AskAlerts, history.alerts)
     answer("history", q.AskLapses, history.lapses)
+    answer("history", AskRawEvents, history.raw_events)
+    answer("history", AskTimeline, timeline.timeline)
+    answer("history", AskVisits, timeline.visits)
+    answer("history", AskChoices, timeline.choices)
     answer("history", q.AskActions, history.actions)
     answer("report", q.AskReport, report)

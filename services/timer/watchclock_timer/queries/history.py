@@ -13,12 +13,14 @@ from watchclock_shared.messages.queries import (
     AskStory,
     Story,
 )
+from watchclock_shared.messages.timeline import AskRawEvents
 from watchclock_shared.messages.views import Alert, EventView, Page
 from watchclock_shared.storage.pictures import picture_url
 from watchclock_shared.text.actions import say_deed
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.traits import TRAITS
 
+from ..rules.places import place_named
 from ..store.actions import StoredAction
 from ..store.alerts import alert_number
 from ..store.events import StoredEvent
@@ -30,7 +32,31 @@ _STORY_LINES = 500
 
 def events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:
     found = snapshot.ledger.events.newest_first(
-        device=ask.device, kind=ask.kind, before=ask.before, below=number_below(ask), limit=ask.limit + 1
+        device=ask.device,
+        kind=ask.kind,
+        arrived=(0, ask.before or FOREVER),
+        below=number_below(ask),
+        limit=ask.limit + 1,
+    )
+    return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
+
+
+def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
+    wanted = ask.filter
+    senders = None
+    if wanted.checkpoint:
+        place = place_named(wanted.checkpoint, snapshot.schedules)
+        # Events keep their source as the device spelled it, and a job's pings have its id for their device.
+        heard = snapshot.ledger.sources.some([f"{device}/{source}" for device, source in place.sources])
+        spelled = {(each.device, each.source) for each in heard.values()}
+        senders = [*place.sources, *spelled] or [(place.checkpoint, "ping")]
+    found = snapshot.ledger.events.newest_first(
+        device=ask.device,
+        kind=ask.kind,
+        senders=senders,
+        arrived=(wanted.start, wanted.end),
+        below=number_below(ask),
+        limit=ask.limit + 1,
     )
     return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
 
@@ -56,13 +82,13 @@ def lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:
 
 def actions(snapshot: Snapshot, ask: AskActions) -> Page[Action]:
     found = snapshot.ledger.actions.by_people(below=number_below(ask), limit=ask.limit + 1)
-    return page_of(found, ask, _action_view, cursor=lambda stored: stored.number)
+    return page_of(found, ask, action_view, cursor=lambda stored: stored.number)
 
 
 def story(snapshot: Snapshot, ask: AskStory) -> Story:
     ledger = snapshot.ledger
     alert = ledger.alerts.get(ask.alert)
-    lines = [_action_view(stored) for stored in ledger.actions.about_alert(alert.id, _STORY_LINES)]
+    lines = [action_view(stored) for stored in ledger.actions.about_alert(alert.id, _STORY_LINES)]
     stored_lapse = None
     if TRAITS[alert.rule].about_checkpoint:
         stood = (alert.opened_at, alert.resolved_at or FOREVER)
@@ -84,7 +110,7 @@ def _event_view(stored: StoredEvent) -> EventView:
     )
 
 
-def _action_view(stored: StoredAction) -> Action:
+def action_view(stored: StoredAction) -> Action:
     return Action(
         at=stored.at,
         author=stored.author,

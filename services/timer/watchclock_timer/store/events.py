@@ -1,17 +1,23 @@
 """Raw events, as devices and jobs sent them."""
 
+from bisect import bisect_left
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select, update
+from sqlalchemy import Row, bindparam, func, select, update
 
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
 
 from . import tables
 from .base import Store
 
 _events = tables.events.c
+_ARRIVAL = (
+    select(_events.received_at).where(_events.number >= bindparam("number")).order_by(_events.number).limit(1)
+)
 _TWIN = (
     select(tables.events)
     .where(_events.fingerprint == bindparam("fingerprint"))
@@ -69,19 +75,37 @@ class EventStore(Store):
         )
 
     def newest_first(
-        self, *, device: str | None, kind: str | None, before: int | None, below: int | None, limit: int
+        self,
+        *,
+        device: str | None,
+        kind: str | None,
+        senders: Collection[tuple[str, str]] | None = None,
+        arrived: Span,
+        below: int | None,
+        limit: int,
     ) -> list[StoredEvent]:
-        """`before` is a time of arrival, and `below` an event's number."""
-        query = select(self.table)
+        """`senders` are devices, each with a source. `below` is an event's number."""
+        first, past_last = map(self._first_number_from, arrived)
+        past_last = past_last if below is None else min(past_last, below)
+        query = select(self.table).where(_events.number >= first, _events.number < past_last)
         if device:
             query = query.where(_events.device == device)
         if kind:
             query = query.where(_events.kind == kind)
-        if before:
-            query = query.where(_events.received_at < before)
-        if below is not None:
-            query = query.where(_events.number < below)
+        if senders is not None:
+            sources = [source for _, source in senders]
+            query = query.where(_events.device.in_({device for device, _ in senders}))
+            query = query.where(_events.source.collate("NOCASE").in_(sources))
         return [_stored(row) for row in self._execute(query.order_by(_events.number.desc()).limit(limit))]
+
+    def _first_number_from(self, at: int) -> int:
+        """Numbers rise with the time of arrival, so a search by halves does the work of an index."""
+        last = self._execute(select(func.max(_events.number))).scalar() or 0
+
+        def arrival(number: int) -> int:
+            return int(self._execute(_ARRIVAL, {"number": number}).scalar_one())
+
+        return bisect_left(range(last + 1), at, key=arrival) if last else 0
 
     def shift_times(self, shift: Shift) -> None:
         self._shift_column(_events.received_at, shift)

@@ -25,6 +25,7 @@ from .mutes import MuteStore
 from .set_aside import SetAsideStore
 from .states import StateStore
 from .stretches import StretchStore
+from .timeline import TimelineReader
 from .visits import VisitStore
 
 
@@ -60,6 +61,7 @@ class Ledger:
         self.actions = ActionStore(connection)
         self.answers = AnswerStore(connection)
         self.set_aside = SetAsideStore(connection)
+        self.timeline = TimelineReader(connection)
         self._stores = [each for each in vars(self).values() if isinstance(each, Store)]
 
     @property

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.status import TargetStatus
+from watchclock_shared.messages.timeline import AskVisits, VisitView
 from watchclock_shared.messages.views import (
     Alert,
     AlertEvent,
@@ -22,7 +23,7 @@ from watchclock_shared.vocabulary import Status
 
 from ..context import ask, context
 from .endpoints import endpoint
-from .parameters import SEARCH_SECONDS, TIME, Paged, time_given
+from .parameters import SEARCH_SECONDS, TIME, Paged, Ranged, time_given
 
 
 class Dated(Paged):
@@ -41,6 +42,10 @@ class AlertsQuery(Dated):
     rule: Rule | None = None
     subject: str | None = None
     text: str | None = Field(None, description="Part of the title.", max_length=200)
+
+
+class VisitsQuery(Paged, Ranged):
+    checkpoint: str | None = None
 
 
 class FeedQuery(BaseModel):
@@ -82,6 +87,15 @@ def events(query: EventsQuery) -> Page[EventView]:
     filters = query.model_dump()
     filters["before"] = time_given("before", query.before)
     return ask(q.AskEvents(**filters), seconds=SEARCH_SECONDS)
+
+
+@endpoint("GET", "/visits", "viewer")
+def visits(query: VisitsQuery) -> Page[VisitView]:
+    """Visits by when they happened, oldest first. One checkpoint's include those that covered it."""
+    filters = query.model_dump()
+    filters["start"] = time_given("from", query.start)
+    filters["end"] = time_given("to", query.end)
+    return ask(AskVisits(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("GET", "/alerts", "subscriber")

@@ -1,52 +1,108 @@
-"""Alerts, events and people's actions, filtered and paged, and each alert's story."""
+"""History: one timeline under one filter, and each checkpoint's own page."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import urlencode
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskActions
+from watchclock_shared.messages.timeline import (
+    SORTS,
+    AlertFilter,
+    AskChoices,
+    AskRawEvents,
+    AskTimeline,
+    Filter,
+    Sort,
+)
 from watchclock_shared.messages.views import Page
-from watchclock_shared.vocabulary import KINDS
+from watchclock_shared.vocabulary import KINDS, fold
 
 from ..access.roles import needs
-from ..api import reading
 from ..api.inputs import read_query
-from ..context import ask
+from ..api.parameters import SEARCH_SECONDS
+from ..context import ask, context
+from .history_filter import HistoryQuery, for_time_field, link_to_page, link_to_tab
 
 history = Blueprint("history", __name__)
 
 
-def _listing(template: str, fetch: Callable[[], Page[Any]], **more: object) -> ResponseReturnValue:
-    try:
-        page = fetch()
-    except Refusal as refusal:
-        return render_template(template, items=[], error=refusal, **more), refusal.status
-    older = None
-    if page.next:
-        older = "?" + urlencode(request.args.to_dict() | {"cursor": page.next})
-    return render_template(template, items=page.items, older=older, **more)
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    sorts: tuple[Sort, ...]
+    needs_checkpoints: bool = False
+
+
+TABS = {
+    "": Tab("Everything", SORTS),
+    "visits": Tab("Visits", ("visit",), needs_checkpoints=True),
+    "lapses": Tab("Lapses", ("lapse",), needs_checkpoints=True),
+    "alerts": Tab("Alerts", ("alert",)),
+    "outages": Tab("Outages", ("outage",)),
+    "actions": Tab("What people did", ("mute", "action")),
+    "events": Tab("Raw events", ()),
+}
 
 
 @history.get("/history")
+@history.get("/history/<tab>")
 @needs("viewer")
-def alerts() -> ResponseReturnValue:
-    return _listing("history_alerts.html", lambda: reading.alerts(read_query(reading.AlertsQuery)))
+def timeline(tab: str = "") -> ResponseReturnValue:
+    if tab not in TABS:
+        abort(404)
+    return _page("history.html", tab, read_query(HistoryQuery))
 
 
-@history.get("/history/events")
+@history.get("/checkpoints/<checkpoint>")
 @needs("viewer")
-def events() -> ResponseReturnValue:
-    kinds = sorted(KINDS - {"heartbeat"})
-    return _listing(
-        "history_events.html", lambda: reading.events(read_query(reading.EventsQuery)), kinds=kinds
+def checkpoint_page(checkpoint: str) -> ResponseReturnValue:
+    query = read_query(HistoryQuery).model_copy(update={"checkpoint": checkpoint})
+    ask(AskChoices(checkpoint))  # if there is no such checkpoint, there is no such page
+    return _page("checkpoint.html", "", query)
+
+
+def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
+    """A mistake in the filter is shown beside it, so that it can be put right."""
+    site = context().site
+    if query.alerts != AlertFilter():
+        tab = "alerts"
+    choices = None
+    wanted = Filter()
+    page: Page[Any] = Page([])
+    error = None
+    try:
+        wanted = query.as_filter(site)
+        choices = ask(AskChoices(query.checkpoint), seconds=SEARCH_SECONDS)
+        page = _ask_for(tab, wanted, query)
+    except Refusal as refusal:
+        error = refusal
+    removed = choices.removed_checkpoints if choices else {}
+    html = render_template(
+        template,
+        tab=tab,
+        tabs=TABS,
+        query=query,
+        wanted=wanted,
+        choices=choices,
+        page=page,
+        error=error,
+        removed=removed,
+        names=removed | {point.id: point.label for point in site.checkpoints},
+        kinds=sorted((KINDS - {"heartbeat"}) | ({query.kind} if query.kind else set())),
+        points_at=lambda event: site.checkpoints_at.get((event.device, fold(event.source))),
+        link_to_tab=link_to_tab,
+        link_to_page=link_to_page,
+        for_time_field=for_time_field,
     )
+    return html, error.status if error else 200
 
 
-@history.get("/history/actions")
-@needs("viewer")
-def actions() -> ResponseReturnValue:
-    return _listing("history_actions.html", lambda: ask(AskActions(cursor=request.args.get("cursor"))))
+def _ask_for(tab: str, wanted: Filter, query: HistoryQuery) -> Page[Any]:
+    if tab == "events":
+        raw = AskRawEvents(replace(wanted, person=None), query.device, query.kind, cursor=query.cursor)
+        return ask(raw, seconds=SEARCH_SECONDS)
+    return ask(
+        AskTimeline(wanted, TABS[tab].sorts, query.alerts, cursor=query.cursor), seconds=SEARCH_SECONDS
+    )

@@ -1,0 +1,146 @@
+"""History as one timeline, by when things happened."""
+
+from dataclasses import fields
+from typing import Any
+
+from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.report import Outage
+from watchclock_shared.messages.timeline import (
+    SORTS,
+    AlertFilter,
+    AskChoices,
+    AskTimeline,
+    AskVisits,
+    Biography,
+    Choices,
+    Filter,
+    Moment,
+    VisitView,
+)
+from watchclock_shared.messages.views import Alert, Page
+from watchclock_shared.messages.wire import decode
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.vocabulary import fold
+
+from ..rules.places import place_named
+from ..store.actions import StoredAction
+from ..store.lapses import StoredLapse
+from ..store.timeline import Found, Person, Position, Search
+from . import current
+from .history import action_view
+from .paging import cursor_number, page_of
+from .snapshot import Snapshot
+
+
+def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
+    search = _search(snapshot, ask.filter, ask.alerts)
+    past = _position(ask.cursor)
+    found: list[Found] = []
+    for sort in ask.sorts:
+        found += snapshot.ledger.timeline.find(sort, search, past=past, limit=ask.limit + 1)
+    found.sort(key=lambda each: each.position, reverse=True)
+    return page_of(found, ask, lambda each: _moment(snapshot, each), _cursor)
+
+
+def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
+    wanted = Filter(
+        checkpoint=ask.checkpoint, start=ask.start or 0, end=FOREVER if ask.end is None else ask.end
+    )
+    search = _search(snapshot, wanted, AlertFilter())
+    found = snapshot.ledger.timeline.find(
+        "visit", search, past=_position(ask.cursor), limit=ask.limit + 1, oldest_first=True
+    )
+    return page_of(found, ask, lambda each: _visit(each.row, snapshot.now), _cursor)
+
+
+def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
+    latest_names = {author_id or name: name for name, author_id in snapshot.ledger.timeline.authors()}
+    removed = snapshot.schedules.keys() - snapshot.site.checkpoint.keys()
+    return Choices(
+        now=snapshot.now,
+        kept_since=snapshot.ledger.head.kept_since,
+        removed_checkpoints={name: snapshot.schedules[name].latest.name for name in sorted(removed)},
+        people=sorted(set(latest_names.values()), key=fold),
+        checkpoint=_biography(snapshot, ask.checkpoint) if ask.checkpoint else None,
+    )
+
+
+def _biography(snapshot: Snapshot, text: str) -> Biography:
+    checkpoint = place_named(text, snapshot.schedules).checkpoint
+    schedule = snapshot.schedules[checkpoint]
+    latest = schedule.latest
+    views = current.checkpoints(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
+    return Biography(
+        id=checkpoint,
+        name=latest.name,
+        rule=latest.rule,
+        former_names=list(dict.fromkeys(terms.name for terms in schedule.terms if terms.name != latest.name)),
+        removed_at=latest.since if latest.removed else None,
+        view=views[0] if views else None,
+    )
+
+
+def _search(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Search:
+    return Search(
+        place=place_named(wanted.checkpoint, snapshot.schedules) if wanted.checkpoint else None,
+        person=_person(snapshot, wanted.person) if wanted.person else None,
+        start=wanted.start,
+        end=wanted.end,
+        alerts=alerts,
+    )
+
+
+def _person(snapshot: Snapshot, text: str) -> Person:
+    """Whoever has acted under this name, with all that he has done under other names."""
+    authors = snapshot.ledger.timeline.authors()
+    ids = {author_id for name, author_id in authors if author_id and fold(name) == fold(text)}
+    his_names = {fold(text), *(fold(name) for name, author_id in authors if author_id in ids)}
+    return Person(ids=sorted(ids), names=[name for name, _ in authors if fold(name) in his_names])
+
+
+def _moment(snapshot: Snapshot, found: Found) -> Moment:
+    at = found.position.at
+    row = found.row
+    match SORTS[found.position.rank]:
+        case "visit":
+            return Moment(at=at, visit=_visit(row, snapshot.now))
+        case "lapse":
+            return Moment(at=at, lapse=snapshot.lapse(StoredLapse(decode(Lapse, row.data), row.settled)))
+        case "alert":
+            return Moment(at=at, alert=decode(Alert, row.data))
+        case "mute":
+            return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
+        case "action":
+            return Moment(at=at, action=action_view(StoredAction(**_columns_for(StoredAction, row))))
+        case "outage":
+            device = snapshot.site.device.get(row.device)
+            name = device.label if device else row.device or None
+            return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
+
+
+def _visit(row: Any, now: int) -> VisitView:
+    return VisitView(
+        checkpoint=row.checkpoint,
+        at=row.at,
+        received_at=row.received_at,
+        device_time=row.device_time,
+        until=min(row.until, now) if row.until and row.until > row.at else None,
+        via=row.via,
+        by=None,  # a device does not say who
+        how="device",
+    )
+
+
+def _columns_for(shape: Any, row: Any) -> dict[str, Any]:
+    return {field.name: getattr(row, field.name) for field in fields(shape)}
+
+
+def _cursor(found: Found) -> str:
+    return ".".join(map(str, found.position))
+
+
+def _position(cursor: str | None) -> Position | None:
+    if not cursor:
+        return None
+    at, rank, name, number = (*cursor.split(".", 3), "", "", "")[:4]
+    return Position(cursor_number(at), cursor_number(rank), name, cursor_number(number))

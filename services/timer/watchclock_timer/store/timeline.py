@@ -1,0 +1,215 @@
+"""Reads across the tables, in order of time. It writes nothing, so it is only for a reading connection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, false, func, literal, or_, select, tuple_
+
+from watchclock_shared.messages.timeline import SORTS, AlertFilter, Sort
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS
+
+from ..rules.places import Place
+from ..rules.sight import BLIND_CAUSES, WHOLE_SITE
+from . import tables
+from .base import ROW_ID
+
+Condition = ColumnElement[bool]
+_visits = tables.visits.c
+_lapses = tables.lapses.c
+_alerts = tables.alerts.c
+_mutes = tables.mutes.c
+_stretches = tables.stretches.c
+_actions = tables.actions.c
+_ALERT_ID = func.json_extract(_alerts.data, "$.id")
+_DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
+_SHOWN_AS_MUTES = ("muted", "took_break")
+
+
+class Position(NamedTuple):
+    """Where a row stands in the timeline. No two rows have the same."""
+
+    at: int
+    rank: int  # of its sort
+    name: str
+    number: int
+
+
+class Found(NamedTuple):
+    position: Position
+    row: Row[*tuple[Any, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Person:
+    """Everything done under one of these ids, or under one of these names before people had ids."""
+
+    ids: list[str]
+    names: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    place: Place | None
+    person: Person | None
+    start: int
+    end: int
+    alerts: AlertFilter
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Source:
+    """A table, what is wanted of it, and the columns that make up a row's `Position`."""
+
+    table: Table
+    wanted: list[Condition]
+    at: ColumnElement[int]
+    lasts_until: ColumnElement[int] | None = None
+    name: ColumnElement[str] | None = None
+    number: ColumnElement[int] | None = None
+
+
+class TimelineReader:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def find(
+        self, sort: Sort, search: Search, *, past: Position | None, limit: int, oldest_first: bool = False
+    ) -> list[Found]:
+        """The rows that come after `past`, in the order asked for."""
+        source = _SOURCES[sort](search)
+        rank = SORTS.index(sort)
+        name = literal("") if source.name is None else source.name
+        number = literal(0) if source.number is None else source.number
+        start = search.start
+        end = search.end
+        wanted = list(source.wanted)
+        if past:
+            position = tuple_(source.at, literal(rank), name, number)
+            wanted.append(position > tuple(past) if oldest_first else position < tuple(past))
+            # This follows from that, but SQLite can use an index only for one plain bound on each side.
+            start = max(start, past.at) if oldest_first else start
+            end = end if oldest_first else min(end, past.at + 1)
+        wanted.append(source.at < end)
+        wanted.append(source.at >= start if source.lasts_until is None else source.lasts_until > start)
+        keys = [each for each in (source.at, source.name, source.number) if each is not None]
+        query = (
+            select(source.at.label("_at"), name.label("_name"), number.label("_number"), source.table)
+            .where(*wanted)
+            .order_by(*(key if oldest_first else key.desc() for key in keys))
+            .limit(limit)
+        )
+        rows = self._connection.execute(query)
+        return [Found(Position(row[0], rank, row[1], row[2]), row) for row in rows]
+
+    def authors(self) -> Sequence[tuple[str, str | None]]:
+        """Each name and id under which a person has acted, the latest last."""
+        query = (
+            select(_actions.author, _actions.author_id)
+            .where(_actions.by_person)
+            .group_by(_actions.author, _actions.author_id)
+            .order_by(func.max(_actions.number))
+        )
+        return [(name, author_id) for name, author_id in self._connection.execute(query)]
+
+
+def _find_visits(search: Search) -> _Source:
+    # A post's own timeline has the visits that covered it. Anywhere else each would be there twice.
+    wanted = [_visits.checkpoint == search.place.checkpoint if search.place else _visits.via.is_(None)]
+    return _Source(
+        table=tables.visits,
+        wanted=wanted + _nobody_did_it(search),
+        at=_visits.at,
+        name=_visits.checkpoint,
+        number=_visits.event,
+    )
+
+
+def _find_lapses(search: Search) -> _Source:
+    wanted = [_lapses.checkpoint == search.place.checkpoint] if search.place else []
+    return _Source(
+        table=tables.lapses,
+        wanted=wanted + _nobody_did_it(search),
+        at=_lapses.due_at,
+        lasts_until=_lapses.end,
+        name=_lapses.checkpoint,
+    )
+
+
+def _find_alerts(search: Search) -> _Source:
+    wanted = [_alerts_at(search.place)] if search.place else []
+    if search.person:
+        wanted.append(_ALERT_ID.in_(select(_actions.alert).where(_done_by(search.person, tables.actions))))
+    if status := search.alerts.status:
+        wanted.append(_alerts.status.in_(status))
+        if "resolved" not in status:
+            wanted.append(_alerts.end == FOREVER)  # this follows from the status, but it has an index
+    if search.alerts.rule:
+        wanted.append(_alerts.rule == search.alerts.rule)
+    if search.alerts.text:
+        wanted.append(_alerts.title.icontains(search.alerts.text, autoescape=True))
+    return _Source(table=tables.alerts, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)
+
+
+def _find_mutes(search: Search) -> _Source:
+    wanted = [_mutes.checkpoint == search.place.checkpoint] if search.place else []
+    if search.person:
+        wanted.append(_done_by(search.person, tables.mutes))
+    return _Source(
+        table=tables.mutes, wanted=wanted, at=_mutes.start, lasts_until=_mutes.end, name=_mutes.checkpoint
+    )
+
+
+def _find_outages(search: Search) -> _Source:
+    wanted: list[Condition] = [_stretches.cause.in_(BLIND_CAUSES), *_nobody_did_it(search)]
+    if place := search.place:
+        whole = _stretches.device.in_([WHOLE_SITE, *place.devices]) & _stretches.source.is_(None)
+        wanted.append(whole | tuple_(_stretches.device, _stretches.source).in_(place.sources))
+    return _Source(
+        table=tables.stretches, wanted=wanted, at=_stretches.start, lasts_until=_stretches.end, number=ROW_ID
+    )
+
+
+def _find_actions(search: Search) -> _Source:
+    wanted: list[Condition] = [_actions.by_person.is_(True), _actions.kind.not_in(_SHOWN_AS_MUTES)]
+    if place := search.place:
+        on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
+        wanted.append((_actions.checkpoint == place.checkpoint) | on_its_alerts)
+    if search.person:
+        wanted.append(_done_by(search.person, tables.actions))
+    return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
+
+
+def _alerts_at(place: Place) -> Condition:
+    """Its own, its device's faults, and the alarms from its source."""
+    subjects = [*place.devices, *(f"{device}/{source}" for device, source in place.sources)]
+    alarms = (
+        # "0" follows "/", so this is every subject that starts with the device, the source and a slash.
+        (_alerts.subject > f"{device}/{source}/") & (_alerts.subject < f"{device}/{source}0")
+        for device, source in place.sources
+    )
+    return or_(
+        (_alerts.subject == place.checkpoint) & _alerts.rule.in_(CHECKPOINT_RULES),
+        _alerts.subject.in_(subjects) & _alerts.rule.in_(_DEVICE_RULES),
+        *(subject & (_alerts.rule == "event") for subject in alarms),
+    )
+
+
+def _done_by(person: Person, table: Table) -> Condition:
+    from_before_ids = table.c.author_id.is_(None) & table.c.author.in_(person.names)
+    return table.c.author_id.in_(person.ids) | from_before_ids
+
+
+def _nobody_did_it(search: Search) -> list[Condition]:
+    return [false()] if search.person else []
+
+
+_SOURCES = {
+    "visit": _find_visits,
+    "lapse": _find_lapses,
+    "alert": _find_alerts,
+    "mute": _find_mutes,
+    "outage": _find_outages,
+    "action": _find_actions,
+}

@@ -1,0 +1,116 @@
+"""History as one timeline: its questions for the timer, and their answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from ..time.durations import FOREVER
+from ..traits import Rule
+from ..vocabulary import CheckpointRule, Status
+from .evidence import Lapse, Mute
+from .queries import Action, Paging
+from .question import Question
+from .report import Outage
+from .views import Alert, CheckpointView, EventView, Page
+from .wire import Instant
+
+Sort = Literal["outage", "mute", "visit", "lapse", "alert", "action"]
+SORTS: tuple[Sort, ...] = get_args(Sort)
+"""Of things that happened at one instant, an earlier sort is taken to have come first."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class VisitView:
+    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
+
+    `until` is the end of a visit that has a length, or the present while someone is still there.
+    """
+
+    checkpoint: str
+    at: Instant
+    received_at: Instant
+    device_time: Instant | None
+    until: Instant | None
+    via: str | None
+    by: str | None
+    how: Literal["device", "tag"]
+
+
+@dataclass
+class AskVisits(Question[Page[VisitView]], Paging):
+    checkpoint: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    checkpoint: str | None = None  # its id, or any name that it has had
+    person: str | None = None  # any name that he has had
+    start: int = 0
+    end: int = FOREVER
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertFilter:
+    status: tuple[Status, ...] = ()
+    rule: Rule | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Moment:
+    """One line of the timeline. It holds exactly one thing."""
+
+    at: int
+    visit: VisitView | None = None
+    lapse: Lapse | None = None
+    alert: Alert | None = None
+    mute: Mute | None = None
+    outage: Outage | None = None
+    action: Action | None = None
+
+
+@dataclass
+class AskTimeline(Question[Page[Moment]], Paging):
+    """Newest first. A lapse, mute or outage that began earlier is included if it reaches into the period."""
+
+    filter: Filter
+    sorts: tuple[Sort, ...] = SORTS
+    alerts: AlertFilter = field(default_factory=AlertFilter)
+
+
+@dataclass
+class AskRawEvents(Question[Page[EventView]], Paging):
+    """Newest first, by their arrival."""
+
+    filter: Filter
+    device: str | None = None
+    kind: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Biography:
+    """A checkpoint, which may have left the site file."""
+
+    id: str
+    name: str
+    rule: CheckpointRule
+    former_names: list[str]
+    removed_at: int | None
+    view: CheckpointView | None
+
+
+@dataclass(kw_only=True)
+class Choices:
+    """What History can be filtered by, beyond what the site file lists."""
+
+    now: int
+    kept_since: int
+    removed_checkpoints: dict[str, str]  # names, by id
+    people: list[str]
+    checkpoint: Biography | None
+
+
+@dataclass
+class AskChoices(Question[Choices]):
+    checkpoint: str | None = None
