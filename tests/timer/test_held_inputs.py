@@ -93,3 +93,10 @@ def test_it_stays_held_across_a_restart_of_the_timer(story):
 def test_its_release_may_have_been_lost_in_an_outage(story):
     it = story(BOX, checkpoint()).until("60s").visit().off_until("62s").visit()
     assert visits(it) == 2
+
+
+def test_repeats_that_overtake_each_other_are_still_one_visit(story):
+    it = story(BOX, checkpoint()).until("70s")
+    for second in (60, 62, 61, 63, 67, 64, 70):
+        it.event("input", "east", time=at(f"{second}s"))
+    assert visits(it) == 1

@@ -34,16 +34,18 @@ def forget_presses(context: Context) -> None:
 def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int | None:
     """The time of the input's last event, if it has been held since then."""
     state = context.ledger.checkpoints[checkpoint]
-    context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))
-    if not event.active or state.pressed_at is None:
-        return None
     threshold = context.ledger.schedules[checkpoint].latest.threshold
-    return state.pressed_at if is_still_held(state.pressed_at, at, threshold) else None
+    last = state.pressed_at
+    if event.active and last is not None and is_still_held(last, at, threshold):
+        context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=max(last, at)))
+        return last
+    context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))
+    return None
 
 
 def _doubt(context: Context, checkpoint: str, start: int, end: int) -> None:
     """While the input is held, a real press could not be seen."""
-    if start == end:
+    if start >= end:
         return
     context.ledger.stretches.lengthen(
         Unwatched(owner=only_checkpoint(checkpoint), start=start, end=end, cause="held")

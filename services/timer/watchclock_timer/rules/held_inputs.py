@@ -11,8 +11,9 @@ def is_still_held(pressed_at: int, at: int, threshold: int) -> bool:
     """Whether an event at `at` goes on from the input's last one, there having been no release between.
 
     Both are the times that count, not the arrivals, so a flushed buffer of real presses is not one long one.
+    Repeats may overtake each other on the way, so `at` may be the earlier.
     """
-    return 0 <= at - pressed_at <= min(_REPEATS_WITHIN, threshold // 5)
+    return abs(at - pressed_at) <= min(_REPEATS_WITHIN, threshold // 5)
 
 
 def is_only_a_long_press(stretch: Stretch, threshold: int) -> bool:
