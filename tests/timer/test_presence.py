@@ -1,5 +1,6 @@
 """A camera that says once that the guard has sat down, and once that he has left."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -158,3 +159,31 @@ def test_the_lapses_of_a_source_that_sends_pairs_are_its_long_absences(tmp_path_
             it.restart_timer(it.time.now)
     assert [(lapse.start, lapse.end, lapse.verdict) for lapse in it.lapses()] == absences
     it.close()
+
+
+def test_an_active_event_that_its_own_end_overtook_holds_nothing(story):
+    it = leaves(seated(story), "4m")
+    comes(leaves(it, "370s", time=at("370s")), "375s", time=at("6m"))
+    assert it.until("15m").verdicts() == [("desk", "6m", None, "missed")]
+
+
+def test_a_late_active_event_from_within_an_ended_stay_holds_nothing(story):
+    it = comes(leaves(seated(story), "10m"), "11m", time=at("9m50s"))
+    assert it.until("20m").verdicts() == [("desk", "10m", None, "missed")]
+
+
+def test_the_event_that_ends_a_doubt_holds_the_post_though_it_is_dated_a_moment_before(story):
+    it = leaves(seated(story), "4m").send(Unreadable("box", "cut off"))
+    assert comes(it, "5m", time=at("299s")).until("20m").verdicts() == []
+
+
+@pytest.mark.parametrize("change", [{"covered_by": "east"}, {"kinds": ["person", "motion"]}])
+def test_an_edit_that_leaves_its_source_alone_leaves_the_post_held(story, change):
+    edited = checkpoint("desk", rule="post", threshold="5m", **change)
+    it = seated(story, BOX, DESK, checkpoint()).until("20m").edit(BOX, edited, checkpoint())
+    assert leaves(it, "30m").until("36m").verdicts() == [("desk", "30m", None, "missed")]
+
+
+def test_a_post_that_stops_listening_to_people_is_held_no_longer(story):
+    it = seated(story).until("20m").edit(BOX, checkpoint("desk", rule="post", threshold="5m", kinds="input"))
+    assert it.until("26m").verdicts() == [("desk", "20m", None, "missed")]

@@ -14,7 +14,7 @@ from ..rules.arrivals import Arrival, NewEvent
 from ..rules.decisions import Resolve
 from ..rules.device_clocks import event_time
 from ..rules.lapses import instants_to_recount, next_look
-from ..rules.presence import can_last, counts_the_same
+from ..rules.presence import can_last
 from ..rules.schedule import Gap, Schedule, Terms
 from ..rules.sight import WHOLE_SITE, Unwatched, checkpoint_of, only_checkpoint
 from ..rules.states import CheckpointState, JobFailure
@@ -194,8 +194,7 @@ class Checkpoints(Monitor):
             return
         self.ledger.schedules.put(name, amended)
         before = schedule.latest
-        if not counts_the_same(before, terms):
-            presence.forget_episodes(self.context, name, terms.since)
+        presence.follow_edit(self.context, name, before, terms)
         state = self.ledger.checkpoints[name]
         if schedule.is_taken_up_by(terms):
             alerts.reinstate(self.context, [terms.rule], name, removed_at=before.since, at=terms.since)

@@ -7,6 +7,7 @@ from watchclock_shared.messages.records import Event
 
 from ..context import Context
 from ..rules import presence as rules
+from ..rules.schedule import Terms
 from ..rules.sight import Unwatched, only_checkpoint
 from ..rules.states import Episode
 from ..rules.visit_index import Visited
@@ -19,8 +20,8 @@ def hear_arrival(context: Context, visited: Visited, number: int, event: Event, 
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
     last = ledger.checkpoints[checkpoint].episodes.get(key)
-    if last and visit.at < last.active_at:
-        add_visit(context, checkpoint, number, visit)  # it is late, and a newer episode has begun
+    if last and visit.at < (last.left_at or last.active_at):
+        add_visit(context, checkpoint, number, visit)  # it is late, and newer events have overtaken it
         return
     episode = rules.after_active(last, number, visit.at, ledger.schedules[checkpoint].latest.threshold)
     if episode.stage != "repeating":
@@ -38,11 +39,14 @@ def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> N
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
     episode = context.ledger.checkpoints[checkpoint].episodes.get(key)
-    if episode and episode.stage != "paired" and at >= episode.active_at:
-        is_a_pair = episode.stage != "repeating"
-        _remember(context, checkpoint, key, replace(episode, stage="paired") if is_a_pair else None)
-        if is_a_pair:
-            _end_episode(context, checkpoint, episode, at)
+    if episode is None or at < (episode.left_at or episode.active_at):
+        return
+    if episode.stage == "repeating":
+        _remember(context, checkpoint, key, None)
+        return
+    _remember(context, checkpoint, key, replace(episode, stage="paired", left_at=at))
+    if episode.stage != "paired":
+        _end_episode(context, checkpoint, episode, at)
 
 
 def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
@@ -56,12 +60,13 @@ def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
                 _end_visit(context, checkpoint, episode, visit, until, doubtful_until=until)
 
 
-def forget_episodes(context: Context, checkpoint: str, at: int) -> None:
-    """The post now listens to something else, so no inactive event will come."""
+def follow_edit(context: Context, checkpoint: str, before: Terms, after: Terms) -> None:
+    """Ends each episode whose inactive event the post no longer listens to."""
     for key, episode in context.ledger.checkpoints[checkpoint].episodes.items():
-        _remember(context, checkpoint, key, None)
-        if episode.stage == "held":
-            _end_episode(context, checkpoint, episode, at)
+        if not rules.can_still_end(key, before, after):
+            _remember(context, checkpoint, key, None)
+            if episode.stage == "held":
+                _end_episode(context, checkpoint, episode, after.since)
 
 
 def _end_episode(context: Context, checkpoint: str, episode: Episode, at: int) -> None:
@@ -76,7 +81,7 @@ def _end_episode(context: Context, checkpoint: str, episode: Episode, at: int) -
 def _vouched_until(context: Context, checkpoint: str, visit: Visit, end: int) -> int:
     span = (visit.at, max(visit.at, end))
     sight = context.ledger.sight(checkpoint, context.ledger.schedules[checkpoint], span)
-    return rules.vouched_until(sight, is_elsewhere=visit.via is not None)
+    return rules.vouched_until(sight, visit)
 
 
 def _end_visit(

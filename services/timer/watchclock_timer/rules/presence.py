@@ -4,10 +4,12 @@ An episode runs from an active event to its inactive one. A lost message must hi
 of an episode we cannot vouch for is doubtful, and the post's clock runs through it.
 """
 
+from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.vocabulary import Cause, fold
 
+from .device_clocks import TOLERANCE
 from .schedule import Terms
 from .sight import Sight
 from .states import Episode
@@ -37,17 +39,21 @@ def after_active(last: Episode | None, event: int, at: int, threshold: int) -> E
     return Episode(event, at, "repeating" if is_a_repeat else "open")
 
 
-def vouched_until(sight: Sight, is_elsewhere: bool) -> int:
+def vouched_until(sight: Sight, visit: Visit) -> int:
     """How much of an episode counts as presence: until its end could first have gone unheard."""
     start, end = sight.span
-    causes = (*_MAY_HAVE_LOST_A_MESSAGE, "cover") if is_elsewhere else _MAY_HAVE_LOST_A_MESSAGE
+    causes = (*_MAY_HAVE_LOST_A_MESSAGE, "cover") if visit.via is not None else _MAY_HAVE_LOST_A_MESSAGE
     unheard = [*sight.blind, *(stretch for stretch in sight.doubtful if stretch.cause in causes)]
+    if visit.received_at - visit.at <= TOLERANCE:
+        # An event is dated a moment before it arrives, and so within any trouble that its arrival ended.
+        unheard = [stretch for stretch in unheard if stretch.end > visit.received_at]
     return min(end, start + LONGEST_STAY, *(stretch.start for stretch in unheard))
 
 
-def counts_the_same(before: Terms, after: Terms) -> bool:
-    """Whether an episode that began under one set of terms can still be ended under the other."""
-    return all(
-        getattr(before, name) == getattr(after, name)
-        for name in ("rule", "device", "sources", "kinds", "covers")
-    )
+def can_still_end(key: str, before: Terms, after: Terms) -> bool:
+    """Whether an episode that began under one set of terms can be ended under the other."""
+    via, _, kind = key.partition("/")
+    if via:
+        return via in after.covered_by and set(before.covers) <= set(after.covers)
+    same_place = before.device == after.device and before.sources == after.sources
+    return same_place and after.rule == "post" and kind in after.kinds

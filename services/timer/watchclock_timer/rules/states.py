@@ -39,6 +39,7 @@ class Episode:
     stage: Literal["open", "held", "repeating", "paired"]
     """`open` awaits its inactive event, and `held` also counts as presence meanwhile. `repeating` has had
     several active events, and `paired` has ended after just one."""
+    left_at: Stamp | None = None  # once it is `paired`, the latest inactive event
 
 
 @dataclass(frozen=True)
