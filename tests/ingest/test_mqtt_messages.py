@@ -147,12 +147,13 @@ def test_a_restart_of_ours_keeps_zones_and_ends_presences(line):
     after.intake.interrupted()
     after.intake.answered()
     assert sorted(after.events()) == ["-person gate", "-person yard"]
-    assert Link("box", "offline", "gate") in after.hear("frigate/yard/status/detect", "offline").records()
+    records = after.hear("frigate/yard/status/detect", "offline").records()
+    assert Link("box", "offline", "gate", MINUTE) in records
 
 
 def test_a_camera_that_detects_nothing_is_offline_with_its_zones(frigate):
     frigate.track("new", zones=["gate"]).track("end").records()
-    offline = [Link("box", "offline", "yard"), Link("box", "offline", "gate")]
+    offline = [Link("box", "offline", "yard", MINUTE), Link("box", "offline", "gate", MINUTE)]
     assert frigate.hear("frigate/yard/detect/state", "OFF").records() == offline
     assert frigate.hear("frigate/yard/status/detect", "online").records() == []
     online = [Link("box", source="yard"), Link("box", source="gate")]

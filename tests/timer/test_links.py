@@ -114,3 +114,8 @@ def test_a_site_file_that_is_cut_and_pasted_back_tells_it_once(story):
     assert standing(linked(it.edit(HUB, EAST), "3m")) == []
     (alert,) = linked(it.edit(HUB, EAST, WEST), "4m").alerts()
     assert alert.status == "open"
+
+
+def test_the_end_of_a_presence_does_not_show_that_it_is_back(story):
+    it = linked(story(HUB, EAST), "1m").send(Link("box", "offline", "east"))
+    assert linked(it.event("person", "east", active=False), "2m").point().blind == "offline"

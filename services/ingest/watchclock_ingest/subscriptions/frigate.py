@@ -14,6 +14,8 @@ from .occupancy import Occupancy, Place, Tracked
 
 FORGOTTEN_AFTER = 5 * MINUTE
 """Frigate mentions each object at least once a minute, so after this long its end has been lost."""
+_NOTICED_WITHIN = MINUTE
+"""Frigate soon notices that a camera has stopped, so until this long before it says so, the camera worked."""
 _KINDS = {"person": "person"} | dict.fromkeys(("car", "truck", "bus", "motorcycle", "bicycle"), "vehicle")
 _CAMERA_WORKS = {"online": True, "on": True, "offline": False, "disabled": False, "off": False}
 _MOST_ZONES = 100  # for each camera
@@ -28,6 +30,7 @@ class _Update:
     zones: list[str]
     kind: str | None  # None for a false positive, or what is neither a person nor a vehicle
     is_stationary: bool
+    is_start: bool
     is_end: bool
     time: int | None
 
@@ -87,19 +90,24 @@ class Frigate(Reader):
         if not works and not message.retained:
             seen = [name for name, tracked in self._occupancy.objects.items() if tracked.camera == camera]
             ends = [end for name in seen for end in self._occupancy.remove(name, now)]
-        return News(ends, sources=self._states(camera))
+        return News(ends, sources=self._states(camera, now))
 
-    def _states(self, camera: str) -> dict[str, SourceState]:
+    def _states(self, camera: str, now: int) -> dict[str, SourceState]:
         """A zone that several cameras share is offline if any is, since the guard may be in that view."""
         broken = [name for name, faults in self._faults.items() if faults]
         offline = {*broken, *(zone for name in broken for zone in self._zones.get(name, []))}
         return {
-            source: SourceState(source not in offline) for source in (camera, *self._zones.get(camera, []))
+            source: SourceState(source not in offline, last_sent_at=now - _NOTICED_WITHIN)
+            for source in (camera, *self._zones.get(camera, []))
         }
 
     def _event(self, update: _Update, now: int) -> News:
-        news = News(sources=self._learn_zones(update.camera, update.zones))
+        news = News(sources=self._learn_zones(update.camera, update.zones, now))
         if update.id in self._ended:
+            return news
+        if self._faults.get(update.camera) and not update.is_start:
+            # Frigate winds up what a camera was tracking when it stopped. That is no sign that it is back.
+            news.sightings = self._occupancy.remove(update.id, update.time)
             return news
         is_new = update.id not in self._occupancy.objects
         # A parked car is mentioned each minute, and has not arrived just because we have begun to listen.
@@ -120,16 +128,16 @@ class Frigate(Reader):
             remember(self._ended, update.id, None)
         elif is_new and self._faults.get(update.camera):
             self._faults[update.camera] = set()  # it detects again, so we missed its word that it is back
-            news.sources = self._states(update.camera)
+            news.sources = self._states(update.camera, now)
         return news
 
-    def _learn_zones(self, camera: str, zones: list[str]) -> dict[str, SourceState]:
+    def _learn_zones(self, camera: str, zones: list[str], now: int) -> dict[str, SourceState]:
         """Gives the states of the camera's sources if one is new, and its own state is known."""
         known = self._zones.get(camera, [])
         if set(zones) <= set(known):
             return {}
         remember(self._zones, camera, list(dict.fromkeys([*known, *zones]))[-_MOST_ZONES:])
-        return self._states(camera) if camera in self._faults else {}
+        return self._states(camera, now) if camera in self._faults else {}
 
     def _give_up(self, names: list[str]) -> list[Sighting]:
         """The oldest go first, so that a place's presence ends when the last of them was mentioned."""
@@ -155,6 +163,7 @@ def _update_in(message: Message, request: Request) -> _Update:
         zones=[zone for zone in zones if zone],
         kind=None if after.get("false_positive") is True else _KINDS.get(label.lower()),
         is_stationary=after.get("stationary") is True,
+        is_start=document.get("type") == "new",
         is_end=is_end,
         time=time_in(end_time or after.get("frame_time") or after.get("start_time"), request),
     )

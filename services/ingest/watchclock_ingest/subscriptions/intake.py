@@ -66,6 +66,12 @@ class Intake:
     def interrupted(self) -> None:
         self._held_ends += self.reader.interrupted(self.heard_until)
 
+    def leaving(self) -> None:
+        """No later subscriber will hear the end of a presence that this one began."""
+        self._held_ends += self.reader.abandoned(self.heard_until)
+        if self.link.is_up:
+            self.store_held_ends()
+
     def new_session(self) -> None:
         """The broker numbers its messages from the start again."""
         self._recent.clear()

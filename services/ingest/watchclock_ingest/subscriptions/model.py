@@ -67,6 +67,10 @@ class Reader:
         """Messages after that time may have been missed. Gives the ends of what can no longer be trusted."""
         return []
 
+    def abandoned(self, heard_until: int) -> list[Sighting]:
+        """No more messages will ever be read. Gives the ends of all that is going on."""
+        return self.interrupted(heard_until)
+
     def expire(self, now: int) -> list[Sighting]:
         """Gives the ends of what has not been mentioned for too long."""
         return []

@@ -66,11 +66,8 @@ class Subscriber:
             self.finished.set()
 
     def _leave_for_good(self) -> None:
-        """No later subscriber will hear the end of a presence that this one began."""
-        self._intake.interrupted()
-        if self._intake.link.is_up:
-            self._intake.store_held_ends()
-            self._receipts.secure()
+        self._intake.leaving()
+        self._receipts.secure()
         end_session(self._broker, self._session.client_id)
 
     def _take_up_session(self) -> None:

@@ -29,7 +29,7 @@ _KINDS = {
     "water_leak": "water_leak",
 }
 _VISITS = ("person", "input")
-_DOUBTED_AFTER_A_BREAK = ("person", "fire", "panic")
+_DOUBTED_AFTER_A_BREAK = ("fire", "panic")
 _FLAGS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 _ACTION_KINDS = {
     **dict.fromkeys(("sos", "emergency", "panic"), "panic"),
@@ -48,6 +48,7 @@ class _Device:
     digest: int | None = None  # of the cached part of its last message
     last_sent_at: int | None = None
     offline: bool = False
+    may_have_left: bool = False  # it saw someone before an outage, and has not been heard live since
 
 
 class Zigbee2Mqtt(Reader):
@@ -73,18 +74,23 @@ class Zigbee2Mqtt(Reader):
         return self._state(name, message, request)
 
     def interrupted(self, heard_until: int) -> list[Sighting]:
-        """If we missed the end of a fire or a presence, the next one would not look like a change."""
-        ends = []
-        for name, device in self._devices.items():
-            before = _active_kinds(device)
+        """If we missed the end of a fire, the next one would not look like a change.
+
+        A presence is left open. The sensor may say nothing more while the guard sits still, so an end would
+        get him blamed. Without one, the timer keeps that time in doubt until the sensor speaks.
+        """
+        for device in self._devices.values():
+            _lose_sight(device)
             device.active = {
                 key: active
                 for key, active in device.active.items()
                 if not (active and _KINDS[key] in _DOUBTED_AFTER_A_BREAK)
             }
-            if "person" in before:
-                ends.append(Sighting(name, "person", active=False, time=heard_until))
-        return ends
+        return []
+
+    def abandoned(self, heard_until: int) -> list[Sighting]:
+        occupied = [name for name, device in self._devices.items() if "person" in _active_kinds(device)]
+        return [Sighting(name, "person", active=False, time=heard_until) for name in occupied]
 
     def remembered(self) -> dict[str, Any]:
         return {name: dict(device.active) for name, device in self._devices.items() if device.active}
@@ -101,6 +107,9 @@ class Zigbee2Mqtt(Reader):
             if online and self._stopped:
                 self._republishing_until = now + _REPUBLISHING
             self._stopped = not online
+            if self._stopped:
+                for device in self._devices.values():
+                    _lose_sight(device)
         return News(sender_online=online)
 
     def _availability(self, name: str, message: Message) -> News:
@@ -109,6 +118,8 @@ class Zigbee2Mqtt(Reader):
             return News()
         device = self._device(name)
         device.offline = not online
+        if device.offline:
+            _lose_sight(device)
         return News(sources={name: SourceState(online, device.last_sent_at)})
 
     def _state(self, name: str, message: Message, request: Request) -> News:
@@ -116,6 +127,8 @@ class Zigbee2Mqtt(Reader):
         device = self._device(name)
         is_old = message.retained or request.arrival < self._republishing_until
         sightings = _changes(name, device, state, message.retained, is_old)
+        if not (is_old or message.queued):
+            sightings += _renewed_presence(name, device, state)
         if not message.retained and (action := _action(name, state)):
             # Some buttons tell of one press both as an action and as a property.
             sightings = [action, *(each for each in sightings if each.kind != action.kind)]
@@ -151,13 +164,28 @@ def _changes(
         active = not flag if key == "contact" else flag  # a door makes contact when it is shut
         if retained and active and kind not in _VISITS:
             continue  # this raises no alarm, so the next live message that says the same has to
+        if retained and kind == "person" and device.may_have_left:
+            continue  # this is no event, so it is left for a live message to end the presence
         if active and is_old and kind in _VISITS and key not in device.active:
             before.add(kind)  # it may have been so for days
         device.active[key] = active
     if retained:
         return []
     after = _active_kinds(device)
+    device.may_have_left &= "person" in after
     return [Sighting(name, kind, active=kind in after) for kind in sorted(before ^ after)]
+
+
+def _lose_sight(device: _Device) -> None:
+    device.may_have_left = "person" in _active_kinds(device)
+
+
+def _renewed_presence(name: str, device: _Device, state: dict[str, object]) -> list[Sighting]:
+    """The first word after an outage that someone is still there ends the old presence, and begins one."""
+    if not (device.may_have_left and any(_KINDS.get(key) == "person" for key in state)):
+        return []
+    device.may_have_left = False
+    return [Sighting(name, "person", active=False), Sighting(name, "person")]
 
 
 def _active_kinds(device: _Device) -> set[str]:

@@ -35,8 +35,10 @@ class OfflineSources(Monitor):
             else:
                 self._is_back(record.device, fold(record.source))
         elif isinstance(record, Heard) and state.offline:
+            # Ingest itself ends the presences at a camera that goes offline, so an end proves nothing.
             for event in record.events:
-                self._is_back(record.device, fold(event.source))
+                if event.active:
+                    self._is_back(record.device, fold(event.source))
 
     def judge(self, subject: str) -> None:
         """A broker also carries lamps and plugs, so only a source that has a checkpoint is worth an alert."""
