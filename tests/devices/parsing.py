@@ -78,7 +78,7 @@ def refusal(format_name, *args, **kwargs):
 def heard(reading, device="box"):
     """The record that ingest would make of it."""
     sent = [
-        Event(s.source, s.kind, s.active, s.time, s.id, s.picture and picture_name(s.picture))
+        Event(s.source, s.kind, s.active, s.time, s.id, s.picture and picture_name(s.picture), s.paired)
         for s in reading.sightings
     ]
     return Heard(device, sent, restored=reading.restored)

@@ -114,3 +114,29 @@ def test_a_sensor_that_still_sees_him_after_being_offline_holds_the_post_again(c
         site.until(when).hear("zigbee2mqtt/desk", {"presence": present})
     site.until("2m").hear(topic, "offline").until("140s").hear(topic, "online")
     assert site.until("3m").hear("zigbee2mqtt/desk", {"presence": True}).until("10m").it.verdicts() == []
+
+
+def test_the_first_guard_that_frigate_sees_holds_the_post(chain):
+    assert chain("frigate", DESK).sits(1, 10).it.alerts() == []
+
+
+def test_the_first_guard_that_a_zigbee_sensor_sees_holds_the_post(chain):
+    site = chain("zigbee2mqtt", DESK).until("1m").hear("zigbee2mqtt/desk", {"presence": True})
+    assert site.until("10m").it.alerts() == []
+
+
+def test_frigates_order_counts_even_where_its_times_disagree(chain):
+    site = chain("frigate", DESK).until("1m").track("new", "a", camera="desk").until("2m")
+    site.track("end", "a", camera="desk")
+    site.hear("frigate/events", frigate_event("new", at=at("119s"), camera="desk"))
+    assert site.sits(3, 10).it.alerts() == []
+
+
+def test_a_person_whom_frigate_never_mentions_again_holds_nothing(chain):
+    site = chain("frigate", DESK).sits(1, 1).track("end", camera="desk").until("2m")
+    # Frigate's clock is ahead, and the record is stamped a moment after the message was read.
+    site.line.hear("frigate/events", frigate_event("new", "b", at=at("121s"), camera="desk"))
+    site.line.wait(1)
+    assert [verdict for *_, verdict in site.hear("frigate/events", "").until("15m").it.verdicts()] == [
+        "missed"
+    ]

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from tests.support.sites import checkpoint, device
 from tests.support.story import Story, at
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.commands import TakeBreak
 from watchclock_shared.messages.queries import AskBoard
 from watchclock_shared.messages.records import Unreadable
 from watchclock_shared.time.durations import MINUTE
@@ -187,3 +189,17 @@ def test_an_edit_that_leaves_its_source_alone_leaves_the_post_held(story, change
 def test_a_post_that_stops_listening_to_people_is_held_no_longer(story):
     it = seated(story).until("20m").edit(BOX, checkpoint("desk", rule="post", threshold="5m", kinds="input"))
     assert it.until("26m").verdicts() == [("desk", "20m", None, "missed")]
+
+
+def test_a_guard_who_is_present_may_take_his_next_break(story):
+    it = seated(story, BOX, checkpoint("desk", rule="post", threshold="5m", **{"break": "10m"})).until("10m")
+    it.do(TakeBreak, "desk", role="guard")
+    comes(leaves(it, "610s"), "650s").until("2h").do(TakeBreak, "desk", role="guard")
+    assert it.point("desk").mute.start == at("2h")
+
+
+def test_a_guard_who_is_slow_to_leave_for_his_break_gets_no_second_one(story):
+    it = seated(story, BOX, checkpoint("desk", rule="post", threshold="5m", **{"break": "10m"})).until("10m")
+    it.do(TakeBreak, "desk", role="guard")
+    with pytest.raises(Refusal, match="Nobody has been seen"):
+        leaves(it, "12m").until("21m").do(TakeBreak, "desk", role="guard")

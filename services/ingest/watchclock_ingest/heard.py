@@ -29,6 +29,7 @@ def heard_from(device: str, reading: Reading) -> Heard:
             time=sighting.time,
             id=sighting.id,
             picture=sighting.picture_name,
+            paired=sighting.paired,
         )
         for sighting in reading.sightings
     ]

@@ -26,6 +26,9 @@ class Event:
     time: int | None = None
     id: str | None = None
     picture: str | None = None
+    paired: bool | None = None
+    """True if such events come in order, and each active one gets its inactive one. False for a snapshot,
+    which never does. None if the format cannot say, so that the timer must learn it from the source."""
 
 
 @dataclass(slots=True)

@@ -78,6 +78,7 @@ def _sighting(event: dict[str, object], request: Request) -> Sighting:
         active=event.get("action") is None or text(event["action"]).lower() in ("start", "pulse"),
         time=time_in(data.get("realutc"), request) or time_in(data.get("localetime"), request),
         id=text(data.get("eventid")) or None,
+        paired=False if text(event.get("action")).lower() == "pulse" else None,
     )
 
 

@@ -27,6 +27,7 @@ _FIELDS = frozenset(
 _TARGETS = {"human": "person", "face": "person", "vehicle": "vehicle", "nonmotor": "vehicle"}
 # What set off an alarm, such as an intrusion, must not pass for the guard. So only these types' are read.
 _WITH_TARGETS = ("vmd", "mixedtargetdetection")
+_SNAPSHOTS = ("facecapture", "facesnap", "anpr", "mixedtargetdetection")  # no inactive event follows
 # Panels have codes of their own, in the form of Contact ID, and some send no standard one beside them.
 _OWN_PANEL_CODES = {"103": "intrusion", "759": "intrusion", "810": "panic"}
 
@@ -103,11 +104,12 @@ def _sightings(alert: Alert, request: Request) -> Iterator[Sighting]:
     own_id = _first(alert, "uuid", "serialno") or None
     for each in _types(alert, word):
         meaning = _meaning(alert, each)
-        yield Sighting(source, meaning.kind, active=active and meaning.active, time=time, id=own_id)
+        paired = False if each.lower() in _SNAPSHOTS else None
+        yield Sighting(source, meaning.kind, active and meaning.active, time, own_id, paired=paired)
         merely_goes_on = active and each != word
         if each.lower() in _WITH_TARGETS and not merely_goes_on:
             for kind in request.memory.targets(source, each.lower(), active, _targets(alert)):
-                yield Sighting(source, kind, active=active, time=time, id=own_id)
+                yield Sighting(source, kind, active, time, own_id, paired=paired)
 
 
 def _source(alert: Alert, word: str) -> str:

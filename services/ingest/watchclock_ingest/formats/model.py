@@ -37,6 +37,7 @@ class Sighting:
     time: int | None = None
     id: str | None = None
     picture: bytes | None = None
+    paired: bool | None = None  # see `Event`
     # Saving the picture sets these two, and lets go of its content.
     had_picture: bool = False
     picture_name: str | None = None

@@ -10,6 +10,9 @@ class Place(NamedTuple):
     source: str
     kind: str
 
+    def sighting(self, active: bool, time: int | None, name: str | None = None) -> Sighting:
+        return Sighting(self.source, self.kind, active=active, time=time, id=name, paired=True)
+
 
 @dataclass(slots=True)
 class Tracked:
@@ -34,9 +37,9 @@ class Occupancy:
                 continue
             if place in self.counts:
                 # A further arrival is a visit too, so the presence is ended and begun at the same instant.
-                sightings.append(Sighting(place.source, place.kind, active=False, time=time))
+                sightings.append(place.sighting(active=False, time=time))
             self.counts[place] = self.counts.get(place, 0) + 1
-            sightings.append(Sighting(place.source, place.kind, time=time, id=name))
+            sightings.append(place.sighting(active=True, time=time, name=name))
         return sightings
 
     def remove(self, name: str, time: int | None) -> list[Sighting]:
@@ -44,7 +47,7 @@ class Occupancy:
         return self._leave(tracked.places, name, time) if tracked else []
 
     def clear(self, time: int) -> list[Sighting]:
-        ends = [Sighting(place.source, place.kind, active=False, time=time) for place in self.counts]
+        ends = [place.sighting(active=False, time=time) for place in self.counts]
         self.objects.clear()
         self.counts.clear()
         return ends
@@ -55,5 +58,5 @@ class Occupancy:
             self.counts[place] -= 1
             if not self.counts[place]:
                 del self.counts[place]
-                ends.append(Sighting(place.source, place.kind, active=False, time=time, id=name))
+                ends.append(place.sighting(active=False, time=time, name=name))
         return ends

@@ -90,7 +90,7 @@ class Zigbee2Mqtt(Reader):
 
     def abandoned(self, heard_until: int) -> list[Sighting]:
         occupied = [name for name, device in self._devices.items() if "person" in _active_kinds(device)]
-        return [Sighting(name, "person", active=False, time=heard_until) for name in occupied]
+        return [Sighting(name, "person", active=False, time=heard_until, paired=True) for name in occupied]
 
     def remembered(self) -> dict[str, Any]:
         return {name: dict(device.active) for name, device in self._devices.items() if device.active}
@@ -173,7 +173,7 @@ def _changes(
         return []
     after = _active_kinds(device)
     device.may_have_left &= "person" in after
-    return [Sighting(name, kind, active=kind in after) for kind in sorted(before ^ after)]
+    return [Sighting(name, kind, active=kind in after, paired=True) for kind in sorted(before ^ after)]
 
 
 def _lose_sight(device: _Device) -> None:
@@ -185,7 +185,7 @@ def _renewed_presence(name: str, device: _Device, state: dict[str, object]) -> l
     if not (device.may_have_left and any(_KINDS.get(key) == "person" for key in state)):
         return []
     device.may_have_left = False
-    return [Sighting(name, "person", active=False), Sighting(name, "person")]
+    return [Sighting(name, "person", active=active, paired=True) for active in (False, True)]
 
 
 def _active_kinds(device: _Device) -> set[str]:

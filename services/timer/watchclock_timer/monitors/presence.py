@@ -20,10 +20,12 @@ def hear_arrival(context: Context, visited: Visited, number: int, event: Event, 
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
     last = ledger.checkpoints[checkpoint].episodes.get(key)
-    if last and visit.at < (last.left_at or last.active_at):
+    visit = replace(visit, at=rules.in_order(event, visit.at, last))
+    if last and visit.at < last.latest_at:
         add_visit(context, checkpoint, number, visit)  # it is late, and newer events have overtaken it
         return
-    episode = rules.after_active(last, number, visit.at, ledger.schedules[checkpoint].latest.threshold)
+    threshold = ledger.schedules[checkpoint].latest.threshold
+    episode = rules.after_active(last, number, visit.at, threshold, is_paired=bool(event.paired))
     if episode.stage != "repeating":
         visit = replace(visit, until=visit.at + (rules.LONGEST_STAY if episode.stage == "held" else 0))
     add_visit(context, checkpoint, number, visit)
@@ -39,7 +41,8 @@ def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> N
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
     episode = context.ledger.checkpoints[checkpoint].episodes.get(key)
-    if episode is None or at < (episode.left_at or episode.active_at):
+    at = rules.in_order(event, at, episode)
+    if episode is None or at < episode.latest_at:
         return
     if episode.stage == "repeating":
         _remember(context, checkpoint, key, None)

@@ -8,6 +8,7 @@ from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import Role
 
+from .presence import is_present_here
 from .schedule import Schedule
 from .states import CheckpointState
 
@@ -24,7 +25,8 @@ def break_end(point: Checkpoint, schedule: Schedule, state: CheckpointState, now
         return Refusal(f"{point.label} is off duty, so there is nothing to take a break from", 409)
     if state.mute_at(now):
         return Refusal(f"{point.label} is already muted", 409)
-    if state.last_break is not None and (state.seen_here or 0) <= state.last_break:
+    is_back = state.last_break is None or (state.seen_here or 0) > state.last_break
+    if not (is_back or is_present_here(state, now)):
         return Refusal(f"Nobody has been seen at {point.label} since the last break", 409)
     _, duty_ends = duty
     return min(now + point.break_, duty_ends)

@@ -12,7 +12,7 @@ from watchclock_shared.vocabulary import Cause, fold
 from .device_clocks import TOLERANCE
 from .schedule import Terms
 from .sight import Sight
-from .states import Episode
+from .states import CheckpointState, Episode
 
 LONGEST_STAY = 4 * HOUR
 _MOMENTARY_KINDS = ("input", "access")
@@ -21,14 +21,27 @@ _MAY_HAVE_LOST_A_MESSAGE: tuple[Cause, ...] = ("unreadable", "fault")
 
 def can_last(event: Event, terms: Terms) -> bool:
     """`terms` are those of the checkpoint where it took place."""
-    return terms.rule == "post" and event.kind not in _MOMENTARY_KINDS
+    return terms.rule == "post" and event.kind not in _MOMENTARY_KINDS and event.paired is not False
 
 
 def episode_key(event: Event, via: str | None) -> str:
     return f"{via or ''}/{fold(event.kind)}"
 
 
-def after_active(last: Episode | None, event: int, at: int, threshold: int) -> Episode:
+def is_present_here(state: CheckpointState, now: int) -> bool:
+    """Whether the post is held by its own source, and not merely by one that covers it."""
+    is_held = any(key.startswith("/") and each.stage == "held" for key, each in state.episodes.items())
+    return is_held and (state.present_until or 0) > now
+
+
+def in_order(event: Event, at: int, last: Episode | None) -> int:
+    """Where the order is sure, it outranks the times, which may be from several cameras' frames or clocks."""
+    return max(at, last.latest_at) if last and event.paired else at
+
+
+def after_active(last: Episode | None, event: int, at: int, threshold: int, is_paired: bool) -> Episode:
+    if is_paired:
+        return Episode(event, at, "held")
     if last is None:
         return Episode(event, at, "open")
     if last.stage == "paired":

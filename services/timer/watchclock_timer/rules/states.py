@@ -41,6 +41,10 @@ class Episode:
     several active events, and `paired` has ended after just one."""
     left_at: Stamp | None = None  # once it is `paired`, the latest inactive event
 
+    @property
+    def latest_at(self) -> int:
+        return self.left_at or self.active_at
+
 
 @dataclass(frozen=True)
 class CheckpointState:
