@@ -264,7 +264,8 @@ class Run:
             ids.add(event["id"])
             arrival = arrivals[mark["source"]]
             at = min(event.get("time") or arrival, arrival)
-            if pressed_at is not None and 0 <= at - pressed_at <= threshold // 5:
+            if pressed_at is not None and abs(at - pressed_at) <= threshold // 5:
+                at = max(at, pressed_at)
                 held.append((pressed_at, at))
             else:
                 visits.append(at)
