@@ -3,7 +3,8 @@
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -82,7 +83,8 @@ def check(options: Options, file: Path | None) -> None:
     from .commands.doctor import checked_site
 
     path = file or options.config
-    site = checked_site(path)
+    with _quoting_values():
+        site = checked_site(path)
     for warning in warnings(site):
         click.echo(f"Warning: {warning}")
     counts = [
@@ -102,7 +104,8 @@ def simulate(files: Sequence[Path]) -> None:
     from .simulation.scenario import load_scenario
 
     # Every file is read first, so that a mistake in the last one shows before any is run.
-    scenarios = [load_scenario(path) for path in files]
+    with _quoting_values():
+        scenarios = [load_scenario(path) for path in files]
     failed = False
     for path, scenario in zip(files, scenarios, strict=True):
         outcomes, differences = judge_scenario(scenario)
@@ -199,6 +202,17 @@ def prepare_compose(options: Options, secrets: Path, deploy: Path) -> None:
     from .commands.prepare_compose import prepare
 
     prepare(options, secrets, deploy)
+
+
+@contextmanager
+def _quoting_values() -> Iterator[None]:
+    """For a command that someone runs on a file which they can read. A service's output is a log."""
+    from watchclock_shared.site.mistakes import SiteMistakes
+
+    try:
+        yield
+    except SiteMistakes as mistakes:
+        raise Refusal(mistakes.for_owner()) from None
 
 
 def _counted(count: int, noun: str) -> str:

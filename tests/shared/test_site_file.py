@@ -7,6 +7,7 @@ from tests.support.sites import HEADER, checkpoint, device, job, site, table, ta
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.checks import warnings
 from watchclock_shared.site.load import parse_site
+from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.mqtt import Broker
 from watchclock_shared.site.urls import UrlsUnchecked
@@ -36,12 +37,12 @@ def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
             '[site]: timezone: "Mars" is not a time zone; use a name like',
         ),
         (GOOD.replace("'60m'", "60"), '"east": threshold: "60" is not a duration; write it like "90s"'),
-        (GOOD.replace("'60m'", "'0m'"), 'threshold: must be at least "1s"'),
+        (GOOD.replace("'60m'", "'0m'"), 'threshold must be at least "1s"'),
         (GOOD.replace("'60m'", "'8h'"), "could never fire"),
         (GOOD.replace("mon-fri", "mon-fry"), '"fry" is not a day'),
         (GOOD.replace("22:00", "25:00"), '"25:00" is not a time of day'),
         (GOOD.replace("threshold = '60m'", ""), '"east": "threshold" is missing'),
-        (GOOD.replace("'patrol'", "'round'"), "rule: must be 'patrol', 'post' or 'job'"),
+        (GOOD.replace("'patrol'", "'round'"), "rule must be 'patrol', 'post' or 'job'"),
         (GOOD.replace("'east'", "'east corner'"), '"east corner" is not an id'),
         (GOOD.replace("'east'", "“east”"), "retype the left double quotation mark"),
         (GOOD.replace("id = ", "id\xa0= "), "retype the no-break space"),
@@ -52,7 +53,7 @@ def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
         ),
         (GOOD + 'covered_by = ["west"]', 'covered_by names "west"'),
         (GOOD + 'break = "5m"', "only a post allows a break"),
-        (GOOD + job().replace(token("backup"), token("box")), 'the same token as [[checkpoint]] "backup"'),
+        (GOOD + job().replace(token("backup"), token("box")), "the same token as [[device]] number 1"),
         (HEADER + table("device", id="box"), "it has no token"),
         (HEADER + device(heartbeat="1m", silent_after="30s"), "must be longer than the 1m"),
         (HEADER + device(format="mapped"), "needs a [device.map] table"),
@@ -60,7 +61,7 @@ def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
         (HEADER + device(probe="camera"), "is not a host and port"),
         (HEADER + table("alarm", kind="fall") * 2, "[[alarm]] number 2: number 1 always matches first"),
         (HEADER + target(rules="patrol", min_severity="critical"), "could never fire"),
-        (HEADER + target(rules=["patrols"]), '[[notify]] "phone": rules: must be'),
+        (HEADER + target(rules=["patrols"]), '[[notify]] "phone": rules must be'),
         ("", "the [site] table is missing"),
         (HEADER + table("device", id="nvr", format="frigate"), "frigate is heard over MQTT; add mqtt ="),
         (HEADER + device(topic="a/b"), "it has a topic but no broker"),
@@ -79,11 +80,11 @@ def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
         (HEADER + on_broker(mqtt="mqtt://host/frigate"), "a topic goes in the topic key"),
     ],
 )
-def test_a_mistake_names_the_file_the_entry_and_the_remedy(text, message):
-    with pytest.raises(Refusal) as refused:
+def test_the_owner_is_told_the_file_the_entry_and_the_remedy(text, message):
+    with pytest.raises(SiteMistakes) as refused:
         site(header=text)
-    assert str(refused.value).startswith("site.toml: ")
-    assert message in str(refused.value)
+    assert refused.value.for_owner().startswith("site.toml: ")
+    assert message in refused.value.for_owner()
 
 
 @pytest.mark.parametrize(
@@ -103,9 +104,9 @@ def test_a_mistake_names_the_file_the_entry_and_the_remedy(text, message):
     ],
 )
 def test_a_mistake_never_quotes_a_secret(line):
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(SiteMistakes) as refused:
         site(table("device", id="box"), line)
-    assert "hunter2" not in str(refused.value)
+    assert "hunter2" not in str(refused.value) + refused.value.for_owner()
 
 
 @pytest.mark.parametrize(
@@ -209,7 +210,7 @@ def test_kinds_that_will_not_come_are_warned_of():
         table("alarm", kind="intrusoin"),
         table("alarm", kind="dog"),
     ]
-    *_, unsent, misspelt = warnings(site(device(format="hikvision"), *parts))
+    *_, unsent, misspelt, _ = warnings(site(device(format="hikvision"), *parts))
     assert "unlikely to send" in unsent
     assert misspelt.endswith('Did you mean "intrusion"?')
 
@@ -250,7 +251,7 @@ def test_a_file_is_not_loaded_in_the_middle_of_being_saved(tmp_path):
 def test_a_bad_url_is_refused_at_a_start_as_any_mistake_is(tmp_path):
     path = tmp_path / "site.toml"
     path.write_text(GOOD + target(url="pigeon://loft"))
-    with pytest.raises(Refusal, match='"phone": it is a pigeon'):
+    with pytest.raises(Refusal, match=r"line 19: .* it is a pigeon"):
         SiteWatch(path, tmp_path, pigeons)
     (tmp_path / LAST_GOOD).write_text(GOOD)
     current = SiteWatch(path, tmp_path, pigeons).current

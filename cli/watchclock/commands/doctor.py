@@ -15,7 +15,7 @@ from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.site.checks import warnings
-from watchclock_shared.site.load import load_site
+from watchclock_shared.site.load import parse_site, read_site_file
 from watchclock_shared.site.model import Device, Site
 from watchclock_shared.site.urls import check_urls
 from watchclock_shared.storage.database import check, read_only
@@ -49,8 +49,9 @@ class Finding:
 
 def checked_site(path: Path) -> Site:
     """Loads the site file, and also refuses a target whose URL the notifier could not use."""
-    site = load_site(path)
-    check_urls(site, path, url_mistakes)
+    content = read_site_file(path)
+    site = parse_site(content, path, Site)
+    check_urls(site, path, content, url_mistakes)
     return site
 
 

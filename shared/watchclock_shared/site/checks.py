@@ -4,6 +4,7 @@ import difflib
 import ipaddress
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,62 +12,77 @@ from ..time.durations import spell_duration
 from ..traits import can_be_critical
 from ..vendor_kinds import kinds_now
 from ..vocabulary import KINDS, fold
-from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Key, Settings, Site, Target, Watcher
+from .lines import Place
+from .mistakes import Mistake
+from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Site, Table, Target
 from .mqtt import ONLY_OVER_MQTT, OVER_MQTT, has_wildcard
 
-_TABLES = {
-    Settings: "site",
-    Device: "device",
-    Checkpoint: "checkpoint",
-    Watcher: "watcher",
-    Target: "notify",
-    Key: "key",
-}
+_SHOWN_KEYS = ("name", "area", "title", "source", "kind", "kinds")  # screens and pushes repeat these
+_ADDRESS_WITH_PASSWORD = re.compile(r"://[^\s/]*:\S*@")
 _NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
 _SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a person from other motion
 _HAVE_FIXED_PATHS = {"dahua", "uniview"}
 
 
-def where(entry: Entry) -> str:
-    return f'[[{_TABLES[type(entry)]}]] "{entry.id}"'
+def mistakes(site: Site, need_tokens: bool) -> Iterator[Mistake]:
+    """Each check gives the place of a mistake within its table, and this adds where the table is."""
+    first_with: dict[tuple[str, object], Place] = {}
+    holders = {id(holder) for holder in site.token_holders}
+    for place, table in _tables(site):
+        is_holder = id(table) in holders
+        found = [*_duplicates(table, place, is_holder, first_with), *_passwords_on_show(table)]
+        if need_tokens and is_holder:
+            found += _missing_token(table)
+        match table:
+            case Device():
+                found += _device(table)
+            case Checkpoint():
+                found += _checkpoint(table, site)
+            case Alarm():
+                found += _alarm(table, int(place[1]), site)
+            case Target():
+                found += _target(table)
+        entry_id = table.id if isinstance(table, Entry) else None
+        for mistake in found:
+            yield replace(mistake, place=(*place, *mistake.place), entry_id=entry_id)
 
 
-def mistakes(site: Site, need_tokens: bool) -> Iterator[str]:
-    yield from _duplicates(site)
-    if need_tokens:
-        yield from _missing_tokens(site)
-    for device in site.devices:
-        yield from (f"{where(device)}: {text}" for text in _device(device))
-    for checkpoint in site.checkpoints:
-        yield from (f"{where(checkpoint)}: {text}" for text in _checkpoint(checkpoint, site))
-    for index, alarm in enumerate(site.alarms):
-        yield from (f"[[alarm]] number {index + 1}: {text}" for text in _alarm(alarm, index, site))
-    for target in site.targets:
-        if target.min_severity == "critical" and target.rules and not any(map(can_be_critical, target.rules)):
-            yield f"{where(target)}: its rules are never critical, so it could never fire; drop min_severity"
+def _tables(site: Site) -> Iterator[tuple[Place, Table]]:
+    for name, field in Site.model_fields.items():
+        value = getattr(site, name)
+        if isinstance(value, list):
+            yield from (((field.alias or name, index), entry) for index, entry in enumerate(value))
+        else:
+            yield (field.alias or name,), value
 
 
-def _duplicates(site: Site) -> Iterator[str]:
-    tables: list[Sequence[Entry]] = [site.devices, site.checkpoints, site.watchers, site.targets, site.keys]
-    for entries in tables:
-        ids: set[str] = set()
-        for entry in entries:
-            if entry.id in ids:
-                yield f"{where(entry)}: duplicate id; give each entry an id of its own"
-            ids.add(entry.id)
-    for holder in site.token_holders:
-        if holder.token and (other := site.holder[holder.token]) is not holder:
-            yield f"{where(holder)}: it has the same token as {where(other)}; give each its own"
-    addresses = {device.address: device for device in site.devices}
-    for device in site.devices:
-        if device.address and (twin := addresses[device.address]) is not device:
-            yield f"{where(device)}: it has the same address as {where(twin)}; give each its own"
+def _at(key: str, text: str, for_owner: str | None = None) -> Mistake:
+    """If the table lacks that key, the mistake is given the table's own line."""
+    return Mistake((key,), text, for_owner)
 
 
-def _missing_tokens(site: Site) -> Iterator[str]:
-    for holder in site.token_holders:
-        if not holder.token and not (isinstance(holder, Device) and _needs_no_token(holder)):
-            yield f'{where(holder)}: it has no token; add token = "..." with 16 random letters and digits'
+def _duplicates(
+    table: Table, place: Place, is_holder: bool, first_with: dict[tuple[str, object], Place]
+) -> Iterator[Mistake]:
+    """`first_with` has where each id, token and address was first seen, and this table's are added to it."""
+    if isinstance(table, Entry) and first_with.setdefault(("id", (place[0], table.id)), place) != place:
+        yield _at("id", "duplicate id; give each entry an id of its own")
+    for key in ("token", "address") if is_holder else ():
+        value = getattr(table, key, None)
+        if value and (first := first_with.setdefault((key, value), place)) != place:
+            other = f"[[{first[0]}]] number {int(first[1]) + 1}"
+            yield _at(key, f"it has the same {key} as {other}; give each its own")
+
+
+def _passwords_on_show(table: Table) -> Iterator[Mistake]:
+    for key in _SHOWN_KEYS:
+        if _ADDRESS_WITH_PASSWORD.search(str(getattr(table, key, ""))):
+            yield _at(key, f"{key} holds an address with a password, which screens would show; remove it")
+
+
+def _missing_token(holder: Table) -> Iterator[Mistake]:
+    if not getattr(holder, "token", None) and not (isinstance(holder, Device) and _needs_no_token(holder)):
+        yield _at("token", 'it has no token; add token = "..." with 16 random letters and digits')
 
 
 def _needs_no_token(device: Device) -> bool:
@@ -83,19 +99,23 @@ def _never_sent(device: Device, sources: Sequence[str]) -> str | None:
     return None
 
 
-def _device(device: Device) -> Iterator[str]:
+def _device(device: Device) -> Iterator[Mistake]:
     yield from _over_mqtt(device) if device.mqtt else _over_http(device)
     interval = _between_signs(device)
     if device.silent_after and device.silent_after <= interval:
-        yield f"silent_after must be longer than the {spell_duration(interval)} between its signs of life"
+        yield _at(
+            "silent_after",
+            f"silent_after must be longer than the {spell_duration(interval)} between its signs of life",
+        )
     if device.format == "mapped" and not device.map:
-        yield 'format = "mapped" needs a [device.map] table that says where each field is'
+        yield _at("format", 'format = "mapped" needs a [device.map] table that says where each field is')
     if device.format != "mapped" and device.map:
-        yield '[device.map] has no effect on this format; set format = "mapped" or remove it'
+        yield _at("map", '[device.map] has no effect on this format; set format = "mapped" or remove it')
     if device.address and str(device.address) == _container_gateway():
-        yield (
-            f"address {device.address} is this container's gateway, which any caller can appear as; "
-            "remove it and give the device its token as a Basic or Digest password"
+        yield _at(
+            "address",
+            "address is this container's gateway, which any caller can appear as; "
+            "remove it and give the device its token as a Basic or Digest password",
         )
 
 
@@ -106,26 +126,39 @@ def _between_signs(device: Device) -> int:
     return device.heartbeat or (PROBE_EVERY if device.probe else 0)
 
 
-def _over_http(device: Device) -> Iterator[str]:
+def _over_http(device: Device) -> Iterator[Mistake]:
     remedy = 'add mqtt = "mqtt://user:password@host:1883" with the address of its broker'
     if device.format in ONLY_OVER_MQTT:
-        yield f"{device.format} is heard over MQTT; {remedy}"
+        yield _at("format", f"{device.format} is heard over MQTT; {remedy}")
     elif device.topic:
-        yield f"it has a topic but no broker; {remedy}"
+        yield _at("topic", f"it has a topic but no broker; {remedy}")
 
 
-def _over_mqtt(device: Device) -> Iterator[str]:
+def _over_mqtt(device: Device) -> Iterator[Mistake]:
     if device.format not in OVER_MQTT:
-        yield f"a {device.format} device sends over HTTP; remove mqtt, or use one of: {', '.join(OVER_MQTT)}"
+        yield _at(
+            "mqtt",
+            f"a {device.format} device sends over HTTP; remove mqtt, or use one of: {', '.join(OVER_MQTT)}",
+        )
     elif device.format not in ONLY_OVER_MQTT and not device.topic:
-        yield 'it has no topic; add topic = "..." with the one that it publishes on, or set its format'
+        yield _at(
+            "topic", 'it has no topic; add topic = "..." with the one that it publishes on, or set its format'
+        )
     for key in ("token", "address", "probe"):
         if getattr(device, key):
-            yield f"it is heard and supervised through its broker, so {key} has no effect; remove it"
+            yield _at(
+                key, f"it is heard and supervised through its broker, so {key} has no effect; remove it"
+            )
     if device.format in ONLY_OVER_MQTT and device.heartbeat:
-        yield f"{device.format} says itself when it is offline, so heartbeat has no effect; remove it"
+        yield _at(
+            "heartbeat",
+            f"{device.format} says itself when it is offline, so heartbeat has no effect; remove it",
+        )
     if has_wildcard(device.subscription.base):
-        yield f'its topic must start with the one that is set in {device.format}, such as "{device.format}"'
+        yield _at(
+            "topic",
+            f'its topic must start with the one that is set in {device.format}, such as "{device.format}"',
+        )
 
 
 @cache
@@ -139,48 +172,64 @@ def _container_gateway() -> str | None:
     return None
 
 
-def _unknown_device(name: str, site: Site) -> str:
+def _unknown_device(name: str, site: Site) -> Mistake:
     known = ", ".join(list(site.device)[:10]) or "none yet"
-    return f'there is no device "{name}"; add a [[device]] with that id, or use one of: {known}'
+    return _at(
+        "device",
+        "device is not the id of any [[device]]; correct it, or add a [[device]] with that id",
+        f'there is no device "{name}"; add a [[device]] with that id, or use one of: {known}',
+    )
 
 
-def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[str]:
+def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
     if checkpoint.rule == "job":
         if checkpoint.device or checkpoint.source or checkpoint.kinds:
-            yield "a job is pinged, so it has no device, source or kinds; remove them"
+            yield _at("rule", "a job is pinged, so it has no device, source or kinds; remove them")
     elif checkpoint.device is None:
-        yield 'it has no device; add device = "..." with the id of a [[device]]'
+        yield _at("device", 'it has no device; add device = "..." with the id of a [[device]]')
     elif checkpoint.device not in site.device:
         yield _unknown_device(checkpoint.device, site)
     if checkpoint.token and checkpoint.rule != "job":
-        yield 'only a job has a token; remove it, or set rule = "job"'
+        yield _at("token", 'only a job has a token; remove it, or set rule = "job"')
     if checkpoint.break_ and checkpoint.rule != "post":
-        yield 'only a post allows a break; remove it, or set rule = "post"'
+        yield _at("break", 'only a post allows a break; remove it, or set rule = "post"')
     if "heartbeat" in checkpoint.listens_to:
-        yield 'a heartbeat is never a visit; remove "heartbeat" from kinds'
+        yield _at("kinds", 'a heartbeat is never a visit; remove "heartbeat" from kinds')
     if checkpoint.threshold >= checkpoint.duty.longest:
-        yield (
+        yield _at(
+            "threshold",
             f"its longest duty window ({spell_duration(checkpoint.duty.longest)}) is no longer than its "
-            "threshold, so it could never fire; shorten the threshold or lengthen the duty"
+            "threshold, so it could never fire; shorten the threshold or lengthen the duty",
         )
     for other in checkpoint.covered_by:
         if other == checkpoint.id or other not in site.checkpoint:
-            yield f'covered_by names "{other}"; list only the ids of other checkpoints'
+            remedy = "list only the ids of other checkpoints"
+            yield _at(
+                "covered_by", f"covered_by has a wrong id; {remedy}", f'covered_by names "{other}"; {remedy}'
+            )
 
 
-def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[str]:
+def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[Mistake]:
     if alarm.device and alarm.device not in site.device:
         yield _unknown_device(alarm.device, site)
     elif alarm.device and alarm.source:
         why = _never_sent(site.device[alarm.device], [fold(alarm.source)])
         if why:
-            yield f"{why}, so it could never fire; use one of those"
+            yield _at("source", f"{why}, so it could never fire; use one of those")
     if alarm.kind == "heartbeat":
-        yield "a heartbeat is not an event, so it could never fire; remove it"
+        yield _at("kind", "a heartbeat is not an event, so it could never fire; remove it")
     for number, earlier in enumerate(site.alarms[:index], 1):
         if _shadows(earlier, alarm):
-            yield f"number {number} always matches first, so it could never fire; put the narrower one first"
+            yield _at(
+                "kind",
+                f"number {number} always matches first, so it could never fire; put the narrower one first",
+            )
             return
+
+
+def _target(target: Target) -> Iterator[Mistake]:
+    if target.min_severity == "critical" and target.rules and not any(map(can_be_critical, target.rules)):
+        yield _at("min_severity", "its rules are never critical, so it could never fire; drop min_severity")
 
 
 def _shadows(earlier: Alarm, later: Alarm) -> bool:
@@ -201,15 +250,17 @@ def warnings(site: Site) -> Iterator[str]:
     if not site.settings.deadman:
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."
     for device in site.devices:
+        for point in site.checkpoints_on[device.id]:
+            yield from _unlikely_to_be_visited(point, device)
+    yield from _misspelt_kinds(site)
+    yield from _brands_own_names(site)
+    # Last, since a large site may have hundreds of these, and they would bury the others.
+    for device in site.devices:
         if not device.supervised:
             yield (
                 f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
                 'a missed patrol, so its lapses read "cannot tell".'
             )
-        for point in site.checkpoints_on[device.id]:
-            yield from _unlikely_to_be_visited(point, device)
-    yield from _misspelt_kinds(site)
-    yield from _brands_own_names(site)
 
 
 def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[str]:

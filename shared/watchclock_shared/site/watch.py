@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import Refusal
 from ..storage.files import write_whole
 from .load import load_site, parse_site, read_site_file
+from .mistakes import Mistake, SiteMistakes
 from .model import Site
 from .urls import UrlMistakes, UrlsUnchecked, check_urls
 
@@ -94,14 +95,15 @@ class SiteWatch:
         content = read_site_file(self._path)
         site = parse_site(content, self._path, Site)
         if site.targets:
-            check_urls(site, self._path, self._url_mistakes, accepted=self._urls_in_last_good())
+            check_urls(site, self._path, content, self._url_mistakes, accepted=self._urls_in_last_good())
         return site, content
 
     def _take(self, site: Site, content: bytes) -> None:
         if site.id != self.current.site.id:
             self.waiting_id = site.id
             remedy = "a new id moves every MQTT topic, so all four services must restart to apply it"
-            self._keep_last_good(Refusal(f"{self._path}: [site]: {remedy}"))
+            mistake = Mistake(("site", "id"), remedy)
+            self._keep_last_good(SiteMistakes(self._path, content.decode("utf-8-sig"), [mistake]))
             return
         try:
             if not self._copy.exists() or self._copy.read_bytes() != content:
@@ -130,8 +132,17 @@ class SiteWatch:
     def _keep_last_good(self, mistake: Refusal) -> None:
         if isinstance(mistake, UrlsUnchecked):
             self._polls_until_retry = _POLLS_BETWEEN_TRIES
-        self.current.error = str(mistake)
-        log.error("Keeping the last good site file. %s", mistake)
+        shown = logged = str(mistake)
+        if isinstance(mistake, SiteMistakes):
+            public_ids = _ids(self.current.site)
+            shown = mistake.in_brief(public_ids)
+            logged = mistake.naming(public_ids)
+        self.current.error = shown
+        log.error("Keeping the last good site file. %s", logged)
+
+
+def _ids(site: Site) -> set[str]:
+    return {*site.device, *site.checkpoint, *site.watcher, *site.target, *(key.id for key in site.keys)}
 
 
 def _with_id(site: Site, site_id: str) -> Site:
