@@ -113,6 +113,8 @@ def test_a_timeout_is_uncertain_and_a_closed_port_is_not(tmp_path, receiver):
     [
         ("ntfy://host/a", None),
         ("pigeon://loft", "does not understand"),
+        ("http://host/hook", "json:// in place of http://"),
+        ("HTTPS://host/hook", "jsons:// in place of https://"),
         ("nonsense", "does not understand"),
         ("ntfy://host/a/b?mode=private", "several"),
     ],

@@ -19,12 +19,21 @@ from .rules.lanes import Lane, lanes_of
 from .rules.links import alert_to_acknowledge
 from .rules.model import PushItem
 from .rules.pacing import Pace, after_failure, after_repair, after_success, longest_retry, next_push_at
+from .rules.proof import Proof, after_delivery, after_failed_test
 from .rules.push_text import Push, word_push
 from .store import Store
 
 log = logging.getLogger("notifier")
 Send = Callable[[Target, Push], PushResult]
 _IDS_LOGGED = 5
+
+
+def send_safely(send: Send, target: Target, push: Push) -> PushResult:
+    """Always gives a result, or whoever waits for one would wait for ever."""
+    try:
+        return send(target, push)
+    except Exception as error:
+        return PushResult(f"the push could not be made ({type(error).__name__})")  # its text may hold the URL
 
 
 class Dispatcher:
@@ -43,6 +52,8 @@ class Dispatcher:
         # Pushes since this start, by target.
         self._delivered: Counter[str] = Counter()
         self._failed: Counter[str] = Counter()
+        # By target and url, since what one url did says nothing of the one that replaces it.
+        self._proofs: dict[tuple[str, str], Proof] = {}
 
     def tick(self) -> int:
         """Starts every push that may go now. Returns the time when there may next be one."""
@@ -66,6 +77,18 @@ class Dispatcher:
             if pace.failing_since:
                 self._store.paces.put(lane.name, after_repair(pace))
                 self._deliveries.revive(target)
+
+    def finish_test(self, target: Target, result: PushResult, started_at: int) -> None:
+        now = self._host.clock.now()
+        if result.error is None:
+            self._proofs[target.id, target.url] = after_delivery(now)
+            self.retry_at_once(target.id)
+        else:
+            failed = after_failed_test(self.proof(target), result.error, started_at, now)
+            self._proofs[target.id, target.url] = failed
+
+    def proof(self, target: Target) -> Proof:
+        return self._proofs.get((target.id, target.url), Proof())
 
     def set_back(self, clock: SetBack) -> None:
         for name, pace in list(self._store.paces.all.items()):
@@ -106,19 +129,16 @@ class Dispatcher:
 
     def _send_and_report(self, lane: Lane, target: Target, push: Push) -> None:
         """Runs on the lane's thread, so it touches no state."""
-        try:
-            result = self._send(target, push)
-        except Exception as error:
-            # With no result the lane would count as busy for ever. The error's text may hold the URL.
-            result = PushResult(f"the push could not be made ({type(error).__name__})")
-        self._host.post(partial(self._finish, lane, push.about, result))
+        result = send_safely(self._send, target, push)
+        self._host.post(partial(self._finish, lane, target, push.about, result))
 
-    def _finish(self, lane: Lane, items: Sequence[PushItem], result: PushResult) -> None:
+    def _finish(self, lane: Lane, target: Target, items: Sequence[PushItem], result: PushResult) -> None:
         now = self._host.clock.now()
         pace = self._pace(lane)
         self._sending.discard(lane)
         if result.error is None:
             self._delivered[lane.target] += 1
+            self._proofs[target.id, target.url] = after_delivery(now)
             log.info("Told %s of %s", lane.target, _first_ids(items))
             self.retry_at_once(lane.target)  # its other lane may still be waiting out a failure
             self._store.paces.put(lane.name, after_success(pace, now))

@@ -25,6 +25,8 @@ _UNREACHED = PushResult("it could not be reached, or refused")
 
 def url_mistake(target: Target) -> str | None:
     plugin = plugin_for(target)
+    if plugin is None and (web := re.match(r"http(s?)://", target.url.lower())):
+        return f"to post each push to a web address, start its url with json{web[1]}:// in place of {web[0]}"
     if plugin is None:
         return "Apprise does not understand its url; see Apprise's list of services for the form"
     if len(plugin) > 1:

@@ -1,17 +1,14 @@
 """The notifier as a service."""
 
-import logging
 from dataclasses import replace
 from functools import partial
 
-from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import PushResult, SendTestPush
 from watchclock_shared.messages.facts import TimerDown
-from watchclock_shared.messages.status import FRESH, Beat, NotifierStatus
+from watchclock_shared.messages.status import FRESH, Beat, NotifierStatus, TargetStatus
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.runtime.jobs import Job
+from watchclock_shared.site.model import Target
 from watchclock_shared.text.alerts import words_for
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.traits import TRAITS
@@ -23,10 +20,9 @@ from .dispatcher import Dispatcher, Send
 from .follower import Follower
 from .roster import Roster
 from .rules.health import chain_works
-from .rules.push_text import Push
 from .store import Store
+from .trials import Trials
 
-log = logging.getLogger("notifier")
 TIMER_DOWN_AFTER = 2 * MINUTE
 _CATCH_UP_PATIENCE = 5 * SECOND
 
@@ -59,7 +55,7 @@ class Notifier:
         self._beat_overdue = Every(host.clock, TIMER_DOWN_AFTER, first=TIMER_DOWN_AFTER)
         self._catching_up = Every(host.clock, _CATCH_UP_PATIENCE, first=_CATCH_UP_PATIENCE)
         host.rpc.on(Beat, self._hear, host.post)
-        host.rpc.answer(SendTestPush, self._test_push, self._run_in_test_lane)
+        self._trials = Trials(host, self._dispatcher, self._send)
         self._sends_through_apprise = send is None
         self._url_mistakes: dict[str, str | None] = {}  # by target
         self._check_urls()
@@ -77,9 +73,8 @@ class Notifier:
         self.store.save()
         self.deliveries.save_still_owed()
         if self._second.due():
-            status = self._current_status()
-            self._report(status)
-            self._tick_deadman(status)
+            self._report()
+            self._tick_deadman()
         return min(wait, SECOND)
 
     def close(self) -> None:
@@ -133,10 +128,7 @@ class Notifier:
             self._url_mistakes = {target.id: sender.url_mistake(target) for target in self._site.targets}
 
         if self._sends_through_apprise:
-            self._run_in_test_lane(check)
-
-    def _run_in_test_lane(self, job: Job) -> None:
-        self._host.lane("test")(job)
+            self._host.lane("urls")(check)
 
     def _say_timer_is_gone(self) -> None:
         site = self._site
@@ -162,32 +154,28 @@ class Notifier:
         )
         self.deliveries.learn(self._own, is_new=True)
 
-    def _current_status(self) -> NotifierStatus:
-        targets = [self._dispatcher.status(target.id) for target in self._site.targets]
-        for target in targets:
-            target.error = target.error or self._url_mistakes.get(target.id)
-        return NotifierStatus(targets)
+    def _status_of_pushes(self, target: Target) -> TargetStatus:
+        status = self._dispatcher.status(target.id)
+        status.error = status.error or self._url_mistakes.get(target.id)
+        return status
 
-    def _report(self, status: NotifierStatus) -> None:
+    def _status_with_tests(self, target: Target) -> TargetStatus:
+        status = self._status_of_pushes(target)
+        proof = self._dispatcher.proof(target)
+        status.delivered_at = proof.delivered_at
+        if proof.test_error and not status.error:
+            status.error = f"its last test failed: {proof.test_error}"
+            status.failing_since = proof.test_failed_at
+        return status
+
+    def _report(self) -> None:
+        status = NotifierStatus([self._status_with_tests(target) for target in self._site.targets])
         if self._status_time.due() or status != self._status:
             self._status = status
             self._host.rpc.tell("web", status)
 
-    def _tick_deadman(self, status: NotifierStatus) -> None:
+    def _tick_deadman(self) -> None:
         fresh_beat = self._beat if self._beat_fresh.wait() > 0 else None
-        self._deadman.tick(chain_works(fresh_beat, status.targets, can_store=not self.store.failing))
-
-    def _test_push(self, test: SendTestPush) -> PushResult:
-        site = self._host.site
-        if test.target not in site.target:
-            raise Refusal("There is no such target", 404)
-        push = Push(
-            title=f"{site.settings.label}: test push",
-            body=f"{test.author} sent this to check that alerts reach you. Nothing is wrong.",
-            priority="info",
-        )
-        result = self._send(site.target[test.target], push)
-        log.info("A test push to %s, for %r: %s", test.target, test.author, result.error or "delivered")
-        if result.error is None:
-            self._host.post(partial(self._dispatcher.retry_at_once, test.target))
-        return result
+        # Nothing retries a test, so one that failed would stop the pings for long after its fault was over.
+        targets = [self._status_of_pushes(target) for target in self._site.targets]
+        self._deadman.tick(chain_works(fresh_beat, targets, can_store=not self.store.failing))
