@@ -1,8 +1,10 @@
 """Signing in and out, changing one's password, and the first admin."""
 
 from contextlib import closing
+from urllib.parse import urlencode
 
 import pytest
+from werkzeug.security import generate_password_hash
 
 from tests.support.accounts import PASSWORD, add_person
 from tests.support.sites import device
@@ -29,8 +31,14 @@ def test_wrong_passwords_are_throttled_and_keep_what_was_typed(site):
     assert site.until("5m").signed_in("Target").is_signed_in
 
 
-@pytest.mark.parametrize("onward", ["//example.com", "/\\example.com", "http://example.com", "/a\r\nb"])
-def test_signing_in_never_leads_to_another_site(site, onward):
+@pytest.mark.parametrize(
+    "onward",
+    [
+        *("//example.com", "/\\example.com", "http://example.com", "/a\r\nb"),
+        *("/logout", "/logout?x=1", "/static/../logout", "/api/v1/alerts/ack/ack", "/login", "/absent"),
+    ],
+)
+def test_signing_in_leads_only_to_what_a_browser_can_open_here(site, onward):
     visitor = site.visitor()
     form = {"name": "viewer", "password": PASSWORD, "csrf_token": visitor.csrf_token()}
     assert visitor.post("/login", data=form, query_string={"next": onward}).location == "/"
@@ -40,6 +48,54 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(site):
     visitor = site.visitor()
     login_page = visitor.get("/history?rule=patrol").location
     assert visitor.submit(login_page, name="viewer", password=PASSWORD).location == "/history?rule=patrol"
+
+
+def test_signing_in_leads_to_a_download(site):
+    download = "/api/v1/report?format=csv&from=2026-03-01T00:00%2B08:00"
+    visitor = site.visitor()
+    reply = visitor.submit(f"/login?{urlencode({'next': download})}", name="viewer", password=PASSWORD)
+    assert reply.location == download
+    assert visitor.get(download).mimetype == "text/csv"
+
+
+def test_signing_in_after_signing_out_of_a_dead_session_leads_to_the_wall(site):
+    guard = site.signed_in("guard")
+    guard.copy().submit("/logout")
+    login_page = guard.submit("/logout").location
+    assert guard.submit(login_page, name="guard", password=PASSWORD).location == "/"
+
+
+def reset_elsewhere(site, name):
+    """As `watchclock user password` does, in a process of its own."""
+    with closing(Accounts(site.data, lambda: 0)) as accounts:
+        accounts.set_password(name, generate_password_hash(NEW_PASSWORD, "pbkdf2:sha256:1"), "The tests")
+
+
+def guesses(site, name, count):
+    return [site.visitor().sign_in(name, "wrong").status_code for _ in range(count)]
+
+
+def test_a_new_password_lifts_the_lock_out_of_that_person_alone(site):
+    assert guesses(site, "guard", 6)[-1] == guesses(site, "viewer", 6)[-1] == 429
+    reset_elsewhere(site, "guard")
+    assert site.signed_in("guard", NEW_PASSWORD).is_signed_in
+    assert site.visitor().sign_in("viewer").status_code == 429
+
+
+@pytest.mark.parametrize("padded", ["guard" + " " * 300 + "x", " " * 300 + "guard"])
+def test_a_padded_name_is_not_taken_for_a_new_password(site, padded):
+    statuses = guesses(site, "guard", 4) + guesses(site, padded, 1) + guesses(site, "guard", 2)
+    assert statuses[-1] == 429
+
+
+def test_a_new_password_gets_past_a_locked_address_but_cannot_be_guessed_freely(site):
+    for name in "abcdef":
+        add_person(site.data, name, "guard")
+        guesses(site, name, 5)
+    assert site.visitor().sign_in("guard").status_code == 429
+    reset_elsewhere(site, "guard")
+    assert site.signed_in("guard", NEW_PASSWORD).is_signed_in
+    assert guesses(site, "guard", 6) == [401] * 5 + [429]
 
 
 def test_signing_in_needs_the_csrf_token(site):
@@ -93,7 +149,7 @@ def test_a_new_password_ends_every_other_session_of_that_person(site):
 
 @pytest.mark.parametrize(
     ("current", "new", "cause"),
-    [("wrong", NEW_PASSWORD, "do not match"), (PASSWORD, "short", "from 8 to 256 characters")],
+    [("wrong", NEW_PASSWORD, "not your current password"), (PASSWORD, "short", "from 8 to 256 characters")],
 )
 def test_a_refused_password_change_changes_nothing(site, current, new, cause):
     guard = site.signed_in("guard")

@@ -37,8 +37,10 @@ class ThreadedAccounts:
     def person_in_session(self, token: str) -> Person | None:
         return self._readers.run(partial(self._accounts.person_in_session, token))
 
-    def check_password(self, name: str, password: str) -> Credentials:
-        password_hash = self._readers.run(partial(self._accounts.password_hash, name))
+    def password_hash(self, name: str) -> str | None:
+        return self._readers.run(partial(self._accounts.password_hash, name))
+
+    def check_password(self, name: str, password_hash: str | None, password: str) -> Credentials:
         matches = self._hashers.run(partial(password_matches, password_hash, password))
         if password_hash is None or not matches:
             raise Refusal(WRONG_PASSWORD, 401)

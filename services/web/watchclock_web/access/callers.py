@@ -61,8 +61,9 @@ def check_password(name: str, password: str) -> Credentials:
     """Refuses a wrong password, and any password after too many wrong ones."""
     throttle = context().throttle
     address = request.remote_addr or ""
-    throttle.attempt(name[:100], address, context().web.host.clock.running())
-    credentials = context().accounts.check_password(name, password)
+    password_hash = context().accounts.password_hash(name)
+    throttle.attempt(name, password_hash, address, context().web.host.clock.running())
+    credentials = context().accounts.check_password(name, password_hash, password)
     throttle.succeeded(name, address)
     return credentials
 

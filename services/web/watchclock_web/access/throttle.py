@@ -1,6 +1,6 @@
 """Slows the guessing of passwords, without letting one guesser lock a guard out from everywhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.text.times import say_duration
@@ -8,52 +8,80 @@ from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
 
 WINDOW = 5 * MINUTE
+_FOR_NAME_AT_ADDRESS = 5
+_FOR_ADDRESS = 30
+_FOR_NAME = 100
 
 
 @dataclass(frozen=True)
-class _Scope:
-    """The attempts that count toward one limit. None stands for any."""
+class _Attempt:
+    login: str
+    address: str
+    at: int
 
-    login: str | None
-    address: str | None
+
+@dataclass(frozen=True)
+class _Password:
+    """A name's password, as it was when the name was last tried."""
+
+    hash: str | None = field(repr=False)
+    seen_at: int
 
 
 class Throttle:
-    """Remembers when passwords were tried in the last five minutes. It is for the event loop's thread."""
+    """Remembers when passwords were tried in the last five minutes. It is for the event loop's thread.
+
+    A new password lifts its owner's lock-out. It may be set by another process, so it is noticed by its hash.
+    """
 
     def __init__(self) -> None:
-        self._attempts: dict[_Scope, list[int]] = {}
+        self._attempts: list[_Attempt] = []
+        self._passwords: dict[str, _Password] = {}  # by login
+        self._reset_at: dict[str, int] = {}  # by login
 
-    def attempt(self, name: str, address: str, now: int) -> None:
+    def attempt(self, name: str, password_hash: str | None, address: str, now: int) -> None:
         """Counted before the password is checked, so that guesses made side by side count too."""
-        self._forget_old_attempts(now)
-        limits = _limits(name, address)
-        for scope, limit in limits.items():
-            times = self._attempts.get(scope, [])
-            if len(times) >= limit:
-                wait = say_duration(min(times) + WINDOW - now)
-                raise Refusal(f"Too many wrong passwords; try again in {wait}", 429)
-        for scope in limits:
-            self._attempts.setdefault(scope, []).append(now)
+        login = _login(name)
+        self._forget_the_old(now)
+        self._notice_reset(login, password_hash, now)
+        if password_hash:
+            # Even if it is refused below. Names that nobody has are not, or a flood would fill our memory.
+            self._passwords[login] = _Password(password_hash, now)
+        if wait := self._wait(login, address, now):
+            remedy = f"try again in {say_duration(wait)}, or ask an admin to set you a new one"
+            raise Refusal(f"Too many wrong passwords; {remedy}", 429)
+        self._passwords[login] = _Password(password_hash, now)
+        self._attempts.append(_Attempt(login, address, now))
 
     def succeeded(self, name: str, address: str) -> None:
         """Takes back the attempt, and forgives that person's earlier mistakes at that address."""
-        for scope in _limits(name, address):
-            if times := self._attempts.get(scope):
-                times.pop()
-        self._attempts.pop(_Scope(fold(name), address), None)
+        login = _login(name)
+        self._attempts = [each for each in self._attempts if (each.login, each.address) != (login, address)]
 
-    def _forget_old_attempts(self, now: int) -> None:
-        remembered = {}
-        for scope, times in self._attempts.items():
-            if recent := [at for at in times if now - at < WINDOW]:
-                remembered[scope] = recent
-        self._attempts = remembered
+    def _wait(self, login: str, address: str, now: int) -> int:
+        for_name = [each for each in self._attempts if each.login == login]
+        limits = [
+            ([each for each in for_name if each.address == address], _FOR_NAME_AT_ADDRESS),
+            (for_name, _FOR_NAME),
+        ]
+        if login not in self._reset_at:  # or others' mistakes at a shared screen would still keep them out
+            limits.append(([each for each in self._attempts if each.address == address], _FOR_ADDRESS))
+        waits = [attempts[-most].at + WINDOW - now for attempts, most in limits if len(attempts) >= most]
+        return max(waits, default=0)
+
+    def _notice_reset(self, login: str, password_hash: str | None, now: int) -> None:
+        before = self._passwords.get(login)
+        if password_hash and before and before.hash != password_hash:
+            self._attempts = [each for each in self._attempts if each.login != login]
+            self._reset_at[login] = now
+
+    def _forget_the_old(self, now: int) -> None:
+        since = now - WINDOW
+        self._attempts = [each for each in self._attempts if each.at > since]
+        self._passwords = {login: each for login, each in self._passwords.items() if each.seen_at > since}
+        self._reset_at = {login: at for login, at in self._reset_at.items() if at > since}
 
 
-def _limits(name: str, address: str) -> dict[_Scope, int]:
-    return {
-        _Scope(login=fold(name), address=address): 5,
-        _Scope(login=None, address=address): 30,
-        _Scope(login=fold(name), address=None): 100,
-    }
+def _login(name: str) -> str:
+    """Cut only after folding, and longer than any real one, so that no other text can pass for a person's."""
+    return fold(name)[:256]

@@ -23,7 +23,8 @@ def page() -> ResponseReturnValue:
         current = check_password(caller().name, request.form.get("current", ""))
         changed = context().accounts.change_own_password(current, request.form.get("password", ""))
     except Refusal as refusal:
-        return render_template("account.html", error=refusal), 400
+        error = "That is not your current password" if refusal.status == 401 else refusal
+        return render_template("account.html", error=error), 400
     sign_in(changed)  # the change ended every session of theirs, this one too
     flash("Your password is changed, and your other screens are signed out.")
     return redirect("/account")

@@ -1,8 +1,9 @@
 """Signing in and out."""
 
 import re
+from urllib.parse import unquote, urlsplit
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, current_app, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
@@ -27,8 +28,7 @@ def page() -> ResponseReturnValue:
         sign_in(credentials)
     except Refusal as refusal:
         return _form(refusal), refusal.status
-    wanted = request.args.get("next", "")
-    return redirect(wanted if _PATH_ON_THIS_SITE.fullmatch(wanted) else "/")
+    return redirect(_onward())
 
 
 @login.post("/logout")
@@ -38,5 +38,22 @@ def logout() -> ResponseReturnValue:
     return redirect("/login")
 
 
+def _onward() -> str:
+    """Where signing in leads: to `next` if that is something of ours that a browser can open."""
+    wanted = request.args.get("next", "")
+    if not _PATH_ON_THIS_SITE.fullmatch(wanted):
+        return "/"
+    path = unquote(urlsplit(wanted).path)
+    # A browser resolves "..", so such a path leads elsewhere than the route that it matches.
+    if ".." in path.split("/") or path == request.path:
+        return "/"
+    return wanted if current_app.url_map.bind("").test(path, "GET") else "/"
+
+
 def _form(error: Refusal | None = None) -> str:
-    return render_template("login.html", nobody=not context().accounts.people(), error=error)
+    return render_template(
+        "login.html",
+        nobody=not context().accounts.people(),
+        error=error,
+        leads_to_download=_onward().startswith("/api/v1/report"),
+    )
