@@ -6,11 +6,23 @@ from typing import TypeVar
 
 from flask import request
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
+from watchclock_shared.complaints import complaint_about, our_message
 from watchclock_shared.errors import Refusal
 
 M = TypeVar("M", bound=BaseModel)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+# What a person calls each field whose own name is not a noun.
+_NOUNS = {
+    "for": "duration",
+    "every": "interval",
+    "from": "start",
+    "to": "end",
+    "up_to": "last alert",
+    "ids": "list of alerts",
+    "redate": "answer",
+}
 
 
 def read_query(model: type[M]) -> M:
@@ -35,7 +47,24 @@ def _refusing_mistakes() -> Iterator[None]:
         yield
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        name = str(error["loc"][0]) if error["loc"] else "The body"
-        if error["type"] in ("missing", "string_too_short"):
-            raise Refusal(f'"{name}" is required') from None
-        raise Refusal(f"{name}: {error['msg'].removeprefix('Value error, ')}") from None
+        field = str(error["loc"][0]) if error["loc"] else None
+        raise Refusal(_sentence(field, error), field=field) from None
+
+
+def _sentence(field: str | None, error: ErrorDetails) -> str:
+    """A dialog shows it to a person as it is. A program finds the field's name beside it."""
+    message = our_message(error)
+    if message and not message.startswith("must "):
+        return message[0].upper() + message[1:]
+    if field is None:
+        return (
+            "The body is not valid JSON"
+            if error["type"] == "json_invalid"
+            else "The body must be a JSON object"
+        )
+    if error["type"] == "extra_forbidden":
+        return f'This request has no use for "{field}"'
+    subject = f"The {_NOUNS.get(field, field.replace('_', ' '))}"
+    if error["type"] in ("missing", "string_too_short"):
+        return f"{subject} is required"
+    return complaint_about(subject, error)
