@@ -1,8 +1,9 @@
 """The latest requests, kept in memory so that an installer can see how each was read."""
 
 from collections import Counter, deque
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import RequestNote, Traffic, WrongToken
@@ -27,11 +28,16 @@ class _Event(NamedTuple):
     has_picture: bool
 
 
+class _Link(NamedTuple):
+    words: str
+    is_trouble: bool
+
+
 @dataclass(slots=True)
 class _Seen:
     request: Request
     address: str
-    result: list[_Event] | Refusal | str
+    result: list[_Event] | Refusal | _Link | str
 
 
 class TrafficLog:
@@ -65,7 +71,7 @@ class TrafficLog:
 
     def note_link(self, device: str, blank: Request, address: str, words: str, is_trouble: bool) -> None:
         """A change in the connection to the device's broker."""
-        self._keep(device, "link", _Seen(blank, address, Refusal(words) if is_trouble else words))
+        self._keep(device, "link", _Seen(blank, address, _Link(words, is_trouble)))
 
     def _keep(self, device: str, sort: str, seen: _Seen) -> None:
         if (device, sort) not in self._seen:
@@ -79,11 +85,12 @@ class TrafficLog:
             oldest = next(iter(self._wrong))
             del self._wrong[oldest]
 
-    def summary(self, site: Site) -> Traffic:
+    def summary(self, site: Site, devices: Collection[str] | None = None) -> Traffic:
         """Runs on another thread than `note`, so it copies each collection before going through it."""
         requests: dict[str, list[RequestNote]] = {}
         for (device, _), latest in list(self._seen.items()):
-            requests.setdefault(device, []).extend(_note(seen, site) for seen in list(latest))
+            if devices is None or device in devices:
+                requests.setdefault(device, []).extend(_note(seen, site) for seen in list(latest))
         for notes in requests.values():
             notes.sort(key=lambda note: -note.at)
         return Traffic(requests, list(self._wrong.values())[::-1])
@@ -91,6 +98,9 @@ class TrafficLog:
 
 def _note(seen: _Seen, site: Site) -> RequestNote:
     shown = excerpt(seen.request, secrets=site.secrets)
+    if isinstance(seen.result, _Link):
+        outcome: Literal["link", "link_trouble"] = "link_trouble" if seen.result.is_trouble else "link"
+        return RequestNote(seen.request.arrival, seen.address, outcome, seen.result.words, shown)
     if isinstance(seen.result, Refusal):
         return RequestNote(seen.request.arrival, seen.address, "unreadable", str(seen.result), shown)
     if isinstance(seen.result, str):

@@ -2,49 +2,72 @@
 
 import json
 import re
+from collections.abc import Collection
 
 from watchclock_shared.messages.queries import Source
-from watchclock_shared.site.model import Site
-from watchclock_shared.vocabulary import ALARM_KINDS
+from watchclock_shared.vendor_kinds import ACCESS_DENIED
+from watchclock_shared.vocabulary import ALARM_KINDS, KINDS, fold
 
 # A checkpoint would turn these into visits, and then they would raise no alarm.
-_NEVER_VISITS = ("fall", "fire", "panic", "tamper", "video_loss")
+_NEVER_VISITS = ("fall", "fire", "panic", "tamper", "video_loss", "gas", "carbon_monoxide", "water_leak")
+# What a door says of itself, or of a badge that it refused. Nobody in particular need have been there.
+_DOOR_EVENT = re.compile(rf"{ACCESS_DENIED}|accesscontrol|door(?!_?bell)")
 _LONGEST_STEM = 58  # leaves room in an id for a number after it
 
 
-def lines_to_paste(source: Source, site: Site) -> str | None:
-    if source.kind in _NEVER_VISITS:
+def kinds_sent(source: Source) -> list[str]:
+    """In the order in which each first came. A source stored by an older release knows only its last."""
+    return list(dict.fromkeys([*source.kinds, source.kind]))
+
+
+def lines_to_paste(source: Source, checkpoint_id: str) -> str | None:
+    """None if nothing that it has sent could be a visit."""
+    rule_lines = _rule_lines(kinds_sent(source))
+    if not rule_lines:
         return None
     lines = [
         "[[checkpoint]]",
-        f'id = "{_unused_id(source, site)}"',
+        f'id = "{checkpoint_id}"',
         f"name = {_quoted(source.source)}",
         f'device = "{source.device}"',
         f"source = {_quoted(source.source)}",
-        *_rule_lines(source.kind),
+        *rule_lines,
     ]
     return "\n".join(lines)
 
 
-def _unused_id(source: Source, site: Site) -> str:
+def unused_id(source: Source, taken: Collection[str]) -> str:
     words = re.findall("[a-z0-9]+", f"{source.device} {source.source}".lower())
     stem = "-".join(words)[:_LONGEST_STEM]
     candidate = stem
     number = 1
-    while candidate in site.checkpoint:
+    while candidate in taken:
         number += 1
         candidate = f"{stem}-{number}"
     return candidate
 
 
-def _rule_lines(kind: str) -> list[str]:
-    if kind == "person":
-        return ['rule = "post"', 'threshold = "10m"']
-    if kind in ("input", "access"):
+def _rule_lines(kinds: list[str]) -> list[str]:
+    """They count the best proof of a person that the source has given, whatever it sent last."""
+    if "input" in kinds or "access" in kinds:
         return ['threshold = "60m"']
-    note = "  # these will be visits, and no longer alarms" if kind in ALARM_KINDS else ""
-    return [f"kinds = [{_quoted(kind)}]{note}", 'threshold = "60m"']
+    if "person" in kinds:
+        return ['rule = "post"', 'threshold = "10m"']
+    if any(_DOOR_EVENT.search(fold(kind)) for kind in kinds):
+        return ["# A badge or a press will count. The door's own events will not.", 'threshold = "60m"']
+    possible = [kind for kind in kinds if kind not in _NEVER_VISITS]
+    if not possible:
+        return []
+    # One of ours before a brand's own, and one that is only logged before one that is an alarm.
+    kind = min(possible, key=lambda each: (each not in KINDS, each in ALARM_KINDS))
+    note = (
+        "these will be visits, and no longer alarms"
+        if kind in ALARM_KINDS
+        else "whoever or whatever causes it"
+    )
+    return [f"kinds = [{_quoted(kind)}]  # {note}", 'threshold = "60m"']
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # a JSON string is also a TOML one
+    """A JSON string is also a TOML one, once the delete character is escaped."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
