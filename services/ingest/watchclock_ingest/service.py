@@ -36,7 +36,9 @@ class Ingest:
         self._second = Every(host.clock, SECOND)
         self._status_time = Every(host.clock, 5 * SECOND)
         self._status: IngestStatus | None = None
-        host.rpc.answer(AskTraffic, lambda _: self.traffic.summary(host.site), host.lane("chores"))
+        host.rpc.answer(
+            AskTraffic, lambda ask: self.traffic.summary(host.site, ask.devices), host.lane("chores")
+        )
 
     def tick(self) -> int:
         """Returns the milliseconds until it should be called again."""

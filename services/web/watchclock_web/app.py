@@ -12,6 +12,7 @@ from watchclock_shared.storage.files import lasting_secret
 
 from .access.callers import identify_callers
 from .access.headers import add_security_headers
+from .access.repeats import answer_repeats
 from .access.roles import enforce_roles
 from .access.throttle import Throttle
 from .api import asyncapi, openapi  # noqa: F401 (importing them declares every endpoint)
@@ -76,6 +77,7 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
     )
 
     identify_callers(app, lasting_secret(data / SESSION_KEY), web.host.site.id)
+    answer_repeats(app)
     enforce_roles(app)
     app.after_request(add_security_headers)
 

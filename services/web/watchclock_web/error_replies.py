@@ -16,17 +16,17 @@ _PATHS_FOR_PROGRAMS = ("/api/", "/metrics", "/stream")
 
 def reply_to_error(error: Refusal | HTTPException) -> ResponseReturnValue:
     if isinstance(error, Refusal):
-        return _reply(error.status, str(error))
+        return _reply(error.status, str(error), error.field)
     return _reply(error.code or 500, error.description)
 
 
-def _reply(status: int, text: str | None) -> ResponseReturnValue:
+def _reply(status: int, text: str | None, field: str | None = None) -> ResponseReturnValue:
     if request.path.startswith(_INGEST_PATHS):
         hint = f"This is the web port; devices and scripts go to port {context().ingest_port}"
         return jsonify(error=hint), 404
     if request.path.startswith(_PATHS_FOR_PROGRAMS):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        return jsonify(error=text), status, headers
+        return jsonify({"error": text} | ({"field": field} if field else {})), status, headers
     if status == 401:
         return redirect(_login_page())
     return render_template("error.html", status=status, text=text), status

@@ -40,7 +40,7 @@ def read_time(name: str, text: str | None, site: Site, now: int) -> int | None:
     try:
         return parse_time(text, site.zone, now) if text else None
     except ValueError as error:
-        raise Refusal(f"{name}: {error}") from None
+        raise Refusal(str(error), field=name) from None
 
 
 def report_period(start: str | None, end: str | None, site: Site, now: int) -> Span:

@@ -207,7 +207,7 @@ class AskPicturesInUse(Question[PicturesInUse]):
 class RequestNote:
     at: int
     address: str
-    outcome: Literal["read", "unreadable"]
+    outcome: Literal["read", "unreadable", "link", "link_trouble"]  # a link is the connection to a broker
     reading: str
     excerpt: str
 
@@ -228,3 +228,5 @@ class Traffic:
 @dataclass
 class AskTraffic(Question[Traffic]):
     """For ingest."""
+
+    devices: list[str] | None = None  # whose requests are wanted; None is for all

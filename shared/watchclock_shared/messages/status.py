@@ -58,6 +58,7 @@ class TargetStatus:
     backlog: int = 0
     failing_since: Instant | None = None
     error: str | None = None
+    delivered_at: Instant | None = None  # the latest push or test to reach its present url, since the start
 
 
 @dataclass(slots=True)

@@ -73,7 +73,10 @@ def _duty(value: object) -> Duty:
 
 
 def _web_address(value: str) -> str:
-    parts = urlsplit(value)
+    try:
+        parts = urlsplit(value)
+    except ValueError:  # its words may quote the address's login
+        raise ValueError("must be a web address; percent-encode any odd character in it") from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("must be a web address that starts with http:// or https://")
     return value

@@ -16,9 +16,10 @@ from .schemas import Json, schemas_of
 
 @dataclass
 class Error:
-    """Names the cause."""
+    """Names the cause, and the parameter at fault if there is one."""
 
     error: str
+    field: str | None = None
 
 
 @api.get("/openapi.json")
