@@ -3,11 +3,15 @@
 from dataclasses import replace
 
 from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import merge
 
 from . import alerts
 from .context import Context
 from .rules import redating as rules
+from .rules.excuses import with_excuses
+from .rules.lapses import gap_of
 from .rules.sight import DUTY_HOURS, Unwatched
+from .store.ledger import Ledger
 
 
 def redate(context: Context, shift: Shift) -> None:
@@ -25,7 +29,7 @@ def redate(context: Context, shift: Shift) -> None:
     ledger.stretches.move(shift.unchanged_until, lambda stretch: rules.moved_stretch(stretch, shift))
     if outage := rules.reopened_outage(shift, ledger.stretches.outages_latest_first(), ledger.head.began_at):
         ledger.stretches.add(outage)
-    ledger.excuses.move(shift, lambda excused: rules.moved_excuse(excused, shift))
+    _move_excuses(ledger, shift)
     if misjudged := rules.misjudged_duty(shift, now):
         start, end = misjudged
         ledger.stretches.add(Unwatched(owner=DUTY_HOURS, start=start, end=end, cause="clock"))
@@ -59,3 +63,14 @@ def redate(context: Context, shift: Shift) -> None:
         moved_alert = replace(shift.applied_to(alert), muted_until=muted_until)
         if moved_alert != alert:
             alerts.save(context, alerts.reworded(context, moved_alert), "update", now)
+
+
+def _move_excuses(ledger: Ledger, shift: Shift) -> None:
+    excused = ledger.excuses.move(shift, lambda span: rules.moved_excuse(span, shift))
+    # A lapse from before the clock went wrong is not worked out again, but it holds a copy of its excuses.
+    for span in merge(excused):
+        for stored in ledger.lapses.overlapping(span):
+            lapse = stored.lapse
+            if lapse.end is not None and lapse.end <= shift.unchanged_until:
+                excuses = ledger.excuses.covering(lapse.checkpoint, gap_of(lapse))
+                ledger.lapses.put(with_excuses(lapse, excuses), stored.settled)

@@ -74,6 +74,13 @@ class ExcuseLapse(Command):
 
 
 @dataclass
+class TakeBackExcuse(Command):
+    """Every excuse that stands for the lapse, so that its first verdict counts again."""
+
+    lapse: str
+
+
+@dataclass
 class SettleClock(Command):
     """Answers the timer's `ClockQuestion`."""
 
@@ -90,6 +97,7 @@ Deed = Literal[
     "took_break",
     "ended_break",
     "excused",
+    "took_back_excuse",
     "redated",
     "kept_times",
 ]

@@ -1,6 +1,6 @@
 """Lapses, and all that their verdicts rest on, as the API shows them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field
@@ -34,9 +34,10 @@ class Visit:
     """
 
     at: Instant
-    device_time: Instant | None
+    # An alert is stored without its nulls and may hold a visit, so what can be null needs a default.
+    device_time: Annotated[Instant | None, Field(default=None)]
     received_at: Instant
-    via: str | None
+    via: str | None = None
     until: Instant | None = None
 
 
@@ -51,17 +52,23 @@ class Stretch:
 
 @dataclass(slots=True)
 class Excuse:
-    """A supervisor's reason why a lapse should not count against anyone."""
+    """A supervisor's reason why a lapse should not count against anyone. It is kept even if taken back."""
 
     author: str
     reason: str
     at: Instant
     author_id: str | None = None
+    taken_back_at: Instant | None = None
+    taken_back_by: str | None = None
+    taken_back_by_id: str | None = None
 
 
 @dataclass(slots=True)
 class Lapse:
-    """A gap longer than its threshold, with the evidence for its verdict. `to` is null while it runs."""
+    """A gap longer than its threshold, with the evidence for its verdict. `to` is null while it runs.
+
+    `excuses` has all that it was ever given, oldest first, and `excuse` is the first of those that stand.
+    """
 
     id: str
     checkpoint: str
@@ -78,3 +85,4 @@ class Lapse:
     mutes: list[Mute]
     longest_watched_seconds: int
     excuse: Excuse | None = None
+    excuses: list[Excuse] = field(default_factory=list)

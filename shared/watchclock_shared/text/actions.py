@@ -13,6 +13,7 @@ _DEEDS: dict[Deed, str] = {
     "took_break": "took a break for {duration}",
     "ended_break": "ended the break",
     "excused": "excused a lapse",
+    "took_back_excuse": "took back the excuse for a lapse",
     "redated": "said that the clock is right now, and had been out by {duration}",
     "kept_times": "said that time had really passed when the clock jumped",
 }

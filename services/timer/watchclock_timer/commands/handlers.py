@@ -20,6 +20,7 @@ HANDLERS: dict[type[Command], Callable[[Context, Any, int], None]] = {
     commands.TakeBreak: mutes.take_break,
     commands.Unmute: mutes.unmute,
     commands.ExcuseLapse: lapses.excuse,
+    commands.TakeBackExcuse: lapses.take_back_excuse,
     commands.SettleClock: clock.settle_clock,
 }
 """Each is handed the context, the command and `now`. If it raises `Refusal`, what it changed is undone."""

@@ -49,7 +49,7 @@ def recount(context: Context, checkpoint: str, at: int, visit_moved_away: bool =
             sight,
             before=before,
             after=visits.get(gap.end or FOREVER),
-            excuse=ledger.excuses.covering(checkpoint, gap),
+            excuses=ledger.excuses.covering(checkpoint, gap),
         )
         lapses.append(lapse)
         ended = gap.end is not None

@@ -43,5 +43,5 @@ class Snapshot:
             sight,
             before=lapse.visit_before,
             after=lapse.visit_after,
-            excuse=lapse.excuse,
+            excuses=lapse.excuses,
         )

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.evidence import Excuse, Lapse, Visit
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.time.spans import Span
 
+from .excuses import with_excuses
 from .schedule import Gap, Schedule
 from .sight import Sight
 from .states import CheckpointState
@@ -20,17 +20,17 @@ def make_lapse(
     *,
     before: Visit | None,
     after: Visit | None,
-    excuse: Excuse | None,
+    excuses: list[Excuse],
 ) -> Lapse:
     verdict = sight.verdict(gap.threshold)
-    return Lapse(
+    lapse = Lapse(
         id=f"{checkpoint}.{gap.start}",
         checkpoint=checkpoint,
         start=gap.start,
         end=gap.end,
         due_at=gap.due,
         threshold_seconds=gap.threshold // SECOND,
-        verdict="excused" if excuse else verdict,
+        verdict=verdict,
         first_verdict=verdict,
         visit_before=before,
         visit_after=after,
@@ -38,8 +38,8 @@ def make_lapse(
         doubtful=sight.doubtful,
         mutes=sight.mutes,
         longest_watched_seconds=sight.longest_accountable // SECOND,
-        excuse=excuse,
     )
+    return with_excuses(lapse, excuses)
 
 
 def is_long(outage: Span) -> bool:
@@ -63,12 +63,6 @@ def next_look(schedule: Schedule, outage: Span, now: int) -> int:
 
 def gap_of(lapse: Lapse) -> Gap:
     return Gap(lapse.start, lapse.end, threshold=lapse.due_at - lapse.start)
-
-
-def excused(lapse: Lapse, excuse: Excuse) -> Lapse:
-    if lapse.end is None:
-        raise Refusal("That lapse is still running; mute the checkpoint, or excuse it once it ends", 409)
-    return replace(lapse, excuse=excuse, verdict="excused")
 
 
 def instants_to_recount(schedule: Schedule, state: CheckpointState, now: int) -> list[int]:

@@ -1,7 +1,6 @@
 """Excuses. They are kept apart from lapses, which late evidence can replace."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 
 from sqlalchemy import bindparam, delete, select
 
@@ -9,6 +8,7 @@ from watchclock_shared.messages.evidence import Excuse, Lapse
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 
+from ..rules.excuses import TakingBack, excuses_after
 from ..rules.schedule import Gap
 from . import tables
 from .base import Store
@@ -18,31 +18,43 @@ _COVERING = (
     select(_excuses.author, _excuses.reason, _excuses.at, _excuses.author_id)
     .where(_excuses.checkpoint == bindparam("checkpoint"))
     .where(_excuses.start <= bindparam("start"), _excuses.end >= bindparam("end"))
-    .order_by(_excuses.at.desc())
+    .order_by(_excuses.number)
 )
 
 
 class ExcuseStore(Store):
     table = tables.excuses
 
-    def add(self, lapse: Lapse, excuse: Excuse) -> None:
-        self._put(checkpoint=lapse.checkpoint, start=lapse.start, end=lapse.end, **asdict(excuse))
+    def add(self, lapse: Lapse, deed: Excuse | TakingBack) -> None:
+        self._put(
+            number=None,
+            checkpoint=lapse.checkpoint,
+            start=lapse.start,
+            end=lapse.end,
+            author=deed.author,
+            author_id=deed.author_id,
+            reason=deed.reason if isinstance(deed, Excuse) else None,
+            at=deed.at,
+        )
 
-    def covering(self, checkpoint: str, gap: Gap) -> Excuse | None:
-        """A late visit that splits an excused lapse leaves its parts excused."""
+    def covering(self, checkpoint: str, gap: Gap) -> list[Excuse]:
+        """Oldest first. A late visit that splits a lapse leaves each part with the excuses of the whole."""
         if gap.end is None:
-            return None
-        found = self._execute(_COVERING, {"checkpoint": checkpoint, "start": gap.start, "end": gap.end})
-        row = found.mappings().first()
-        return Excuse(**row) if row else None
+            return []
+        rows = self._execute(_COVERING, {"checkpoint": checkpoint, "start": gap.start, "end": gap.end})
+        return excuses_after(
+            TakingBack(author, author_id, at) if reason is None else Excuse(author, reason, at, author_id)
+            for author, reason, at, author_id in rows
+        )
 
-    def move(self, shift: Shift, moved: Callable[[Span], Span]) -> None:
+    def move(self, shift: Shift, moved: Callable[[Span], Span]) -> list[Span]:
+        """Gives the times, before the move, of the lapses that these were about."""
         given_since = _excuses.at > shift.unchanged_until
         rows = self._execute(select(self.table).where(given_since)).mappings().all()
-        self._execute(delete(self.table).where(given_since))
         for row in rows:
             start, end = moved((row["start"], row["end"]))
             self._put(**{**row, "start": start, "end": end, "at": shift(row["at"])})
+        return [(row["start"], row["end"]) for row in rows]
 
     def prune(self, horizon: int) -> None:
         self._execute(delete(self.table).where(_excuses.end < horizon))

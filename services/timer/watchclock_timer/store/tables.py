@@ -78,16 +78,19 @@ mutes = Table(
     Index("mutes_by_end", "end"),
 )
 
+# Each excuse and each taking back, in order, with the time that its lapse then covered.
 excuses = Table(
     "excuses",
     metadata,
-    Column("checkpoint", Text, primary_key=True),
-    Column("start", Integer, primary_key=True),
-    Column("end", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("checkpoint", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
     Column("author", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("at", Integer, nullable=False),
     Column("author_id", Text),
+    Column("reason", Text),  # null for a taking back
+    Column("at", Integer, nullable=False),
+    Index("excuses_by_checkpoint", "checkpoint", "end"),
 )
 
 lapses = Table(

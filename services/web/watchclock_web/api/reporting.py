@@ -47,8 +47,14 @@ def lapses(query: LapsesQuery) -> Page[Lapse]:
 
 @endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")
 def excuse(lapse: str, body: ReasonBody) -> Confirmed:
-    """Excuse a lapse that has ended. Its first verdict stays visible."""
+    """Excuse a lapse that has ended. Its first verdict and any earlier excuse stay visible."""
     return confirm(commands.ExcuseLapse(lapse, body.reason, **signed_by_caller()))
+
+
+@endpoint("DELETE", "/lapses/<lapse>/excuse", "supervisor")
+def take_back_excuse(lapse: str) -> Confirmed:
+    """Take back its excuses, so that its first verdict counts again. They stay visible."""
+    return confirm(commands.TakeBackExcuse(lapse, **signed_by_caller()))
 
 
 @endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))

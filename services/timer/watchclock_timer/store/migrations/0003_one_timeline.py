@@ -1,4 +1,4 @@
-"""Let a visit have a length, and let History find everything by its time and its checkpoint"""
+"""Let a visit have a length, keep every excuse, and let History find everything by its time and its checkpoint"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -17,6 +17,7 @@ def upgrade() -> None:
     op.create_index("alerts_by_opening", "alerts", ["opened_at"])
     op.create_index("actions_by_time", "actions", ["by_person", "at"])
     _give_actions_their_checkpoint()
+    _keep_every_excuse()
 
 
 def _give_actions_their_checkpoint() -> None:
@@ -39,3 +40,30 @@ def _give_actions_their_checkpoint() -> None:
         WHERE by_person AND kind IN ('muted', 'unmuted', 'took_break', 'ended_break', 'excused')
     """)
     op.execute("DROP TABLE names")
+
+
+def _keep_every_excuse() -> None:
+    """A lapse's times were the key, so it had room for only one."""
+    op.rename_table("excuses", "old_excuses")
+    op.create_table(
+        "excuses",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("checkpoint", sa.Text(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("author_id", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("at", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.execute("""
+        INSERT INTO excuses (checkpoint, start, "end", author, author_id, reason, at)
+        SELECT checkpoint, start, "end", author, author_id, reason, at FROM old_excuses ORDER BY at
+    """)
+    op.drop_table("old_excuses")
+    op.create_index("excuses_by_checkpoint", "excuses", ["checkpoint", "end"])
+    op.execute("""
+        UPDATE lapses SET data = json_set(data, '$.excuses', json_array(json(json_extract(data, '$.excuse'))))
+        WHERE json_type(data, '$.excuse') = 'object'
+    """)
