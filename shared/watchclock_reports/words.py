@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import time, timedelta, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.evidence import Lapse, Mute, Stretch, Visit
+from watchclock_shared.messages.evidence import Excuse, Lapse, Mute, Stretch, Visit
 from watchclock_shared.messages.report import Hour, Report
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
-from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
 from watchclock_shared.vocabulary import Cause
@@ -45,21 +45,26 @@ def period(report: Report) -> str:
     end = local(report.end, zone)
     is_whole_days = first < end and first.time() == end.time() == time.min
     if not is_whole_days:
-        until = _clock(end) if first.date() == end.date() else stamp(report.end, zone)
+        until = say_clock(report.end, zone) if first.date() == end.date() else stamp(report.end, zone)
         return f"{stamp(report.start, zone)} to {until}"
     last = end - timedelta(days=1)
     if first.date() == last.date():
-        return _date(first)
+        return say_date(first)
     is_one_month = end.day == 1 and first.date() == last.date().replace(day=1)
     if is_one_month:
         return f"{first:%B %Y}"
-    return f"{_date(first)} to {_date(last)}"
+    return f"{say_date(first)} to {say_date(last)}"
 
 
 def stamp(at: int, zone: tzinfo) -> str:
     """`Mon 9 Mar 2026 22:05`."""
-    moment = local(at, zone)
-    return f"{_date(moment)} {_clock(moment)}"
+    return say_stamp(at, zone)
+
+
+def from_to(start: int, end: int | None, zone: tzinfo) -> str:
+    """`Mon 9 Mar 2026 22:05 to 23:40`."""
+    until = "now" if end is None else say_time(end, zone, start)
+    return f"{stamp(start, zone)} to {until}"
 
 
 def percent(share: float | None) -> str:
@@ -118,7 +123,7 @@ def evidence(lapse: Lapse, zone: tzinfo, names: Mapping[str, str] | None = None)
         *_stretches("Doubtful", lapse.doubtful, zone),
         *_mutes(lapse.mutes, zone),
         _watched(lapse),
-        *_excuse(lapse, zone),
+        *excuses(lapse, zone),
     ]
 
 
@@ -194,14 +199,20 @@ def _watched(lapse: Lapse) -> str:
     return f"Longest unbroken watched stretch: {longest}, over the threshold of {threshold}."
 
 
-def _excuse(lapse: Lapse, zone: tzinfo) -> list[str]:
-    excuse = lapse.excuse
-    if excuse is None:
-        return []
-    return [
-        f"Excused by {isolated(excuse.author)} on {_when(excuse.at, zone)}: “{isolated(excuse.reason)}”.",
-        f"The first verdict was “{VERDICT_WORDS[lapse.first_verdict]}”.",
-    ]
+def excuses(lapse: Lapse, zone: tzinfo) -> list[str]:
+    """Every one that it was given, oldest first, with the first verdict if one of them stands."""
+    sentences = [_excuse(each, zone) for each in lapse.excuses]
+    if lapse.excuse:
+        sentences.append(f"The first verdict was “{VERDICT_WORDS[lapse.first_verdict]}”.")
+    return sentences
+
+
+def _excuse(excuse: Excuse, zone: tzinfo) -> str:
+    said = f"Excused by {isolated(excuse.author)} on {_when(excuse.at, zone)}: “{isolated(excuse.reason)}”."
+    if excuse.taken_back_at is None:
+        return said
+    taker = isolated(excuse.taken_back_by or "")
+    return f"{said} Taken back by {taker} on {_when(excuse.taken_back_at, zone)}."
 
 
 def _span(start: int, end: int, zone: tzinfo) -> str:
@@ -212,18 +223,8 @@ def _when(at: int, zone: tzinfo, beside: int | None = None) -> str:
     """To the second. The date is left out if it is that of `beside`, and the year is added if it is not."""
     moment = local(at, zone)
     other = moment if beside is None else local(beside, zone)
-    clock = _clock(moment, "%H:%M:%S")
+    clock = say_clock(at, zone, seconds=True)
     if beside is not None and other.date() == moment.date():
         return clock
     year = "" if other.year == moment.year else f" {moment.year}"
     return f"{moment.day} {moment:%b}{year} {clock}"
-
-
-def _date(moment: datetime) -> str:
-    return f"{moment:%a} {moment.day} {moment:%b %Y}"
-
-
-def _clock(moment: datetime, pattern: str = "%H:%M") -> str:
-    """When the clocks go back an hour comes twice, and only the zone's name tells which is meant."""
-    repeated = moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
-    return moment.strftime(f"{pattern} %Z" if repeated else pattern)

@@ -1,9 +1,11 @@
 """Times and durations as a person would say them."""
 
-from datetime import tzinfo
+from datetime import date, tzinfo
 
 from ..time.durations import DAY, HOUR, MINUTE, SECOND
 from ..time.instants import local
+
+_NIGHT = 12 * HOUR
 
 
 def say_duration(duration: int) -> str:
@@ -21,13 +23,42 @@ def say_duration(duration: int) -> str:
     return f"{days} days {hours} h" if hours else f"{days} days"
 
 
-def say_time(at: int, zone: tzinfo, now: int) -> str:
+def say_time(at: int, zone: tzinfo, now: int, seconds: bool = False) -> str:
     """`22:05` on the same day as `now`, else `Mon 9 Mar 22:05`, with the year if it is far off."""
-    moment = local(at, zone)
+    clock = say_clock(at, zone, seconds)
     if _same_day(at, now, zone):
-        return f"{moment:%H:%M}"
+        return clock
+    moment = local(at, zone)
     year = "" if abs(now - at) < 180 * DAY else f" {moment.year}"
-    return f"{moment:%a} {moment.day} {moment:%b}{year} {moment:%H:%M}"
+    return f"{moment:%a} {moment.day} {moment:%b}{year} {clock}"
+
+
+def say_stamp(at: int, zone: tzinfo, seconds: bool = False) -> str:
+    """`Mon 9 Mar 2026 22:05`, for what may be read long afterwards."""
+    return f"{say_date(local(at, zone))} {say_clock(at, zone, seconds)}"
+
+
+def say_date(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b %Y}"
+
+
+def say_clock(at: int, zone: tzinfo, seconds: bool = False) -> str:
+    """`22:05`, or `22:05 BST` on a night when the clocks change.
+
+    Only the zone's name tells the two readings of a repeated hour apart. The rest of that night has it
+    too, since "00:10 to 03:10" would otherwise seem to contradict the 4 hours that are given beside it.
+    """
+    moment = local(at, zone)
+    clock = f"{moment:%H:%M:%S}" if seconds else f"{moment:%H:%M}"
+    if not clocks_change_near(at, zone):
+        return clock
+    name = f"{moment:%Z}"
+    # Many zones have only a number for a name, such as "-03".
+    return f"{clock} {name}" if name.isalpha() else f"{clock} UTC{name}"
+
+
+def clocks_change_near(at: int, zone: tzinfo) -> bool:
+    return local(at - _NIGHT, zone).utcoffset() != local(at + _NIGHT, zone).utcoffset()
 
 
 def say_when(at: int, zone: tzinfo, now: int) -> str:
