@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import assert_never
 
 from watchclock_shared.frozen import replace
+from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.facts import CheckpointOverdue, Facts
 from watchclock_shared.messages.views import Alert, Change, Reason
 from watchclock_shared.messages.wire import decode, encode_for_storage
@@ -13,6 +14,7 @@ from watchclock_shared.vocabulary import SEVERITIES, Status
 
 from .context import Context
 from .rules.acknowledging import with_severity
+from .rules.checkpoint_alerts import with_reason
 from .rules.decisions import Join, Open, Resolve, Restate
 from .rules.flapping import WINDOW, is_flapping
 
@@ -59,6 +61,11 @@ def carry_out(
             _resolve(context, standing, decision.reason, at)
         case _:
             assert_never(decision)
+
+
+def withdraw(context: Context, standing: Alert, by: Visit | None) -> None:
+    """Ends an alert that has turned out to be wrong. `by` is the check-in that showed it, if one did."""
+    _resolve(context, standing, "withdrawn", context.now, by)
 
 
 def reinstate(context: Context, rules: Collection[Rule], owner: str, removed_at: int, at: int) -> list[Alert]:
@@ -158,15 +165,11 @@ def _join(context: Context, alert: Alert, decision: Join, at: int) -> None:
         save_quietly(context, joined)
 
 
-def _resolve(context: Context, alert: Alert, reason: Reason, at: int) -> None:
+def _resolve(context: Context, alert: Alert, reason: Reason, at: int, by: Visit | None = None) -> None:
     # People act by the clock, which is ahead of the time being judged while there is a backlog.
     resolved_at = max(at, alert.opened_at, alert.acked_at or 0)
-    save(
-        context,
-        replace(alert, status="resolved", reason=reason, resolved_at=resolved_at),
-        "resolve",
-        resolved_at,
-    )
+    resolved = replace(alert, status="resolved", resolved_at=resolved_at)
+    save(context, with_reason(resolved, reason, resolved_at, by), "resolve", resolved_at)
 
 
 def _is_unconfirmed(facts: Facts) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import merge
 
@@ -58,11 +59,21 @@ def redate(context: Context, shift: Shift) -> None:
         ledger.checkpoints.put(name, moved)
 
     mute_ends = {before.end: after.end for before, after in mutes.items()}
-    for alert in ledger.alerts.standing_after(shift.unchanged_until):
+    for alert in _alerts_changed_after(ledger, shift.unchanged_until):
         muted_until = alert.muted_until and mute_ends.get(alert.muted_until, alert.muted_until)
-        moved_alert = replace(shift.applied_to(alert), muted_until=muted_until)
+        moved_alert = replace(rules.moved_alert(alert, shift), muted_until=muted_until)
         if moved_alert != alert:
             alerts.save(context, alerts.reworded(context, moved_alert), "update", now)
+
+
+def _alerts_changed_after(ledger: Ledger, at: int) -> list[Alert]:
+    """An alert that had ended long before may have been withdrawn since."""
+    withdrawn_since = [
+        alert
+        for alert in ledger.alerts.withdrawn_that_opened_in((0, at + 1))
+        if (alert.resolved_at or 0) <= at < (alert.withdrawn_at or 0)
+    ]
+    return [*withdrawn_since, *ledger.alerts.standing_after(at)]
 
 
 def _move_excuses(ledger: Ledger, shift: Shift) -> None:

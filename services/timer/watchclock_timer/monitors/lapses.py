@@ -10,7 +10,7 @@ from watchclock_shared.traits import TRAITS
 
 from .. import alerts
 from ..context import Context
-from ..rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason
+from ..rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason, with_reason
 from ..rules.decisions import Resolve
 from ..rules.lapses import after_recount, is_long, make_lapse, outage_stands_for
 from ..rules.schedule import Gap, Schedule
@@ -20,10 +20,13 @@ CHECKPOINTS = "checkpoints"
 _WITHDRAWABLE = [rule for rule, traits in TRAITS.items() if traits.takes_late_evidence]
 
 
-def recount(context: Context, checkpoint: str, at: int, visit_moved_away: bool = False) -> None:
+def recount(
+    context: Context, checkpoint: str, at: int, visit: Visit | None = None, visit_moved_away: bool = False
+) -> None:
     """Works out afresh the gap that holds `at`, or the two that meet there, and no others.
 
-    Only a visit that has been moved away from there can undo a withdrawal.
+    `visit` is the one that has just come or moved, if that is the occasion. Only a visit that has been
+    moved away from there can undo a withdrawal.
     """
     ledger = context.ledger
     schedule = ledger.schedules[checkpoint]
@@ -62,7 +65,7 @@ def recount(context: Context, checkpoint: str, at: int, visit_moved_away: bool =
         checkpoint, after_recount(ledger.checkpoints[checkpoint], recounted, lapses, unsettled)
     )
     if had_lapses or visit_moved_away:
-        _review_resolved_alerts(context, checkpoint, recounted, may_reinstate=visit_moved_away)
+        _review_resolved_alerts(context, checkpoint, recounted, visit, may_reinstate=visit_moved_away)
 
 
 def recount_since(context: Context, checkpoint: str, since: int) -> None:
@@ -82,7 +85,7 @@ def recount_since(context: Context, checkpoint: str, since: int) -> None:
             # The two at the ends may reach into an outage, and so be longer than they look.
             if gap.is_lapse(context.now) or gap in (gaps[0], gaps[-1]):
                 recount(context, checkpoint, gap.start)
-    _review_resolved_alerts(context, checkpoint, (start, FOREVER), may_reinstate=False)
+    _review_resolved_alerts(context, checkpoint, (start, FOREVER), visit=None, may_reinstate=False)
 
 
 def _stay_at(context: Context, checkpoint: str, at: int) -> Visit | None:
@@ -104,16 +107,30 @@ def standing_alert(context: Context, checkpoint: str) -> Alert | None:
     return context.ledger.alerts.standing(rule).get(checkpoint)
 
 
-def end_alert_if_over(context: Context, checkpoint: str) -> None:
+def end_alert_if_over(context: Context, checkpoint: str, visit: Visit | None = None) -> None:
     alert = standing_alert(context, checkpoint)
-    if alert and is_over(context.ledger.checkpoints[checkpoint]):
-        alerts.carry_out(context, alert.rule, checkpoint, Resolve(_reason(context, alert)))
+    if alert is None or not is_over(context.ledger.checkpoints[checkpoint]):
+        return
+    reason = _reason(context, alert)
+    if reason == "withdrawn":
+        alerts.withdraw(context, alert, by=visit or _stay_that_disproves(context, alert))
+    else:
+        alerts.carry_out(context, alert.rule, checkpoint, Resolve(reason))
 
 
-def _review_resolved_alerts(context: Context, checkpoint: str, changed: Span, may_reinstate: bool) -> None:
+def _review_resolved_alerts(
+    context: Context, checkpoint: str, changed: Span, visit: Visit | None, may_reinstate: bool
+) -> None:
     for alert in context.ledger.alerts.resolved_during(_WITHDRAWABLE, checkpoint, changed):
         if reason := revised_reason(alert, _reason(context, alert), may_reinstate):
-            alerts.save(context, replace(alert, reason=reason), "update", context.now)
+            by = visit or _stay_that_disproves(context, alert)
+            alerts.save(context, with_reason(alert, reason, context.now, by), "update", context.now)
+
+
+def _stay_that_disproves(context: Context, alert: Alert) -> Visit | None:
+    """A visit that has turned out to last into the time which the alert took to be quiet."""
+    stays = context.ledger.visits.stays(alert.subject, (alert.since, alert.opened_at))
+    return next(iter(stays), None)
 
 
 def _reason(context: Context, alert: Alert) -> Reason:

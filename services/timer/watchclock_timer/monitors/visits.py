@@ -17,7 +17,7 @@ def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit
     ledger.checkpoints.put(checkpoint, after_visit(state, visit))
     context.touch("checkpoints", checkpoint, urgent=False)
     if not is_punctual(state, ledger.schedules[checkpoint], visit.at):
-        follow_up(context, checkpoint, visit.at)
+        follow_up(context, checkpoint, visit.at, visit)
 
 
 def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> None:
@@ -32,11 +32,12 @@ def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> Non
         visit = Visit(stored.received_at, stored.event.time, stored.received_at, visited.via)
         present_until = ledger.visits.present_until(checkpoint)
         ledger.checkpoints.put(checkpoint, replace(after_visit(state, visit), present_until=present_until))
-        recount(context, checkpoint, was_at, visit_moved_away=True)
-        follow_up(context, checkpoint, stored.received_at)
+        recount(context, checkpoint, was_at, visit, visit_moved_away=True)
+        follow_up(context, checkpoint, visit.at, visit)
 
 
-def follow_up(context: Context, checkpoint: str, visited_at: int) -> None:
-    recount(context, checkpoint, visited_at)
-    end_alert_if_over(context, checkpoint)
+def follow_up(context: Context, checkpoint: str, visited_at: int, visit: Visit | None = None) -> None:
+    """An alert that this withdraws will name `visit`."""
+    recount(context, checkpoint, visited_at, visit)
+    end_alert_if_over(context, checkpoint, visit)
     context.wake(CHECKPOINTS, checkpoint)

@@ -1,9 +1,9 @@
 """When a checkpoint's alert opens, what it says, and why it ends."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.evidence import Stretch
+from watchclock_shared.messages.evidence import Stretch, Visit
 from watchclock_shared.messages.facts import CheckpointOverdue, JobFailed
 from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import SECOND
@@ -111,6 +111,16 @@ def revised_reason(alert: Alert, reason_now: Reason, may_reinstate: bool) -> Rea
     if reason_now == "withdrawn":
         return None if was_withdrawn else reason_now
     return reason_now if was_withdrawn and may_reinstate else None
+
+
+def with_reason(alert: Alert, reason: Reason, now: int, by: Visit | None) -> Alert:
+    """Only while it is withdrawn does an alert say since when, and by which check-in."""
+    if reason != "withdrawn":
+        return replace(alert, reason=reason, withdrawn_at=None, withdrawn_by=None)
+    if by and by.until and by.until > now:
+        by = replace(by, until=None)  # he is still there, so we do not know when he will leave
+    # While there is a backlog, an alert can have been resolved later than the time being judged.
+    return replace(alert, reason=reason, withdrawn_at=max(now, alert.resolved_at or 0), withdrawn_by=by)
 
 
 def _held_back(situation: Situation, now: int) -> Wait | None:

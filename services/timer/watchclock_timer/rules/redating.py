@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from watchclock_shared.messages.evidence import Mute, Visit
 from watchclock_shared.messages.records import STEP_FORWARD
+from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
@@ -27,6 +28,12 @@ def _moved_start(visit: Visit, shift: Shift) -> Visit:
     # The device dated it. Either its clock was right, or it takes its time from this computer.
     at = min((visit.at, visit.at + shift.by), key=lambda claimed: abs(arrival - claimed))
     return replace(visit, at=min(at, arrival), received_at=arrival)
+
+
+def moved_alert(alert: Alert, shift: Shift) -> Alert:
+    """The check-in that withdrew it must go where the visit itself goes."""
+    visit = alert.withdrawn_by
+    return replace(shift.applied_to(alert), withdrawn_by=visit and moved_visit(visit, shift))
 
 
 def moved_stretch(stretch: Unwatched, shift: Shift) -> Unwatched | None:

@@ -1,0 +1,46 @@
+"""When an alert was withdrawn, and what showed that it was wrong."""
+
+from collections.abc import Mapping
+from datetime import tzinfo
+
+from ..messages.evidence import Visit
+from ..messages.views import Alert
+from ..traits import TRAITS
+from .times import say_stamp, say_time
+
+
+def say_withdrawal(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
+    """Both when and why. `names` turns the id of a covering checkpoint into its name."""
+    why = say_why_withdrawn(alert, zone, names)
+    if alert.withdrawn_at is None:
+        return f"Withdrawn by later evidence. {why}"
+    return f"Withdrawn on {say_stamp(alert.withdrawn_at, zone, seconds=True)}. {why}"
+
+
+def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
+    """For a line that shows `withdrawn_at` by itself."""
+    if alert.withdrawn_at is None:
+        # An earlier release withdrew it. `resolved_at` is no guide, since it may be days too early.
+        return "When that came, and what it was, was not recorded."
+    if alert.withdrawn_by:
+        return _visit(alert.withdrawn_by, zone, names)
+    if TRAITS[alert.rule].about_checkpoint:
+        return (
+            "It was not overdue after a change to the site file, such as a longer threshold, "
+            "or to this computer's clock."
+        )
+    return "This computer's clock had been wrong, and was put right."
+
+
+def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
+    began = say_stamp(visit.at, zone, seconds=True)
+    elsewhere = f"at {names.get(visit.via, visit.via)}" if visit.via else None
+    if visit.until and visit.until > visit.at:
+        left = say_time(visit.until, zone, visit.at, seconds=True)
+        return f"Someone was {elsewhere or 'there'} from {began} until {left}, so it was not overdue."
+    check_in = f"The check-in of {began} {elsewhere}" if elsewhere else f"The check-in of {began}"
+    if visit.received_at > visit.at:
+        check_in += f", which arrived on {say_stamp(visit.received_at, zone, seconds=True)},"
+    elif visit.device_time not in (None, visit.at):
+        check_in += ", which its device had dated wrongly,"
+    return f"{check_in} showed that it was not overdue."
