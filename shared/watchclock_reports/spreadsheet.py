@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
 from typing import TypeVar
@@ -12,8 +13,10 @@ from watchclock_shared.messages.report import Figures, Report
 from watchclock_shared.text.labels import VERDICT_WORDS
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
+from watchclock_shared.traits import TRAITS
 
-from .words import checkpoint_names, evidence, lapse_length, without_isolates
+from .remarks import left_out_of_total
+from .words import checkpoint_names, evidence, excuses, lapse_length, without_isolates
 
 Item = TypeVar("Item")
 Value = str | int | float | None
@@ -24,6 +27,7 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def render_csv(report: Report) -> bytes:
+    withdrawn = Counter(alert.subject for alert in report.withdrawals if TRAITS[alert.rule].about_checkpoint)
     columns: Columns[Figures] = {
         "checkpoint": lambda item: item.checkpoint,
         "name": lambda item: item.name,
@@ -49,14 +53,19 @@ def render_csv(report: Report) -> bytes:
         "site_compliance_at_least": lambda _: _share(report.total.compliance_at_least),
         "unverified_overdue_seconds": lambda item: item.unverified_overdue_seconds,
         "unexcused_seconds": lambda item: item.unexcused_seconds,
+        "carried_over": lambda item: item.carried_over,
+        "withdrawn_alerts": lambda item: withdrawn[item.checkpoint],
+        "in_total": lambda item: _flag(item.in_total),
+        **_about_with_offsets(report),
     }
     return _table(columns, report.items)
 
 
 def render_lapses_csv(report: Report) -> bytes:
-    """`to` is empty for a lapse that is still running."""
+    """Those carried over come first. `to` is empty for a lapse that is still running."""
     zone = ZoneInfo(report.timezone)
     names = checkpoint_names(report)
+    apart = left_out_of_total(report)
     columns: Columns[Lapse] = {
         "checkpoint": lambda lapse: lapse.checkpoint,
         "name": lambda lapse: names.get(lapse.checkpoint, lapse.checkpoint),
@@ -74,8 +83,15 @@ def render_lapses_csv(report: Report) -> bytes:
         "evidence": lambda lapse: without_isolates(" ".join(evidence(lapse, zone, names))),
         "lapse": lambda lapse: lapse.id,
         **_about(report),
+        "carried_over": lambda lapse: _flag(lapse.due_at < report.start),
+        "in_total": lambda lapse: _flag(lapse.due_at >= report.start and lapse.checkpoint not in apart),
+        "excuses": lambda lapse: without_isolates(" ".join(excuses(lapse, zone))),
+        "from_iso": lambda lapse: _time_with_offset(lapse.start, zone),
+        "due_at_iso": lambda lapse: _time_with_offset(lapse.due_at, zone),
+        "to_iso": lambda lapse: None if lapse.end is None else _time_with_offset(lapse.end, zone),
+        **_about_with_offsets(report),
     }
-    return _table(columns, report.lapses)
+    return _table(columns, [*report.carried_over, *report.lapses])
 
 
 def _table(columns: Columns[Item], items: Iterable[Item]) -> bytes:
@@ -103,6 +119,18 @@ def _about(report: Report) -> Columns[object]:
     }
 
 
+def _about_with_offsets(report: Report) -> Columns[object]:
+    zone = ZoneInfo(report.timezone)
+    period_from = _time_with_offset(report.start, zone)
+    period_to = _time_with_offset(report.end, zone)
+    as_of = _time_with_offset(report.as_of, zone)
+    return {
+        "period_from_iso": lambda _: period_from,
+        "period_to_iso": lambda _: period_to,
+        "as_of_iso": lambda _: as_of,
+    }
+
+
 def _inert(value: Value) -> Value:
     """A leading apostrophe stops a spreadsheet from running what a user typed as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
@@ -113,6 +141,16 @@ def _inert(value: Value) -> Value:
 def _time(at: int, zone: tzinfo) -> str:
     """With a `T` or an offset, Excel would keep it as text."""
     return f"{local(at, zone):%Y-%m-%d %H:%M:%S}"
+
+
+def _time_with_offset(at: int, zone: tzinfo) -> str:
+    """Each time has this twin, for programs, and for the hour that comes twice when the clocks go back."""
+    return local(at, zone).isoformat(timespec="seconds")
+
+
+def _flag(is_so: bool) -> int:
+    """A number, since spreadsheets read TRUE and FALSE only in their own language."""
+    return int(is_so)
 
 
 def _share(share: float | None) -> float | None:

@@ -15,8 +15,8 @@ def worst_checkpoints(items: list[Figures], most: int) -> list[Figures]:
 
 
 def worst_lapses(lapses: list[Lapse], most: int) -> list[Lapse]:
-    """Chosen by verdict and then earliest first, and listed in the order in which they fell due."""
-    gravest = sorted(lapses, key=lambda lapse: (_GRAVEST_FIRST.index(lapse.verdict), lapse.due_at))
+    """Chosen by verdict and then latest first, and listed in the order in which they fell due."""
+    gravest = sorted(lapses, key=lambda lapse: (_GRAVEST_FIRST.index(lapse.verdict), -lapse.due_at))
     return sorted(gravest[:most], key=lambda lapse: lapse.due_at)
 
 

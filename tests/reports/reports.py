@@ -74,6 +74,8 @@ def figures(**changes: Any) -> Figures:
         compliance_at_least=changes.get("compliance", 1.0),
         unverified_overdue_seconds=0,
         unexcused_seconds=1_200_000,
+        carried_over=0,
+        in_total=changes.get("rule") != "job",
     )
     return replace(plain, **changes)
 
@@ -95,6 +97,7 @@ def lapse(start: int = at("2026-03-09 22:00"), **changes: Any) -> Lapse:
         doubtful=[],
         mutes=[],
         longest_watched_seconds=95 * 60,
+        excuses=[changes["excuse"]] if "excuse" in changes else [],
     )
     return replace(plain, **changes)
 
@@ -118,8 +121,10 @@ def report(**changes: Any) -> Report:
         items=[figures()],
         days=days(1),
         lapses=[],
+        carried_over=[],
         withdrawals=[],
         mutes=[],
         outages=[],
+        unwatched=[],
     )
     return replace(plain, **changes)

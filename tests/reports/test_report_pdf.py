@@ -47,7 +47,7 @@ def test_an_empty_report_claims_nothing() -> None:
     said = text(report(items=[], days=[], total=nothing, as_of=START))
     assert "Cannot tell Compliance" in said
     assert "The period was not yet over." in said
-    assert "No lapses fell due in this period." in said
+    assert "No lapse fell due in this period." in said
     assert "%" not in said
 
 
@@ -138,3 +138,13 @@ def test_an_oversize_report_keeps_the_worst_and_counts_the_rest(monkeypatch: pyt
     assert "the first 10 of 12 days" in said
     assert said.count("Worst") == 2
     assert said.count("Visit before") == 10
+
+
+def test_a_list_that_is_cut_keeps_last_night(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(lists, "MOST_LAPSES", 1)
+    monkeypatch.setattr(lists, "MOST_ROWS", 1)
+    starts = [START, START + 48 * HOUR]
+    outages = [Outage(start, start + HOUR, "off", None, None) for start in starts]
+    cut = report(lapses=[lapse(start) for start in starts], outages=outages)
+    assert [row.due for row in lists.lapses_of(cut).rows] == ["Wed 11 Mar 2026 23:00"]
+    assert [row.times.start for row in lists.outages_of(cut).rows] == ["Wed 11 Mar 2026 22:00"]

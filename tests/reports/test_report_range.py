@@ -37,7 +37,7 @@ def test_the_csv_adds_the_lower_end_after_every_older_column() -> None:
     [row] = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
     assert list(row).index("as_of") == 21
     assert row["compliance"] == "1"
-    assert list(row.items())[22:] == [
+    assert list(row.items())[22:26] == [
         ("compliance_at_least", "0.9999"),
         ("site_compliance_at_least", "0.9"),
         ("unverified_overdue_seconds", "1"),

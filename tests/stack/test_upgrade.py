@@ -203,3 +203,10 @@ def test_what_a_release_stored_opens_whole(released, install, held, through):
     eventually(lambda: alert_about(site, "west")["reason"] == "visited")
     eventually(lambda: alert_about(site, "certs/disk")["reason"] == "gone")
     assert len(site.items("alerts", rule="signal")) == 2
+
+    (excused,) = said["ended lapses"]
+    assert excused["excuses"] == [excused["excuse"]]
+    do(site, f"lapses/{excused['id']}/excuse", "DELETE")
+    (excuse,) = site.items("lapses", checkpoint="east")[0]["excuses"]
+    assert excuse["reason"] == "Escorting the fire brigade"
+    assert excuse["taken_back_by"] == "supervisor"

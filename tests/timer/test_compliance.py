@@ -87,9 +87,9 @@ def random_point(random, terms, period, now):
         end = start + random.choice([20 * MINUTE, HOUR, HOUR + 1, random.randrange(1, 3 * HOUR)])
         gap = Gap(start, end if end <= now else None, HOUR)
         if gap.is_lapse(now) and clip([gap.span(now)], *period):
-            excuse = Excuse("Mei", "Drill", now) if random.random() < 0.2 else None
+            excuses = [Excuse("Mei", "Drill", now)] if random.random() < 0.2 else []
             lapses.append(
-                make_lapse("east", gap, sight(gap.span(now)), before=None, after=None, excuse=excuse)
+                make_lapse("east", gap, sight(gap.span(now)), before=None, after=None, excuses=excuses)
             )
         start = end
     return CheckpointPeriod(
@@ -121,7 +121,7 @@ def test_the_range_holds_whatever_happened():
         random = Random(seed)
         period = random_span(random, now)
         points = [random_point(random, terms, period, now) for _ in range(2)]
-        rows = [figures(point, period, now) for point in points]
+        rows = [figures(point, period, now, in_total=True) for point in points]
         in_doubt = [holds_unverified_overdue_time(point, period, now) for point in points]
         for row, is_in_doubt in zip([*rows, total(rows)], [*in_doubt, any(in_doubt)], strict=True):
             cases_met.add((is_in_doubt, row.compliance is None))

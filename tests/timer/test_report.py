@@ -127,3 +127,22 @@ def test_work_does_not_grow_with_history_or_with_checkpoints_that_are_not_due(st
         costs.append((cost(), cost("visit"), cost("visit", happened=f"{first * 100 + 50}m")))
     assert costs[0] == costs[1]
     assert costs[0][0] == 0
+
+
+def test_a_lapse_is_carried_into_each_period_that_it_runs_into(story):
+    it = story(BOX, checkpoint()).until("150m").visit().until("4h")
+    periods = [("0s", "1h"), ("1h", "2h"), ("2h", "3h"), ("150m", "3h"), ("5h", "6h")]
+    reports = [it.patrol_report(at(start), at(end)) for start, end in periods]
+    # The last period is still to come, though a lapse is running now.
+    assert [len(report.carried_over) for report in reports] == [0, 0, 1, 0, 0]
+    assert [report.total.carried_over for report in reports] == [0, 0, 1, 0, 0]
+
+
+def test_unwatched_time_is_summed_by_cause_within_duty(story):
+    it = story(device(), checkpoint(duty="10:00-12:00"), checkpoint("west", duty="10:00-11:30")).until("3h")
+    assert [(each.cause, each.seconds) for each in it.patrol_report().unwatched] == [("unsupervised", 12600)]
+
+
+def test_the_total_holds_a_checkpoint_whose_rule_has_since_changed(story):
+    it = story(BOX, checkpoint()).until("10m").visit().until("20m").edit(BOX, checkpoint(rule="post"))
+    assert it.until("30m").patrol_report(at("0s"), at("15m")).total.visits == 1

@@ -65,4 +65,6 @@ def test_an_alert_that_was_right_after_all_loses_its_withdrawal(story):
 def test_an_older_withdrawal_is_given_no_date(story):
     it = story(BOX, checkpoint()).until("70m").visit(happened="50m").until("71m")
     older = replace(it.alerts()[0], withdrawn_at=None, withdrawn_by=None)
-    assert said(it, older) == "Withdrawn by later evidence. When that came, and what it was, was not recorded."
+    assert (
+        said(it, older) == "Withdrawn by later evidence. When that came, and what it was, was not recorded."
+    )

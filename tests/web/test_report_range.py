@@ -17,7 +17,7 @@ def test_a_skipped_round_is_a_range_in_the_headline_the_row_and_the_api(website)
     site = website(device(), checkpoint()).until("1m").visit().until("91m").visit().until("120m")
     said = page_text(site)
     assert "Compliance 75.0% to 100% Visits" in said
-    assert said.count("75.0% to 100%") == 2
+    assert said.count("75.0% to 100%") == 3  # the third is the table's total
     assert "100% × (1 − 30 min ÷ 120 min) = 75.0%" in said
     report = site.api(f"report?{PERIOD}").json
     assert report["total"]["compliance_at_least"] == 0.75
@@ -27,7 +27,7 @@ def test_a_skipped_round_is_a_range_in_the_headline_the_row_and_the_api(website)
 
 def test_with_no_judged_time_the_page_gives_the_lower_end_alone(website):
     site = website(device(), checkpoint()).until("90m").visit().until("120m")
-    assert page_text(site).count("at least 75.0%") == 2
+    assert page_text(site).count("at least 75.0%") == 3
 
 
 def test_a_site_with_no_cannot_tell_reads_nothing_of_a_range(website):
@@ -37,7 +37,7 @@ def test_a_site_with_no_cannot_tell_reads_nothing_of_a_range(website):
     assert "lower end" not in said
 
 
-def test_lists_that_are_cut_keep_the_worst(website, monkeypatch):
+def test_a_table_that_is_cut_keeps_the_worst(website, monkeypatch):
     monkeypatch.setattr(import_module("watchclock_web.pages.report"), "ROWS_SHOWN", 1)
     site = website(
         device(),
@@ -47,5 +47,5 @@ def test_lists_that_are_cut_keep_the_worst(website, monkeypatch):
     )
     said = page_text(site.until("90m"))
     assert "Compliance Skipped 60 min" in said
-    assert "Lapses 2 Missed Skipped" in said
-    assert "Unproven" not in said
+    assert "Unproven 30 min" not in said
+    assert "the worst 1 of 2" in said

@@ -24,12 +24,22 @@ def _reply(status: int, text: str | None, field: str | None = None) -> ResponseR
     if request.path.startswith(_INGEST_PATHS):
         hint = f"This is the web port; devices and scripts go to port {context().ingest_port}"
         return jsonify(error=hint), 404
-    if request.path.startswith(_PATHS_FOR_PROGRAMS):
+    if request.path.startswith(_PATHS_FOR_PROGRAMS) and not _is_a_person_downloading():
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return jsonify({"error": text} | ({"field": field} if field else {})), status, headers
     if status == 401:
         return redirect(_login_page())
     return render_template("error.html", status=status, text=text), status
+
+
+def _is_a_person_downloading() -> bool:
+    """A browser that follows a link asks for HTML by name. Scripts accept anything, or send a key."""
+    return (
+        request.path == "/api/v1/report"
+        and request.args.get("format", "json") != "json"
+        and "text/html" in request.accept_mimetypes.values()
+        and "Authorization" not in request.headers
+    )
 
 
 def _login_page() -> str:

@@ -7,6 +7,7 @@ from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
 from ..compliance import SaidCompliance, say_compliance
+from ..remarks import JOBS_APART, left_out_of_total
 from ..words import DASH, isolated, percent
 from ..worst import worst_checkpoints
 
@@ -25,6 +26,7 @@ class FigureRow:
     longest_gap: str
     watched: str
     compliance: SaidCompliance
+    carried_over: str | None
 
 
 @dataclass
@@ -33,7 +35,8 @@ class Checkpoints:
     """Patrol points and posts."""
     total: FigureRow
     jobs: list[FigureRow]
-    total_leaves_out_jobs: bool
+    jobs_apart: str | None
+    """A sentence that says that the total leaves jobs out, if it does."""
     left_out: str | None
     """A sentence that says how many are not shown, if any."""
 
@@ -50,7 +53,7 @@ def checkpoints_of(report: Report) -> Checkpoints:
         points=[figure_row(item) for item in shown if item.rule != "job"],
         total=figure_row(replace(report.total, name="All checkpoints")),
         jobs=[figure_row(item) for item in shown if item.rule == "job"],
-        total_leaves_out_jobs=any(item.rule != "job" for item in report.items),
+        jobs_apart=JOBS_APART if left_out_of_total(report) else None,
         left_out=left_out,
     )
 
@@ -67,4 +70,5 @@ def figure_row(item: Figures) -> FigureRow:
         longest_gap=say_duration(item.longest_gap_seconds * SECOND) if item.longest_gap_seconds else DASH,
         watched=percent(item.watched_share),
         compliance=say_compliance(item),
+        carried_over=f"{item.carried_over:,} carried over" if item.carried_over else None,
     )

@@ -16,6 +16,7 @@ from .lists import (
     MuteRow,
     OutageRow,
     WithdrawalRow,
+    carried_over_of,
     lapses_of,
     mutes_of,
     outages_of,
@@ -40,6 +41,7 @@ class Content:
     summary: Summary
     checkpoints: Checkpoints
     heat_map: HeatMap
+    carried_over: Listing[LapseRow]
     lapses: Listing[LapseRow]
     withdrawals: Listing[WithdrawalRow]
     mutes: Listing[MuteRow]
@@ -52,6 +54,7 @@ def content_of(report: Report) -> Content:
         summary=summary_of(report),
         checkpoints=checkpoints_of(report),
         heat_map=heat_map_of(report),
+        carried_over=carried_over_of(report),
         lapses=lapses_of(report),
         withdrawals=withdrawals_of(report),
         mutes=mutes_of(report),

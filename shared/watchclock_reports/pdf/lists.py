@@ -11,8 +11,10 @@ from watchclock_shared.messages.report import Outage, Report
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.withdrawals import say_withdrawal
 from watchclock_shared.vocabulary import Verdict
 
+from .. import remarks
 from ..words import DASH, checkpoint_names, evidence, isolated, lapse_length, stamp
 from ..worst import worst_lapses
 
@@ -28,6 +30,8 @@ class Listing(Generic[Row]):
     rows: list[Row]
     left_out: str | None
     """A sentence that says how many are not shown, if any."""
+    if_empty: str | None = None
+    introduction: str | None = None
 
 
 @dataclass
@@ -40,6 +44,7 @@ class Times:
 class LapseRow:
     checkpoint: str
     due: str
+    notes: list[str]
     verdict: Verdict
     verdict_words: str
     length: str
@@ -53,6 +58,7 @@ class WithdrawalRow:
     times: Times
     title: str
     detail: str
+    withdrawal: str
 
 
 @dataclass
@@ -74,14 +80,27 @@ class OutageRow:
     cause: str
 
 
+def carried_over_of(report: Report) -> Listing[LapseRow]:
+    return _lapse_listing(report, report.carried_over, introduction=remarks.CARRIED_OVER)
+
+
 def lapses_of(report: Report) -> Listing[LapseRow]:
+    return _lapse_listing(report, report.lapses, introduction=remarks.job_lapses(report))
+
+
+def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None) -> Listing[LapseRow]:
     zone = ZoneInfo(report.timezone)
     names = checkpoint_names(report)
+    apart = remarks.left_out_of_total(report)
 
     def row(lapse: Lapse) -> LapseRow:
+        notes = ["Job, not in the totals"] if lapse.checkpoint in apart else []
+        if lapse.due_at < report.start:
+            notes.append(remarks.time_carried(lapse, report))
         return LapseRow(
             checkpoint=isolated(names.get(lapse.checkpoint, lapse.checkpoint)),
             due=stamp(lapse.due_at, zone),
+            notes=notes,
             verdict=lapse.verdict,
             verdict_words=VERDICT_WORDS[lapse.verdict],
             length=say_duration(lapse_length(lapse, report.as_of)),
@@ -89,19 +108,20 @@ def lapses_of(report: Report) -> Listing[LapseRow]:
             evidence=evidence(lapse, zone, names),
         )
 
-    shown = worst_lapses(report.lapses, MOST_LAPSES)
+    shown = worst_lapses(lapses, MOST_LAPSES)
     left_out = None
-    if others := len(report.lapses) - len(shown):
+    if others := len(lapses) - len(shown):
         left_out = (
-            f"These are {len(shown):,} of {len(report.lapses):,} lapses, chosen missed first, then earliest "
+            f"These are {len(shown):,} of {len(lapses):,} lapses, chosen missed first, then latest "
             f"first. The other {others:,} are in the CSV of lapses, and the figures include them."
         )
-    return Listing([row(lapse) for lapse in shown], left_out)
+    return Listing([row(lapse) for lapse in shown], left_out, remarks.no_lapses(report), introduction)
 
 
 def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
     zone = ZoneInfo(report.timezone)
     names = checkpoint_names(report)
+    isolated_names = {checkpoint: isolated(name) for checkpoint, name in names.items()}
 
     def row(alert: Alert) -> WithdrawalRow:
         name = names.get(alert.subject, alert.subject)
@@ -111,9 +131,10 @@ def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
             # These are English sentences that may hold the name, and it must not pull their numbers about.
             title=alert.title.replace(name, isolated(name)),
             detail=alert.detail.replace(name, isolated(name)),
+            withdrawal=say_withdrawal(alert, zone, isolated_names),
         )
 
-    return _first_rows(report.withdrawals, row)
+    return _latest_rows(report.withdrawals, row, if_empty="No alert was withdrawn.")
 
 
 def mutes_of(report: Report) -> Listing[MuteRow]:
@@ -130,7 +151,7 @@ def mutes_of(report: Report) -> Listing[MuteRow]:
             author=isolated(mute.author),
         )
 
-    return _first_rows(report.mutes, row)
+    return _latest_rows(report.mutes, row, if_empty="No checkpoint was muted, and no break was taken.")
 
 
 def outages_of(report: Report) -> Listing[OutageRow]:
@@ -146,17 +167,17 @@ def outages_of(report: Report) -> Listing[OutageRow]:
             cause=cause[0].upper() + cause[1:],
         )
 
-    return _first_rows(report.outages, row)
+    return _latest_rows(report.outages, row, if_empty=remarks.no_outages(report))
 
 
-def _first_rows(items: list[Item], row: Callable[[Item], Row]) -> Listing[Row]:
+def _latest_rows(items: list[Item], row: Callable[[Item], Row], if_empty: str) -> Listing[Row]:
     left_out = None
     if len(items) > MOST_ROWS:
         left_out = (
-            f"These are the first {MOST_ROWS:,} of {len(items):,}. "
+            f"These are the latest {MOST_ROWS:,} of {len(items):,}. "
             f"Choose a shorter period to see the other {len(items) - MOST_ROWS:,}."
         )
-    return Listing([row(item) for item in items[:MOST_ROWS]], left_out)
+    return Listing([row(item) for item in items[-MOST_ROWS:]], left_out, if_empty)
 
 
 def _times(start: int, end: int | None, zone: tzinfo) -> Times:

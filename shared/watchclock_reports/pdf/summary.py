@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.messages.report import Report
 
 from ..compliance import formula, working
+from ..remarks import NOT_BEGUN, has_begun, remarks
 from ..words import isolated, period, stamp
 from .checkpoints import FigureRow, figure_row
 
@@ -17,6 +18,8 @@ class Summary:
     timezone: str
     as_of: str
     is_unfinished: bool
+    not_begun: str | None
+    """A sentence that stands for the whole report, if its period is still to come."""
     has_compliance: bool
     total: FigureRow
     working: list[str]
@@ -29,9 +32,10 @@ def summary_of(report: Report) -> Summary:
         period=period(report),
         timezone=report.timezone,
         as_of=stamp(report.as_of, ZoneInfo(report.timezone)),
-        is_unfinished=report.as_of < report.end,
+        is_unfinished=has_begun(report) and report.as_of < report.end,
+        not_begun=None if has_begun(report) else NOT_BEGUN,
         has_compliance=report.total.compliance_at_least is not None,
         total=figure_row(report.total),
-        working=working(report),
+        working=[*working(report), *remarks(report)],
         formula=formula(report),
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..vocabulary import BlindCause, CheckpointRule
+from ..vocabulary import BlindCause, Cause, CheckpointRule
 from .evidence import From, Lapse, Mute, To
 from .views import Alert
 from .wire import Instant
@@ -43,6 +43,8 @@ class Figures:
     compliance_at_least: float | None  # the lower end, which counts them as missed
     unverified_overdue_seconds: int  # by how much unverified lapses ran over their threshold
     unexcused_seconds: int  # duty time, watched or not, that is in no mute and no excused lapse
+    carried_over: int  # lapses that fell due earlier and ran into the period; they are in no other count
+    in_total: bool  # false for a job, unless the report has nothing else
 
 
 @dataclass(slots=True)
@@ -77,8 +79,19 @@ class Outage:
 
 
 @dataclass(slots=True)
+class UnwatchedTime:
+    """Duty time that was blind or doubtful for one cause, summed over the checkpoints in the total."""
+
+    cause: Cause
+    seconds: int
+
+
+@dataclass(slots=True)
 class Report:
-    """`items` has each checkpoint; `total` leaves out jobs, unless there is nothing else."""
+    """`items` has each checkpoint; `total` leaves out jobs, unless there is nothing else.
+
+    `lapses` fell due in the period. `carried_over` fell due before it, and were still overdue in it.
+    """
 
     site: str
     timezone: str
@@ -90,7 +103,9 @@ class Report:
     items: list[Figures]
     days: list[Day]
     lapses: list[Lapse]
+    carried_over: list[Lapse]
     withdrawals: list[Alert]
     mutes: list[Mute]
     outages: list[Outage]
+    unwatched: list[UnwatchedTime]
     next: None = None

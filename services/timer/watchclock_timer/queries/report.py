@@ -9,7 +9,15 @@ from watchclock_shared.messages.queries import AskReport
 from watchclock_shared.messages.report import FORMULA, Outage, Report
 from watchclock_shared.time.spans import Span, clip
 
-from ..rules.figures import CheckpointPeriod, fell_due_in, figures, total
+from ..rules.figures import (
+    CheckpointPeriod,
+    fell_due_in,
+    figures,
+    is_carried_into,
+    making_up_the_total,
+    total,
+    unwatched_times,
+)
 from ..rules.heat_map import heat_map
 from ..rules.sight import BLIND_CAUSES, Evidence
 from .snapshot import Snapshot
@@ -30,11 +38,11 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     evidence = ledger.evidence(past)
     lapses = [snapshot.lapse(stored) for stored in ledger.lapses.overlapping(period)]
     points = list(_checkpoints(snapshot, period, past, evidence, lapses))
-    items = [figures(point, period, now) for point in points]
-    # Jobs say nothing about guards, so they make up the total only where there is nothing else.
-    totalled = {schedule.latest.rule for schedule in snapshot.schedules.values()} - {"job"} or {"job"}
-    mapped = [point for point in points if point.terms.rule in totalled]
-    counted = [lapse for lapse in lapses if fell_due_in(period, lapse)]
+    totalled = making_up_the_total(points)
+    totalled_ids = {point.checkpoint for point in totalled}
+    items = [figures(point, period, now, in_total=point.checkpoint in totalled_ids) for point in points]
+    lapses.sort(key=lambda lapse: (lapse.due_at, lapse.checkpoint))
+    mutes = [mute for mute in evidence.mutes if mute.start < mute.end]
     return Report(
         site=snapshot.site.settings.label,
         timezone=snapshot.site.zone.key,
@@ -42,13 +50,15 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         end=ask.end,
         as_of=now,
         formula=FORMULA,
-        total=total([item for item in items if item.rule in totalled]),
+        total=total([item for item in items if item.in_total]),
         items=items,
-        days=heat_map(mapped, past, period, snapshot.site.zone, now),
-        lapses=sorted(counted, key=lambda lapse: (lapse.due_at, lapse.checkpoint)),
+        days=heat_map(totalled, past, period, snapshot.site.zone, now),
+        lapses=[lapse for lapse in lapses if fell_due_in(period, lapse)],
+        carried_over=[lapse for lapse in lapses if is_carried_into(period, lapse, now)],
         withdrawals=ledger.alerts.withdrawn_that_opened_in(period),
-        mutes=[mute for mute in evidence.mutes if mute.start < mute.end],
+        mutes=sorted(mutes, key=lambda mute: mute.start),
         outages=sorted(_outages(snapshot, evidence, past), key=lambda outage: outage.start),
+        unwatched=unwatched_times(totalled),
     )
 
 

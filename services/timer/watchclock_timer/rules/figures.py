@@ -1,14 +1,16 @@
 """The arithmetic of the patrol report."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import sub
 
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Figures
+from watchclock_shared.messages.report import Figures, UnwatchedTime
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.spans import Span, beyond, clip, length, subtract
+from watchclock_shared.time.spans import Span, beyond, clip, length, merge, subtract
+from watchclock_shared.vocabulary import Cause
 
 from .lapses import gap_of
 from .schedule import Terms
@@ -34,7 +36,31 @@ def fell_due_in(period: Span, lapse: Lapse) -> bool:
     return start <= lapse.due_at < end
 
 
-def figures(point: CheckpointPeriod, period: Span, now: int) -> Figures:
+def is_carried_into(period: Span, lapse: Lapse, now: int) -> bool:
+    """It is counted in an earlier period, but its overdue time bears on this one's compliance."""
+    start, _ = period
+    _, end = gap_of(lapse).span(now)
+    return lapse.due_at < start < end
+
+
+def making_up_the_total(points: list[CheckpointPeriod]) -> list[CheckpointPeriod]:
+    """Jobs say nothing about guards, so they make up the total only where there is nothing else."""
+    return [point for point in points if point.terms.rule != "job"] or points
+
+
+def unwatched_times(points: list[CheckpointPeriod]) -> list[UnwatchedTime]:
+    """Longest first. Time that had two causes counts under both."""
+    lengths: Counter[Cause] = Counter()
+    for point in points:
+        stretches = [*point.sight.blind, *point.sight.doubtful]
+        off_duty = subtract([point.sight.span], point.duty)
+        for cause in sorted({stretch.cause for stretch in stretches}):
+            spans = merge(spans_of(stretch for stretch in stretches if stretch.cause == cause))
+            lengths[cause] += length(subtract(spans, off_duty))
+    return [UnwatchedTime(cause, _seconds_rounded_up(time)) for cause, time in lengths.most_common() if time]
+
+
+def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> Figures:
     sight = point.sight
     counted = [lapse for lapse in point.lapses if fell_due_in(period, lapse)]
     verdicts = [lapse.verdict for lapse in counted]
@@ -78,6 +104,8 @@ def figures(point: CheckpointPeriod, period: Span, now: int) -> Figures:
         compliance_at_least=_at_least(compliance, unverified_overdue_seconds, unexcused_seconds),
         unverified_overdue_seconds=unverified_overdue_seconds,
         unexcused_seconds=unexcused_seconds,
+        carried_over=sum(is_carried_into(period, lapse, now) for lapse in point.lapses),
+        in_total=in_total,
     )
 
 
@@ -109,6 +137,8 @@ def total(rows: Sequence[Figures]) -> Figures:
         compliance_at_least=_at_least(compliance, unverified_overdue_seconds, unexcused_seconds),
         unverified_overdue_seconds=unverified_overdue_seconds,
         unexcused_seconds=unexcused_seconds,
+        carried_over=sum(row.carried_over for row in rows),
+        in_total=True,
     )
 
 

@@ -1,10 +1,12 @@
 """Endpoints for the patrol report, its lapses and their excuses."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from flask import Response
 
+from watchclock_reports.file_names import file_stem
 from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
@@ -15,10 +17,10 @@ from watchclock_shared.messages.views import (
     Page,
 )
 from watchclock_shared.runtime.server import event_for, off_the_loop
-from watchclock_shared.time.instants import local
 
 from ..commands import signed_by_caller
 from ..context import ask, context
+from ..lapse_filter import LapseFilter
 from ..periods import report_period
 from .acting import Confirmed, ReasonBody, confirm
 from .endpoints import endpoint
@@ -32,7 +34,7 @@ class LapsesQuery(Paged, Ranged):
     checkpoint: str | None = None
 
 
-class ReportQuery(Ranged):
+class ReportQuery(LapseFilter, Ranged):
     format: Literal["json", "csv", "lapses-csv", "pdf"] = "json"
 
 
@@ -61,8 +63,14 @@ def take_back_excuse(lapse: str) -> Confirmed:
 def report(query: ReportQuery) -> Report | Response:
     """The patrol report, by default for this month."""
     site = context().site
-    made = ask(
-        q.AskReport(*report_period(query.start, query.end, site, context().now())), seconds=REPORT_SECONDS
+    if query.chosen and query.format in ("csv", "pdf"):
+        raise Refusal('"checkpoint" and "verdict" filter lapses, so they need the format json or lapses-csv')
+    period = report_period(query.start, query.end, site, context().now())
+    made = ask(q.AskReport(*period), seconds=REPORT_SECONDS)
+    if query.checkpoint and query.checkpoint not in {item.checkpoint for item in made.items}:
+        raise Refusal("checkpoint: there was none with that id in this period", 404)
+    made = replace(
+        made, lapses=query.applied_to(made.lapses), carried_over=query.applied_to(made.carried_over)
     )
     if query.format == "json":
         return made
@@ -71,7 +79,8 @@ def report(query: ReportQuery) -> Report | Response:
         "lapses-csv": ("-lapses.csv", "text/csv"),
         "pdf": (".pdf", "application/pdf"),
     }[query.format]
-    name = f"patrol-report-{site.id}-{local(made.start, site.zone):%Y-%m-%d}{suffix}"
+    stem = file_stem(site.id, (made.start, made.end), site.zone)
+    name = "-".join([stem, *query.chosen.values()]) + suffix
     download = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(_render(made, query.format), headers=download, mimetype=media)
 

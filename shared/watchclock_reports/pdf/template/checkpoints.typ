@@ -19,7 +19,7 @@
 #let figure-row(row, style: text, zero-style: faint) = {
   let count(number, style: style) = entry(number, style: if number == "0" { zero-style } else { style })
   (
-    (entry(row.name, style: style),),
+    (entry(row.name, style: style), entry(row.carried_over, style: small)),
     (entry(row.threshold, style: faint),),
     (count(row.visits), entry(row.covered_visits, style: small)),
     (count(row.missed, style: alarm),),
@@ -53,8 +53,6 @@
 
 #let jobs(data) = if data.jobs != () {
   heading[Jobs]
-  if data.total_leaves_out_jobs {
-    lead-in(faint[Jobs are not part of the site's totals or its compliance.])
-  }
+  if data.jobs_apart != none { lead-in(faint(data.jobs_apart)) }
   figure-table([Job], data.jobs.map(figure-row))
 }

@@ -4,12 +4,12 @@
 #import "table.typ": column, entry, ruled-table
 
 // A section with one table. `cells` turns one of the rows of `data` into its cells.
-#let listing(title, data, if-empty: none, introduction: none, columns: (), cells: none) = {
+#let listing(title, data, columns: (), cells: none) = {
   heading(title)
   if data.rows == () {
-    par(faint(if-empty))
+    par(faint(data.if_empty))
   } else {
-    if introduction != none { lead-in(faint(introduction)) }
+    if data.introduction != none { lead-in(faint(data.introduction)) }
     left-out(data.left_out)
     ruled-table(columns, data.rows.map(cells))
   }
@@ -26,43 +26,43 @@
   entry(if lapse.is_running { "and running" }, style: small),
 )
 
-#let lapses(data) = listing(
-  [Lapses],
+#let lapse-listing(title, data) = listing(
+  title,
   data,
-  if-empty: [No lapses fell due in this period.],
   columns: (
     column([Checkpoint and time due], 45mm),
     column([Verdict and gap], 25mm),
     column([Evidence], 108mm),
   ),
   cells: lapse => (
-    captioned(lapse.checkpoint, lapse.due),
+    (..captioned(lapse.checkpoint, lapse.due), ..lapse.notes.map(note => entry(note, style: small))),
     verdict-and-gap(lapse),
     lapse.evidence.map(sentence => entry(sentence, style: detail)),
   ),
 )
 
+#let carried-over(data) = if data.rows != () { lapse-listing([Carried over], data) }
+
+#let lapses(data) = lapse-listing([Lapses], data)
+
 #let withdrawals(data) = listing(
   [Withdrawn alerts],
   data,
-  if-empty: [No alert was withdrawn.],
-  introduction: [Evidence that came late showed that these checkpoints were not overdue.],
   columns: (
     column([Checkpoint], 45mm),
     column([Opened and ended], 42mm),
-    column([The alert said], 91mm),
+    column([The alert, and why it was withdrawn], 91mm),
   ),
   cells: alert => (
     (entry(alert.checkpoint),),
     captioned(alert.times.start, alert.times.until),
-    captioned(alert.title, alert.detail),
+    (..captioned(alert.title, alert.detail), entry(alert.withdrawal, style: detail)),
   ),
 )
 
 #let mutes(data) = listing(
   [Mutes and breaks],
   data,
-  if-empty: [No checkpoint was muted, and no break was taken.],
   columns: (
     column([Checkpoint], 45mm),
     column([From and to], 42mm),
@@ -80,7 +80,6 @@
 #let outages(data) = listing(
   [Outages],
   data,
-  if-empty: [No outage was recorded.],
   columns: (
     column([Where], 45mm),
     column([From and to], 42mm),

@@ -7,7 +7,7 @@
 #import "fonts.typ": families, missing-fonts-notice, spell-out, unprintable
 #import "glossary.typ": glossary
 #import "heat-map.typ": heat-map
-#import "lists.typ": lapses, mutes, outages, withdrawals
+#import "lists.typ": carried-over, lapses, mutes, outages, withdrawals
 #import "page.typ": report-pages
 #import "summary.typ": summary
 
@@ -21,12 +21,15 @@
 
   summary(data.summary)
   missing-fonts-notice(missing)
-  checkpoints(data.checkpoints)
-  jobs(data.checkpoints)
-  glossary()
-  heat-map(data.heat_map)
-  lapses(data.lapses)
-  withdrawals(data.withdrawals)
-  mutes(data.mutes)
-  outages(data.outages)
+  if data.summary.not_begun == none {
+    checkpoints(data.checkpoints)
+    jobs(data.checkpoints)
+    glossary()
+    heat-map(data.heat_map)
+    carried-over(data.carried_over)
+    lapses(data.lapses)
+    withdrawals(data.withdrawals)
+    mutes(data.mutes)
+    outages(data.outages)
+  }
 }

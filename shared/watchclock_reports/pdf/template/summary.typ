@@ -46,7 +46,11 @@
 
 #let summary(data) = {
   title-lines(data)
-  panel(data)
-  for sentence in data.working { par(sentence) }
-  par(small(data.formula))
+  if data.not_begun == none {
+    panel(data)
+    for sentence in data.working { par(sentence) }
+    par(small(data.formula))
+  } else {
+    block(above: 5mm, text(size: 12pt, data.not_begun))
+  }
 }

@@ -1,4 +1,4 @@
-"""Let a visit have a length, keep every excuse, and let History find everything by its time and its checkpoint"""
+"""Let a visit have a length, keep every excuse, and let History find things by time and checkpoint"""
 
 import sqlalchemy as sa
 from alembic import op

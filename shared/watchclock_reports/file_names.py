@@ -1,0 +1,30 @@
+"""What a downloaded report is called. Reports of different periods never share a name."""
+
+from datetime import time, timedelta, tzinfo
+
+from watchclock_shared.text.times import clocks_change_near
+from watchclock_shared.time.instants import local
+from watchclock_shared.time.spans import Span
+
+
+def file_stem(site_id: str, period: Span, zone: tzinfo) -> str:
+    """Such as `patrol-report-maple-2026-03-01-to-2026-03-31`. It sorts by the period's start."""
+    return f"patrol-report-{site_id}-{_period(period, zone)}"
+
+
+def _period(period: Span, zone: tzinfo) -> str:
+    start, end = period
+    first = local(start, zone)
+    after = local(end, zone)
+    if not first.time() == after.time() == time.min:
+        return f"{_moment(start, zone)}-to-{_moment(end, zone)}"
+    last_day = after.date() - timedelta(days=1)
+    return f"{last_day}" if first.date() == last_day else f"{first.date()}-to-{last_day}"
+
+
+def _moment(at: int, zone: tzinfo) -> str:
+    """With no colon, which Windows does not allow in a name."""
+    moment = local(at, zone)
+    seconds = f"{moment:%S}" if moment.second else ""
+    offset = f"{moment:%z}" if clocks_change_near(at, zone) else ""
+    return f"{moment:%Y-%m-%dT%H%M}{seconds}{offset}"

@@ -1,0 +1,102 @@
+"""What a reader must be told so as not to misread a report, the same on screen and in the PDF."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.report import Report
+from watchclock_shared.text.labels import CAUSE_WORDS
+from watchclock_shared.text.times import say_date, say_duration
+from watchclock_shared.time.durations import SECOND
+from watchclock_shared.time.instants import instant, local
+
+from .words import percent
+
+NOT_BEGUN = "This period has not begun, so there is nothing to report yet."
+JOBS_APART = "Jobs are not part of the site's totals or its compliance."
+CARRIED_OVER = (
+    "These fell due before this period, so they are not in its counts. "
+    "Unless they are excused, the time by which they ran into it bears on its compliance."
+)
+
+
+def has_begun(report: Report) -> bool:
+    return report.start < report.as_of
+
+
+def remarks(report: Report) -> list[str]:
+    """They go under the site's figures."""
+    return [*_carried_over(report), *_unwatched(report), *_clock_changes(report)]
+
+
+def no_lapses(report: Report) -> str:
+    if report.carried_over:
+        return "No new lapse fell due in this period. See those carried over, above."
+    return "No lapse fell due in this period."
+
+
+def no_outages(report: Report) -> str:
+    """Time that is doubtful is no outage, so having none does not mean that we could see."""
+    share = report.total.watched_share
+    if share is None:
+        return "No outage was recorded, and there was no duty time to watch."
+    if share < 1:
+        return f"No outage was recorded, but only {percent(share)} of duty time was watched."
+    so_far = " so far" if report.as_of < report.end else ""
+    return f"No outage was recorded, and all duty time{so_far} was watched."
+
+
+def job_lapses(report: Report) -> str | None:
+    """Why the list of lapses is longer than the site's counts."""
+    apart = left_out_of_total(report)
+    count = sum(lapse.checkpoint in apart for lapse in report.lapses)
+    if not count:
+        return None
+    which = "1 lapse is a job's" if count == 1 else f"{count:,} lapses are jobs'"
+    return f"{which}, and so not in the site's totals."
+
+
+def left_out_of_total(report: Report) -> set[str]:
+    return {item.checkpoint for item in report.items if not item.in_total}
+
+
+def time_carried(lapse: Lapse, report: Report) -> str:
+    """How far a lapse that was carried over reaches into the period."""
+    end = min(report.as_of if lapse.end is None else lapse.end, report.end)
+    return f"{say_duration(end - report.start)} in this period"
+
+
+def _carried_over(report: Report) -> list[str]:
+    count = report.total.carried_over
+    if count == 0:
+        return []
+    which = "1 lapse was" if count == 1 else f"{count:,} lapses were"
+    return [f"{which} carried over from before this period. That can lower compliance, but adds to no count."]
+
+
+def _unwatched(report: Report) -> list[str]:
+    causes = [
+        f"{say_duration(each.seconds * SECOND)} ({CAUSE_WORDS[each.cause]})" for each in report.unwatched
+    ]
+    return [f"Not watched, summed over the checkpoints: {'; '.join(causes)}."] if causes else []
+
+
+def _clock_changes(report: Report) -> list[str]:
+    zone = ZoneInfo(report.timezone)
+    sentences = []
+    for day in (date.fromisoformat(each.date) for each in report.days):
+        midnight = datetime.combine(day, time.min, zone)
+        # From just before midnight, since some zones change their clocks at midnight itself.
+        start = max(instant(midnight) - 1, report.start)
+        end = min(instant(midnight + timedelta(days=1)) - 1, report.end - 1)
+        if start < end and (change := _offset(end, zone) - _offset(start, zone)):
+            how = f"{'forward' if change > 0 else 'back'} {say_duration(abs(change))}"
+            sentences.append(
+                f"The clocks go {how} on {say_date(day)}. "
+                "Times on that night name their zone, and lengths are the time that really passed."
+            )
+    return sentences
+
+
+def _offset(at: int, zone: ZoneInfo) -> int:
+    return (local(at, zone).utcoffset() or timedelta()) // timedelta(milliseconds=1)

@@ -1,0 +1,83 @@
+"""The report, and excusing from an alert's page, in Chromium against real processes."""
+
+import pytest
+
+from tests.support.accounts import PASSWORD
+from tests.support.browser import chromium, expect, signed_in
+from tests.support.installation import Installation
+from tests.support.sites import checkpoint, device
+from tests.support.waiting import eventually
+
+PERIOD = "from=2020-01-01&to=2990-01-01"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Each checkpoint has one missed lapse that has ended, and will have no more."""
+    names = ["east", "west"]
+    parts = [device(heartbeat="1h"), *(checkpoint(name, threshold="2s") for name in names)]
+    with Installation(tmp_path_factory.mktemp("report"), *parts) as site:
+        site.add_people("supervisor", "admin").start()
+        eventually(lambda: site.event(kind="heartbeat") and len(site.items("alerts", rule="patrol")) == 2)
+        for name in names:
+            site.event(source=name)
+        site.write(parts[0], *(checkpoint(name, threshold="9h") for name in names))
+        eventually(lambda: site.items("checkpoints")[0]["threshold_seconds"] > 2)
+        yield site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_two_supervisors_excuse_a_lapse_and_one_takes_it_back(site, browser):
+    alert = site.items("alerts", subject="east")[-1]
+    first = signed_in(browser, site, "supervisor", 390, 800)
+    first.goto(f"{site.web}/alerts/{alert['id']}")
+    second = signed_in(browser, site, "admin")
+    second.goto(f"{site.web}/report?{PERIOD}&checkpoint=east")
+    for page, reason in [(first, "Flood"), (second, "Drill")]:
+        button(page, "Excuse").last.click()
+        page.get_by_label("Reason").fill(reason)
+    for page in (first, second):
+        button(page, "Excuse it").dblclick()
+        expect(button(page, "Take back")).to_be_visible()
+    lapse = second.locator("#lapses summary").last
+    expect(lapse).to_contain_text("Excused by supervisor: “Flood” Excused by admin: “Drill”")
+
+    button(second, "Take back").click()
+    button(second, "Take it back").dblclick()
+    expect(lapse).to_contain_text("“Flood” · taken back by admin")
+    stored = site.items("lapses", checkpoint="east")[0]
+    assert stored["verdict"] == "missed"
+    assert [each["taken_back_by"] for each in stored["excuses"]] == ["admin", "admin"]
+
+
+def test_the_filter_narrows_the_lapses_and_outlasts_a_change_of_period(site, browser):
+    page = signed_in(browser, site, "admin")
+    page.goto(f"{site.web}/report?{PERIOD}")
+    lapses = page.locator("#lapses")
+    lapses.get_by_label("Checkpoint").select_option("west")
+    button(page, "Filter").click()
+    expect(lapses.locator("summary", has_text="east")).to_have_count(0)
+    expect(lapses.locator("summary").first).to_contain_text("west")
+    page.get_by_role("link", name="Last 7 days").click()
+    expect(page.get_by_role("link", name="Last 7 days")).to_have_attribute("aria-current", "true")
+    expect(lapses.get_by_label("Checkpoint")).to_have_value("west")
+
+
+def test_a_download_link_leads_through_signing_in_to_its_file(site, browser):
+    page = browser.new_page()
+    page.goto(f"{site.web}/api/v1/report?from=2020-01-01T00:00:00%2B08:00&to=2990-01-01&format=pdf")
+    page.get_by_label("Name").fill("supervisor")
+    page.get_by_label("Password").fill(PASSWORD)
+    with page.expect_download() as download:
+        button(page, "Sign in").click()
+    assert download.value.suggested_filename == "patrol-report-test-2020-01-01-to-2989-12-31.pdf"
+    assert download.value.path().read_bytes().startswith(b"%PDF")
