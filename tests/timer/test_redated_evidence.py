@@ -15,7 +15,8 @@ def it(world):
 
 
 def test_an_excuse_and_its_taking_back_are_moved(it):
-    it.reboot(error=8 * HOUR).world.do(commands.ExcuseLapse, it.lapses()[0].id, "Flood")
+    # With a larger error the correction would reach back to the lapse, and work it out again anyway.
+    it.reboot(error=5 * MINUTE).world.do(commands.ExcuseLapse, it.lapses()[0].id, "Flood")
     excused_at = it.true_time
     it.run("20s").world.do(commands.TakeBackExcuse, it.lapses()[0].id)
     taken_back_at = it.true_time
