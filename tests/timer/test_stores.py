@@ -18,7 +18,7 @@ from watchclock_timer.store.ledger import Ledger
 from watchclock_timer.store.tables import SCHEMA
 
 GAP = Gap(start=10, end=90, threshold=20)
-LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuse=None)
+LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuses=[])
 ALERT = Alert("1-a", "patrol", "east", "Title", "Detail", "warning", "open", 30, 10, 30)
 ACTION = StoredAction(
     by_person=True, at=1, author="Ann", author_id=None, kind="noted", about="Title", text="Hi", alert="1-a"

@@ -36,6 +36,7 @@ LOWEST_ROLE = {
     "POST /api/v1/checkpoints/<checkpoint>/mute": "supervisor",
     "DELETE /api/v1/checkpoints/<checkpoint>/mute": "supervisor",
     "POST /api/v1/lapses/<lapse>/excuse": "supervisor",
+    "DELETE /api/v1/lapses/<lapse>/excuse": "supervisor",
     "POST /api/v1/targets/<target>/test": "supervisor",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",

@@ -10,6 +10,7 @@ from watchclock_shared.text.actions import say_receipt
 from watchclock_shared.text.alerts import around_quiet
 from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration, say_time
+from watchclock_shared.text.withdrawals import say_why_withdrawn
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
@@ -69,11 +70,10 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         return say_time(at, web.host.site.zone, web.host.clock.now())
 
     def exactly(at: int) -> str:
-        return f"{when(at)}:{local(at, web.host.site.zone):%S}"
+        return say_time(at, web.host.site.zone, web.host.clock.now(), seconds=True)
 
     def from_to(start: int, end: int | None) -> str:
-        zone = web.host.site.zone
-        return f"{words.stamp(start, zone)} to {say_time(end, zone, start) if end else 'now'}"
+        return words.from_to(start, end, web.host.site.zone)
 
     def hour_marks(axis: Axis) -> list[tuple[float, str]]:
         """The place and label of each even hour, but for those that would run into either end."""
@@ -104,6 +104,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         CAUSE_WORDS=CAUSE_WORDS,
         VERDICT_WORDS=VERDICT_WORDS,
         say_receipt=say_receipt,
+        say_why_withdrawn=say_why_withdrawn,
         FRESH=FRESH,
         outranks=outranks,
         hour_marks=hour_marks,
