@@ -34,11 +34,27 @@ class Page(Generic[T]):
     next: str | None = None
 
 
+RESPONSES_KEPT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class AlertResponse:
+    """One person's acknowledgement of an alert, or note on it. An acknowledgement may carry a note."""
+
+    kind: Literal["acknowledged", "noted"]
+    at: Instant
+    author: str
+    author_id: str | None = None
+    note: str | None = None
+
+
 @dataclass(frozen=True)
 class Alert:
     """One episode of one problem. `rule` and `subject` are its key; a key has one standing alert at most.
 
     `title` and `detail` are made from `facts`, which is null for an alert from release 0.1.
+    `acked_by` is who acknowledged first, and `note` is the latest note, whoever wrote it. `responses` has
+    the latest 20 acknowledgements and notes, oldest first, each with its own author.
     """
 
     id: str
@@ -74,6 +90,7 @@ class Alert:
     withdrawn_at: Instant | None = None  # when we learnt that it was wrong, which may be long after it ended
     withdrawn_by: Visit | None = None  # the check-in that showed it, if one did
     facts: Facts | None = None
+    responses: tuple[AlertResponse, ...] = ()
 
 
 @dataclass(slots=True)
@@ -112,6 +129,7 @@ class CheckpointView:
     break_seconds: int | None
     break_allowed: bool
     present: bool = False  # someone has come to this post, and its source has not yet said that he has left
+    area: str | None = None
 
 
 @dataclass(slots=True)

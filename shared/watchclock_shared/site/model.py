@@ -20,7 +20,7 @@ from pydantic import (
 from ..time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from ..time.duty import Duty, time_of_day
 from ..traits import Rule
-from ..vocabulary import CheckpointRule, Format, Role, Severity, fold, kind_named
+from ..vocabulary import SEVERITIES, CheckpointRule, Format, Role, Severity, fold, kind_named
 from .mqtt import Broker, Subscription, check_topic, parse_broker, subscription_for
 
 PROBE_EVERY = 10 * SECOND
@@ -200,6 +200,7 @@ class Checkpoint(Entry):
     """`[[checkpoint]]`: a place or a job that must be heard from at least once in each `threshold`."""
 
     rule: Annotated[CheckpointRule, Lowered] = "patrol"
+    area: Text | None = None
     device: Id | None = None
     source: Text | None = None
     kinds: Annotated[list[Kind], Listed, Field(min_length=1)] | None = None
@@ -252,6 +253,10 @@ class Target(Entry):
     remind: Duration | None = None
     all_clear: bool = False
     role: Annotated[Literal["guard", "supervisor"], Lowered] = "guard"
+
+    def takes(self, rule: Rule, severity: Severity) -> bool:
+        grave_enough = SEVERITIES.index(severity) >= SEVERITIES.index(self.min_severity)
+        return grave_enough and (self.rules is None or rule in self.rules)
 
 
 class Key(Entry):

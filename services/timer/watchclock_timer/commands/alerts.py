@@ -1,7 +1,5 @@
 """Acknowledging alerts, adding notes and asking for reminders."""
 
-from dataclasses import replace
-
 from watchclock_shared.messages.commands import Acknowledge, AcknowledgeAll, AddNote, Deed, Remind
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.traits import TRAITS
@@ -9,7 +7,7 @@ from watchclock_shared.traits import TRAITS
 from ..alerts import carry_out, save
 from ..context import Context
 from ..monitors.registry import MONITORS
-from ..rules.acknowledging import acknowledged, with_reminders
+from ..rules.acknowledging import acknowledged, with_note, with_reminders
 from ..rules.decisions import Resolve
 from ..store.alerts import alert_number
 from .record import record
@@ -29,14 +27,18 @@ def acknowledge_all(context: Context, command: AcknowledgeAll, now: int) -> None
 
 
 def add_note(context: Context, command: AddNote, now: int) -> None:
-    alert = context.ledger.alerts.get(command.alert)
-    save(context, replace(alert, note=command.note), "update", now)
+    alert = with_note(context.ledger.alerts.get(command.alert), command, command.note, now)
+    if alert is None:
+        return
+    save(context, alert, "update", now)
     record(context, command, "noted", now, about=alert.title, alert=alert, text=command.note)
 
 
 def remind(context: Context, command: Remind, now: int) -> None:
-    alert = context.ledger.alerts.get(command.alert)
-    save(context, with_reminders(alert, command.every, now), "update", now)
+    alert = with_reminders(context.ledger.alerts.get(command.alert), command.every, context.site.targets, now)
+    if alert is None:
+        return
+    save(context, alert, "update", now)
     deed: Deed = "asked_for_reminders" if command.every else "stopped_reminders"
     record(context, command, deed, now, about=alert.title, alert=alert, duration=command.every)
 

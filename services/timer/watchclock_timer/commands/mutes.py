@@ -10,15 +10,19 @@ from watchclock_shared.site.model import Checkpoint
 from ..alerts import save
 from ..context import Context
 from ..monitors.lapses import CHECKPOINTS, standing_alert
-from ..rules.mutes import break_end, check_may_end, with_mute
+from ..rules.double_taps import just_now, same_author
+from ..rules.mutes import break_end, check_may_end, ended, repeats, with_mute
 from .record import record
 
 
 def mute_for(context: Context, command: MuteFor, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
+    wanted = _mute(point, command, now, now + command.duration, command.reason)
     if in_force := context.ledger.checkpoints[point.id].mute_at(now):
+        if repeats(wanted, in_force):
+            return
         _put(context, replace(in_force, end=now), now)
-    _put(context, _mute(point, command, now, now + command.duration, command.reason), now)
+    _put(context, wanted, now)
     alert = standing_alert(context, point.id)
     record(
         context,
@@ -35,7 +39,11 @@ def mute_for(context: Context, command: MuteFor, now: int) -> None:
 
 def take_break(context: Context, command: TakeBreak, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
-    end = break_end(point, context.ledger.schedules[point.id], context.ledger.checkpoints[point.id], now)
+    state = context.ledger.checkpoints[point.id]
+    in_force = state.mute_at(now)
+    if in_force and in_force.is_break and same_author(in_force, command) and just_now(in_force.start, now):
+        return
+    end = break_end(point, context.ledger.schedules[point.id], state, now)
     if isinstance(end, Refusal):
         raise end
     _put(context, _mute(point, command, now, end, "Break"), now)
@@ -56,7 +64,7 @@ def unmute(context: Context, command: Unmute, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
     if mute := context.ledger.checkpoints[point.id].mute_at(now):
         check_may_end(mute, command.role)
-        _put(context, replace(mute, end=now), now)
+        _put(context, ended(mute, now), now)
         deed: Deed = "ended_break" if mute.is_break else "unmuted"
         record(
             context,

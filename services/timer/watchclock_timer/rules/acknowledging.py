@@ -1,13 +1,18 @@
-"""What an acknowledgement, a new severity, a request for reminders or a push's receipt does to an alert."""
+"""What an acknowledgement, a note, a new severity, a request for reminders or a receipt does to an alert."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Command, Receipt
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.views import RESPONSES_KEPT, Alert, AlertResponse
+from watchclock_shared.reminders import can_remind
+from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import SEVERITIES, Severity
+
+from .double_taps import just_now, same_author
 
 
 def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> Alert | None:
@@ -15,18 +20,37 @@ def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> 
     # The guard whom an alert is about cannot keep it from a supervisor.
     stops_escalation = command.role != "guard" or TRAITS[alert.rule].guard_stops_escalation
     escalates = alert.escalates and not stops_escalation
+    has_new_note = note is not None and _said_before(alert, command, note) is None
     if alert.acked_at is None:
         alert = replace(alert, acked_at=now, acked_by=command.author, acked_by_id=command.author_id)
-    elif escalates == alert.escalates and not note and not alert.remind_seconds:
+    elif escalates == alert.escalates and not has_new_note and not alert.remind_seconds:
         return None
     return replace(
-        alert,
+        _with_response(alert, AlertResponse("acknowledged", now, command.author, command.author_id, note)),
         status="resolved" if alert.status == "resolved" else "acked",
-        note=note or alert.note,
         escalates=escalates,
         remind_seconds=None,
         remind_from=None,
     )
+
+
+def with_note(alert: Alert, command: Command, note: str, now: int) -> Alert | None:
+    """None for a double tap."""
+    earlier = _said_before(alert, command, note)
+    if earlier and just_now(earlier.at, now):
+        return None
+    return _with_response(alert, AlertResponse("noted", now, command.author, command.author_id, note))
+
+
+def _said_before(alert: Alert, command: Command, note: str) -> AlertResponse | None:
+    """This person's last response, if it has this very note."""
+    last = next((each for each in reversed(alert.responses) if same_author(each, command)), None)
+    return last if last and last.note == note else None
+
+
+def _with_response(alert: Alert, response: AlertResponse) -> Alert:
+    responses = (*alert.responses, response)[-RESPONSES_KEPT:]
+    return replace(alert, note=response.note or alert.note, responses=responses)
 
 
 def with_severity(alert: Alert, severity: Severity, now: int) -> Alert:
@@ -48,11 +72,17 @@ def with_severity(alert: Alert, severity: Severity, now: int) -> Alert:
     )
 
 
-def with_reminders(alert: Alert, every: int | None, now: int) -> Alert:
+def with_reminders(alert: Alert, every: int | None, targets: Collection[Target], now: int) -> Alert | None:
+    """None if it would change nothing."""
     if alert.status == "resolved":
         raise Refusal("That alert is over, so there is nothing to be reminded of", 409)
     if not every:
-        return replace(alert, remind_seconds=None, remind_from=None)
+        return replace(alert, remind_seconds=None, remind_from=None) if alert.remind_seconds else None
+    if not can_remind(alert, targets):
+        cause = "No target takes this alert" if targets else "This site has no target for pushes"
+        raise Refusal(f"{cause}, so nobody would be reminded; add a [[notify]] to the site file", 409)
+    if alert.remind_seconds == every // SECOND and just_now(alert.remind_from or 0, now):
+        return None
     return replace(alert, remind_seconds=every // SECOND, remind_from=now)
 
 

@@ -8,6 +8,7 @@ from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import Role
 
+from .double_taps import just_now
 from .presence import is_present_here
 from .schedule import Schedule
 from .states import CheckpointState
@@ -37,7 +38,25 @@ def check_may_end(mute: Mute, role: Role) -> None:
         raise Refusal("Only a supervisor can end a mute", 403)
 
 
+def repeats(wanted: Mute, in_force: Mute) -> bool:
+    """Whether it is the second tap of a double tap."""
+    length = wanted.end - wanted.start
+    if_started_then = replace(wanted, start=in_force.start, end=in_force.start + length)
+    return if_started_then == in_force and just_now(in_force.start, wanted.start)
+
+
+def ended(mute: Mute, now: int) -> Mute:
+    """A break that is ended as soon as it began was a slip of the finger, and is left with no length.
+
+    It is then not used up. It must excuse nothing either, or a guard could take any number of them.
+    """
+    was_a_slip = mute.is_break and just_now(mute.start, now)
+    return replace(mute, end=mute.start if was_a_slip else now)
+
+
 def with_mute(state: CheckpointState, mute: Mute) -> CheckpointState:
     if not mute.is_break:
         return replace(state, mute=mute)
+    if mute.end == mute.start:
+        return replace(state, mute=mute, last_break=None)
     return replace(state, mute=mute, last_break=min(mute.end, mute.start + _ON_THE_WAY_OUT))

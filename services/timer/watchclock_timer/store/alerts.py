@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, case, delete, func, select
+from sqlalchemy import Connection, Integer, Select, bindparam, case, delete, func, select
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import AskAlerts
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.views import RESPONSES_KEPT, Alert, AlertResponse
 from watchclock_shared.messages.wire import decode, encode_for_storage
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
@@ -19,8 +20,8 @@ from watchclock_shared.vocabulary import Severity, Status
 from . import tables
 from .base import Store, stored_number
 
-Pile = Literal["waiting", "acknowledged", "cleared_unseen"]
-"""The three lists of alerts on the wall."""
+Pile = Literal["waiting", "acknowledged", "cleared_unseen", "critical"]
+"""The lists of alerts on the screens. The critical ones are among those that wait."""
 
 _alerts = tables.alerts.c
 _ID = func.json_extract(_alerts.data, "$.id").label("id")
@@ -31,6 +32,15 @@ _RESOLVED_SINCE = (
     .where(_alerts.subject == bindparam("subject"), _alerts.end > bindparam("start"), _alerts.end < FOREVER)
     .where(_alerts.rule.in_(bindparam("rules", expanding=True)))
     .order_by(_alerts.end)
+)
+_GRAVEST_FIRST = case({"critical": 0, "warning": 1}, value=_alerts.severity, else_=2)
+_actions = tables.actions.c
+_IS_A_RESPONSE = _actions.kind.in_(["acknowledged", "noted"])
+_RESPONSES = (
+    select(_actions.kind, _actions.at, _actions.author, _actions.author_id, _actions.text.label("note"))
+    .where(_actions.alert == bindparam("alert"), _IS_A_RESPONSE)
+    .order_by(_actions.number.desc())
+    .limit(RESPONSES_KEPT)
 )
 _FEW = 2000  # more subjects than this do not fit in one query
 
@@ -111,11 +121,14 @@ class AlertStore(Store):
                 if row.opened_at >= end:
                     break
                 found.append(decode(Alert, row.data))
-        return found
+        return [self._with_responses(alert) for alert in found]
 
     def standing_after(self, at: int) -> list[Alert]:
-        """Those that stand, and those that resolved after that time."""
-        return self._read(_DATA.where(_alerts.end > at))
+        """Those that stand, and those that resolved after that time, just as they are stored.
+
+        They are about to be re-dated. Responses taken from the actions, which have been, would move twice.
+        """
+        return [decode(Alert, data) for data in self._execute(_DATA.where(_alerts.end > at)).scalars()]
 
     def opened_since(self, rule: Rule, subject: str, at: int) -> int:
         """How many."""
@@ -157,14 +170,28 @@ class AlertStore(Store):
         """The gravest and then the newest of a pile, and how many it has in all."""
         in_pile = {
             "waiting": _STANDS & ~_alerts.seen,
+            "critical": _STANDS & ~_alerts.seen & (_alerts.severity == "critical"),
             "acknowledged": _STANDS & _alerts.seen,
             "cleared_unseen": _alerts.end.between(cleared_since, FOREVER - 1) & ~_alerts.seen,
         }[pile]
-        gravity = case({"critical": 0, "warning": 1}, value=_alerts.severity, else_=2)
-        alerts = self._read(_DATA.where(in_pile).order_by(gravity, _alerts.number.desc()).limit(limit))
+        alerts = self._read(_DATA.where(in_pile).order_by(_GRAVEST_FIRST, _alerts.number.desc()).limit(limit))
         if len(alerts) < limit:
             return alerts, len(alerts)
         return alerts, self._execute(select(func.count()).where(in_pile)).scalar_one()
+
+    def responded_to_since(self, at: int, limit: int) -> list[Alert]:
+        """Acknowledged alerts, the gravest first, and then those with the latest response."""
+        # Casting an id keeps its leading digits, which are the alert's number.
+        of_alert = _alerts.number == _actions.alert.cast(Integer)
+        # Marking an alert that has ended as seen is no news, unless something was said.
+        is_news = (_actions.at <= _alerts.end) | _actions.text.is_not(None)
+        query = (
+            _DATA.select_from(tables.actions.join(self.table, of_alert))
+            .where(_actions.by_person, _actions.at > at, _IS_A_RESPONSE, is_news, _alerts.seen)
+            .group_by(_alerts.number)
+            .order_by(_GRAVEST_FIRST, func.max(_actions.number).desc())
+        )
+        return self._read(query.limit(limit))
 
     def newest_waiting(self) -> str | None:
         waiting = select(_ID).where(_STANDS & ~_alerts.seen)
@@ -218,4 +245,11 @@ class AlertStore(Store):
         self._unwritten.clear()
 
     def _read(self, query: Select[Any]) -> list[Alert]:
-        return [decode(Alert, data) for data in self._execute(query).scalars()]
+        return [self._with_responses(decode(Alert, data)) for data in self._execute(query).scalars().all()]
+
+    def _with_responses(self, alert: Alert) -> Alert:
+        """An alert that was stored before alerts had `responses` gets them from its actions."""
+        if alert.responses or not (alert.acked_by or alert.note):
+            return alert
+        newest_first = self._execute(_RESPONSES, {"alert": alert.id}).mappings().all()
+        return replace(alert, responses=tuple(AlertResponse(**row) for row in reversed(newest_first)))

@@ -103,7 +103,7 @@ def add_note(alert: str, body: NoteBody) -> Confirmed:
 
 @endpoint("POST", "/alerts/<alert>/reminder", "guard")
 def remind(alert: str, body: ReminderBody) -> Confirmed:
-    """Keep pushing this alert until it ends or is next acknowledged."""
+    """Keep pushing this alert until it ends or is next acknowledged. 409 if no target would be told."""
     return confirm(commands.Remind(alert, body.every, **signed_by_caller()))
 
 
@@ -133,7 +133,7 @@ def take_break(checkpoint: str) -> Confirmed:
 
 @endpoint("DELETE", "/checkpoints/<checkpoint>/break", "guard")
 def end_break(checkpoint: str) -> Confirmed:
-    """End a break early."""
+    """End a break early. One that is ended within 2 seconds was a slip, and is not used up."""
     return confirm(commands.Unmute(checkpoint, **signed_by_caller()))
 
 
