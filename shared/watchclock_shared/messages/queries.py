@@ -5,9 +5,9 @@ from typing import Literal
 
 from ..time.spans import Span
 from ..traits import Rule
-from ..vocabulary import Severity, Status, Verdict
+from ..vocabulary import Severity, State, Status, Verdict
 from .commands import Deed, ReceiptOutcome
-from .evidence import Lapse
+from .evidence import Lapse, Mute
 from .question import Question
 from .report import Report
 from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
@@ -132,6 +132,33 @@ class Strip:
     mutes: list[Span]
 
 
+@dataclass(slots=True)
+class Mark:
+    """A checkpoint in the overview of a large site."""
+
+    id: str
+    name: str
+    state: State
+
+
+@dataclass
+class Area:
+    """The checkpoints that share an `area`, or that have none. `states` counts even those with no mark."""
+
+    name: str | None
+    states: dict[str, int]
+    marks: list[Mark]
+
+
+@dataclass
+class Overview:
+    """A site with too many checkpoints to give each a row."""
+
+    areas: list[Area]
+    areas_left_out: int
+    posts_and_mutes: list[CheckpointView]  # these need a row all the same, for a button or an author
+
+
 @dataclass
 class Board:
     """All that the wall screen shows. The lists hold the most urgent; the counts are of everything."""
@@ -140,8 +167,15 @@ class Board:
     since: int
     watchers: list[WatcherView]
     checkpoints: list[CheckpointView]
+    checkpoint_count: int  # of those that were asked for, without the jobs
+    jobs: list[CheckpointView]
+    job_count: int
+    overview: Overview | None
     strips: dict[str, Strip]
     states: dict[str, int]
+    walk_next: CheckpointView | None
+    mutes: dict[str, Mute]  # those in force on the checkpoints that the alerts below are about
+    handled: list[Alert]  # those that someone has just responded to, which `acked` leaves out
     waiting: list[Alert]
     waiting_count: int
     acked: list[Alert]
@@ -153,7 +187,30 @@ class Board:
 
 @dataclass
 class AskBoard(Question[Board]):
+    """Either field narrows the checkpoints, and neither narrows the alerts."""
+
+    area: str | None = None
+    find: str | None = None  # words of a name or an area
+
+
+@dataclass
+class Critical:
+    """The critical alerts that nobody has acknowledged."""
+
+    newest: list[Alert]
+    count: int
+
+
+@dataclass
+class AskCritical(Question[Critical]):
     pass
+
+
+@dataclass
+class AskMutes(Question[dict[str, Mute]]):
+    """Those in force, by checkpoint."""
+
+    checkpoints: list[str]
 
 
 @dataclass

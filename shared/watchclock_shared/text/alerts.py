@@ -5,6 +5,7 @@ from datetime import tzinfo
 from typing import assert_never
 
 from ..messages import facts as f
+from ..messages.evidence import Lapse
 from ..messages.views import Alert
 from ..time.durations import SECOND
 from ..vocabulary import Cause, CheckpointRule, LinkTrouble
@@ -108,6 +109,16 @@ def around_quiet(alert: Alert, zone: tzinfo, now: int) -> tuple[str, str]:
     if isinstance(alert.facts, f.CheckpointOverdue) and alert.status != "resolved":
         return _around_quiet(alert.facts, zone, now)
     return alert.detail, ""
+
+
+def whole_detail(alert: Alert, lapse: Lapse | None, zone: tzinfo, now: int) -> str:
+    """The stored detail has the gap as it was when the alert opened. This has all of it, so far."""
+    if not isinstance(alert.facts, f.CheckpointOverdue) or alert.reason == "withdrawn":
+        return alert.detail
+    # A check-in that arrived late ended the gap before it ended the alert.
+    quiet_until = lapse.end if lapse and lapse.end else alert.resolved_at or now
+    before, after = _around_quiet(alert.facts, zone, now)
+    return before + say_duration(quiet_until - alert.facts.quiet_since) + after
 
 
 def _checkpoint_overdue(facts: f.CheckpointOverdue, zone: tzinfo, now: int) -> Words:

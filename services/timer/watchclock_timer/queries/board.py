@@ -1,39 +1,64 @@
 """What the wall screen shows."""
 
+import re
 from collections import Counter
 
-from watchclock_shared.messages.queries import AskBoard, Board, Strip
+from watchclock_shared.messages.queries import AskBoard, AskCritical, AskMutes, Board, Critical, Strip
 from watchclock_shared.messages.views import CheckpointView
+from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.spans import Span, clip, merge
-from watchclock_shared.vocabulary import State
+from watchclock_shared.traits import TRAITS
+from watchclock_shared.vocabulary import State, fold
 
 from ..rules.sight import Evidence, spans_of
 from . import current
+from .overview import overview
 from .snapshot import Snapshot
 
 LOOK_BACK = 12 * HOUR
 CHECKPOINTS_SHOWN = 240
+ROWS_THAT_FIT = 14  # a site with more checkpoints gets an overview
+ROWS_ABOVE_OVERVIEW = 4
 ALERTS_SHOWN = 30
+JUST_HANDLED = HOUR
+HANDLED_SHOWN = 8
 _ONE_MARK = 2 * MINUTE  # visits closer than this are one mark on a strip
 _MOST_PRESSING_FIRST: list[State] = ["overdue", "cannot_tell", "due_soon", "ok", "muted", "off_duty"]
 
 
-def board(snapshot: Snapshot, _ask: AskBoard) -> Board:
+def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     alerts = snapshot.ledger.alerts
     since = snapshot.now - LOOK_BACK
-    points = sorted(current.checkpoints(snapshot, snapshot.site.checkpoint), key=_walking_order)
-    shown = points[:CHECKPOINTS_SHOWN]
+    names = [point.id for point in snapshot.site.checkpoints if _is_wanted(point, ask)]
+    wanted = sorted(current.checkpoints(snapshot, names), key=_walking_order)
+    points = [point for point in wanted if point.rule != "job"]
+    jobs = [point for point in wanted if point.rule == "job"]
+    needs_overview = len(points) > ROWS_THAT_FIT and not (ask.area or ask.find)
+    rows = points[: ROWS_ABOVE_OVERVIEW if needs_overview else CHECKPOINTS_SHOWN]
+
     waiting, waiting_count = alerts.most_urgent("waiting", since, ALERTS_SHOWN)
-    acked, acked_count = alerts.most_urgent("acknowledged", since, ALERTS_SHOWN)
     unseen, unseen_count = alerts.most_urgent("cleared_unseen", since, ALERTS_SHOWN)
+    handled = alerts.responded_to_since(snapshot.now - JUST_HANDLED, HANDLED_SHOWN)
+    handled_but_standing = {alert.id for alert in handled if alert.status != "resolved"}
+    acked, acked_count = alerts.most_urgent("acknowledged", since, ALERTS_SHOWN)
+    acked = [alert for alert in acked if alert.id not in handled_but_standing]
+    acked_count -= len(handled_but_standing)
+    alerted = [each.subject for each in (*waiting, *handled, *acked) if TRAITS[each.rule].about_checkpoint]
     return Board(
         now=snapshot.now,
         since=since,
         watchers=current.watchers(snapshot, snapshot.site.watcher),
-        checkpoints=shown,
-        strips=_strips(snapshot, [point.id for point in shown], (since, snapshot.now)),
-        states=Counter(point.state for point in points),
+        checkpoints=rows,
+        checkpoint_count=len(points),
+        jobs=jobs[:CHECKPOINTS_SHOWN],
+        job_count=len(jobs),
+        overview=overview(snapshot.site, points, len(rows)) if needs_overview else None,
+        strips=_strips(snapshot, [point.id for point in rows], (since, snapshot.now)),
+        states=Counter(point.state for point in wanted),
+        walk_next=next(filter(_can_be_walked_to, wanted), None),
+        mutes=current.mutes(snapshot, AskMutes(alerted)),
+        handled=handled,
         waiting=waiting,
         waiting_count=waiting_count,
         acked=acked,
@@ -42,6 +67,25 @@ def board(snapshot: Snapshot, _ask: AskBoard) -> Board:
         unseen_count=unseen_count,
         newest_waiting=alerts.newest_waiting(),
     )
+
+
+def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
+    return Critical(*snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1))
+
+
+def _is_wanted(point: Checkpoint, ask: AskBoard) -> bool:
+    if ask.area and point.area != ask.area:
+        return False
+    if not ask.find:
+        return True
+    text = fold(f"{point.area or ''} {point.label}")
+    numbers = re.findall(r"\d+", text)
+    # A number must match whole, or "door 1" would find door 10.
+    return all(word in (numbers if word.isdigit() else text) for word in fold(ask.find).split())
+
+
+def _can_be_walked_to(point: CheckpointView) -> bool:
+    return point.rule == "patrol" and point.state in ("overdue", "due_soon", "ok")
 
 
 def _walking_order(point: CheckpointView) -> tuple[int, bool, int, str]:

@@ -8,6 +8,7 @@ from statistics import median_low
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
+from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
 from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.storage.disk import Disk
@@ -99,7 +100,14 @@ def _checkpoint_view(
         break_seconds=settings.break_ // SECOND if settings.break_ else None,
         break_allowed=not isinstance(break_end(settings, point.schedule, point.state, point.now), Refusal),
         present=due is not None and (point.state.present_until or 0) > point.now,
+        area=settings.area,
     )
+
+
+def mutes(snapshot: Snapshot, ask: q.AskMutes) -> dict[str, Mute]:
+    states = snapshot.ledger.checkpoints.some(ask.checkpoints)
+    in_force = {name: states[name].mute_at(snapshot.now) for name in ask.checkpoints if name in states}
+    return {name: mute for name, mute in in_force.items() if mute}
 
 
 def devices(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:

@@ -1,0 +1,51 @@
+"""A large site at a glance: its areas, and a small mark for each checkpoint."""
+
+from collections import Counter
+
+from watchclock_shared.messages.queries import Area, Mark, Overview
+from watchclock_shared.messages.views import CheckpointView
+from watchclock_shared.site.model import Site
+
+MARKS_SHOWN = 300
+TROUBLED_MARKS_SHOWN = 90
+AREAS_SHOWN = 60
+POSTS_AND_MUTES_SHOWN = 20
+
+
+def overview(site: Site, points: list[CheckpointView], with_a_row: int) -> Overview:
+    """`points` has the most pressing first, and the first `with_a_row` of them are shown in full elsewhere.
+
+    Areas and marks keep the site file's order, so that each is always found in the same place. Only
+    where some have no mark do areas with marks come first, since the rest may run off the screen.
+    """
+    place = {name: index for index, name in enumerate(site.checkpoint)}
+    posts_and_mutes = [point for point in points[with_a_row:] if point.mute or point.break_seconds]
+    posts_and_mutes.sort(key=lambda point: (not point.break_seconds, place[point.id]))
+    # A post that allows breaks always has a row, so a mark for it would only take room.
+    posts = [point.id for point in points if point.break_seconds]
+    if len(posts) <= POSTS_AND_MUTES_SHOWN:
+        points = [point for point in points if not point.break_seconds]
+
+    areas: dict[str | None, Area] = {}
+    marked = {point.id for point in _marked(points)}
+    for point in sorted(points, key=lambda point: place[point.id]):
+        if point.area not in areas:
+            areas[point.area] = Area(point.area, Counter(), [])
+        areas[point.area].states[point.state] += 1
+        if point.id in marked:
+            areas[point.area].marks.append(Mark(point.id, point.name, point.state))
+    most_pressing = list(dict.fromkeys(point.area for point in points))[:AREAS_SHOWN]
+    shown = [area for area in areas.values() if area.name in most_pressing]
+    return Overview(
+        areas=sorted(shown, key=lambda area: not area.marks),
+        areas_left_out=len(areas) - len(most_pressing),
+        posts_and_mutes=posts_and_mutes[:POSTS_AND_MUTES_SHOWN],
+    )
+
+
+def _marked(points: list[CheckpointView]) -> list[CheckpointView]:
+    """All of them, or where that is more than an eye can take in, those that need someone."""
+    if len(points) <= MARKS_SHOWN:
+        return points
+    troubled = [point for point in points if point.state in ("overdue", "cannot_tell")]
+    return troubled[:TROUBLED_MARKS_SHOWN]
