@@ -85,7 +85,6 @@ def test_an_alert_appears_live_chimes_and_is_acknowledged_on_another_screen(inst
     expect(viewer.locator(".cards")).to_contain_text("On my way")
     button(guard, "Acknowledge").click()
     expect(viewer.locator(".cards .card")).to_have_count(0)
-    viewer.get_by_text("Acknowledged, still going on").click()
     viewer.get_by_role("link", name="Person has fallen").click()
     expect(viewer.locator(".story")).to_contain_text("guard acknowledged")
 
@@ -118,7 +117,7 @@ def test_mute_break_and_what_each_role_is_offered(install, browser):
     expect(supervisor.get_by_label("Reason")).to_have_value("Painting")
     supervisor.get_by_label("For how long").fill("2h")
     button(supervisor, "Mute it").click()
-    expect(guard.locator("[data-key=east]")).to_contain_text("Painting · supervisor")
+    expect(guard.locator("[data-key=east]")).to_contain_text("Muted by supervisor: Painting")
     for page, path in [(guard, "/setup"), (supervisor, "/setup"), (supervisor, "/people")]:
         page.goto(site.web + path)
         expect(page.get_by_role("heading", name="Not allowed")).to_be_visible()

@@ -6,8 +6,9 @@ from jinja2 import Environment
 
 from watchclock_reports import words
 from watchclock_shared.messages.status import FRESH
+from watchclock_shared.reminders import can_remind
 from watchclock_shared.text.actions import say_receipt
-from watchclock_shared.text.alerts import around_quiet
+from watchclock_shared.text.alerts import around_quiet, whole_detail
 from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.text.withdrawals import say_why_withdrawn
@@ -110,5 +111,10 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         hour_marks=hour_marks,
         from_to=from_to,
         around_quiet=lambda alert: around_quiet(alert, web.host.site.zone, web.host.clock.now()),
+        whole_detail=lambda story: whole_detail(
+            story.alert, story.lapse, web.host.site.zone, web.host.clock.now()
+        ),
+        can_remind=lambda alert: can_remind(alert, web.host.site.targets),
+        about_checkpoint=lambda alert: TRAITS[alert.rule].about_checkpoint,
         words=words,
     )

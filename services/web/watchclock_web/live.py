@@ -2,98 +2,122 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import gevent
 from gevent.event import Event
 from jinja2 import Environment
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import LONGEST_PAGE, AskBoard, AskDevices, Board
+from watchclock_shared.messages.queries import (
+    LONGEST_PAGE,
+    AskBoard,
+    AskCritical,
+    AskDevices,
+    Board,
+    Critical,
+)
 from watchclock_shared.messages.views import DeviceView
 from watchclock_shared.runtime.descriptors import connections_for_a_port
 from watchclock_shared.time.durations import DAY, FOREVER
-from watchclock_shared.vocabulary import Role
 
 from .access.seats import Seat, Seats
+from .alert_now import AlertNow, ask_alert_now
 from .asking import ask_service
 from .banners import banners
-from .regions import Regions, changes_since, draw_banners, draw_wall
+from .picture_files import PictureFiles
+from .regions import Regions, changes_since, draw_alert, draw_frame, draw_wall
+from .screens import AlertPage, Content, Screen, Wall
 from .service import Web
 
 _REDRAW_SECONDS = 2  # some things change with no commit, such as turning "due soon"
 _SHORTEST_REST_SECONDS = 0.05
 
 
+@dataclass(frozen=True)
+class _Answer:
+    shows: Board | AlertNow
+    judged_at: int
+
+
 class Live:
     """The timer's latest answers, drawn as HTML, and the streams that carry them to open screens.
 
     However many screens are open, one greenlet asks the timer, and each part is drawn once for each
-    role. Every page shows the banners, which need the devices; only the wall needs the board too.
-    A `wall_role` is the role of whoever looks at the wall, or None on any other page.
+    role. Every page shows the banners and the critical alerts. The wall and an alert's page each
+    need an answer of their own as well.
     """
 
-    def __init__(self, web: Web, jinja: Environment) -> None:
+    def __init__(self, web: Web, jinja: Environment, pictures: PictureFiles) -> None:
         self._web = web
         self._jinja = jinja
+        self._pictures = pictures
         # A stream keeps its connection for good, so a third of them are left for pages and the API.
         self.seats = Seats(connections_for_a_port() * 2 // 3)
         self._devices: list[DeviceView] = []
-        self._board: Board | None = None
+        self._critical = Critical([], 0)
         # In running time, so that a change of the computer's clock cannot make them look fresh.
-        self._devices_judged_at = -FOREVER
-        self._board_judged_at = -FOREVER
-        self._drawn: dict[Role | None, Regions] = {}
-        self._open_streams: list[Role | None] = []  # the `wall_role` of each
+        self._frame_judged_at = -FOREVER
+        self._answers: dict[Content, _Answer] = {}
+        self._drawn: dict[Screen, Regions] = {}
+        self._open_streams: list[Screen] = []
         self._needs_refresh = Event()
         self._refreshed = Event()  # set, and replaced by a new one, after each refresh
         self._refresher: gevent.Greenlet | None = None
         self._event_loop = gevent.get_hub().loop
         web.on_change = self._wake_refresher
 
-    def refresh(self, on_wall: bool) -> None:
+    def refresh(self, screens: Iterable[Screen]) -> None:
         """If the timer does not answer, its last answers stay, and their age shows that they are stale."""
+        wanted = {screen.content for screen in screens if screen.content}
+        answers: dict[Content, _Answer] = {}
         with suppress(Refusal):
             judged_at = self._web.host.clock.running() - self._web.judgement_age
             self._devices = ask_service(self._web, AskDevices(limit=LONGEST_PAGE), seconds=3).items
-            self._devices_judged_at = judged_at
-            if on_wall:
-                self._board = ask_service(self._web, AskBoard())
-                self._board_judged_at = judged_at
+            self._critical = ask_service(self._web, AskCritical(), seconds=3)
+            self._frame_judged_at = judged_at
+            for content in wanted:
+                if shows := self._ask_about(content):
+                    answers[content] = _Answer(shows, judged_at)
+        # Anyone can open any number of pages in turn, so only what is still being looked at is kept.
+        in_use = {Wall(), *wanted, *(screen.content for screen in self._open_streams)}
+        self._answers = {key: each for key, each in (self._answers | answers).items() if key in in_use}
         self._drawn = {}
 
-    def regions(self, wall_role: Role | None) -> Regions:
-        if wall_role not in self._drawn:
-            macros = self._jinja.get_template("live.html").module
-            regions = draw_banners(macros, banners(self._web, self._devices))
-            if wall_role and self._board:
-                regions |= draw_wall(macros, self._board, self._devices, self._web.host.site, wall_role)
-            self._drawn[wall_role] = regions
-        return self._drawn[wall_role]
+    def regions(self, screen: Screen) -> Regions:
+        if screen not in self._drawn:
+            self._drawn[screen] = self._draw(screen)
+        return self._drawn[screen]
 
-    def clock(self, on_wall: bool) -> dict[str, int]:
+    def clock(self, screen: Screen) -> dict[str, int]:
         """The time, and the age of the judgement behind what the screen shows."""
         clock = self._web.host.clock
-        judged_at = self._board_judged_at if on_wall else self._devices_judged_at
+        judged_at = self._frame_judged_at
+        if screen.content:
+            answer = self._answers.get(screen.content)
+            judged_at = answer.judged_at if answer else -FOREVER
         return {"now": clock.now(), "age": min(clock.running() - judged_at, DAY)}
 
-    def stream(self, seat: Seat, wall_role: Role | None, still_allowed: Callable[[], bool]) -> Iterator[str]:
+    def stream(self, seat: Seat, screen: Screen, still_allowed: Callable[[], bool]) -> Iterator[str]:
         """Server-sent events for one screen: after each refresh, and at least each second."""
         sent: Regions = {}
         allowed_at = time.monotonic()
-        self._open_streams.append(wall_role)
+        self._open_streams.append(screen)
         self._needs_refresh.set()
         if not self._refresher:
             self._refresher = gevent.spawn(self._refresh_while_watched)
         try:
             self._refreshed.wait(1)
+            if screen.content and screen.content not in self._answers:
+                self.refresh([screen])  # or a page that has just loaded would be told that it is stale
             while seat.held:
                 # Taken before sending, so that a refresh which ends while we send is not missed.
                 next_refresh = self._refreshed
-                regions = self.regions(wall_role)
+                regions = self.regions(screen)
                 yield _server_sent_event(
-                    **self.clock(on_wall=wall_role is not None),
+                    **self.clock(screen),
                     regions=changes_since(sent, regions),
                     edition=self._jinja.globals["edition"],
                 )
@@ -105,7 +129,28 @@ class Live:
                         yield _server_sent_event(reload=True)
                         return
         finally:
-            self._open_streams.remove(wall_role)
+            self._open_streams.remove(screen)
+
+    def _ask_about(self, content: Content) -> Board | AlertNow | None:
+        if isinstance(content, Wall):
+            return ask_service(self._web, AskBoard(content.area, content.find))
+        try:
+            return ask_alert_now(self._web, self._pictures, content.alert)
+        except Refusal as refusal:
+            if refusal.status == 404:
+                return None  # the page of an alert that has been pruned goes stale, and no other does
+            raise
+
+    def _draw(self, screen: Screen) -> Regions:
+        site = self._web.host.site
+        own_alert = screen.content.alert if isinstance(screen.content, AlertPage) else None
+        regions = draw_frame(self._jinja, banners(self._web, self._devices), self._critical, own_alert)
+        match self._answers.get(screen.content) if screen.content else None:
+            case _Answer(Board() as board):
+                regions |= draw_wall(self._jinja, board, self._devices, site, screen.role)
+            case _Answer(AlertNow() as alert):
+                regions |= draw_alert(self._jinja, alert, site, screen.role)
+        return regions
 
     def _wake_refresher(self) -> None:
         """It is called on the bus's thread, where a gevent event must not be touched."""
@@ -118,7 +163,7 @@ class Live:
                 self._needs_refresh.wait(_REDRAW_SECONDS)
                 self._needs_refresh.clear()
                 started = time.monotonic()
-                self.refresh(on_wall=any(role is not None for role in self._open_streams))
+                self.refresh(self._open_streams)
                 self._refreshed.set()
                 self._refreshed = Event()
                 gevent.sleep(0.001)  # lets the streams draw and send, so that their time is counted too

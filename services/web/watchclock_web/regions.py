@@ -1,16 +1,20 @@
-"""Draws the regions of a page that are kept live, from the macros in live.html."""
+"""Draws the regions of a page that are kept live, from the macros in the live_*.html templates."""
 
 from typing import Any
 
+from jinja2 import Environment
 from markupsafe import Markup
 
-from watchclock_shared.messages.queries import Board
-from watchclock_shared.messages.views import CheckpointView, DeviceView
+from watchclock_shared.messages.queries import Board, Critical, Overview
+from watchclock_shared.messages.views import Alert, CheckpointView, DeviceView
 from watchclock_shared.site.model import Site
+from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import Role
 
+from .alert_now import AlertNow
 from .banners import Banner
 from .display import Axis
+from .short_names import families
 
 Parts = dict[str, Markup]
 """The HTML of each part of one region, by its key, in order."""
@@ -19,38 +23,84 @@ Regions = dict[str, Parts]
 _DEVICES_SHOWN = 12
 
 
-def draw_banners(macros: Any, banners: list[Banner]) -> Regions:
-    return {"banners": {banner.key: macros.banner(banner) for banner in banners}}
+def draw_frame(
+    jinja: Environment, banners: list[Banner], critical: Critical, own_alert: str | None
+) -> Regions:
+    """What every page has. An alert's own page needs no bar to lead to it."""
+    macros = _macros(jinja, "live_frame.html")
+    alarms = [alert for alert in critical.newest if alert.id != own_alert or critical.count > 1]
+    return {
+        "alarms": {alert.id: macros.alarm(alert, critical.count) for alert in alarms},
+        "banners": {banner.key: macros.banner(banner) for banner in banners},
+    }
 
 
-def draw_wall(macros: Any, board: Board, devices: list[DeviceView], site: Site, role: Role) -> Regions:
-    """The role decides which buttons are offered."""
-    axis = Axis.covering(board.since, board.now)
-    points = [point for point in board.checkpoints if point.rule != "job"]
-    jobs = [point for point in board.checkpoints if point.rule == "job"]
+def draw_alert(jinja: Environment, alert: AlertNow, site: Site, role: Role) -> Regions:
+    macros = _macros(jinja, "live_story.html")
+    story = alert.story
+    is_about_checkpoint = TRAITS[story.alert.rule].about_checkpoint
+    names = {point.id: point.label for point in site.checkpoints} if is_about_checkpoint else {}
+    panels = {"story": macros.what_happened(story, site, names)}
+    if story.lapse:
+        panels["evidence"] = macros.evidence_panel(story, site, names, role)
+    if story.alert.picture:
+        panels["picture"] = macros.picture_panel(story.alert, alert.has_picture)
+    return {"alert": {"card": macros.card(story, alert.mutes, role)}, "panels": panels}
+
+
+def draw_wall(jinja: Environment, board: Board, devices: list[DeviceView], site: Site, role: Role) -> Regions:
     blind = any(device.silent for device in devices) or board.states.get("cannot_tell", 0) > 0
     configured = bool(site.checkpoints or site.watchers or site.devices)
+    alerts = _alerts_column(_macros(jinja, "live_alerts.html"), board, role, blind, configured)
+    return alerts | _checkpoints_column(_macros(jinja, "live_points.html"), board, devices, role)
 
-    def rows(checkpoints: list[CheckpointView]) -> Parts:
-        return {each.id: macros.point(each, board.strips[each.id], axis, role) for each in checkpoints}
 
-    waiting = {alert.id: macros.card(alert, role) for alert in board.waiting}
-    waiting["rest"] = macros.needs_rest(board, points, blind, configured)
-    unseen = {"head": macros.unseen_head(board, role)} if board.unseen else {}
-    unseen |= {alert.id: macros.line(alert, role) for alert in board.unseen}
+def _alerts_column(macros: Any, board: Board, role: Role, blind: bool, configured: bool) -> Regions:
+    def lines(alerts: list[Alert]) -> Parts:
+        return {alert.id: macros.line(alert, board.mutes, role) for alert in alerts}
+
+    waiting = {alert.id: macros.card(alert, board.mutes, role) for alert in board.waiting}
+    waiting["rest"] = macros.needs_rest(board, blind, configured)
+    unseen_head = {"head": macros.unseen_head(board, role)} if board.unseen else {}
     return {
         "needs-head": {"head": macros.needs_head(board, role)},
         "needs": waiting,
-        "unseen": unseen,
+        "handled": lines(board.handled),
+        "unseen": unseen_head | lines(board.unseen),
         "acked-head": {"head": macros.acked_head(board)} if board.acked else {},
-        "acked": {alert.id: macros.line(alert, role) for alert in board.acked},
-        "points-head": {"head": macros.points_head(board, axis)} if points else {},
-        "points": rows(points),
-        "points-foot": {"foot": macros.points_foot(board)} if points else {},
-        "jobs": rows(jobs),
+        "acked": lines(board.acked),
+    }
+
+
+def _checkpoints_column(macros: Any, board: Board, devices: list[DeviceView], role: Role) -> Regions:
+    axis = Axis.covering(board.since, board.now)
+    overview = board.overview or Overview(areas=[], areas_left_out=0, posts_and_mutes=[])
+
+    def rows(checkpoints: list[CheckpointView]) -> Parts:
+        return {
+            each.id: macros.point(each, board.strips.get(each.id), axis, board.now, role)
+            for each in checkpoints
+        }
+
+    areas = {}
+    for place, area in enumerate(overview.areas):
+        grouped = families(tuple(mark.name for mark in area.marks), area.name)
+        areas[str(place)] = macros.area(place, area, grouped, alone=len(overview.areas) == 1)
+    return {
+        "points-head": {"head": macros.points_head(board, axis)} if board.checkpoints else {},
+        "points": rows(board.checkpoints),
+        "areas": areas,
+        "posts": rows(overview.posts_and_mutes),
+        "points-foot": {"foot": macros.points_foot(board)} if board.checkpoints else {},
+        "jobs": rows(board.jobs),
+        "jobs-foot": {"foot": macros.jobs_foot(board)} if board.job_count > len(board.jobs) else {},
         "watchers": {watcher.id: macros.watcher(watcher) for watcher in board.watchers},
         "devices": {device.id: macros.device(device) for device in devices[:_DEVICES_SHOWN]},
     }
+
+
+def _macros(jinja: Environment, template: str) -> Any:
+    return jinja.get_template(template).module
 
 
 def changes_since(sent: Regions, regions: Regions) -> dict[str, list[tuple[str, Markup | None]]]:

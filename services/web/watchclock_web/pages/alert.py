@@ -1,11 +1,13 @@
 """One alert's page, with its whole story."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint
 
 from watchclock_shared.messages.queries import AskStory
 
 from ..access.roles import needs
-from ..context import ask, context
+from ..context import ask
+from ..screens import AlertPage
+from .frame import render_live
 
 alert_page = Blueprint("alert", __name__)
 
@@ -13,7 +15,5 @@ alert_page = Blueprint("alert", __name__)
 @alert_page.get("/alerts/<alert>")
 @needs("viewer")
 def story(alert: str) -> str:
-    names = {point.id: point.label for point in context().site.checkpoints}
-    found = ask(AskStory(alert))
-    has_picture = context().pictures.exists(found.alert.picture)
-    return render_template("alert.html", story=found, names=names, has_picture=has_picture)
+    title = ask(AskStory(alert)).alert.title
+    return render_live("alert.html", AlertPage(alert), title=title)

@@ -2,11 +2,13 @@
 
 from functools import partial
 
-from flask import Blueprint, Response, current_app, render_template, request
+from flask import Blueprint, Response, current_app, request
 
 from ..access.callers import caller, still_has_role
 from ..access.roles import needs
 from ..context import context
+from ..screens import AlertPage, Content, Screen, Wall
+from .frame import render_live
 
 wall = Blueprint("wall", __name__)
 
@@ -14,7 +16,8 @@ wall = Blueprint("wall", __name__)
 @wall.get("/")
 @needs("viewer")
 def screen() -> str:
-    return render_template("wall.html")
+    shown = _wall_asked_for()
+    return render_live("wall.html", shown, shown=shown)
 
 
 @wall.get("/stream")
@@ -34,9 +37,18 @@ def stream() -> Response:
         with app.app_context():
             return still_has_role(who)
 
-    wall_role = who.role if "wall" in request.args else None
     seat = live.seats.take(holder)
-    events = live.stream(seat, wall_role, still_allowed)
+    events = live.stream(seat, Screen(who.role, _content_asked_for()), still_allowed)
     response = Response(events, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(partial(live.seats.release, seat))
     return response
+
+
+def _content_asked_for() -> Content | None:
+    if "wall" in request.args:
+        return _wall_asked_for()
+    return AlertPage(request.args["alert"]) if "alert" in request.args else None
+
+
+def _wall_asked_for() -> Wall:
+    return Wall(request.args.get("area") or None, request.args.get("find", "").strip() or None)

@@ -9,6 +9,27 @@
     toastTimer = setTimeout(() => (toast.hidden = true), failed ? 12000 : 4000);
   }
 
+  // A double tap's second half lands on whatever the first put there: a dialog's button, or the next card's.
+  const DOUBLE_TAP = 500;
+  const FINGER = 30;
+  let lastTap;
+
+  function ignoreSecondTap(event) {
+    if (event.detail === 0) return; // the keyboard
+    const control = event.target.closest("button, a, summary");
+    const soon = lastTap && event.timeStamp - lastTap.at < DOUBLE_TAP;
+    const near = soon && Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < FINGER;
+    if (near && (event.detail > 1 || control !== lastTap.control)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else {
+      const acts = control?.matches("[data-post], [data-delete], [data-open], dialog button");
+      lastTap = acts && { control, at: event.timeStamp, x: event.clientX, y: event.clientY };
+    }
+  }
+  addEventListener("click", ignoreSecondTap, { capture: true });
+  addEventListener("input", () => (lastTap = null));
+
   // Resolves to why it failed, or to nothing.
   async function call(button, method, path, body) {
     button.setAttribute("aria-busy", "true");
@@ -23,7 +44,7 @@
       button.removeAttribute("aria-busy");
     }
     if (button.dataset.done) say(button.dataset.done);
-    else if (!document.body.classList.contains("wall")) location.reload();
+    else if (!("live" in document.body.dataset)) location.reload();
   }
 
   function open(button) {
@@ -33,6 +54,8 @@
     form.opener = { ...button.dataset };
     form.querySelector("[data-about]").textContent = button.dataset.about;
     form.querySelector(".problem").hidden = true;
+    const other = form.querySelector("[data-other]");
+    if (other) other.hidden = !button.dataset.otherPath;
     dialog.showModal();
   }
 
@@ -61,10 +84,11 @@
     if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
     if (!("api" in form.dataset)) return;
     event.preventDefault();
-    const button = form.querySelector(".primary");
-    if (button.hasAttribute("aria-busy")) return;
+    if (form.querySelector("[aria-busy]")) return;
+    const button = event.submitter ?? form.querySelector(".primary");
+    const path = "other" in button.dataset ? form.opener.otherPath : form.opener.path;
     const body = { ...JSON.parse(form.opener.body ?? "{}"), ...Object.fromEntries(new FormData(form)) };
-    const failure = await call(button, "POST", form.opener.path, body);
+    const failure = await call(button, "POST", path, body);
     Object.assign(form.querySelector(".problem"), { textContent: failure, hidden: !failure });
     if (!failure) form.closest("dialog").close();
   });

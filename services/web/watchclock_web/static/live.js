@@ -1,19 +1,23 @@
 // Follows the server's stream, and changes only the parts of the page that differ.
 {
   const QUIET_LIMIT = 5000;
-  const SETTLE = 600;
+  const SETTLE = 700;
+  const SETTLE_OPPOSITE = 2000;
+  const BACKGROUND_PAUSE = 3000;
   const BUSY_PAUSE = 3000;
   const RENEW_EVERY = 60000;
   const onWall = document.body.classList.contains("wall");
   const html = new Map();
   const waiting = new Map();
+  const heldUntil = new Map();
   let stream;
   let opened = 0;
   let pausedUntil = 0;
   let renewed = Date.now();
   let pressed = false;
 
-  const identity = (button) => button.dataset.post || button.dataset.delete || button.dataset.path;
+  const path = ({ dataset }) => dataset.post || dataset.delete || dataset.path;
+  const identity = (button) => `${button.dataset.delete ? "DELETE" : "POST"} ${path(button)}`;
   const buttons = () => [...document.querySelectorAll("[data-region] button")];
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const inView = ({ box }) => box.bottom > 0 && box.top < innerHeight;
@@ -35,7 +39,29 @@
     });
   }
 
-  // A button that has just slid to where another one was ignores taps for a moment.
+  // A button ignores taps for a moment if it has slid to where another one was, and for longer if it has
+  // replaced its opposite, as End break replaces Break. The wait outlasts any further redraw.
+  function holdMovedButtons(before) {
+    const now = performance.now();
+    for (const { button, box } of places()) {
+      const others = before.filter((old) => identity(old.button) !== identity(button));
+      const opposite = others.some((old) => path(old.button) === path(button));
+      if (!opposite && !others.some((old) => overlap(old.box, box))) continue;
+      const wait = opposite ? SETTLE_OPPOSITE : SETTLE;
+      heldUntil.set(identity(button), Math.max(now + wait, heldUntil.get(identity(button)) ?? 0));
+    }
+    disableHeldButtons();
+  }
+
+  let nextRelease;
+  function disableHeldButtons() {
+    const now = performance.now();
+    for (const [key, until] of heldUntil) if (until <= now) heldUntil.delete(key);
+    for (const button of buttons()) button.disabled = heldUntil.has(identity(button));
+    clearTimeout(nextRelease);
+    if (heldUntil.size) nextRelease = setTimeout(disableHeldButtons, Math.min(...heldUntil.values()) - now);
+  }
+
   function apply() {
     if (pressed || !waiting.size) return;
     const before = places();
@@ -43,13 +69,8 @@
     for (const [name, keys] of waiting) arrange(document.querySelector(`[data-region="${name}"]`), keys);
     waiting.clear();
     if (focused) buttons().find((button) => identity(button) === focused)?.focus({ preventScroll: true });
-    for (const { button, box } of places()) {
-      if (before.some((old) => overlap(old.box, box) && identity(old.button) !== identity(button))) {
-        button.disabled = true;
-        setTimeout(() => (button.disabled = false), SETTLE);
-      }
-    }
-    dispatchEvent(new Event("redrawn"));
+    dispatchEvent(new Event("redrawn")); // first, since the wall may scroll, and that moves buttons too
+    holdMovedButtons(before);
   }
 
   function receive({ data }) {
@@ -63,14 +84,18 @@
     }
     apply();
     clock.set(message.now, message.age);
+    // Browsers allow six connections to a host, so a page in the background holds none. It still
+    // looks in every few seconds, to sound a critical alert.
+    if (document.hidden && !onWall) {
+      stream.close();
+      pausedUntil = performance.now() + BACKGROUND_PAUSE;
+    }
   }
 
-  // Browsers allow six connections to a host, so pages in the background let go of theirs.
   async function connect() {
     stream?.close();
-    if (document.hidden && !onWall) return;
     opened = performance.now();
-    stream = new EventSource(onWall ? "/stream?wall" : "/stream");
+    stream = new EventSource(document.body.dataset.stream);
     stream.onmessage = receive;
     stream.onerror = async () => {
       stream.close();

@@ -1,13 +1,16 @@
-// A new alert chimes once. A critical one chimes until it is acknowledged.
+// On the wall, a new alert chimes once. On every page, a critical one chimes until it is acknowledged.
 {
   const NEW = [660, 880];
   const CRITICAL = [988, 740, 988, 740];
   const STALE = [440, 330];
   const audio = new AudioContext();
   const notice = document.getElementById("sound");
-  const cards = () => [...document.querySelectorAll(".cards .card")];
-  const critical = () => cards().some((card) => card.dataset.severity === "critical");
-  const heard = new Set(cards().map((card) => card.dataset.key));
+  const onWall = document.body.classList.contains("wall");
+  const waiting = () => [...document.querySelectorAll("[data-alert]")].map(({ dataset }) => dataset);
+  const critical = () => waiting().some(({ severity }) => severity === "critical");
+  // An alert that has become graver is new again.
+  const news = () => waiting().map(({ alert, severity }) => `${alert} ${severity}`);
+  const heard = new Set(news());
 
   function chime(notes) {
     if (audio.state !== "running") return;
@@ -22,15 +25,17 @@
     });
   }
 
-  const showIfBlocked = () => (notice.hidden = audio.state === "running");
+  // Other pages are opened all the time, so they ask for a tap only when there is something to hear.
+  const showIfBlocked = () => (notice.hidden = audio.state === "running" || !(onWall || critical()));
   audio.onstatechange = showIfBlocked;
   setTimeout(showIfBlocked, 500);
   addEventListener("click", () => audio.resume());
   addEventListener("keydown", () => audio.resume());
-  addEventListener("went-stale", () => chime(STALE));
+  addEventListener("went-stale", () => onWall && chime(STALE));
   addEventListener("redrawn", () => {
-    const fresh = cards().filter((card) => !heard.has(card.dataset.key));
-    for (const card of fresh) heard.add(card.dataset.key);
+    const fresh = news().filter((each) => !heard.has(each));
+    for (const each of fresh) heard.add(each);
+    if (!onWall) showIfBlocked();
     if (fresh.length) chime(critical() ? CRITICAL : NEW);
   });
   setInterval(() => critical() && chime(CRITICAL), 5000);

@@ -1,0 +1,25 @@
+"""How one alert stands now, for its own page and for the page behind the link in a push."""
+
+from dataclasses import dataclass
+
+from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.queries import AskMutes, AskStory, Story
+from watchclock_shared.traits import TRAITS
+
+from .asking import ask_service
+from .picture_files import PictureFiles
+from .service import Web
+
+
+@dataclass(frozen=True)
+class AlertNow:
+    story: Story
+    mutes: dict[str, Mute]  # the one in force on its checkpoint, if there is one
+    has_picture: bool
+
+
+def ask_alert_now(web: Web, pictures: PictureFiles, alert_id: str) -> AlertNow:
+    story = ask_service(web, AskStory(alert_id))
+    alert = story.alert
+    mutes = ask_service(web, AskMutes([alert.subject])) if TRAITS[alert.rule].about_checkpoint else {}
+    return AlertNow(story, mutes, has_picture=bool(alert.picture) and pictures.exists(alert.picture))
