@@ -245,6 +245,16 @@ def test_a_new_target_or_an_empty_database_gets_only_what_nobody_was_told(seeded
     assert it.run("10s").titles("new") == []
 
 
+def test_a_target_that_was_added_later_can_be_asked_to_remind(world):
+    it = world(BOX)
+    it.event("video_loss")
+    (alert,) = it.run("2s").alerts()
+    it.do(Acknowledge, [alert.id])
+    it.run("2s").current.site = site(BOX, target())
+    it.run("2s").do(Remind, alert.id, MINUTE)
+    assert it.run("70s").titles()[-1] == "Reminder – Camera has no picture: gate"
+
+
 def test_it_says_once_that_the_timer_is_gone_and_the_deadman_stops(seeded):
     it = seeded(header=HEADER + 'deadman = "http://127.0.0.1:9/ping"\n')
     assert len(it.run("125s").pings) == 3

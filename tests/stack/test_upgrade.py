@@ -180,6 +180,8 @@ def test_what_a_release_stored_opens_whole(released, install, held, through):
     assert_holds(said, old)
     assert len(said["alerts"]) == len(old["alerts"]) == 7
     assert alert_about(site, "east")["note"] == "北门 was locked"
+    notes = [each["note"] for each in alert_about(site, "east")["responses"]]
+    assert notes == ["Walking there now", "北门 was locked"]
     assert said["ended lapses"][0]["excuse"]["reason"] == "Escorting the fire brigade"
     assert said["mutes"]["east"]["reason"] == "Roadworks"
     assert "Muted it for 2 days 4 h" in " ".join(said["actions"])

@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from tests.support.sites import checkpoint, device
+from tests.support.sites import checkpoint, device, target
 from tests.support.story import offset
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import (
@@ -57,7 +57,7 @@ def test_an_unmute_that_changed_nothing_does_not_cancel_a_later_mute_when_it_com
 
 
 def test_an_acknowledgement_that_changed_nothing_does_not_cancel_a_later_reminder(story):
-    it = story(BOX).event("video_loss")
+    it = story(BOX, target()).event("video_loss")
     alert = it.alerts()[0].id
     it.do(Acknowledge, [alert])
     it.ask(signed(Acknowledge, [alert]))
@@ -93,7 +93,7 @@ def test_a_command_with_no_handler_is_not_reported_as_done(story):
 
 
 def test_what_people_do_is_kept_as_facts_with_their_ids(story):
-    it = story(BOX, checkpoint()).until("70m")
+    it = story(BOX, checkpoint(), target()).until("70m")
     alert = it.alerts()[0].id
     it.ask(signed(Acknowledge, [alert], id="1"))
     it.ask(signed(AddNote, alert, "Looking", id="2"))

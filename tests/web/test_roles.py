@@ -67,6 +67,7 @@ OPEN_TO_ANYONE = {
     "POST /welcome/<token>": 404,
     "GET /ack/<token>": 403,
     "POST /ack/<token>": 403,
+    "GET /ack/<token>/picture": 403,
 }
 NOT_FOR_KEYS = {"GET /account", "POST /account"}
 

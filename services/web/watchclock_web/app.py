@@ -66,13 +66,14 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
     add_template_helpers(app.jinja_env, web)
     app.jinja_env.globals["edition"] = _edition(Path(app.root_path) / "static")
     app.context_processor(frame_variables)
+    pictures = PictureFiles(data)
     app.extensions["watchclock"] = Context(
         web=web,
         accounts=accounts,
-        pictures=PictureFiles(data),
+        pictures=pictures,
         ack_links=AckLinks(data),
         throttle=Throttle(),
-        live=Live(web, app.jinja_env),
+        live=Live(web, app.jinja_env, pictures),
         ingest_port=ingest_port,
     )
 

@@ -11,8 +11,7 @@ from .model import Delivery, Notice, is_own
 
 
 def takes(target: Target, alert: Alert) -> bool:
-    grave_enough = SEVERITIES.index(alert.severity) >= SEVERITIES.index(target.min_severity)
-    return grave_enough and (target.rules is None or alert.rule in target.rules)
+    return target.takes(alert.rule, alert.severity)
 
 
 def new_delivery(alert: Alert, targets: Iterable[Target], is_new: bool, now: int) -> Delivery:
@@ -47,7 +46,8 @@ def after_alert_changed(delivery: Delivery, alert: Alert, targets: Iterable[Targ
     if alert.reason != before.reason:
         # It has ended, or was withdrawn after it had ended. A push that says so is due from now.
         return replace(delivery, heard_at=now)
-    if alert.severity != before.severity:
+    # A target that was added since the alert opened may be the only one that can remind.
+    if alert.severity != before.severity or (alert.remind_seconds and not before.remind_seconds):
         return _routed(delivery, targets)
     return delivery
 

@@ -12,7 +12,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.disk import Disk
 
 from . import current, feed, history, timeline
-from .board import board
+from .board import board, critical
 from .report import report
 from .snapshot import Snapshot
 
@@ -34,6 +34,8 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("feed", q.AskFeed, feed.feed)
     answer("feed", q.AskStanding, feed.standing)
     answer("screen", q.AskBoard, board)
+    answer("quick", q.AskCritical, critical)
+    answer("quick", q.AskMutes, current.mutes)
     answer("quick", q.AskCheckpoints, current.page_of_checkpoints)
     answer("quick", q.AskDevices, current.page_of_devices)
     answer("quick", q.AskWatchers, current.page_of_watchers)
