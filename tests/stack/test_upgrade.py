@@ -67,9 +67,6 @@ def what_it_says(site, period):
         ],
         "mutes": {point["id"]: point["mute"] for point in site.items("checkpoints")},
         "report": {"items": report["items"], "mutes": report["mutes"]},
-        "actions": re.findall(r"<tbody>(.*)</tbody>", site.api("/history/actions").text, re.DOTALL)[
-            0
-        ].split(),
     }
 
 
@@ -184,7 +181,9 @@ def test_what_a_release_stored_opens_whole(released, install, held, through):
     assert notes == ["Walking there now", "北门 was locked"]
     assert said["ended lapses"][0]["excuse"]["reason"] == "Escorting the fire brigade"
     assert said["mutes"]["east"]["reason"] == "Roadworks"
-    assert "Muted it for 2 days 4 h" in " ".join(said["actions"])
+    at_east = site.api("/history/actions?checkpoint=east").text
+    assert "Roadworks" in at_east
+    assert "excused a lapse" in at_east
     assert site.api(alert_about(site, "box/stairs/fall")["picture"]).content == JPEG
 
     assert site.session("ann lee").reply.url == f"{site.web}/"

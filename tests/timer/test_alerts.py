@@ -1,10 +1,11 @@
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, table, watcher
 from tests.support.story import at, offset
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Acknowledge, AcknowledgeAll, AddNote
-from watchclock_shared.messages.queries import AskActions, AskAlerts, AskBoard, AskFeed
+from watchclock_shared.messages.queries import AskAlerts, AskBoard, AskFeed
 from watchclock_shared.messages.records import Condition
 
 BOX = device(heartbeat="30s")
@@ -142,7 +143,7 @@ def test_what_resolved_unseen_stays_in_view_for_twelve_hours(story):
 def test_every_action_has_its_author(story):
     it = story(BOX).event("fall").until("1m")
     it.do(AddNote, it.alerts()[0].id, "Called an ambulance", role="guard")
-    (action,) = it.ask(AskActions()).items
+    (action,) = people_did(it.timer)
     assert offset(action.at) == "1m"
     assert action.author == "a guard"
     assert action.text == "Called an ambulance"

@@ -4,6 +4,7 @@ from unittest import mock
 
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, target
 from tests.support.story import offset
 from watchclock_shared.errors import Refusal
@@ -19,7 +20,7 @@ from watchclock_shared.messages.commands import (
     TakeBreak,
     Unmute,
 )
-from watchclock_shared.messages.queries import AskActions, AskStory
+from watchclock_shared.messages.queries import AskStory
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer.commands.handlers import HANDLERS
 
@@ -53,7 +54,7 @@ def test_an_unmute_that_changed_nothing_does_not_cancel_a_later_mute_when_it_com
     it.until("2m").restart_timer(it.time.now)
     it.ask(signed(Unmute, "east"))
     assert it.point().state == "muted"
-    assert [action.what for action in it.ask(AskActions()).items] == ["muted it for 60 min"]
+    assert [action.what for action in people_did(it.timer)] == ["muted it for 60 min"]
 
 
 def test_an_acknowledgement_that_changed_nothing_does_not_cancel_a_later_reminder(story):
@@ -100,7 +101,7 @@ def test_what_people_do_is_kept_as_facts_with_their_ids(story):
     it.ask(signed(Remind, alert, 30 * MINUTE, id="3"))
     it.ask(signed(MuteFor, "east", 2 * HOUR, "Works", id="4"))
     it.until("80m").visit().ask(signed(ExcuseLapse, it.lapses()[0].id, "Flood", id="5"))
-    actions = it.ask(AskActions()).items[::-1]
+    actions = people_did(it.timer)[::-1]
     assert [(action.kind, action.duration_seconds, action.what) for action in actions] == [
         ("acknowledged", None, "acknowledged"),
         ("noted", None, "added a note"),

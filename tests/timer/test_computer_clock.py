@@ -4,10 +4,11 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import HEADER, START, checkpoint, device, table, target
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
-from watchclock_shared.messages.queries import AskActions, AskCheckpoints, AskEvents, AskLapses, AskReport
+from watchclock_shared.messages.queries import AskCheckpoints, AskEvents, AskLapses, AskReport
 from watchclock_shared.messages.records import Event, Heard
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 
@@ -105,7 +106,7 @@ def test_after_a_wrong_boot_is_corrected_all_times_are_right(pc, error):
     ]
     assert it.point().last_seen_at == near(meanwhile)
     assert [event.received_at for event in it.world.everything(AskEvents())] == [near(meanwhile)] * 2
-    assert it.world.ask(AskActions()).items[0].at == near(meanwhile + SECOND)
+    assert people_did(it.world["timer"])[0].at == near(meanwhile + SECOND)
     (fall,) = it.alerts("event")
     assert fall.opened_at == near(meanwhile)
     assert fall.detail == "Reported at 13:20 by box."
@@ -283,7 +284,7 @@ def test_when_nobody_can_know_which_time_is_right_an_admin_is_asked(pc):
     assert it.point().last_seen_at == near(meanwhile)
     assert it.standing() == ["system_off"]
     assert it.world["web"].beat.clock_question is None
-    assert [action.kind for action in it.world.ask(AskActions()).items] == ["redated"]
+    assert [action.kind for action in people_did(it.world["timer"])] == ["redated"]
 
 
 @pytest.mark.parametrize("was_slow", [True, False])

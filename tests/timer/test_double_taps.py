@@ -2,10 +2,10 @@
 
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, target
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Acknowledge, AddNote, MuteFor, Remind, TakeBreak, Unmute
-from watchclock_shared.messages.queries import AskActions
 from watchclock_shared.time.durations import HOUR
 
 POST = checkpoint("room", rule="post", threshold="10m", break_="15m")
@@ -17,7 +17,7 @@ def it(story):
 
 
 def deeds(it):
-    return [action.kind for action in it.ask(AskActions()).items[::-1]]
+    return [action.kind for action in people_did(it.timer)[::-1]]
 
 
 @pytest.mark.parametrize(

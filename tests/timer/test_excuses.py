@@ -2,11 +2,11 @@
 
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device
 from tests.support.story import at
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
-from watchclock_shared.messages.queries import AskActions
 from watchclock_shared.time.durations import MINUTE
 
 BOX = device(heartbeat="30s")
@@ -29,7 +29,7 @@ def record(lapse):
 
 
 def deeds(it):
-    return [action.what for action in it.ask(AskActions(limit=100)).items[::-1]]
+    return [action.what for action in people_did(it.timer)[::-1]]
 
 
 @pytest.fixture

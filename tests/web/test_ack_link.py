@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, target
-from watchclock_shared.messages.queries import AskActions
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_the_page_acknowledges_once_however_it_is_reloaded(site):
         reply = site.until(when).visitor().post(link, data={"note": "Coming", "from_page": ""})
         assert reply.status_code == 303
         assert reply.location == link
-    assert [action.text for action in site.ask(AskActions()).items] == ["Coming"]
+    assert [action.text for action in people_did(site.timer)] == ["Coming"]
 
 
 def test_an_alert_that_has_ended_is_offered_no_button(website):

@@ -1,6 +1,7 @@
 """A guard's night at the wall of a large site. The tests share one installation and one Chromium."""
 
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -11,6 +12,7 @@ from tests.support.sites import checkpoint, device, target
 from tests.support.waiting import eventually
 from watchclock_shared.ack_links import AckLinks, Grant
 from watchclock_shared.time.clock import wall_time
+from watchclock_shared.time.instants import local, rfc3339
 
 WALL = {"width": 1920, "height": 1080}
 PHONE = {"width": 390, "height": 844}
@@ -177,3 +179,22 @@ def test_an_alerts_page_is_live_and_a_note_being_typed_survives(site, page):
     button(page, "Acknowledge with note").click()
     expect(page.locator(".card")).to_contain_text("Acknowledged by supervisor")
     assert notes(site, alert) == ["Looking", "Only a fox"]
+
+
+def test_history_answers_what_happened_at_one_door_on_a_phone(site, page):
+    now = wall_time()
+    for source, minutes_ago in [("p0", 30), ("p9", 31), ("p0", 300)]:
+        assert site.event(source=source, time=rfc3339(now - minutes_ago * 60_000)).ok
+    eventually(lambda: len(site.items("visits", checkpoint="p0")) == 2)
+    page.set_viewport_size(PHONE)
+    page.get_by_role("link", name="History").click()
+    page.get_by_label("Checkpoint").select_option(label=NAMES[0])
+    page.get_by_label("From").fill(f"{local(now - 3_600_000, ZoneInfo('Asia/Singapore')):%Y-%m-%dT%H:%M}")
+    button(page, "Filter").click()
+    page.get_by_role("link", name="Visits").click()
+    expect(page.locator(".timeline > li")).to_have_count(1)
+    expect(page.locator(".timeline")).to_contain_text("It arrived late")
+    page.locator(".timeline").get_by_role("link", name=NAMES[0]).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(NAMES[0])
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert Axe().run(page).violations_count == 0

@@ -11,7 +11,7 @@ from watchclock_shared.text.actions import say_receipt
 from watchclock_shared.text.alerts import around_quiet, whole_detail
 from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_duration, say_time
-from watchclock_shared.text.withdrawals import say_why_withdrawn
+from watchclock_shared.text.withdrawals import say_why_withdrawn, say_withdrawal
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
@@ -116,5 +116,6 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         ),
         can_remind=lambda alert: can_remind(alert, web.host.site.targets),
         about_checkpoint=lambda alert: TRAITS[alert.rule].about_checkpoint,
+        say_withdrawal=say_withdrawal,
         words=words,
     )

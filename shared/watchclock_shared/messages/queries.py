@@ -104,11 +104,6 @@ class Action:
 
 
 @dataclass
-class AskActions(Question[Page[Action]], Paging):
-    pass
-
-
-@dataclass
 class Story:
     alert: Alert
     actions: list[Action]

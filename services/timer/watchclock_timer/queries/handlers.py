@@ -50,5 +50,4 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("history", AskTimeline, timeline.timeline)
     answer("history", AskVisits, timeline.visits)
     answer("history", AskChoices, timeline.choices)
-    answer("history", q.AskActions, history.actions)
     answer("report", q.AskReport, report)

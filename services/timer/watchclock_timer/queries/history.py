@@ -6,7 +6,6 @@ from watchclock_shared.messages.commands import Deed
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import (
     Action,
-    AskActions,
     AskAlerts,
     AskEvents,
     AskLapses,
@@ -78,11 +77,6 @@ def lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:
     return page_of(
         found, ask, snapshot.lapse, cursor=lambda each: f"{each.lapse.due_at}.{each.lapse.checkpoint}"
     )
-
-
-def actions(snapshot: Snapshot, ask: AskActions) -> Page[Action]:
-    found = snapshot.ledger.actions.by_people(below=number_below(ask), limit=ask.limit + 1)
-    return page_of(found, ask, action_view, cursor=lambda stored: stored.number)
 
 
 def story(snapshot: Snapshot, ask: AskStory) -> Story:

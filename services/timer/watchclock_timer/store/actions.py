@@ -34,12 +34,9 @@ class ActionStore(Store):
     def add(self, action: StoredAction) -> None:
         self._put(**asdict(action))
 
-    def by_people(self, *, below: int | None, limit: int) -> list[StoredAction]:
+    def latest_by_people(self, limit: int) -> list[StoredAction]:
         """Newest first."""
-        wanted: ColumnElement[bool] = _actions.by_person
-        if below is not None:
-            wanted &= _actions.number < below
-        return self._newest_first(wanted, limit)
+        return self._newest_first(_actions.by_person, limit)
 
     def about_alert(self, alert_id: str, limit: int) -> list[StoredAction]:
         """The latest, oldest first."""
@@ -47,7 +44,7 @@ class ActionStore(Store):
 
     def latest_time(self) -> int:
         """Of the last thing that a person did."""
-        latest = self.by_people(below=None, limit=1)
+        latest = self.latest_by_people(limit=1)
         return latest[0].at if latest else 0
 
     def times_of_muting(self, after: int) -> set[int]:

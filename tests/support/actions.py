@@ -1,0 +1,7 @@
+from watchclock_timer.queries.history import action_view
+
+
+def people_did(timer):
+    """Newest first."""
+    with timer.look() as snapshot:
+        return [action_view(stored) for stored in snapshot.ledger.actions.latest_by_people(limit=100)]
