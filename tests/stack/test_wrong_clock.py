@@ -31,7 +31,7 @@ def test_a_wrong_boot_is_put_right_under_an_open_screen(install, broker, receive
         clock.set_error(0)
 
         site.event(source="after", kind="fire")
-        expect(page.get_by_text("Fire or smoke: after").first).to_be_visible()
+        expect(page.get_by_role("heading", name="Fire or smoke: after")).to_be_visible()
         eventually(lambda: any(b"smoke: after" in push.body for push in receiver.accepted))
         standing = site.items("alerts", status="open,notified,acked")
         assert [alert["rule"] for alert in standing] == ["event", "event"]

@@ -176,7 +176,7 @@ def test_a_supervisor_excuses_a_lapse_and_downloads_the_report(install, browser)
     button(page, "Excuse").click()
     page.get_by_label("Reason").fill("Flood")
     button(page, "Excuse it").click()
-    expect(page.locator(".lapse").first).to_contain_text("first missed")
+    expect(page.locator(".lapse", has_text="first missed")).to_have_count(1)
     for name, start, holds in [
         ("PDF", b"%PDF", b""),
         ("CSV", b"\xef\xbb\xbf", b"east"),
