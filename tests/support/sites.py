@@ -27,7 +27,18 @@ def device(id="box", **keys):
 
 
 def checkpoint(id="east", device="box", threshold="60m", **keys):
-    return table("checkpoint", id=id, device=device, threshold=threshold, **keys)
+    """With `threshold=None` it must be on a route."""
+    return table(
+        "checkpoint", id=id, device=device, **({"threshold": threshold} if threshold else {}), **keys
+    )
+
+
+def route(id="night", checkpoints=("north", "east", "south"), **keys):
+    return table("route", id=id, checkpoints=list(checkpoints), **keys)
+
+
+def route_points(*ids, device="box"):
+    return "".join(checkpoint(id, device, threshold=None) for id in ids or ("north", "east", "south"))
 
 
 def job(id="backup", threshold="25h", **keys):

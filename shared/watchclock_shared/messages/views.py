@@ -117,7 +117,7 @@ class CheckpointView:
     rule: CheckpointRule
     device: str | None
     state: State
-    threshold_seconds: int
+    threshold_seconds: int | None  # null for one that is only on routes
     last_seen_at: Instant | None
     due_at: Instant | None
     quiet_since: Instant | None

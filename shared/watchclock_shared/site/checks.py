@@ -14,8 +14,9 @@ from ..vendor_kinds import kinds_now
 from ..vocabulary import KINDS, fold
 from .lines import Place
 from .mistakes import Mistake
-from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Site, Table, Target
+from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Route, Site, Table, Target
 from .mqtt import ONLY_OVER_MQTT, OVER_MQTT, has_wildcard
+from .route_checks import route_mistakes
 
 _SHOWN_KEYS = ("name", "area", "title", "source", "kind", "kinds")  # screens and pushes repeat these
 _ADDRESS_WITH_PASSWORD = re.compile(r"://[^\s/]*:\S*@")
@@ -38,6 +39,8 @@ def mistakes(site: Site, need_tokens: bool) -> Iterator[Mistake]:
                 found += _device(table)
             case Checkpoint():
                 found += _checkpoint(table, site)
+            case Route():
+                found += route_mistakes(table, site)
             case Alarm():
                 found += _alarm(table, int(place[1]), site)
             case Target():
@@ -195,7 +198,15 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
         yield _at("break", 'only a post allows a break; remove it, or set rule = "post"')
     if "heartbeat" in checkpoint.listens_to:
         yield _at("kinds", 'a heartbeat is never a visit; remove "heartbeat" from kinds')
-    if checkpoint.threshold >= checkpoint.duty.longest:
+    if checkpoint.threshold is None:
+        if checkpoint.rule == "job":
+            yield _at(
+                "threshold", 'it has no threshold; add threshold = "25h", or however often it must succeed'
+            )
+        elif checkpoint.id not in site.routes_through:
+            remedy = 'add threshold = "60m", or list it in a [[route]]'
+            yield _at("threshold", f"it has no threshold and is on no route; {remedy}")
+    elif checkpoint.threshold >= checkpoint.duty.longest:
         yield _at(
             "threshold",
             f"its longest duty window ({spell_duration(checkpoint.duty.longest)}) is no longer than its "
@@ -252,6 +263,12 @@ def warnings(site: Site) -> Iterator[str]:
     for device in site.devices:
         for point in site.checkpoints_on[device.id]:
             yield from _unlikely_to_be_visited(point, device)
+    duties = [entry.duty for table in (site.checkpoints, site.routes, site.alarms) for entry in table]
+    if any(duty.on_holidays for duty in duties) and not site.holidays:
+        yield "A duty names holiday, but [site] lists none. Add holidays = [2026-12-25] with your own dates."
+    for point in site.checkpoints:
+        if point.duty.lines and not point.threshold:
+            yield f'Checkpoint "{point.id}" has no threshold, so its duty has no effect.'
     yield from _misspelt_kinds(site)
     yield from _brands_own_names(site)
     # Last, since a large site may have hundreds of these, and they would bury the others.

@@ -1,6 +1,7 @@
 """The site file's shape and defaults. Checks that span entries are in `checks.py`."""
 
 import re
+from datetime import date, datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -19,6 +20,7 @@ from pydantic import (
 
 from ..time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from ..time.duty import Duty, time_of_day
+from ..time.timetable import ALL_DAY, Timetable
 from ..traits import Rule
 from ..vocabulary import SEVERITIES, CheckpointRule, Format, Role, Severity, fold, kind_named
 from .mqtt import Broker, Subscription, check_topic, parse_broker, subscription_for
@@ -52,6 +54,22 @@ def _duration(value: object) -> int:
     if duration < SECOND:
         raise ValueError('must be at least "1s"')
     return duration
+
+
+def _duration_or_none_at_all(value: object) -> int:
+    return parse_duration(str(value))
+
+
+def _date(value: object) -> date:
+    if isinstance(value, date) and not isinstance(value, datetime):
+        day = value
+    elif found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(value).strip()):
+        day = date(*map(int, found.groups()))
+    else:
+        raise ValueError(f'"{value}" is not a date; write the year first, like 2026-12-25')
+    if not 1971 <= day.year < 3000:
+        raise ValueError(f'"{value}" is not between the years 1971 and 2999')
+    return day
 
 
 def _zone(value: object) -> ZoneInfo:
@@ -151,6 +169,7 @@ class Settings(Entry):
     shifts: list[Annotated[int, PlainValidator(lambda value: time_of_day(str(value)) % DAY)]] = Field(
         [6 * HOUR, 18 * HOUR], min_length=1
     )
+    holidays: Annotated[list[Annotated[date, PlainValidator(_date)]], Field(max_length=1000)] = []
     home_assistant: bool = False
     keep_history: Duration = 400 * DAY
     keep_events: Duration = 30 * DAY
@@ -197,14 +216,15 @@ class Device(Entry):
 
 
 class Checkpoint(Entry):
-    """`[[checkpoint]]`: a place or a job that must be heard from at least once in each `threshold`."""
+    """`[[checkpoint]]`: a place or a job that must be heard from in each `threshold`, or on each round."""
 
     rule: Annotated[CheckpointRule, Lowered] = "patrol"
     area: Text | None = None
     device: Id | None = None
     source: Text | None = None
     kinds: Annotated[list[Kind], Listed, Field(min_length=1)] | None = None
-    threshold: Duration
+    threshold: Duration | None = None
+    severity: Annotated[Severity, Lowered] | None = None
     duty: DutyHours = Duty()
     covered_by: Annotated[list[Id], Listed] = []
     break_: Duration | None = Field(None, alias="break")
@@ -222,6 +242,33 @@ class Checkpoint(Entry):
         if self.rule == "post":
             return ["input", "access", "person"]
         return ["input", "access"]
+
+
+class Route(Entry):
+    """`[[route]]`: checkpoints that must all be visited in each round of its timetable."""
+
+    checkpoints: Annotated[list[Id], Listed, Field(min_length=1, max_length=1000)]
+    duty: DutyHours = Duty()
+    every: Duration | None = None
+    times: int | None = Field(None, ge=1, le=1000)
+    within: Duration | None = None
+    early: Annotated[int, PlainValidator(_duration_or_none_at_all)] | None = None
+    apart: Duration | None = None
+    shortest: Duration | None = None
+    in_order: bool = False
+    severity: Annotated[Severity, Lowered] | None = None
+
+    @property
+    def duty_lines(self) -> tuple[str, ...]:
+        return self.duty.lines or ALL_DAY
+
+    @cached_property
+    def longest_quiet(self) -> int:
+        """How much duty can pass with no visit at a point, if just one round is skipped."""
+        duty = Duty.parse(self.duty_lines)
+        window = max(end - start for start, end in [*duty.weekly, *duty.on_holidays])
+        between = min(self.every or window, window)
+        return 2 * between + min(self.within or between, between)
 
 
 class Alarm(Table):
@@ -275,6 +322,7 @@ class Site(Table):
     settings: Settings = Field(alias="site")
     devices: list[Device] = Field([], alias="device")
     checkpoints: list[Checkpoint] = Field([], alias="checkpoint")
+    routes: list[Route] = Field([], alias="route")
     alarms: list[Alarm] = Field([], alias="alarm")
     watchers: list[Watcher] = Field([], alias="watcher")
     targets: list[Target] = Field([], alias="notify")
@@ -295,6 +343,23 @@ class Site(Table):
     @cached_property
     def checkpoint(self) -> dict[str, Checkpoint]:
         return {checkpoint.id: checkpoint for checkpoint in self.checkpoints}
+
+    @cached_property
+    def route(self) -> dict[str, Route]:
+        return {route.id: route for route in self.routes}
+
+    @cached_property
+    def routes_through(self) -> dict[str, list[Route]]:
+        """By checkpoint, for those that are on any."""
+        found: dict[str, list[Route]] = {}
+        for route in self.routes:
+            for checkpoint in route.checkpoints:
+                found.setdefault(checkpoint, []).append(route)
+        return found
+
+    @cached_property
+    def holidays(self) -> tuple[date, ...]:
+        return tuple(sorted(set(self.settings.holidays)))
 
     @cached_property
     def watcher(self) -> dict[str, Watcher]:
@@ -345,4 +410,22 @@ class Site(Table):
             return device.silent_after
         if device.supervised:
             return max(3 * (device.heartbeat or PROBE_EVERY), MINUTE)
-        return 2 * max((point.threshold for point in self.checkpoints_on[device.id]), default=DAY // 2)
+        points = self.checkpoints_on[device.id]
+        by_thresholds = [2 * point.threshold for point in points if point.threshold]
+        by_routes = [
+            route.longest_quiet for point in points for route in self.routes_through.get(point.id, ())
+        ]
+        return max([*by_thresholds, *by_routes], default=DAY)
+
+    def timetable(self, route: Route) -> Timetable:
+        usual = min(10 * MINUTE, route.every // 4) if route.every else 10 * MINUTE
+        return Timetable(
+            duty=route.duty_lines,
+            holidays=Duty.parse(route.duty_lines, self.holidays).holidays,
+            zone=self.zone.key,
+            every=route.every,
+            times=route.times,
+            within=route.within,
+            early=usual if route.early is None else route.early,
+            apart=route.apart or usual,
+        )

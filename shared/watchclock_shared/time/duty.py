@@ -1,18 +1,18 @@
 """Duty hours: weekly windows of local time, such as `mon-fri 22:00-06:00`."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 from .durations import DAY, FOREVER, HOUR, MINUTE
 from .instants import instant, local
-from .spans import Span, merge
+from .spans import Span, clip, merge, subtract
 
 WEEK = 7 * DAY
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_HOLIDAY = len(_DAYS)  # it is numbered like an eighth day
 _TIME = r"(\d{1,2})[:.](\d\d)"
 
 
@@ -30,12 +30,15 @@ def _day(word: str) -> int:
     for number, name in enumerate(_DAYS):
         if len(word) >= 3 and name.startswith(word):
             return number
-    raise ValueError(f'"{word}" is not a day; use mon, tue, wed, thu, fri, sat or sun')
+    raise ValueError(f'"{word}" is not a day; use mon, tue, wed, thu, fri, sat, sun or holiday')
 
 
 def _days(text: str) -> list[int]:
     days: list[int] = []
     for part in text.replace(",", " ").split():
+        if part in ("holiday", "holidays"):
+            days.append(_HOLIDAY)
+            continue
         first, _, last = part.partition("-")
         start = _day(first)
         count = (_day(last or first) - start) % 7 + 1  # a range may wrap, as fri-mon does
@@ -43,7 +46,8 @@ def _days(text: str) -> list[int]:
     return days or list(range(7))
 
 
-def _windows_of(line: str) -> list[Span]:
+def _windows_of(line: str) -> list[tuple[int, Span]]:
+    """Each day that it names, with the window as wall-clock offsets from that day's midnight."""
     tidy = re.sub(r"\s*[-–]\s*", "-", line.strip().lower())
     found = re.fullmatch(r"([a-z, -]*?) *([\d:.]+)-([\d:.]+)", tidy)
     if not found:
@@ -53,51 +57,71 @@ def _windows_of(line: str) -> list[Span]:
     end = time_of_day(end_text)
     while end <= start:
         end += DAY
-    return [(day * DAY + start, day * DAY + end) for day in _days(days)]
+    return [(day, (start, end)) for day in _days(days)]
 
 
 @dataclass(frozen=True)
 class Duty:
-    """The hours in which something is watched, as the site file's lines. With none, duty never ends."""
+    """The hours in which something is watched, as the site file's lines. With none, duty never ends.
+
+    On a holiday, lines that name `holiday` take the place of all others. A window belongs to the date on
+    which it starts.
+    """
 
     lines: tuple[str, ...] = ()
+    holidays: tuple[date, ...] = ()
 
     @staticmethod
     @lru_cache(maxsize=1024)
-    def parse(lines: tuple[str, ...]) -> "Duty":
-        for line in lines:
-            _windows_of(line)
-        return Duty(lines)
+    def parse(lines: tuple[str, ...], holidays: tuple[date, ...] = ()) -> "Duty":
+        """It keeps the holidays only if it names them, so that editing them changes no other duty."""
+        days = [day for line in lines for day, _ in _windows_of(line)]
+        return Duty(lines, holidays if _HOLIDAY in days else ())
 
-    @staticmethod
-    def any_of(duties: Iterable["Duty"]) -> "Duty":
-        distinct = set(duties)
-        if any(duty.always for duty in distinct):
-            return Duty()
-        return Duty(tuple(sorted({line for duty in distinct for line in duty.lines})))
+    @cached_property
+    def _by_day(self) -> list[list[Span]]:
+        named = [each for line in self.lines for each in _windows_of(line)]
+        return [sorted(window for day, window in named if day == number) for number in range(_HOLIDAY + 1)]
 
     @cached_property
     def weekly(self) -> list[Span]:
         """Windows as wall-clock offsets from Monday 00:00."""
-        return [window for line in self.lines for window in _windows_of(line)]
+        days = enumerate(self._by_day[:_HOLIDAY])
+        return [(day * DAY + start, day * DAY + end) for day, windows in days for start, end in windows]
+
+    @property
+    def on_holidays(self) -> list[Span]:
+        """Windows as wall-clock offsets from midnight."""
+        return self._by_day[_HOLIDAY]
 
     @cached_property
     def longest(self) -> int:
         """The longest unbroken window, by the wall clock."""
         # Over three weeks, so that a window which runs from Sunday into Monday is seen whole.
         joined = merge(_repeated(self.weekly, weeks=range(3)))
-        longest = max((end - start for start, end in joined), default=FOREVER)
+        longest = max((end - start for start, end in [*joined, *merge(self.on_holidays)]), default=FOREVER)
         return longest if longest < WEEK else FOREVER
 
     @property
     def always(self) -> bool:
-        return self.longest == FOREVER
+        return self.longest == FOREVER and not self.on_holidays
+
+    def windows_on(self, day: date) -> list[Span]:
+        """Those that start on that date, as wall-clock offsets from its midnight. They are not merged."""
+        return self._by_day[_HOLIDAY if day in self.holidays else day.weekday()]
+
+    def next_date_from(self, day: date) -> date | None:
+        """That date or the first after it on which a window starts, if one ever does."""
+        soon = (day + timedelta(days=step) for step in range(7))
+        later_holidays = (each for each in self.holidays if each > day)
+        return next(filter(self.windows_on, soon), None) or min(later_holidays, default=None)
 
     def window_from(self, at: int, zone: ZoneInfo) -> Span:
         """The whole window that holds `at`, or else the next one."""
         if self.always:
             return (-FOREVER, FOREVER)
-        return next((start, end) for start, end in _around(self, zone, at // WEEK) if end > at)
+        windows = _around(self, zone, at // WEEK)
+        return next(((start, end) for start, end in windows if end > at), (FOREVER, FOREVER))
 
     def holds(self, at: int, zone: ZoneInfo) -> bool:
         start, _ = self.window_from(at, zone)
@@ -110,12 +134,19 @@ def _repeated(weekly: list[Span], weeks: range) -> list[Span]:
 
 @lru_cache(maxsize=512)
 def _around(duty: Duty, zone: ZoneInfo, week: int) -> list[Span]:
-    """Windows as instants, from well before a week until well after it."""
-    day = local(week * WEEK, zone).date()
-    monday = datetime(day.year, day.month, day.day, tzinfo=zone) - timedelta(days=day.weekday())
+    """Windows as instants, from well before a week until well after it, and around every holiday."""
+    today = local(week * WEEK, zone).date()
 
-    def at(offset: int) -> int:
+    def at(day: date, offset: int) -> int:
         # Adding to an aware datetime moves the wall clock, which is right across a clock change.
-        return instant(monday + timedelta(milliseconds=offset))
+        return instant(datetime.combine(day, time(), zone) + timedelta(milliseconds=offset))
 
-    return merge((at(start), at(end)) for start, end in _repeated(duty.weekly, weeks=range(-2, 5)))
+    def windows(middle: date, steps: range) -> list[Span]:
+        days = (middle + timedelta(days=step) for step in steps)
+        return [(at(day, start), at(day, end)) for day in days for start, end in duty.windows_on(day)]
+
+    usual = [(-FOREVER, FOREVER)] if duty.longest == FOREVER else windows(today, range(-21, 35))
+    # A holiday changes its own date, and through a night's window the next one too.
+    changed = {day: (at(day, 0), at(day, 2 * DAY)) for day in duty.holidays}
+    instead = [each for day, span in changed.items() for each in clip(windows(day, range(-1, 2)), *span)]
+    return merge([*subtract(merge(usual), changed.values()), *instead])

@@ -1,7 +1,6 @@
 """Devices: signs of life, silence, lost connections and unreadable requests."""
 
 from collections.abc import Iterable
-from zoneinfo import ZoneInfo
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.facts import DeviceUnreadable
@@ -76,7 +75,7 @@ class Devices(Monitor):
             terms,
             checkpoint_names=[point.label for point in context.site.checkpoints_on.get(subject, [])],
             standing=self.ledger.alerts.standing("device_silent").get(subject),
-            zone=ZoneInfo(context.history.at(context.now).zone),
+            site=context.history.at(context.now),
             not_listening=self.ledger.stretches.not_listening_since(state.quiet_since, subject),
             now=context.now,
         )

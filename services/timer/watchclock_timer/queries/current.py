@@ -16,7 +16,7 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.traits import CHECKPOINT_RULES
 from watchclock_shared.vocabulary import BlindCause
 
-from ..rules.countdown import due_at, state_of
+from ..rules.countdown import due_at, state_of, state_with_no_threshold
 from ..rules.mutes import break_end
 from ..rules.retention import horizon
 from ..rules.schedule import Gap, Schedule
@@ -62,7 +62,7 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
             gap = schedule.running_gap(states[name].quiet_from, now)
             points.append(_Point(snapshot.site.checkpoint[name], schedule, states[name], now, gap))
     # Blind time is enough to run a checkpoint's clock. Only a verdict needs the rest.
-    oldest_gap = min((point.gap.start for point in points if point.gap), default=FOREVER)
+    oldest_gap = min((point.gap.start if point.gap else point.now for point in points), default=FOREVER)
     evidence = Evidence(ledger.stretches.blind_since(oldest_gap), mutes=[])
     return [
         _checkpoint_view(point, evidence, alert_ids.get(point.settings.id), snapshot.listening)
@@ -81,18 +81,26 @@ def _checkpoint_view(
         sight = evidence.sight(settings.id, point.schedule, gap.span(point.now))
         blind = sight.blind_still if listening else "off"
         due = None if blind else due_at(gap, sight)
+    elif not settings.threshold:
+        sight = evidence.sight(settings.id, point.schedule, (point.now, point.now))
+        blind = sight.blind_still if listening else "off"
     mute = point.state.mute_at(point.now)
+    if settings.threshold:
+        state = state_of(gap, due, alerted=alert_id is not None, muted=mute is not None, now=point.now)
+    else:
+        state = state_with_no_threshold(is_blind=blind is not None, muted=mute is not None)
+    next_duty_at = FOREVER if gap or not settings.threshold else point.schedule.next_change(point.now)
     return CheckpointView(
         id=settings.id,
         name=settings.label,
         rule=settings.rule,
         device=settings.device,
-        state=state_of(gap, due, alerted=alert_id is not None, muted=mute is not None, now=point.now),
-        threshold_seconds=settings.threshold // SECOND,
+        state=state,
+        threshold_seconds=settings.threshold // SECOND if settings.threshold else None,
         last_seen_at=point.state.last_seen,
         due_at=due,
         quiet_since=gap.start if gap else None,
-        next_duty_at=None if gap else point.schedule.next_change(point.now),
+        next_duty_at=None if next_duty_at == FOREVER else next_duty_at,
         blind=blind,
         alert=alert_id,
         failed=point.state.failure is not None,

@@ -64,7 +64,7 @@ def _alarms_under(
 ) -> Iterator[Raised]:
     usual: Severity = "critical" if event.kind in _CRITICAL_KINDS else "warning"
     for alarm in terms.alarms:
-        duty = Duty.parse(alarm.duty)
+        duty = Duty.parse(alarm.duty, terms.holidays)
         if _matches(alarm, event, device) and (at is None or duty.holds(at, ZoneInfo(terms.zone))):
             if alarm.severity != "off":
                 severity = alarm.severity or usual

@@ -32,16 +32,17 @@ class Situation:
 def opening(situation: Situation, now: int) -> Open | Wait:
     """For a checkpoint with no standing alert."""
     sight = situation.sight
+    severity = situation.schedule.latest.severity
     if held_back := _held_back(situation, now):
         return held_back
     if failure := situation.state.failure:
-        return Open(_job_failed(situation, failure), since=failure.at)
+        return Open(_job_failed(situation, failure), since=failure.at, severity=severity)
     if sight is None:
         return Wait("there is no lapse")
     lacking = situation.schedule.terms_at(now).threshold + 1 - sight.clock
     if lacking <= 0:
         facts = _overdue(situation, sight)
-        return Open(facts, since=facts.quiet_since)
+        return Open(facts, since=facts.quiet_since, severity=severity)
     if lacking <= sight.pending_time:
         return Wait("the cable may just have been cut", devices=frozenset(sight.awaited))
     if sight.blind_still:

@@ -32,3 +32,10 @@ def state_of(gap: Gap | None, due: int | None, *, alerted: bool, muted: bool, no
     if gap.is_lapse(now):
         return "cannot_tell"
     return "due_soon" if now >= due_soon_from(due, gap.threshold) else "ok"
+
+
+def state_with_no_threshold(*, is_blind: bool, muted: bool) -> State:
+    """It is only on routes, so it is they that can be overdue."""
+    if muted:
+        return "muted"
+    return "cannot_tell" if is_blind else "ok"

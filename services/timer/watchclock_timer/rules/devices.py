@@ -11,7 +11,7 @@ from watchclock_shared.time.spans import Span
 
 from .decisions import Open, Restate, Wait
 from .silence import silent_from
-from .site_terms import DeviceTerms
+from .site_terms import DeviceTerms, SiteTerms
 from .states import DeviceState
 
 DOUBT_AFTER = 5 * MINUTE
@@ -25,7 +25,7 @@ def silence(
     *,
     checkpoint_names: list[str],
     standing: Alert | None,
-    zone: ZoneInfo,
+    site: SiteTerms,
     not_listening: list[Span],
     now: int,
 ) -> Open | Restate | Wait:
@@ -37,8 +37,8 @@ def silence(
     deadline = silent_from(
         state.quiet_since,
         allowed=terms.silent_after,
-        hours=Duty.parse(terms.expected_during),
-        zone=zone,
+        hours=[Duty.parse(lines, site.holidays) for lines in terms.duties],
+        zone=ZoneInfo(site.zone),
         not_listening=not_listening,
     )
     if deadline > now and state.trouble not in _WILL_NOT_MEND_ITSELF:

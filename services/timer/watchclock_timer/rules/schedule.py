@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -10,7 +11,7 @@ from watchclock_shared.site.model import Checkpoint, Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span, merge
-from watchclock_shared.vocabulary import CheckpointRule, fold
+from watchclock_shared.vocabulary import CheckpointRule, Severity, fold
 
 from .site_terms import RETURN_WITHIN
 
@@ -32,12 +33,14 @@ class Terms:
     rule: CheckpointRule
     device: str | None
     sources: tuple[str, ...]
-    threshold: int
+    threshold: int  # FOREVER if it has none, and is only on routes
     duty: tuple[str, ...]
     zone: str
     kinds: tuple[str, ...]
     covered_by: tuple[str, ...]
     covers: tuple[Cover, ...] = ()
+    holidays: tuple[date, ...] = ()
+    severity: Severity | None = None
     removed: bool = False
     away: bool = False  # it was out of the site file, but soon came back, so its duty went on unseen
 
@@ -50,13 +53,20 @@ class Terms:
             rule=point.rule,
             device=point.device,
             sources=point.sources,
-            threshold=point.threshold,
+            threshold=point.threshold or FOREVER,
             duty=point.duty.lines,
             zone=site.zone.key,
+            holidays=Duty.parse(point.duty.lines, site.holidays).holidays,
+            severity=point.severity,
             kinds=tuple(dict.fromkeys(map(fold, point.listens_to))),
             covered_by=tuple(point.covered_by),
             covers=tuple(Cover(each.device, each.sources) for each in covering if each.device),
         )
+
+    @property
+    def has_threshold(self) -> bool:
+        """Without one it has no duty of its own, and so no gaps."""
+        return self.threshold < FOREVER
 
     @property
     def has_duty_hours(self) -> bool:
@@ -64,9 +74,9 @@ class Terms:
 
     def window_from(self, at: int) -> Span:
         """The duty window that holds `at`, or else the next one."""
-        if self.removed:
+        if self.removed or not self.has_threshold:
             return (FOREVER, FOREVER)
-        return Duty.parse(self.duty).window_from(at, ZoneInfo(self.zone))
+        return Duty.parse(self.duty, self.holidays).window_from(at, ZoneInfo(self.zone))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ Checkpoints keep their terms in `schedule.py`, since reports need those for as l
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from datetime import date
 from hashlib import sha256
 from typing import Literal
 
 from watchclock_shared.site.model import Alarm, Device, Site, Watcher
 from watchclock_shared.time.durations import DAY, FOREVER
-from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.shift import Stamp
 from watchclock_shared.vocabulary import Format, Severity, fold
 
@@ -27,7 +27,7 @@ class DeviceTerms:
     format: Format
     supervised: bool
     silent_after: int
-    expected_during: tuple[str, ...]  # duty windows; none means always
+    duties: tuple[tuple[str, ...], ...] = ((),)  # it is expected to speak during any of these
     token_digest: str = ""  # enough to tell that the token, or the MQTT topic, has changed
 
 
@@ -62,6 +62,7 @@ class SiteTerms:
     devices: dict[str, DeviceTerms]
     watchers: dict[str, WatcherTerms]
     alarms: tuple[AlarmTerms, ...]
+    holidays: tuple[date, ...] = ()
 
     def says_the_same_as(self, other: "SiteTerms") -> bool:
         return replace(self, since=other.since, perhaps_since=other.perhaps_since) == other
@@ -75,20 +76,21 @@ def site_terms(site: Site, since: int, perhaps_since: int) -> SiteTerms:
         devices={device.id: _device_terms(device, site) for device in site.devices},
         watchers={each.id: _watcher_terms(each) for each in site.watchers},
         alarms=tuple(map(_alarm_terms, site.alarms)),
+        holidays=site.holidays,
     )
 
 
 def _device_terms(device: Device, site: Site) -> DeviceTerms:
-    hours = Duty()
-    if not device.supervised:
-        # It has no reason to speak while its checkpoints are off duty.
-        hours = Duty.any_of(checkpoint.duty for checkpoint in site.checkpoints_on[device.id])
+    # With no heartbeat, it has no reason to speak while its checkpoints and their routes are off duty.
+    points = [] if device.supervised else site.checkpoints_on[device.id]
+    duties = {point.duty.lines for point in points if point.threshold}
+    duties |= {route.duty.lines for point in points for route in site.routes_through.get(point.id, ())}
     return DeviceTerms(
         name=device.label,
         format=device.format,
         supervised=device.supervised,
         silent_after=site.silent_after(device),
-        expected_during=hours.lines,
+        duties=tuple(sorted(duties or {()})),
         token_digest=sha256(_way_in(device).encode()).hexdigest()[:8],
     )
 

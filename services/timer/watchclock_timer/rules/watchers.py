@@ -71,7 +71,7 @@ def silence(
     deadline = silent_from(
         state.quiet_since,
         allowed=terms.silent_after,
-        hours=Duty(),
+        hours=[Duty()],
         zone=ZoneInfo("UTC"),  # a watcher is expected around the clock, so no zone matters
         not_listening=not_listening,
     )

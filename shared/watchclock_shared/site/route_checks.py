@@ -1,0 +1,104 @@
+"""Mistakes in a `[[route]]`. Each names its remedy."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..time.durations import DAY, HOUR, MINUTE, spell_duration
+from ..time.duty import WEEK, Duty
+from ..time.spans import Span
+from ..time.timetable import Timetable, wall_openings
+from .mistakes import Mistake
+from .model import Route, Site
+
+
+def route_mistakes(route: Route, site: Site) -> Iterator[Mistake]:
+    yield from _checkpoints(route, site)
+    timetable = site.timetable(route)
+    duty = Duty.parse(timetable.duty)
+    if route.every and route.times:
+        yield _at("times", "it has both every and times; keep every for set hours, or times for any hour")
+    elif route.within and route.times:
+        yield _at(
+            "within", "with times, a round may be walked at any hour, so within has no effect; remove it"
+        )
+    elif overlap := _overlap(duty):
+        yield _at(
+            "duty", f"its duty windows overlap at {_clock(overlap[0])}; make one end as the next starts"
+        )
+    else:
+        windows = {(start % DAY, start % DAY + end - start) for start, end in duty.weekly}
+        misfits = (_misfit(route, timetable, window) for window in sorted(windows | set(duty.on_holidays)))
+        if misfit := next(filter(None, misfits), None):
+            yield misfit
+
+
+def _at(key: str, text: str, for_owner: str | None = None) -> Mistake:
+    return Mistake((key,), text, for_owner)
+
+
+def _checkpoints(route: Route, site: Site) -> Iterator[Mistake]:
+    """What is no checkpoint's id may be a secret under the wrong key, so only the file's owner is told it."""
+    for name, count in Counter(route.checkpoints).items():
+        if name not in site.checkpoint:
+            known = ", ".join(list(site.checkpoint)[:10]) or "none yet"
+            yield _at(
+                "checkpoints",
+                "checkpoints has an id that no [[checkpoint]] has; correct it, or add that checkpoint",
+                f'there is no checkpoint "{name}"; add it as a [[checkpoint]], or use one of: {known}',
+            )
+        elif site.checkpoint[name].rule == "job":
+            yield _at(
+                "checkpoints", f'"{name}" is a job, which nobody can walk to; remove it from checkpoints'
+            )
+        elif count > 1:
+            yield _at("checkpoints", f'it lists "{name}" {count} times; list it once, or add a second route')
+
+
+def _overlap(duty: Duty) -> Span | None:
+    """Any date may be a holiday, so its windows must clear those of every day before and after it too."""
+    weekly = [*duty.weekly, *((start + WEEK, end + WEEK) for start, end in duty.weekly)]
+    weeks = [weekly]
+    for days in ([day, *more] for day in range(1, 8) for more in ([], [day + 1])) if duty.on_holidays else ():
+        others = [(start, end) for start, end in weekly if start // DAY not in days]
+        weeks.append(
+            others + [(day * DAY + start, day * DAY + end) for day in days for start, end in duty.on_holidays]
+        )
+    for windows in weeks:
+        for (_, end), (next_start, _) in pairwise(sorted(windows)):
+            if next_start < end:
+                return (next_start, end)
+    return None
+
+
+def _misfit(route: Route, timetable: Timetable, window: Span) -> Mistake | None:
+    start, end = window
+    named = f"{_clock(start)}-{_clock(end)}"
+    apart = spell_duration(timetable.apart)
+    if route.times:
+        opens = start
+        allowed = end - start - (route.times - 1) * timetable.apart
+        if allowed <= 0:
+            return _at(
+                "times", f"{route.times} rounds, {apart} apart, cannot fit in {named}; lower times or apart"
+            )
+    else:
+        opens = wall_openings(window, route.every)[-1]  # the last round is the one that may be cut short
+        allowed = min(end - opens, route.within or DAY)
+    between = route.every or DAY
+    pace = spell_duration(between)
+    if timetable.apart > between:
+        return _at("apart", f"rounds cannot fit {apart} apart when one opens every {pace}; lower apart")
+    if timetable.early >= between:
+        return _at("early", f"early must be shorter than the {pace} between its rounds; lower it")
+    if route.shortest and route.shortest > allowed:
+        return _at(
+            "shortest",
+            f"shortest is longer than the {spell_duration(allowed)} that the {_clock(opens)} round has, "
+            "so nobody could walk it in time; lower shortest, or allow more time",
+        )
+    return None
+
+
+def _clock(offset: int) -> str:
+    return f"{offset % DAY // HOUR:02}:{offset % HOUR // MINUTE:02}"
