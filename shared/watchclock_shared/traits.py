@@ -12,6 +12,7 @@ Rule = Literal[
     "patrol",
     "post",
     "job",
+    "round",
     "event",
     "signal",
     "watcher_silent",
@@ -51,9 +52,10 @@ class Traits:
 
 
 TRAITS: dict[Rule, Traits] = {
-    "patrol": Traits(label="Patrol", about_checkpoint=True, takes_late_evidence=True),
-    "post": Traits(label="Post", about_checkpoint=True, takes_late_evidence=True),
-    "job": Traits(label="Job", about_checkpoint=True, guard_stops_escalation=True),
+    "patrol": Traits(label="Patrol", severity_varies=True, about_checkpoint=True, takes_late_evidence=True),
+    "post": Traits(label="Post", severity_varies=True, about_checkpoint=True, takes_late_evidence=True),
+    "job": Traits(label="Job", severity_varies=True, about_checkpoint=True, guard_stops_escalation=True),
+    "round": Traits(label="Round", severity_varies=True),
     "event": Traits(label="Camera event", severity_varies=True, guard_stops_escalation=True),
     "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
     "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),

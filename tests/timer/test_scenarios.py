@@ -36,7 +36,9 @@ def test_the_report_counts_the_expected_lapses(path, tmp_path):
     report = rehearsal.ask(AskReport(scenario.start - DAY, scenario.start + 2 * DAY))
     assert [row.checkpoint for row in report.items] == list(scenario.checkpoint)
     for row in report.items:
-        verdicts = [lapse.verdict for lapse in scenario.expect.lapses if lapse.checkpoint == row.checkpoint]
+        verdicts = [
+            lapse.verdict for lapse in scenario.expect.lapses or () if lapse.checkpoint == row.checkpoint
+        ]
         assert (row.missed, row.unverified, row.excused) == tuple(
             map(verdicts.count, ["missed", "unverified", "excused"])
         )

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from watchclock_shared.messages.commands import MuteFor
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.records import Downtime, Heard
+from watchclock_shared.messages.rounds import Round
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.spans import merge
@@ -20,13 +21,14 @@ TOLERANCE = 2 * SECOND
 
 @dataclass(frozen=True)
 class Outcome:
-    """An alert or a lapse, expected or real. Times are offsets from the start."""
+    """An alert, a lapse or a round, expected or real. Times are offsets from the start."""
 
     what: str
     start: int
     end: int | None
     result: str | None
     text: str = ""
+    is_a_deadline: bool = False  # it has only a `start`, which is when it fell due
 
     def matches(self, real: "Outcome") -> bool:
         return (
@@ -39,7 +41,8 @@ class Outcome:
 
     def __str__(self) -> str:
         end = "onward" if self.end is None else f"to {_offset(self.end)}"
-        return f"{self.what}: {_offset(self.start)} {end}" + (f", {self.result}" if self.result else "")
+        when = f"due {_offset(self.start)}" if self.is_a_deadline else f"{_offset(self.start)} {end}"
+        return f"{self.what}: {when}" + (f", {self.result}" if self.result else "")
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,18 @@ def perform(scenario: Scenario, rehearsal: Rehearsal) -> None:
     rehearsal.pulse(start + next((off for off, back in cuts if off <= end < back), end + 1))
 
 
-def play(scenario: Scenario) -> tuple[list[Alert], list[Lapse]]:
+def play(scenario: Scenario) -> tuple[list[Alert], list[Lapse], list[Round]]:
     with TemporaryDirectory(prefix="watchclock-") as folder:
         rehearsal = Rehearsal(scenario, Path(folder), scenario.start)
         perform(scenario, rehearsal)
-        result = rehearsal.alerts(), rehearsal.lapses()
+        result = rehearsal.alerts(), rehearsal.lapses(), rehearsal.rounds()
         rehearsal.close()
     return result
 
 
 def judge_scenario(scenario: Scenario) -> tuple[list[Outcome], list[str]]:
     """What happened, and how that differs from what was expected."""
-    alerts, lapses = play(scenario)
+    alerts, lapses, rounds = play(scenario)
 
     def since_start(at: int | None) -> int | None:
         return None if at is None else at - scenario.start
@@ -110,6 +113,11 @@ def judge_scenario(scenario: Scenario) -> tuple[list[Outcome], list[str]]:
         Outcome(f"lapse {x.checkpoint}", x.start - scenario.start, since_start(x.end), x.verdict)
         for x in lapses
     ]
+    real_rounds = [
+        _round(each.route, each.due_at - scenario.start, each.verdict, each.visited, each.flags)
+        for each in rounds
+        if each.due_at < scenario.start + scenario.scenario.end
+    ]
     differences: list[str] = []
     if scenario.expect and scenario.expect.alerts is not None:
         wanted = [
@@ -120,7 +128,15 @@ def judge_scenario(scenario: Scenario) -> tuple[list[Outcome], list[str]]:
     if scenario.expect and scenario.expect.lapses is not None:
         wanted = [Outcome(f"lapse {x.checkpoint}", x.start, x.to, x.verdict) for x in scenario.expect.lapses]
         differences += _differences(wanted, real_lapses)
-    return real_alerts + real_lapses, differences
+    if scenario.expect and scenario.expect.rounds is not None:
+        wanted = [_round(x.route, x.due, x.verdict, x.visited, x.flags) for x in scenario.expect.rounds]
+        differences += _differences(wanted, real_rounds)
+    return real_alerts + real_lapses + real_rounds, differences
+
+
+def _round(route: str, due: int, verdict: str | None, visited: int, flags: Sequence[str]) -> Outcome:
+    result = ", ".join([verdict or "open", f"{visited} visited", *sorted(flags)])
+    return Outcome(f"round {route}", due, None, result, is_a_deadline=True)
 
 
 def _arrivals(scenario: Scenario) -> Iterator[tuple[int, Step]]:

@@ -11,6 +11,7 @@ from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import LONGEST_PAGE, AskAlerts, AskLapses
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.records import Batch, Downtime, Event, Heard, Ping, Position, Record
+from watchclock_shared.messages.rounds import AskRounds, Round
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.messages.views import Alert, Page
@@ -87,11 +88,14 @@ class Rehearsal:
     def lapses(self) -> list[Lapse]:
         return list(self._all(AskLapses(limit=LONGEST_PAGE)))
 
+    def rounds(self) -> list[Round]:
+        return list(self._all(AskRounds(limit=LONGEST_PAGE)))
+
     def close(self) -> None:
         self._bus.stop()
         self.timer.close()
 
-    def _all(self, question: AskAlerts | AskLapses) -> Iterator[Any]:
+    def _all(self, question: AskAlerts | AskLapses | AskRounds) -> Iterator[Any]:
         while True:
             page = self.ask(cast(Question[Page[Any]], question))
             yield from page.items

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.rounds import Flag, RoundVerdict
 from watchclock_shared.messages.views import Reason
 from watchclock_shared.site.load import parse_site, read_site_file
 from watchclock_shared.site.model import Duration, Id, Lowered, Site, Table
@@ -87,9 +88,18 @@ class ExpectedLapse(Table):
     verdict: Annotated[Verdict, Lowered]
 
 
+class ExpectedRound(Table):
+    route: Id
+    due: Offset
+    verdict: Annotated[RoundVerdict, Lowered]
+    visited: int = Field(ge=0)
+    flags: tuple[Annotated[Flag, Lowered], ...] = ()
+
+
 class Expectation(Table):
     alerts: list[ExpectedAlert] | None = None
     lapses: list[ExpectedLapse] | None = None
+    rounds: list[ExpectedRound] | None = None
 
 
 class Scenario(Site):

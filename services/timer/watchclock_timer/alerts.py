@@ -5,7 +5,7 @@ from typing import assert_never
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.facts import CheckpointOverdue, Facts
+from watchclock_shared.messages.facts import CheckpointOverdue, Facts, RoundMissed
 from watchclock_shared.messages.views import Alert, Change, Reason
 from watchclock_shared.messages.wire import decode, encode_for_storage
 from watchclock_shared.text.alerts import words_for
@@ -173,4 +173,4 @@ def _resolve(context: Context, alert: Alert, reason: Reason, at: int, by: Visit 
 
 
 def _is_unconfirmed(facts: Facts) -> bool:
-    return isinstance(facts, CheckpointOverdue) and facts.unconfirmed
+    return isinstance(facts, CheckpointOverdue | RoundMissed) and facts.unconfirmed

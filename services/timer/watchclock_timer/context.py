@@ -1,6 +1,6 @@
 """What monitors and commands are handed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from watchclock_shared.messages.topics import Thing
@@ -37,6 +37,7 @@ class Context:
         self.being_judged: tuple[str, str] | None = None
         """The monitor and subject, while one that fell due is being judged."""
         self._visit_index: VisitIndex | None = None
+        self._routes_through: dict[str, list[str]] | None = None
 
     def take_site_file(self, site: Site, since: int, perhaps_since: int) -> None:
         self.site = site
@@ -65,7 +66,18 @@ class Context:
         """For a record that may be older than the time being judged."""
         return self.visit_index if at >= self.now else VisitIndex(self.ledger.schedules.all, at)
 
+    @property
+    def routes_through(self) -> Mapping[str, list[str]]:
+        """By checkpoint, the routes that it has ever been on, since a late visit may be for an old round."""
+        if self._routes_through is None:
+            self._routes_through = {}
+            for route, plan in self.ledger.plans.all.items():
+                for checkpoint in {name for terms in plan.terms for name in terms.checkpoints}:
+                    self._routes_through.setdefault(checkpoint, []).append(route)
+        return self._routes_through
+
     def schedules_changed(self) -> None:
+        self._routes_through = None
         self._visit_index = None
         self.schedules_version += 1
 

@@ -39,7 +39,10 @@ def redate(context: Context, shift: Shift) -> None:
         ledger.site_terms.remove(key)
     for terms in map(shift.applied_to, context.history.versions):
         ledger.site_terms.put(str(terms.since), terms)
-    for states in (ledger.devices, ledger.watchers, ledger.sources, ledger.failing_steps):
+    for name, plan in list(ledger.plans.all.items()):
+        ledger.plans.put(name, rules.moved_plan(plan, shift))
+    # Rounds stay where their timetable puts them, and their monitor counts the moved visits again.
+    for states in (ledger.routes, ledger.devices, ledger.watchers, ledger.sources, ledger.failing_steps):
         states.shift_times(shift)
 
     for name, schedule in list(ledger.schedules.all.items()):

@@ -43,6 +43,7 @@ def _prune_history(ledger: Ledger, before: int) -> Iterator[None]:
         ledger.visits.prune(checkpoint, before)
         if count % _CHECKPOINTS_AT_ONCE == 0:
             yield
+    ledger.rounds.prune(before)
     # A lapse that reaches past the horizon may be worked out again, and then needs its evidence.
     evidence_needed_since = ledger.lapses.prune(before)
     ledger.stretches.prune(evidence_needed_since)

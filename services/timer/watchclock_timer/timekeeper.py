@@ -83,6 +83,7 @@ class Timekeeper:
         """The timer dates edits and commands by its own clock, which may have been ahead of ingest's."""
         ledger = self._ledger
         edits = [schedule.latest.since for schedule in ledger.schedules.all.values()]
+        edits += [plan.latest.since for plan in ledger.plans.all.values()]
         edits += [terms.since for terms in ledger.site_terms.all.values()]
         changes = [alert.opened_at for alert in ledger.alerts.all_standing()]
         if max([ledger.actions.latest_time(), *edits, *changes]) > now + STEP_FORWARD:

@@ -81,6 +81,29 @@ class TakeBackExcuse(Command):
 
 
 @dataclass
+class MuteRoute(Command):
+    route: str
+    duration: int
+    reason: str
+
+
+@dataclass
+class UnmuteRoute(Command):
+    route: str
+
+
+@dataclass
+class ExcuseRound(Command):
+    round: str
+    reason: str
+
+
+@dataclass
+class TakeBackRoundExcuse(Command):
+    round: str
+
+
+@dataclass
 class SettleClock(Command):
     """Answers the timer's `ClockQuestion`."""
 
@@ -98,6 +121,8 @@ Deed = Literal[
     "ended_break",
     "excused",
     "took_back_excuse",
+    "excused_round",
+    "took_back_round_excuse",
     "redated",
     "kept_times",
 ]

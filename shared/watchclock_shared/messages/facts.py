@@ -47,6 +47,26 @@ class JobFailed:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class RoundMissed:
+    """A round counts no visit at some of its `points`. Only the first twenty of each sort are named."""
+
+    route_name: str
+    round: str
+    opens_at: Instant
+    due_at: Instant
+    points: int
+    missed: int
+    missed_names: tuple[str, ...]
+    unverified: int
+    unverified_names: tuple[str, ...]
+    causes: tuple[Cause, ...]  # why we cannot tell of those
+    reached_late: int
+    outstanding: int  # how many of the missed and unverified have had no visit since it fell due
+    unconfirmed: bool
+    type: Literal["round_missed"] = "round_missed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AlarmReported:
     """A device reported an event that is an alarm. `title` is the site file's own, if it gives one."""
 
@@ -171,6 +191,7 @@ class ClockWrong:
 Facts = Annotated[
     CheckpointOverdue
     | JobFailed
+    | RoundMissed
     | AlarmReported
     | ConditionReported
     | WatcherSilent

@@ -6,7 +6,7 @@ from typing import Literal
 from ..vocabulary import Service
 from .views import Change
 
-Thing = Literal["checkpoints", "devices", "alerts"]
+Thing = Literal["checkpoints", "routes", "devices", "alerts"]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ _DEEDS: dict[Deed, str] = {
     "ended_break": "ended the break",
     "excused": "excused a lapse",
     "took_back_excuse": "took back the excuse for a lapse",
+    "excused_round": "excused a round",
+    "took_back_round_excuse": "took back the excuse for a round",
     "redated": "said that the clock is right now, and had been out by {duration}",
     "kept_times": "said that time had really passed when the clock jumped",
 }

@@ -65,6 +65,8 @@ def _words_for(facts: f.Facts, zone: tzinfo, now: int) -> Words:
             return _checkpoint_overdue(facts, zone, now)
         case f.JobFailed():
             return _job_failed(facts, zone, now)
+        case f.RoundMissed():
+            return _round_missed(facts, zone, now)
         case f.AlarmReported():
             return _alarm_reported(facts, zone, now)
         case f.ConditionReported():
@@ -163,6 +165,31 @@ def _job_failed(facts: f.JobFailed, zone: tzinfo, now: int) -> Words:
         last = f"its last success was {say_when(facts.last_success_at, zone, now)}"
     detail = f"It {how} {say_when(facts.failed_at, zone, now)}; {last}."
     return Words(f"Job failed: {facts.job_name}", detail, facts.failed_at)
+
+
+def _round_missed(facts: f.RoundMissed, zone: tzinfo, now: int) -> Words:
+    opened = say_time(facts.opens_at, zone, now)
+    clauses = [f"The round of {opened} was due {say_when(facts.due_at, zone, now)}"]
+    if facts.missed:
+        clauses.append(f"nobody came to {_some_of(facts.missed_names, facts.missed, facts.points)}")
+    if facts.unverified:
+        unsure = _some_of(facts.unverified_names, facts.unverified, facts.points)
+        clauses.append(f"we cannot tell whether anyone came to {unsure} ({_why(facts.causes)})")
+    if facts.reached_late:
+        clauses.append(
+            f"{facts.reached_late} more {'was' if facts.reached_late == 1 else 'were'} reached late"
+        )
+    what = "Round not confirmed" if facts.unconfirmed else "Round not done"
+    return Words(f"{what}: {facts.route_name}", f"{'; '.join(clauses)}.", facts.due_at)
+
+
+def _some_of(names: tuple[str, ...], count: int, total: int) -> str:
+    listed = " / ".join(names) if any("," in name for name in names) else ", ".join(names)
+    if count > len(names):
+        listed += f" and {count - len(names)} more"
+    if count == 1:
+        return listed
+    return f"{'any' if count == total else count} of its {total} points: {listed}"
 
 
 def _alarm_reported(facts: f.AlarmReported, zone: tzinfo, now: int) -> Words:

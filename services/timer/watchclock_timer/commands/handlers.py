@@ -9,7 +9,7 @@ from watchclock_shared.messages.commands import Command
 
 from ..context import Context
 from ..store.answered import Answer
-from . import alerts, clock, lapses, mutes
+from . import alerts, clock, lapses, mutes, routes
 
 HANDLERS: dict[type[Command], Callable[[Context, Any, int], None]] = {
     commands.Acknowledge: alerts.acknowledge,
@@ -21,6 +21,10 @@ HANDLERS: dict[type[Command], Callable[[Context, Any, int], None]] = {
     commands.Unmute: mutes.unmute,
     commands.ExcuseLapse: lapses.excuse,
     commands.TakeBackExcuse: lapses.take_back_excuse,
+    commands.MuteRoute: routes.mute_route,
+    commands.UnmuteRoute: routes.unmute_route,
+    commands.ExcuseRound: routes.excuse_round,
+    commands.TakeBackRoundExcuse: routes.take_back_round_excuse,
     commands.SettleClock: clock.settle_clock,
 }
 """Each is handed the context, the command and `now`. If it raises `Refusal`, what it changed is undone."""

@@ -8,6 +8,7 @@ from .devices import Devices
 from .flapping import Flapping
 from .offline_sources import OfflineSources
 from .pictures import Pictures
+from .routes import Routes
 from .sources import Sources
 from .system import System
 from .watchers import Watchers
@@ -18,6 +19,7 @@ MONITORS: list[type[Monitor]] = [
     OfflineSources,
     DeviceClocks,
     Checkpoints,
+    Routes,
     Watchers,
     Alarms,
     Flapping,

@@ -8,6 +8,7 @@ from ..rules.visit_index import Visited
 from ..rules.visits import after_visit, is_punctual
 from ..store.events import StoredEvent
 from .lapses import CHECKPOINTS, end_alert_if_over, recount
+from .rounds import note_visit
 
 
 def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit) -> None:
@@ -16,6 +17,8 @@ def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit
     ledger.visits.add(checkpoint, event_number, visit)
     ledger.checkpoints.put(checkpoint, after_visit(state, visit))
     context.touch("checkpoints", checkpoint, urgent=False)
+    if visit.via is None:
+        note_visit(context, checkpoint, visit.at)
     if not is_punctual(state, ledger.schedules[checkpoint], visit.at):
         follow_up(context, checkpoint, visit.at, visit)
 
@@ -32,6 +35,8 @@ def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> Non
         visit = Visit(stored.received_at, stored.event.time, stored.received_at, visited.via)
         present_until = ledger.visits.present_until(checkpoint)
         ledger.checkpoints.put(checkpoint, replace(after_visit(state, visit), present_until=present_until))
+        note_visit(context, checkpoint, was_at)
+        note_visit(context, checkpoint, visit.at)
         recount(context, checkpoint, was_at, visit, visit_moved_away=True)
         follow_up(context, checkpoint, visit.at, visit)
 

@@ -17,7 +17,7 @@ from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import rfc3339
 
 from ..agenda import Agenda
-from ..queries import current
+from ..queries import current, routes
 from ..queries.handlers import Look
 from ..queries.snapshot import Snapshot
 from ..rules.countdown import due_soon_from
@@ -54,6 +54,7 @@ class StatePublisher:
         site = self._host.site
         self.note({("devices", name): urgent for name in site.device})
         self.note({("checkpoints", name): urgent for name in site.checkpoint})
+        self.note({("routes", name): urgent for name in site.route})
         with suppress(Refusal), self._look() as snapshot:
             self.note({("alerts", name): urgent for name in snapshot.ledger.alerts.all_standing_ids()})
         if urgent:
@@ -91,6 +92,8 @@ class StatePublisher:
             self._expect_due_soon(point)
         for name in named("checkpoints"):
             self._home_assistant.announce(name, site)
+        for route in routes.routes(snapshot, [name for name in named("routes") if name in site.route]):
+            states["routes", route.id] = encode(route).decode()
         for device in current.devices(snapshot, [name for name in named("devices") if name in site.device]):
             states["devices", device.id] = encode(device).decode()
         if alert_ids := named("alerts"):
@@ -100,7 +103,7 @@ class StatePublisher:
 
     def _expect_due_soon(self, point: CheckpointView) -> None:
         """Turning "due soon" is no business of the judge's, so nothing else would publish it."""
-        if point.state == "ok" and point.due_at:
+        if point.state == "ok" and point.due_at and point.threshold_seconds:
             at = due_soon_from(point.due_at, point.threshold_seconds * SECOND)
             self._turning_due_soon.wake("checkpoints", point.id, at)
 

@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.question import Question
+from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes
 from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTimeline, AskVisits
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.disk import Disk
 
-from . import current, feed, history, timeline
+from . import current, feed, history, routes, timeline
 from .board import board, critical
 from .report import report
 from .snapshot import Snapshot
@@ -37,6 +38,9 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("quick", q.AskCritical, critical)
     answer("quick", q.AskMutes, current.mutes)
     answer("quick", q.AskCheckpoints, current.page_of_checkpoints)
+    answer("quick", AskRound, routes.one_round)
+    answer("history", AskRoutes, routes.page_of_routes)
+    answer("history", AskRounds, routes.page_of_rounds)
     answer("quick", q.AskDevices, current.page_of_devices)
     answer("quick", q.AskWatchers, current.page_of_watchers)
     answer("quick", q.AskSiteMetrics, partial(current.site_metrics, disk=partial(Disk.under, host.data)))

@@ -1,12 +1,13 @@
 """One consistent view of the ledger, for one answer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.site.model import Site
 
+from ..route_reader import RouteReader
 from ..rules.lapses import gap_of, make_lapse
 from ..rules.schedule import Schedule
 from ..store.lapses import StoredLapse
@@ -28,6 +29,11 @@ class Snapshot:
     def now(self) -> int:
         """Pulses move the time judged without a commit, and a commit may be newer than our copy of it."""
         return max(self.judged_until, self.ledger.head.judged_until)
+
+    @cached_property
+    def route(self) -> Callable[[str], RouteReader]:
+        """The same reader each time for one route, since it holds what it has read."""
+        return cache(lambda name: RouteReader(self.ledger, self.schedules, name, self.now))
 
     def lapse(self, stored: StoredLapse) -> Lapse:
         """A lapse that still runs, or still awaits a sign, is judged as things stand."""

@@ -28,17 +28,25 @@ def excuses_after(deeds: Iterable[Excuse | TakingBack]) -> list[Excuse]:
 
 
 def with_excuses(lapse: Lapse, excuses: list[Excuse]) -> Lapse:
-    first_standing = next(filter(_stands, excuses), None)
-    verdict = "excused" if first_standing else lapse.first_verdict
-    return replace(lapse, verdict=verdict, excuse=first_standing, excuses=excuses)
+    excuse = first_standing(excuses)
+    verdict = "excused" if excuse else lapse.first_verdict
+    return replace(lapse, verdict=verdict, excuse=excuse, excuses=excuses)
+
+
+def first_standing(excuses: list[Excuse]) -> Excuse | None:
+    return next(filter(_stands, excuses), None)
 
 
 def is_new_excuse(lapse: Lapse, given: Excuse) -> bool:
-    """The same words from the same person, while they still stand, are a double tap."""
     if lapse.end is None:
         raise Refusal("That lapse is still running; mute the checkpoint, or excuse it once it ends", 409)
-    standing = [(each.author_id, each.author, each.reason) for each in lapse.excuses if _stands(each)]
-    return (given.author_id, given.author, given.reason) not in standing
+    return not is_a_double_tap(given, lapse.excuses)
+
+
+def is_a_double_tap(given: Excuse, earlier: list[Excuse]) -> bool:
+    """The same words from the same person, while they still stand."""
+    standing = [(each.author_id, each.author, each.reason) for each in earlier if _stands(each)]
+    return (given.author_id, given.author, given.reason) in standing
 
 
 def needs_taking_back(lapse: Lapse) -> bool:

@@ -11,6 +11,7 @@ from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 
 from .computer_clock import DRIFT
+from .routes import Plan
 from .schedule import Schedule
 from .sight import BLIND_CAUSES, WHOLE_SITE, Unwatched
 
@@ -81,6 +82,12 @@ def moved_schedule(schedule: Schedule, shift: Shift) -> Schedule:
     """Of terms that now start at the same instant, the last holds."""
     by_start = {shift(terms.since): terms for terms in schedule.terms}
     return Schedule(tuple(replace(terms, since=since) for since, terms in by_start.items()))
+
+
+def moved_plan(plan: Plan, shift: Shift) -> Plan:
+    """Of terms that now start at the same instant, the last holds."""
+    by_start = {shift(terms.since): terms for terms in plan.terms}
+    return Plan(tuple(replace(terms, since=since) for since, terms in by_start.items()))
 
 
 def misjudged_duty(shift: Shift, now: int) -> Span | None:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from sqlalchemy import bindparam, delete, select
 
 from watchclock_shared.messages.evidence import Excuse, Lapse
+from watchclock_shared.messages.rounds import Round
+from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 
@@ -26,11 +28,21 @@ class ExcuseStore(Store):
     table = tables.excuses
 
     def add(self, lapse: Lapse, deed: Excuse | TakingBack) -> None:
+        self._add(lapse.checkpoint, lapse.start, lapse.end, deed)
+
+    def add_for_round(self, round: Round, deed: Excuse | TakingBack) -> None:
+        """Its id stands in for a checkpoint's, which can never have a full stop in it."""
+        self._add(round.id, round.opens_at, round.closes_at, deed)
+
+    def of_round(self, round_id: str) -> list[Excuse]:
+        return self._within(round_id, FOREVER, 0)
+
+    def _add(self, about: str, start: int, end: int | None, deed: Excuse | TakingBack) -> None:
         self._put(
             number=None,
-            checkpoint=lapse.checkpoint,
-            start=lapse.start,
-            end=lapse.end,
+            checkpoint=about,
+            start=start,
+            end=end,
             author=deed.author,
             author_id=deed.author_id,
             reason=deed.reason if isinstance(deed, Excuse) else None,
@@ -39,9 +51,11 @@ class ExcuseStore(Store):
 
     def covering(self, checkpoint: str, gap: Gap) -> list[Excuse]:
         """Oldest first. A late visit that splits a lapse leaves each part with the excuses of the whole."""
-        if gap.end is None:
-            return []
-        rows = self._execute(_COVERING, {"checkpoint": checkpoint, "start": gap.start, "end": gap.end})
+        return [] if gap.end is None else self._within(checkpoint, gap.start, gap.end)
+
+    def _within(self, about: str, start: int, end: int) -> list[Excuse]:
+        """Those that start by `start`, and last until `end`."""
+        rows = self._execute(_COVERING, {"checkpoint": about, "start": start, "end": end})
         return excuses_after(
             TakingBack(author, author_id, at) if reason is None else Excuse(author, reason, at, author_id)
             for author, reason, at, author_id in rows

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from watchclock_shared.time.spans import Span
 
+from ..rules.routes import Plan, RouteState
 from ..rules.schedule import Schedule
 from ..rules.sight import Evidence, Sight, owners_for, since_last_signs
 from ..rules.site_terms import SiteTerms
@@ -22,6 +23,7 @@ from .feed import FeedStore
 from .head import Head
 from .lapses import LapseStore
 from .mutes import MuteStore
+from .rounds import RoundStore
 from .set_aside import SetAsideStore
 from .states import StateStore
 from .stretches import StretchStore
@@ -44,6 +46,8 @@ class Ledger:
         self.site_terms = StateStore(connection, "site", SiteTerms)
         self.schedules = StateStore(connection, "schedule", Schedule)
         self.checkpoints = StateStore(connection, "checkpoint", CheckpointState)
+        self.plans = StateStore(connection, "plan", Plan)
+        self.routes = StateStore(connection, "route", RouteState)
         self.devices = StateStore(connection, "device", DeviceState)
         self.watchers = StateStore(connection, "watcher", WatcherState)
         self.sources = StateStore(connection, "source", SourceState)
@@ -56,6 +60,7 @@ class Ledger:
         self.mutes = MuteStore(connection)
         self.excuses = ExcuseStore(connection)
         self.lapses = LapseStore(connection)
+        self.rounds = RoundStore(connection)
         self.alerts = AlertStore(connection)
         self.feed = FeedStore(connection)
         self.actions = ActionStore(connection)

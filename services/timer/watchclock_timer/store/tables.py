@@ -106,6 +106,19 @@ lapses = Table(
     Index("lapses_by_end", "end"),
 )
 
+# Rounds that have closed, each with the visit that it counts at each point.
+rounds = Table(
+    "rounds",
+    metadata,
+    Column("route", Text, primary_key=True),
+    Column("due", Integer, primary_key=True),
+    Column("opens", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("closes", Integer, nullable=False),
+    Column("count", Text, nullable=False),
+    Index("rounds_by_opening", "opens", "route", "number"),
+)
+
 alerts = Table(
     "alerts",
     metadata,

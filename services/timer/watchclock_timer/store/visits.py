@@ -9,6 +9,7 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, clip, merge
 
 from ..rules.presence import LONGEST_STAY
+from ..rules.round_counts import Seen
 from . import tables
 from .base import Store
 
@@ -24,6 +25,12 @@ _AFTER = _VISITS.where(_visits.at > bindparam("at")).order_by(_visits.at, _visit
 _NEAREST = [query.limit(1) for query in (_BEFORE, _AT, _AFTER)]
 _DURING = select(_visits.at, _visits.via).where(
     _OF, _visits.at >= bindparam("start"), _visits.at < bindparam("end")
+)
+_SEEN = (
+    select(_visits.checkpoint, _visits.at, _visits.received_at, _visits.via)
+    .where(_visits.checkpoint.in_(bindparam("checkpoints", expanding=True)))
+    .where(_visits.at.between(bindparam("first"), bindparam("last")))
+    .order_by(_visits.checkpoint, _visits.at)
 )
 
 
@@ -89,6 +96,15 @@ class VisitStore(Store):
             own=[at for at, via in rows if via is None],
             covered=[at for at, via in rows if via is not None],
         )
+
+    def seen_at(self, checkpoints: Collection[str], first: int, last: int) -> dict[str, list[Seen]]:
+        """Each one's own visits between those times, ends included, in order."""
+        found: dict[str, list[Seen]] = {name: [] for name in checkpoints}
+        rows = self._execute(_SEEN, {"checkpoints": list(checkpoints), "first": first, "last": last})
+        for name, at, received_at, via in rows:
+            if via is None:
+                found[name].append(Seen(at, received_at))
+        return found
 
     def latest_in_each_step(
         self, checkpoints: Collection[str], since: int, step: int

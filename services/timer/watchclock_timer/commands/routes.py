@@ -1,0 +1,112 @@
+"""Muting a route, and excusing a round."""
+
+from dataclasses import replace
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.commands import (
+    Command,
+    Deed,
+    ExcuseRound,
+    MuteRoute,
+    TakeBackRoundExcuse,
+    UnmuteRoute,
+)
+from watchclock_shared.messages.evidence import Excuse, Mute
+from watchclock_shared.messages.rounds import Round, route_key, route_of
+
+from ..alerts import save
+from ..context import Context
+from ..monitors.rounds import ROUTES
+from ..route_reader import RouteReader
+from ..rules import round_excuses as rules
+from ..rules.excuses import TakingBack
+from ..rules.mutes import repeats
+from .record import record
+
+
+def mute_route(context: Context, command: MuteRoute, now: int) -> None:
+    wanted = Mute(
+        checkpoint=route_key(command.route),
+        start=now,
+        end=now + command.duration,
+        author=command.author,
+        author_id=command.author_id,
+        reason=command.reason,
+        is_break=False,
+    )
+    if in_force := _mute_in_force(context, command.route, now):
+        if repeats(wanted, in_force):
+            return
+        context.ledger.mutes.put(replace(in_force, end=now))
+    _put_mute(context, command.route, wanted, now)
+    _record(context, command, "muted", command.route, now, text=command.reason, duration=command.duration)
+
+
+def unmute_route(context: Context, command: UnmuteRoute, now: int) -> None:
+    if in_force := _mute_in_force(context, command.route, now):
+        _put_mute(context, command.route, replace(in_force, end=now), now)
+        _record(context, command, "unmuted", command.route, now)
+
+
+def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
+    round = _find_round(context, command.round)
+    given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
+    if rules.is_new_excuse(round, given):
+        context.ledger.excuses.add_for_round(round, given)
+        _record(context, command, "excused_round", round.route, now, text=command.reason)
+
+
+def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: int) -> None:
+    round = _find_round(context, command.round)
+    if rules.needs_taking_back(round):
+        context.ledger.excuses.add_for_round(round, TakingBack(command.author, command.author_id, now))
+        _record(context, command, "took_back_round_excuse", round.route, now)
+
+
+def _find_round(context: Context, round_id: str) -> Round:
+    ledger = context.ledger
+    route = route_of(round_id)
+    if route in ledger.plans.all:
+        reader = RouteReader(ledger, ledger.schedules.all, route, context.now)
+        if counted := reader.find(round_id):
+            return reader.judged(counted)
+    raise Refusal("There is no such round", 404)
+
+
+def _mute_in_force(context: Context, route: str, now: int) -> Mute | None:
+    if route not in context.site.route:
+        raise Refusal("There is no such route", 404)
+    return next(iter(context.ledger.mutes.during((now, now + 1), route_key(route))), None)
+
+
+def _put_mute(context: Context, route: str, mute: Mute, now: int) -> None:
+    context.ledger.mutes.put(mute)
+    if alert := context.ledger.alerts.standing("round").get(route):
+        save(context, replace(alert, muted_until=mute.end), "update", now)  # it holds up the escalation
+
+
+def _record(
+    context: Context,
+    command: Command,
+    deed: Deed,
+    route: str,
+    now: int,
+    *,
+    text: str | None = None,
+    duration: int | None = None,
+) -> None:
+    context.touch("routes", route)
+    # The command is dated by the clock, which judged time reaches a moment later.
+    context.wake(ROUTES, route, now)
+    is_muting = deed in ("muted", "unmuted")
+    record(
+        context,
+        command,
+        deed,
+        now,
+        about=context.ledger.plans[route].latest.name,
+        checkpoint=route_key(route),
+        alert=context.ledger.alerts.standing("round").get(route) if is_muting else None,
+        text=text,
+        duration=duration,
+    )

@@ -1,0 +1,186 @@
+"""Routes: their rounds, and the one alert for a round that was not walked."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from watchclock_shared.messages.facts import RoundMissed
+from watchclock_shared.messages.records import Link
+from watchclock_shared.messages.rounds import route_key
+from watchclock_shared.messages.views import Alert
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
+
+from .. import alerts
+from ..route_reader import RouteReader
+from ..rules import round_alerts as rules
+from ..rules.arrivals import Arrival
+from ..rules.decisions import Open, Resolve
+from ..rules.round_counts import Counted
+from ..rules.routes import Plan, RouteState, RouteTerms
+from ..rules.sight import WHOLE_SITE, Unwatched
+from ..rules.states import DeviceState
+from .base import EVERY_SUBJECT, Monitor
+from .rounds import ROUTES, recount_after_late_visits, reopen_rounds_from
+
+
+class Routes(Monitor):
+    """It hears of visits through `rounds.note_visit`, once the checkpoints' monitor has stored them."""
+
+    name = ROUTES
+    minds_acknowledgements_of = ("round",)
+
+    def configure(self, since: int) -> None:
+        site = self.context.site
+        for route in site.routes:
+            terms = RouteTerms.of(route, site, since)
+            if route.id in self.ledger.plans.all:
+                self._amend(route.id, terms)
+            else:
+                self.ledger.plans.put(route.id, Plan((terms,)))
+                self.ledger.routes.put(route.id, RouteState())
+        for name, plan in list(self.ledger.plans.all.items()):
+            if name not in site.route:
+                self._amend(name, replace(plan.latest, since=since, removed=True))
+        self.context.schedules_changed()
+
+    def subjects(self) -> Iterable[str]:
+        return self.ledger.plans.all
+
+    def begin(self, at: int) -> None:
+        for name, plan in list(self.ledger.plans.all.items()):
+            self.ledger.plans.put(name, Plan((replace(plan.latest, since=max(plan.latest.since, at)),)))
+
+    def hear(self, arrival: Arrival) -> None:
+        # A button that turns out to have been offline takes the blame off a round.
+        if isinstance(arrival.record, Link) and arrival.record.source is not None:
+            for name in self.ledger.alerts.standing("round"):
+                self.wake(name)
+
+    def judge(self, subject: str) -> None:
+        self.context.touch("routes", subject)
+        if changed := self.ledger.routes[subject].changed:
+            first, _ = changed
+            self._review_resolved_alerts(
+                subject, (first, recount_after_late_visits(self.context, subject, changed))
+            )
+        reader = self._reader(subject)
+        has_outstanding = self._review_standing_alert(reader)
+        latest = reader.latest_due()
+        if latest and latest.expected.id != reader.state.alerted and not reader.plan.latest.removed:
+            has_outstanding |= self._consider_opening(reader, latest)
+        self._store_closed_rounds(reader)
+        state = self.ledger.routes[subject]
+        judged_to = max(state.judged_to, latest.expected.slot.due if latest else 0)
+        self.ledger.routes.put(subject, replace(state, has_outstanding=has_outstanding, judged_to=judged_to))
+        self._wake_for_next_change(reader)
+
+    def redated(self, shift: Shift) -> None:
+        for name in self.ledger.plans.all:
+            reopen_rounds_from(self.context, name, shift.unchanged_until)
+
+    def doubt_while_failing(self, subject: str) -> list[Unwatched]:
+        """If an edit could not be taken up, guards would be walking one timetable and judged by another."""
+        if subject == EVERY_SUBJECT:
+            return [Unwatched(owner=WHOLE_SITE, start=self.context.now, cause="fault")]
+        return []
+
+    def _reader(self, route: str) -> RouteReader:
+        return RouteReader(self.ledger, self.ledger.schedules.all, route, self.context.now)
+
+    def _review_standing_alert(self, reader: RouteReader) -> bool:
+        """Whether it still stands."""
+        route = reader.route
+        now = self.context.now
+        if alert := self.ledger.alerts.standing("round").get(route):
+            counted = reader.find(_round_of(alert))
+            situation = self._situation(reader, counted) if counted else None
+            if situation is None or rules.fell_due_only_by_a_wrong_clock(situation.round, now):
+                alerts.withdraw(self.context, alert, by=None)
+                self.ledger.routes.put(route, replace(self.ledger.routes[route], alerted=None))
+            elif rules.was_walked_in_time(situation.round):
+                alerts.withdraw(self.context, alert, rules.last_to_arrive(situation.round))
+            else:
+                self.carry_out("round", route, rules.reviewing(alert, situation, now))
+        return route in self.ledger.alerts.standing("round")
+
+    def _consider_opening(self, reader: RouteReader, latest: Counted) -> bool:
+        """Whether any of its points is outstanding."""
+        route = reader.route
+        if None not in latest.count.times:
+            return False
+        situation = self._situation(reader, latest)
+        decision = rules.opening(situation, self.ledger.alerts.standing("round").get(route), self.context.now)
+        self.carry_out("round", route, decision)
+        if isinstance(decision, Open):
+            self.ledger.routes.put(route, replace(self.ledger.routes[route], alerted=latest.expected.id))
+        return bool(situation.outstanding)
+
+    def _review_resolved_alerts(self, route: str, recounted: Span) -> None:
+        """`recounted` runs from the earliest late visit to when the last round that changed fell due."""
+        since, last_due = recounted
+        reader = self._reader(route)
+        for alert in self.ledger.alerts.resolved_during(["round"], route, (since, FOREVER)):
+            if alert.since <= last_due:
+                counted = reader.find(_round_of(alert))
+                round = reader.judged(counted) if counted else None
+                if withdrawn := rules.after_late_evidence(alert, round, self.context.now):
+                    alerts.save(self.context, withdrawn, "update", self.context.now)
+
+    def _store_closed_rounds(self, reader: RouteReader) -> None:
+        """In order, and each only once its verdict awaits no sign of life, since that is tallied for good."""
+        route = reader.route
+        for counted in reader.unstored:
+            slot = counted.expected.slot
+            if self.context.now <= slot.closes:
+                return
+            round = reader.judged(counted)
+            unvisited = [point.checkpoint for point in round.points if point.verdict != "visited"]
+            if awaited := rules.not_heard_since(slot.due, self._devices_of(unvisited, slot.due)):
+                for device in awaited:
+                    self.context.agenda.await_device(self.name, route, device)
+                return
+            self.ledger.rounds.put(counted)
+            self.ledger.routes.put(
+                route, self.ledger.routes[route].after_closing(counted.expected, round.verdict)
+            )
+
+    def _wake_for_next_change(self, reader: RouteReader) -> None:
+        now = self.context.now
+        times = [self.ledger.mutes.muted_until(route_key(reader.route), now) or 0]
+        upcoming = [reader.next_round] if reader.next_round else []
+        for expected in [*(each.expected for each in reader.unstored), *upcoming]:
+            times += [expected.slot.opens, expected.slot.due + 1, expected.slot.closes + 1]
+        self.wake(reader.route, min((at for at in times if at > now), default=FOREVER))
+
+    def _situation(self, reader: RouteReader, counted: Counted) -> rules.Situation:
+        round = reader.judged(counted)
+        outstanding = rules.outstanding_points(round, lambda name: self.ledger.checkpoints[name].seen_here)
+        return rules.Situation(
+            round=round,
+            span=reader.span(counted.expected),
+            severity=counted.expected.terms.severity,
+            outstanding=outstanding,
+            devices=self._devices_of([point.checkpoint for point in outstanding], round.due_at),
+            is_blind_now=lambda name: reader.sight_now(name).blind_still is not None,
+            listening_from=self.context.outage[1],
+        )
+
+    def _devices_of(self, checkpoints: list[str], at: int) -> dict[str, DeviceState]:
+        names = {self.ledger.schedules[name].terms_at(at).device for name in checkpoints}
+        return {name: state for name in names if name and (state := self.ledger.devices.get(name))}
+
+    def _amend(self, name: str, terms: RouteTerms) -> None:
+        plan = self.ledger.plans[name]
+        amended = plan.amended(terms)
+        if amended is plan:
+            return
+        self.ledger.plans.put(name, amended)
+        if plan.is_taken_up_by(terms):
+            alerts.reinstate(self.context, ["round"], name, removed_at=plan.latest.since, at=terms.since)
+        elif terms.removed:
+            self.carry_out("round", name, Resolve("removed"), at=terms.since)
+
+
+def _round_of(alert: Alert) -> str:
+    return alert.facts.round if isinstance(alert.facts, RoundMissed) else ""

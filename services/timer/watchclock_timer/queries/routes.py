@@ -1,0 +1,121 @@
+"""How routes stand now, and their rounds."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.rounds import (
+    AskRound,
+    AskRounds,
+    AskRoutes,
+    Round,
+    RouteView,
+    route_key,
+    route_of,
+)
+from watchclock_shared.messages.views import Page
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.spans import Span
+
+from ..route_reader import RouteReader
+from ..rules import route_progress as rules
+from ..rules.round_counts import Counted
+from .paging import cursor_number, page_of, page_of_ids
+from .snapshot import Snapshot
+
+Place = tuple[int, str, int]
+"""Where a round stands in a list of rounds: when it opens, its route, and its number."""
+
+
+def page_of_routes(snapshot: Snapshot, ask: AskRoutes) -> Page[RouteView]:
+    return page_of_ids(snapshot.site.route, ask, partial(routes, snapshot))
+
+
+def routes(snapshot: Snapshot, names: Collection[str]) -> list[RouteView]:
+    known = [name for name in names if name in snapshot.ledger.plans.all] if names else []
+    return [_route_view(snapshot, snapshot.route(name)) for name in known]
+
+
+def page_of_rounds(snapshot: Snapshot, ask: AskRounds) -> Page[Round]:
+    past = None
+    if ask.cursor:
+        route, opens, number = (*ask.cursor.split(".", 2), "", "")[:3]
+        past = (cursor_number(opens), route, cursor_number(number))
+    period = (ask.start or 0, FOREVER if ask.end is None else ask.end)
+    names = [known_route(snapshot, ask.route)] if ask.route else None
+    found = counted_rounds(snapshot, period, names, past=past, limit=ask.limit + 1)
+    return page_of(found, ask, partial(judged, snapshot), cursor=lambda each: each.expected.id)
+
+
+def one_round(snapshot: Snapshot, ask: AskRound) -> Round:
+    counted = snapshot.route(known_route(snapshot, route_of(ask.round))).find(ask.round)
+    if counted is None:
+        raise Refusal("There is no such round", 404)
+    return judged(snapshot, counted)
+
+
+def known_route(snapshot: Snapshot, name: str) -> str:
+    if name not in snapshot.ledger.plans.all:
+        raise Refusal(f'There is no route "{name[:64]}"', 404)
+    return name
+
+
+def judged(snapshot: Snapshot, counted: Counted) -> Round:
+    return snapshot.route(counted.expected.route).judged(counted)
+
+
+def counted_rounds(
+    snapshot: Snapshot,
+    period: Span,
+    names: list[str] | None,
+    *,
+    past: Place | None = None,
+    limit: int | None = None,
+    newest_first: bool = False,
+) -> list[Counted]:
+    """Those of these routes, or of all, that opened in the period, in the order of their `Place`."""
+    stored = snapshot.ledger.rounds.opening_in(
+        period, routes=names, past=past, limit=limit, newest_first=newest_first
+    )
+    found = [snapshot.route(each.route).from_store(each) for each in stored]
+    for each in _unstored(snapshot, period, names):
+        if past is None or (place_of(each) < past if newest_first else place_of(each) > past):
+            found.append(each)
+    return sorted(found, key=place_of, reverse=newest_first)[:limit]
+
+
+def place_of(counted: Counted) -> Place:
+    expected = counted.expected
+    return (expected.slot.opens, expected.route, expected.slot.number)
+
+
+def _unstored(snapshot: Snapshot, period: Span, names: list[str] | None) -> Iterator[Counted]:
+    start, end = period
+    for name in snapshot.ledger.plans.all if names is None else names:
+        reader = snapshot.route(name)
+        if reader.may_have_unstored_before(end):
+            for each in reader.unstored:
+                if start <= each.expected.slot.opens < end and rules.has_begun(each, snapshot.now):
+                    yield each
+
+
+def _route_view(snapshot: Snapshot, reader: RouteReader) -> RouteView:
+    now = snapshot.now
+    ledger = snapshot.ledger
+    current = rules.to_be_walked(reader.unstored, now)
+    last = rules.last_over(reader.unstored, now) or reader.last_stored()
+    alert_id = ledger.alerts.standing_ids(["round"], [reader.route]).get(reader.route)
+    alert = ledger.alerts.get(alert_id) if alert_id else None
+    mute = next(iter(ledger.mutes.during((now, now + 1), route_key(reader.route))), None)
+    return RouteView(
+        id=reader.route,
+        name=reader.plan.latest.name,
+        state=rules.state_of(current is not None, alert, is_muted=mute is not None),
+        checkpoints=list(reader.plan.latest.checkpoints),
+        next_opens_at=reader.next_round.slot.opens if reader.next_round else None,
+        round=rules.progress(reader.judged(current)) if current else None,
+        last_round=rules.progress(reader.judged(last)) if last else None,
+        alert=alert_id,
+        mute=mute,
+        settled=reader.state.settled,
+    )

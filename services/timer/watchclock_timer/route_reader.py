@@ -1,0 +1,168 @@
+"""Puts one route's rounds together from the ledger, for the monitor and for queries alike."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+
+from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.rounds import Round, route_key
+from watchclock_shared.time.durations import FOREVER, HOUR, SECOND
+from watchclock_shared.time.spans import Span
+
+from .rules.round_counts import Counted, count_rounds
+from .rules.round_excuses import with_excuses
+from .rules.round_verdicts import Surroundings, judge_points, round_verdict
+from .rules.routes import LONGEST_WINDOW, Expected, expected_after
+from .rules.schedule import Schedule
+from .rules.sight import DUTY_HOURS, Evidence, Sight, Unwatched, only_checkpoint, since_last_signs
+from .store.base import stored_number
+from .store.ledger import Ledger
+from .store.rounds import StoredRound
+
+_CLOCK_CHANGE = 2 * HOUR
+
+
+class RouteReader:
+    """It holds what it has read, so use one for a single judgement or answer."""
+
+    def __init__(self, ledger: Ledger, schedules: Mapping[str, Schedule], route: str, now: int) -> None:
+        self._ledger = ledger
+        self._schedules = schedules
+        self._now = now
+        self.route = route
+        self.plan = ledger.plans[route]
+        self.state = ledger.routes[route]
+
+    @cached_property
+    def unstored(self) -> list[Counted]:
+        """The rounds after the last stored one, as far as a visit could count for them by now."""
+        # An edit can put a round that has opened behind some that have not, but never by much.
+        near = takewhile(lambda each: each.slot.due <= self._far_edge, self._expected())
+        return self.count([each for each in near if each.counts_from <= self._now])
+
+    @cached_property
+    def next_round(self) -> Expected | None:
+        """The first that has not opened."""
+        return next(
+            (each for each in self._expected(due_from=self._now) if each.slot.opens > self._now), None
+        )
+
+    def may_have_unstored_before(self, at: int) -> bool:
+        """A quick test that spares a question about the past the counting of open rounds."""
+        due_from, _, _ = self.state.stored_to
+        return due_from - LONGEST_WINDOW < at
+
+    def count(self, rounds: list[Expected]) -> list[Counted]:
+        """Afresh, from the visits. The rounds are in order, and all before them are stored."""
+        if not rounds:
+            return []
+        start = min(each.counts_from for each in rounds)
+        apart = max(each.terms.timetable.apart for each in rounds)
+        earlier = self._ledger.rounds.before(self.route, rounds[0].key, closing_from=start - apart)
+        checkpoints = {name for terms in {each.terms for each in rounds} for name in terms.checkpoints}
+        visits = self._ledger.visits.seen_at(checkpoints, start, max(each.slot.closes for each in rounds))
+        return list(count_rounds(rounds, visits, map(self.from_store, earlier)))
+
+    def from_store(self, stored: StoredRound) -> Counted:
+        return Counted(Expected(self.route, stored.slot, self.plan.terms_at(stored.slot.opens)), stored.count)
+
+    def latest_due(self) -> Counted | None:
+        due = [each for each in self.unstored if each.expected.slot.due < self._now]
+        return due[-1] if due else self.last_stored()
+
+    def last_stored(self) -> Counted | None:
+        stored = self._ledger.rounds.last(self.route)
+        return self.from_store(stored) if stored else None
+
+    def find(self, round_id: str) -> Counted | None:
+        _, opens, number = (*round_id.split(".", 2), "", "")[:3]
+        stored = self._ledger.rounds.get(self.route, stored_number(opens) or 0, stored_number(number) or 0)
+        if stored:
+            return self.from_store(stored)
+        return next((each for each in self.unstored if each.expected.id == round_id), None)
+
+    def span(self, expected: Expected) -> Span:
+        return (max(expected.counts_from, self.plan.configured_at(expected.slot.opens)), expected.slot.due)
+
+    def judged(self, counted: Counted) -> Round:
+        expected = counted.expected
+        slot = expected.slot
+        terms = expected.terms
+        is_done = None not in counted.count.times
+        evidence = Evidence([], []) if is_done else self._evidence(expected)
+        around = Surroundings(
+            span=self.span(expected),
+            sight=lambda checkpoint, span: evidence.sight(checkpoint, self._schedules[checkpoint], span),
+            mute_when_due=lambda checkpoint: _in_force(
+                evidence.mutes, (checkpoint, route_key(self.route)), slot.due
+            ),
+            names={name: self._schedules[name].terms_at(slot.opens).name for name in terms.checkpoints},
+        )
+        points = judge_points(counted, around, self._now)
+        verdict = round_verdict(points)
+        round = Round(
+            id=expected.id,
+            route=self.route,
+            name=terms.name,
+            counts_from=expected.counts_from,
+            opens_at=slot.opens,
+            due_at=slot.due,
+            closes_at=slot.closes,
+            shortest_seconds=terms.shortest // SECOND if terms.shortest else None,
+            verdict=verdict,
+            first_verdict=verdict,
+            flags=list(counted.count.flags),
+            points=points,
+        )
+        return with_excuses(round, self._ledger.excuses.of_round(round.id)) if verdict else round
+
+    def sight_now(self, checkpoint: str) -> Sight:
+        return self._ledger.sight(checkpoint, self._schedules[checkpoint], (self._now, self._now))
+
+    @cached_property
+    def _far_edge(self) -> int:
+        """No round that has begun to count falls due later than this."""
+        edges = [self._now]
+        for terms, (_, end) in self.plan.in_force():
+            if not terms.removed and end + LONGEST_WINDOW > self._now:
+                timetable = terms.timetable
+                # On the night when clocks go back, `every` can be an hour or two longer.
+                allowed = LONGEST_WINDOW if timetable.every is None else timetable.every + _CLOCK_CHANGE
+                edges.append(self._now + timetable.early + min(allowed, timetable.within or FOREVER))
+        return max(edges)
+
+    @cached_property
+    def _outages(self) -> list[Span]:
+        due_from, _, _ = self.state.stored_to
+        return self._ledger.stretches.outages((due_from, FOREVER))
+
+    def _expected(self, due_from: int = 0) -> Iterator[Expected]:
+        after = max(self.state.stored_to, (due_from, 0, 0))
+        return expected_after(self.route, self.plan, after, self._outages)
+
+    def _evidence(self, expected: Expected) -> Evidence:
+        ledger = self._ledger
+        span = (expected.counts_from, expected.slot.closes + 1)
+        checkpoints = expected.terms.checkpoints
+        unwatched = [*ledger.stretches.during(span), *since_last_signs(ledger.devices.all)]
+        # A route always has hours, whether or not its checkpoints have any of their own.
+        everywhere = [each for each in unwatched if each.owner == DUTY_HOURS]
+        everywhere += [
+            Unwatched(owner="", start=start, end=end, cause="removed")
+            for terms, (start, end) in self.plan.in_force()
+            if terms.away and terms is expected.terms
+        ]
+        for checkpoint in checkpoints:
+            owner = only_checkpoint(checkpoint)
+            unwatched += [replace(each, owner=owner) for each in everywhere]
+            unwatched += [
+                Unwatched(owner=owner, start=start, end=end, cause="removed")
+                for terms, (start, end) in self._schedules[checkpoint].parts(*span)
+                if terms.removed
+            ]
+        return Evidence(unwatched, ledger.mutes.during(span))
+
+
+def _in_force(mutes: Iterable[Mute], of: tuple[str, ...], at: int) -> Mute | None:
+    return next((mute for mute in mutes if mute.checkpoint in of and mute.start <= at < mute.end), None)

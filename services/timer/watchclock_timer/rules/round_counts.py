@@ -1,0 +1,101 @@
+"""Which visit each round counts at each point, and the flags that follow from those alone."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from watchclock_shared.messages.rounds import Flag
+from watchclock_shared.time.durations import FOREVER
+
+from .device_clocks import TOLERANCE
+from .routes import Expected
+
+
+class Seen(NamedTuple):
+    """A visit, as far as a round cares."""
+
+    at: int
+    received_at: int
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """It follows from visits alone, so nothing that we later learn of an outage or a mute can change it."""
+
+    times: tuple[int | None, ...]  # for each of the round's checkpoints, in their order
+    flags: tuple[Flag, ...] = ()
+    arrived_late: dict[str, int] = field(default_factory=dict)  # when, by checkpoint
+
+
+@dataclass(frozen=True, slots=True)
+class Counted:
+    expected: Expected
+    count: Count
+
+    @property
+    def times(self) -> dict[str, int]:
+        """By checkpoint, for those that were visited."""
+        pairs = zip(self.expected.terms.checkpoints, self.count.times, strict=True)
+        return {checkpoint: at for checkpoint, at in pairs if at is not None}
+
+
+def count_rounds(
+    rounds: Iterable[Expected], visits: Mapping[str, Sequence[Seen]], earlier: Iterable[Counted]
+) -> Iterator[Counted]:
+    """`rounds` and `earlier` are in the order in which they fall due, and each point's visits in theirs."""
+    last_counted: dict[str, int] = {}
+    for each in earlier:
+        last_counted |= each.times
+    for expected in rounds:
+        apart = expected.terms.timetable.apart
+        candidates = [
+            _between(
+                visits.get(checkpoint, ()),
+                max(expected.counts_from, last_counted.get(checkpoint, -FOREVER) + apart),
+                expected.slot.closes,
+            )
+            for checkpoint in expected.terms.checkpoints
+        ]
+        counted = Counted(expected, _count(expected, candidates))
+        last_counted |= counted.times
+        yield counted
+
+
+def _between(visits: Sequence[Seen], first: int, last: int) -> Sequence[Seen]:
+    """Both ends are included."""
+    return visits[bisect_left(visits, (first,)) : bisect_right(visits, (last, FOREVER))]
+
+
+def _count(expected: Expected, candidates: list[Sequence[Seen]]) -> Count:
+    terms = expected.terms
+    earliest = {name: could[0] for name, could in zip(terms.checkpoints, candidates, strict=True) if could}
+    times = [visit.at for visit in earliest.values()]
+    is_done = len(times) == len(terms.checkpoints)
+    flags: list[Flag] = []
+    if times and max(times) > expected.slot.due:
+        flags.append("late")
+    if is_done and terms.shortest and max(times) - min(times) < terms.shortest:
+        flags.append("too_fast")
+    if is_done and terms.in_order and not _hold_a_walk_in_order(candidates):
+        flags.append("out_of_order")
+    return Count(
+        times=tuple(could[0].at if could else None for could in candidates),
+        flags=tuple(flags),
+        arrived_late={
+            name: visit.received_at
+            for name, visit in earliest.items()
+            if visit.received_at - visit.at > TOLERANCE
+        },
+    )
+
+
+def _hold_a_walk_in_order(candidates: list[Sequence[Seen]]) -> bool:
+    """Passing the last gate on the way to the first is no offence, so any of a point's visits will do."""
+    reached_at = -FOREVER
+    for visits in candidates:
+        later = _between(visits, reached_at, FOREVER)
+        if not later:
+            return False
+        reached_at = later[0].at
+    return True

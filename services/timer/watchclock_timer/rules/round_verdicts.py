@@ -1,0 +1,97 @@
+"""A round's verdict, and each of its points', from what was counted and what we could see."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.rounds import PointVerdict, Proof, RoundPoint, RoundVerdict
+from watchclock_shared.time.spans import Span
+
+from .round_counts import Counted
+from .sight import Sight, spans_of
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Surroundings:
+    """What a round's verdict rests on, besides its count."""
+
+    span: Span  # from when a visit could count, or the route was configured, until it is due
+    sight: Callable[[str, Span], Sight]  # of a checkpoint
+    mute_when_due: Callable[[str], Mute | None]  # of a checkpoint, or of the whole route
+    names: Mapping[str, str]
+
+
+def judge_points(counted: Counted, around: Surroundings, now: int) -> list[RoundPoint]:
+    checkpoints = counted.expected.terms.checkpoints
+    times = counted.times
+    is_due = now > counted.expected.slot.due
+    sights = {name: around.sight(name, around.span) for name in checkpoints if is_due and name not in times}
+    shortest = counted.expected.terms.shortest
+    too_brief = not times and _could_not_have_been_walked_unseen(list(sights.values()), shortest)
+
+    def judge(index: int, checkpoint: str) -> RoundPoint:
+        name = around.names[checkpoint]
+        if checkpoint in times:
+            received_at = counted.count.arrived_late.get(checkpoint)
+            at = times[checkpoint]
+            return RoundPoint(
+                checkpoint=checkpoint, name=name, verdict="visited", visited_at=at, received_at=received_at
+            )
+        mute = around.mute_when_due(checkpoint)
+        if not is_due:
+            return RoundPoint(checkpoint=checkpoint, name=name, verdict=None, mute=mute)
+        sight = sights[checkpoint]
+        proof: Proof | None = None
+        if mute is None:
+            between = _between_neighbours(counted.count.times, index)
+            proof = _proof(sight, around.sight(checkpoint, between) if between else None, too_brief)
+        return RoundPoint(
+            checkpoint=checkpoint,
+            name=name,
+            verdict="excused" if mute else "missed" if proof else "unverified",
+            proof=proof,
+            blind=sight.blind,
+            doubtful=sight.doubtful,
+            mute=mute,
+        )
+
+    return [judge(index, checkpoint) for index, checkpoint in enumerate(checkpoints)]
+
+
+def round_verdict(points: Sequence[RoundPoint]) -> RoundVerdict | None:
+    verdicts: set[PointVerdict | None] = {point.verdict for point in points}
+    if verdicts == {"visited"}:
+        return "done"
+    if None in verdicts:
+        return None
+    if "missed" in verdicts:
+        return "missed"
+    return "unverified" if "unverified" in verdicts else "excused"
+
+
+def _proof(throughout: Sight, between_neighbours: Sight | None, too_brief: bool) -> Proof | None:
+    if not _unwatched(throughout):
+        return "watched"
+    # A box with no heartbeat that reports points 6 and 8 was working at point 7.
+    if between_neighbours and not throughout.blind and not _unwatched(between_neighbours):
+        return "neighbours"
+    return "too_brief" if too_brief else None
+
+
+def _between_neighbours(times: Sequence[int | None], index: int) -> Span | None:
+    """From one to the other of the visits at its nearest visited neighbours, if it has one on each side."""
+    before = next((at for at in reversed(times[:index]) if at is not None), None)
+    after = next((at for at in times[index + 1 :] if at is not None), None)
+    if before is None or after is None:
+        return None
+    return (min(before, after), max(before, after))
+
+
+def _could_not_have_been_walked_unseen(sights: list[Sight], shortest: int | None) -> bool:
+    """So that a reboot hides no missed round."""
+    edges = [edge for sight in sights for span in _unwatched(sight) for edge in span]
+    return shortest is not None and max(edges, default=0) - min(edges, default=0) < shortest
+
+
+def _unwatched(sight: Sight) -> list[Span]:
+    return spans_of([*sight.blind, *sight.doubtful])

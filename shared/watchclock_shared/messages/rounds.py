@@ -1,0 +1,131 @@
+"""Routes and their rounds, as the API shows them, and the questions about them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .evidence import Excuse, Mute, Stretch
+from .queries import Paging
+from .question import Question
+from .views import Page
+from .wire import Instant
+
+RoundVerdict = Literal["done", "missed", "unverified", "excused"]
+PointVerdict = Literal["visited", "missed", "unverified", "excused"]
+Flag = Literal["late", "too_fast", "out_of_order"]
+Proof = Literal["watched", "neighbours", "too_brief"]
+"""Why a point is missed: we watched it throughout, or between the visits on either side of it, or nobody
+could have walked the round in the time that we did not watch."""
+RouteState = Literal["waiting", "open", "overdue", "cannot_tell", "muted"]
+
+
+def route_key(route: str) -> str:
+    """What stands in for a checkpoint's id in a route's mutes and actions. No id has a colon."""
+    return f"route:{route}"
+
+
+def route_in(key: str) -> str | None:
+    """None if it is a checkpoint's id."""
+    return key.partition(":")[2] or None
+
+
+def route_of(round_id: str) -> str:
+    return round_id.partition(".")[0]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RoundPoint:
+    """One checkpoint in one round. `verdict` is null while it can still be reached in time.
+
+    `received_at` is there only for a visit that arrived late. The rest is evidence, for one not visited.
+    """
+
+    checkpoint: str
+    name: str
+    verdict: PointVerdict | None
+    visited_at: Instant | None = None
+    by: str | None = None
+    received_at: Instant | None = None
+    proof: Proof | None = None
+    blind: list[Stretch] = field(default_factory=list)
+    doubtful: list[Stretch] = field(default_factory=list)
+    mute: Mute | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Round:
+    """One walk that a route's timetable asks for. `verdict` is null while it can still be walked in time.
+
+    A visit counts from `counts_from` until `closes_at`. `first_verdict` is the one before any excuse.
+    """
+
+    id: str
+    route: str
+    name: str
+    counts_from: Instant
+    opens_at: Instant
+    due_at: Instant
+    closes_at: Instant
+    shortest_seconds: int | None
+    verdict: RoundVerdict | None
+    first_verdict: RoundVerdict | None
+    flags: list[Flag]
+    points: list[RoundPoint]
+    excuse: Excuse | None = None
+    excuses: list[Excuse] = field(default_factory=list)
+
+    @property
+    def visited(self) -> int:
+        return sum(point.verdict == "visited" for point in self.points)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Progress:
+    """How far a round has got. `next` is the checkpoint to walk to."""
+
+    id: str
+    opens_at: Instant
+    due_at: Instant
+    closes_at: Instant
+    verdict: RoundVerdict | None
+    visited: int
+    total: int
+    next: str | None
+    points: list[RoundPoint]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RouteView:
+    """`round` is the one to be walked now, and `last_round` the latest that is done or has closed.
+
+    `settled` counts the rounds that have closed, by the verdict that each had then.
+    """
+
+    id: str
+    name: str
+    state: RouteState
+    checkpoints: list[str]
+    next_opens_at: Instant | None
+    round: Progress | None
+    last_round: Progress | None
+    alert: str | None
+    mute: Mute | None
+    settled: dict[RoundVerdict, int]
+
+
+@dataclass
+class AskRoutes(Question[Page[RouteView]], Paging):
+    pass
+
+
+@dataclass
+class AskRounds(Question[Page[Round]], Paging):
+    """Those that opened in a period, oldest first."""
+
+    route: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass
+class AskRound(Question[Round]):
+    round: str
