@@ -9,7 +9,14 @@ from watchclock_shared.messages.status import FRESH
 from watchclock_shared.reminders import can_remind
 from watchclock_shared.text.actions import say_receipt
 from watchclock_shared.text.alerts import around_quiet, whole_detail
-from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
+from watchclock_shared.text.labels import (
+    CAUSE_WORDS,
+    FLAG_WORDS,
+    POINT_WORDS,
+    REASON_WORDS,
+    ROUND_WORDS,
+    VERDICT_WORDS,
+)
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.text.withdrawals import say_why_withdrawn, say_withdrawal
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
@@ -104,6 +111,9 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         REASON_WORDS=REASON_WORDS,
         CAUSE_WORDS=CAUSE_WORDS,
         VERDICT_WORDS=VERDICT_WORDS,
+        ROUND_WORDS=ROUND_WORDS,
+        POINT_WORDS=POINT_WORDS,
+        FLAG_WORDS=FLAG_WORDS,
         say_receipt=say_receipt,
         say_why_withdrawn=say_why_withdrawn,
         FRESH=FRESH,

@@ -10,10 +10,11 @@ from .evidence import Lapse, Mute
 from .queries import Action, Paging
 from .question import Question
 from .report import Outage
+from .rounds import Round
 from .views import Alert, CheckpointView, EventView, Page
 from .wire import Instant
 
-Sort = Literal["outage", "mute", "visit", "lapse", "alert", "action"]
+Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "action"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
 """Of things that happened at one instant, an earlier sort is taken to have come first."""
 
@@ -45,6 +46,7 @@ class AskVisits(Question[Page[VisitView]], Paging):
 @dataclass(frozen=True, kw_only=True)
 class Filter:
     checkpoint: str | None = None  # its id, or any name that it has had
+    route: str | None = None
     person: str | None = None  # any name that he has had
     start: int = 0
     end: int = FOREVER
@@ -63,6 +65,7 @@ class Moment:
 
     at: int
     visit: VisitView | None = None
+    round: Round | None = None
     lapse: Lapse | None = None
     alert: Alert | None = None
     mute: Mute | None = None
@@ -72,7 +75,7 @@ class Moment:
 
 @dataclass
 class AskTimeline(Question[Page[Moment]], Paging):
-    """Newest first. A lapse, mute or outage that began earlier is included if it reaches into the period."""
+    """Newest first. What began earlier is included if it reaches into the period, as a lapse may."""
 
     filter: Filter
     sorts: tuple[Sort, ...] = SORTS
@@ -107,6 +110,7 @@ class Choices:
     now: int
     kept_since: int
     removed_checkpoints: dict[str, str]  # names, by id
+    routes: dict[str, str]  # names, by id, removed ones too
     people: list[str]
     checkpoint: Biography | None
 

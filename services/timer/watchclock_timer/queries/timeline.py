@@ -23,12 +23,14 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
 
 from ..rules.places import place_named
+from ..rules.routes import LONGEST_WINDOW
 from ..store.actions import StoredAction
 from ..store.lapses import StoredLapse
 from ..store.timeline import Found, Person, Position, Search
 from . import current
 from .history import action_view
 from .paging import cursor_number, page_of
+from .routes import Place, counted_rounds, judged, known_route, place_of
 from .snapshot import Snapshot
 
 
@@ -37,7 +39,10 @@ def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
     past = _position(ask.cursor)
     found: list[Found] = []
     for sort in ask.sorts:
-        found += snapshot.ledger.timeline.find(sort, search, past=past, limit=ask.limit + 1)
+        if sort == "round":
+            found += _rounds(snapshot, search, past, ask.limit + 1)
+        else:
+            found += snapshot.ledger.timeline.find(sort, search, past=past, limit=ask.limit + 1)
     found.sort(key=lambda each: each.position, reverse=True)
     return page_of(found, ask, lambda each: _moment(snapshot, each), _cursor)
 
@@ -60,6 +65,7 @@ def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
         now=snapshot.now,
         kept_since=snapshot.ledger.head.kept_since,
         removed_checkpoints={name: snapshot.schedules[name].latest.name for name in sorted(removed)},
+        routes={name: plan.latest.name for name, plan in snapshot.ledger.plans.all.items()},
         people=sorted(set(latest_names.values()), key=fold),
         checkpoint=_biography(snapshot, ask.checkpoint) if ask.checkpoint else None,
     )
@@ -81,13 +87,45 @@ def _biography(snapshot: Snapshot, text: str) -> Biography:
 
 
 def _search(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Search:
+    all_terms = snapshot.ledger.plans[known_route(snapshot, wanted.route)].terms if wanted.route else ()
     return Search(
+        route=wanted.route,
+        route_points=sorted({name for terms in all_terms for name in terms.checkpoints}),
         place=place_named(wanted.checkpoint, snapshot.schedules) if wanted.checkpoint else None,
         person=_person(snapshot, wanted.person) if wanted.person else None,
         start=wanted.start,
         end=wanted.end,
         alerts=alerts,
     )
+
+
+def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: int) -> list[Found]:
+    """They are not all in a table, since a round is stored only once it has closed."""
+    plans = snapshot.ledger.plans.all
+    names = [search.route] if search.route else None
+    if place := search.place:
+        through = (name for name, plan in plans.items() if plan.has_had(place.checkpoint))
+        names = [name for name in through if search.route in (None, name)]
+    if search.person or not plans:
+        return []
+    rank = SORTS.index("round")
+    last: Place | None = None
+    if past and past.rank == rank:
+        last = (past.at, past.name, past.number)
+    elif past:
+        last = (past.at + 1 if rank < past.rank else past.at, "", 0)
+    found: list[Found] = []
+    period = (search.start - LONGEST_WINDOW, search.end)
+    while len(found) < limit and (
+        some := counted_rounds(snapshot, period, names, past=last, limit=limit, newest_first=True)
+    ):
+        for counted in some:
+            last = place_of(counted)
+            opens, route, number = last
+            is_here = place is None or place.checkpoint in counted.expected.terms.checkpoints
+            if is_here and counted.expected.slot.due >= search.start:
+                found.append(Found(Position(opens, rank, route, number), counted))
+    return found
 
 
 def _person(snapshot: Snapshot, text: str) -> Person:
@@ -104,6 +142,8 @@ def _moment(snapshot: Snapshot, found: Found) -> Moment:
     match SORTS[found.position.rank]:
         case "visit":
             return Moment(at=at, visit=_visit(row, snapshot.now))
+        case "round":
+            return Moment(at=at, round=judged(snapshot, row))
         case "lapse":
             return Moment(at=at, lapse=snapshot.lapse(StoredLapse(decode(Lapse, row.data), row.settled)))
         case "alert":

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, false, func, literal, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, or_, select, tuple_
 
+from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.messages.timeline import SORTS, AlertFilter, Sort
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS
@@ -38,7 +39,7 @@ class Position(NamedTuple):
 
 class Found(NamedTuple):
     position: Position
-    row: Row[*tuple[Any, ...]]
+    row: Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,8 @@ class Person:
 @dataclass(frozen=True, kw_only=True)
 class Search:
     place: Place | None
+    route: str | None
+    route_points: list[str]  # every checkpoint that the route has had
     person: Person | None
     start: int
     end: int
@@ -117,6 +120,8 @@ class TimelineReader:
 def _find_visits(search: Search) -> _Source:
     # A post's own timeline has the visits that covered it. Anywhere else each would be there twice.
     wanted = [_visits.checkpoint == search.place.checkpoint if search.place else _visits.via.is_(None)]
+    if search.route:
+        wanted.append(_visits.checkpoint.in_(search.route_points))
     return _Source(
         table=tables.visits,
         wanted=wanted + _nobody_did_it(search),
@@ -128,6 +133,8 @@ def _find_visits(search: Search) -> _Source:
 
 def _find_lapses(search: Search) -> _Source:
     wanted = [_lapses.checkpoint == search.place.checkpoint] if search.place else []
+    if search.route:
+        wanted.append(false())  # a route has rounds instead
     return _Source(
         table=tables.lapses,
         wanted=wanted + _nobody_did_it(search),
@@ -139,6 +146,8 @@ def _find_lapses(search: Search) -> _Source:
 
 def _find_alerts(search: Search) -> _Source:
     wanted = [_alerts_at(search.place)] if search.place else []
+    if search.route:
+        wanted.append(_alerts_of_route(search.route))
     if search.person:
         wanted.append(_ALERT_ID.in_(select(_actions.alert).where(_done_by(search.person, tables.actions))))
     if status := search.alerts.status:
@@ -154,6 +163,8 @@ def _find_alerts(search: Search) -> _Source:
 
 def _find_mutes(search: Search) -> _Source:
     wanted = [_mutes.checkpoint == search.place.checkpoint] if search.place else []
+    if search.route:
+        wanted.append(_mutes.checkpoint.in_([route_key(search.route), *search.route_points]))
     if search.person:
         wanted.append(_done_by(search.person, tables.mutes))
     return _Source(
@@ -176,6 +187,9 @@ def _find_actions(search: Search) -> _Source:
     if place := search.place:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
         wanted.append((_actions.checkpoint == place.checkpoint) | on_its_alerts)
+    if route := search.route:
+        on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
+        wanted.append((_actions.checkpoint == route_key(route)) | on_its_alerts)
     if search.person:
         wanted.append(_done_by(search.person, tables.actions))
     return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
@@ -194,6 +208,10 @@ def _alerts_at(place: Place) -> Condition:
         _alerts.subject.in_(subjects) & _alerts.rule.in_(_DEVICE_RULES),
         *(subject & (_alerts.rule == "event") for subject in alarms),
     )
+
+
+def _alerts_of_route(route: str) -> Condition:
+    return (_alerts.subject == route) & (_alerts.rule == "round")
 
 
 def _done_by(person: Person, table: Table) -> Condition:

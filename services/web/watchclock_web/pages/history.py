@@ -7,6 +7,7 @@ from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.messages.timeline import (
     SORTS,
     AlertFilter,
@@ -33,10 +34,12 @@ class Tab:
     label: str
     sorts: tuple[Sort, ...]
     needs_checkpoints: bool = False
+    needs_routes: bool = False
 
 
 TABS = {
     "": Tab("Everything", SORTS),
+    "rounds": Tab("Rounds", ("round",), needs_routes=True),
     "visits": Tab("Visits", ("visit",), needs_checkpoints=True),
     "lapses": Tab("Lapses", ("lapse",), needs_checkpoints=True),
     "alerts": Tab("Alerts", ("alert",)),
@@ -89,6 +92,8 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
         page=page,
         error=error,
         removed=removed,
+        routes=choices.routes if choices else {route.id: route.label for route in site.routes},
+        route_in=route_in,
         names=removed | {point.id: point.label for point in site.checkpoints},
         kinds=sorted((KINDS - {"heartbeat"}) | ({query.kind} if query.kind else set())),
         points_at=lambda event: site.checkpoints_at.get((event.device, fold(event.source))),

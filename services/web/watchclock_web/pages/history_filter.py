@@ -16,11 +16,12 @@ from watchclock_shared.vocabulary import Status
 
 from ..periods import read_time
 
-_ON_EVERY_TAB = ("checkpoint", "person", "from", "to")
+_ON_EVERY_TAB = ("checkpoint", "route", "person", "from", "to")
 
 
 class HistoryQuery(BaseModel):
     checkpoint: str | None = Field(None, max_length=200)
+    route: str | None = Field(None, max_length=200)
     person: str | None = Field(None, max_length=200)
     start: str | None = Field(None, alias="from")
     end: str | None = Field(None, alias="to")
@@ -38,7 +39,9 @@ class HistoryQuery(BaseModel):
         end = read_time("to", self.end, site, FOREVER)
         if end is not None and end <= start:
             raise Refusal('"To" must be later than "From"')
-        return Filter(checkpoint=self.checkpoint, person=self.person, start=start, end=end or FOREVER)
+        return Filter(
+            checkpoint=self.checkpoint, route=self.route, person=self.person, start=start, end=end or FOREVER
+        )
 
     @property
     def alerts(self) -> AlertFilter:

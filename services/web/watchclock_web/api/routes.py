@@ -1,0 +1,60 @@
+"""Endpoints for routes and their rounds."""
+
+from watchclock_shared.messages import commands
+from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes, Round, RouteView
+from watchclock_shared.messages.views import Page
+
+from ..commands import signed_by_caller
+from ..context import ask
+from .acting import Confirmed, MuteBody, ReasonBody, confirm
+from .endpoints import endpoint
+from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
+
+
+class RoundsQuery(Paged, Ranged):
+    route: str | None = None
+
+
+@endpoint("GET", "/routes", "viewer")
+def routes(query: Paged) -> Page[RouteView]:
+    """Routes, by id, each with the progress of its open round."""
+    return ask(AskRoutes(**query.model_dump()), seconds=SEARCH_SECONDS)
+
+
+@endpoint("GET", "/rounds", "viewer")
+def rounds(query: RoundsQuery) -> Page[Round]:
+    """Rounds that opened in a period, oldest first."""
+    filters = query.model_dump()
+    filters["start"] = time_given("from", query.start)
+    filters["end"] = time_given("to", query.end)
+    return ask(AskRounds(**filters), seconds=SEARCH_SECONDS)
+
+
+@endpoint("GET", "/rounds/<round>", "viewer")
+def one_round(round: str) -> Round:
+    """One round, with the evidence for each point."""
+    return ask(AskRound(round))
+
+
+@endpoint("POST", "/rounds/<round>/excuse", "supervisor")
+def excuse_round(round: str, body: ReasonBody) -> Confirmed:
+    """Excuse a round that has fallen due. Its first verdict and any earlier excuse stay visible."""
+    return confirm(commands.ExcuseRound(round, body.reason, **signed_by_caller()))
+
+
+@endpoint("DELETE", "/rounds/<round>/excuse", "supervisor")
+def take_back_round_excuse(round: str) -> Confirmed:
+    """Take back its excuses, so that its first verdict counts again. They stay visible."""
+    return confirm(commands.TakeBackRoundExcuse(round, **signed_by_caller()))
+
+
+@endpoint("POST", "/routes/<route>/mute", "supervisor")
+def mute_route(route: str, body: MuteBody) -> Confirmed:
+    """Mute a route from now, which excuses each round that falls due meanwhile."""
+    return confirm(commands.MuteRoute(route, body.duration, body.reason, **signed_by_caller()))
+
+
+@endpoint("DELETE", "/routes/<route>/mute", "supervisor")
+def unmute_route(route: str) -> Confirmed:
+    """End its mute."""
+    return confirm(commands.UnmuteRoute(route, **signed_by_caller()))
