@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from watchclock_shared.messages.facts import RoundMissed
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.alerts import current_words
 from watchclock_shared.text.labels import REASON_WORDS
-from watchclock_shared.text.times import say_time
+from watchclock_shared.text.times import say_time, say_when
 from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
@@ -109,16 +110,29 @@ def _headline(item: PushItem) -> str:
     return _PREFIXES[_news(item)] + item.alert.title
 
 
+def _why_withdrawn(alert: Alert) -> str:
+    if alert.rule == "round":
+        # With no check-in to show for it, it fell due only by a clock that was wrong.
+        return "the round was walked in time" if alert.withdrawn_by else "the round was not overdue"
+    return "it was not overdue" if TRAITS[alert.rule].about_checkpoint else "it was a false alarm"
+
+
 def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
     def said(at: int) -> str:
         return say_time(at, site.zone, now)
 
     if kind == "withdrawal":
-        why = "it was not overdue" if TRAITS[alert.rule].about_checkpoint else "it was a false alarm"
+        why = _why_withdrawn(alert)
         return f"The alert of {said(alert.opened_at)} is taken back: as things now stand, {why}."
     words = current_words(alert, site.zone, now)
     lines = [] if kind == "clear" else [words.detail]
-    if alert.resolved_at and alert.reason:
+    if kind == "clear" and isinstance(alert.facts, RoundMissed):
+        due = say_when(alert.facts.due_at, site.zone, now)
+        lines.append(f"The round of {said(alert.facts.opens_at)} was due {due}.")
+    if alert.resolved_at and alert.rule == "round" and alert.reason == "visited":
+        # Those check-ins may belong to the next round, so this must not say that the round was done.
+        lines.append(f"Each point that was left had a check-in by {said(alert.resolved_at)}.")
+    elif alert.resolved_at and alert.reason:
         lines.append(
             f"From {said(alert.since)} until {said(alert.resolved_at)}: {REASON_WORDS[alert.reason]}."
         )
