@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.sites import HEADER, device, site, target
-from watchclock_notifier.rules.proof import after_delivery, after_failed_test
+from watchclock_notifier.rules.proof import after_delivery, after_failed_extra
 from watchclock_shared.messages.commands import SendTestPush
 
 BOX = device(silent_after="30d")
@@ -41,4 +41,4 @@ def test_a_failed_test_does_not_stop_the_deadman(failed):
 
 
 def test_a_test_that_hung_does_not_undo_a_later_delivery():
-    assert after_failed_test(after_delivery(20), "no answer", started_at=10, now=40).test_error is None
+    assert after_failed_extra(after_delivery(20), "no answer", started_at=10, now=40).error is None

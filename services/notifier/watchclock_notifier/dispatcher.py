@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from watchclock_shared.ack_links import AckLinks, Grant
 from watchclock_shared.messages.commands import PushResult
@@ -19,7 +20,7 @@ from .rules.lanes import Lane, lanes_of
 from .rules.links import alert_to_acknowledge
 from .rules.model import PushItem
 from .rules.pacing import Pace, after_failure, after_repair, after_success, longest_retry, next_push_at
-from .rules.proof import Proof, after_delivery, after_failed_test
+from .rules.proof import Proof, after_delivery, after_failed_extra
 from .rules.push_text import Push, word_push
 from .store import Store
 
@@ -78,13 +79,17 @@ class Dispatcher:
                 self._store.paces.put(lane.name, after_repair(pace))
                 self._deliveries.revive(target)
 
-    def finish_test(self, target: Target, result: PushResult, started_at: int) -> None:
+    def finish_extra(
+        self, target: Target, sort: Literal["test", "prompt"], result: PushResult, started_at: int
+    ) -> None:
+        """A push that is about no alert spends no budget, but it does show whether the target works."""
         now = self._host.clock.now()
         if result.error is None:
             self._proofs[target.id, target.url] = after_delivery(now)
             self.retry_at_once(target.id)
         else:
-            failed = after_failed_test(self.proof(target), result.error, started_at, now)
+            error = f"its last {sort} failed: {result.error}"
+            failed = after_failed_extra(self.proof(target), error, started_at, now)
             self._proofs[target.id, target.url] = failed
 
     def proof(self, target: Target) -> Proof:

@@ -18,6 +18,7 @@ from .clock_watch import ClockWatch
 from .deliveries import Deliveries
 from .dispatcher import Dispatcher, Send
 from .follower import Follower
+from .prompter import Prompter
 from .roster import Roster
 from .rules.health import chain_works
 from .store import Store
@@ -32,6 +33,7 @@ class Notifier:
 
     The `Follower` reads alerts from the timer, `Deliveries` works out what each target is owed, and the
     `Dispatcher` sends it. The notifier also watches the timer, and raises an alert of its own if that stops.
+    Apart from all that, the `Prompter` tells those who ask when a round opens.
     """
 
     def __init__(self, host: Host, send: Send | None = None, fetch: deadman.Fetch = deadman.fetch) -> None:
@@ -43,6 +45,7 @@ class Notifier:
         self.deliveries = Deliveries(host, self.store, self._roster)
         self._follower = Follower(host, self.store, self.deliveries)
         self._dispatcher = Dispatcher(host, self.store, self.deliveries, self._send)
+        self._prompter = Prompter(host, self.store, self._dispatcher, self._send)
         self._deadman = deadman.Deadman(host, fetch)
         self._beat: Beat | None = None
         self._status: NotifierStatus | None = None
@@ -70,6 +73,7 @@ class Notifier:
         if self._own is None and self._beat_overdue.wait() <= 0:
             self._say_timer_is_gone()
         wait = self._dispatch()
+        self._prompter.tick()
         self.store.save()
         self.deliveries.save_still_owed()
         if self._second.due():
@@ -96,6 +100,7 @@ class Notifier:
         if beat.problem:
             return  # a timer that beats but cannot judge is as good as gone
         self._beat_overdue.restart()
+        self._prompter.hear(beat)
         if self._own:
             resolved = replace(self._own, status="resolved", reason="heard", resolved_at=beat.now)
             self.deliveries.learn(resolved, is_new=False)
@@ -159,23 +164,23 @@ class Notifier:
         status.error = status.error or self._url_mistakes.get(target.id)
         return status
 
-    def _status_with_tests(self, target: Target) -> TargetStatus:
+    def _status_with_extras(self, target: Target) -> TargetStatus:
         status = self._status_of_pushes(target)
         proof = self._dispatcher.proof(target)
         status.delivered_at = proof.delivered_at
-        if proof.test_error and not status.error:
-            status.error = f"its last test failed: {proof.test_error}"
-            status.failing_since = proof.test_failed_at
+        if proof.error and not status.error:
+            status.error = proof.error
+            status.failing_since = proof.failed_at
         return status
 
     def _report(self) -> None:
-        status = NotifierStatus([self._status_with_tests(target) for target in self._site.targets])
+        status = NotifierStatus([self._status_with_extras(target) for target in self._site.targets])
         if self._status_time.due() or status != self._status:
             self._status = status
             self._host.rpc.tell("web", status)
 
     def _tick_deadman(self) -> None:
         fresh_beat = self._beat if self._beat_fresh.wait() > 0 else None
-        # Nothing retries a test, so one that failed would stop the pings for long after its fault was over.
+        # A failed test or prompt is soon given up, so it would stop the pings long after its fault ended.
         targets = [self._status_of_pushes(target) for target in self._site.targets]
         self._deadman.tick(chain_works(fresh_beat, targets, can_store=not self.store.failing))

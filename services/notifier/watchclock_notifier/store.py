@@ -105,6 +105,7 @@ class Store:
                 self.paces = Entries(connection, "pace", Pace)  # by the lane's name
                 self.receipts = Entries(connection, "receipt", Receipt)  # until the timer has them
                 self.targets = Entries(connection, "target", TargetTerms)
+                self.prompted = Entries(connection, "prompted", dict[str, int])  # by target
                 self._cursors = Entries(connection, "cursor", Cursor)
         except (ValueError, *StorageError):
             self._database.close()
@@ -114,6 +115,7 @@ class Store:
             self.paces,
             self.receipts,
             self.targets,
+            self.prompted,
             self._cursors,
         ]
 

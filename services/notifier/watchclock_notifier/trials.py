@@ -63,5 +63,5 @@ class Trials:
         with self._lock:
             self._under_way[target.id] -= 1
         log.info("A test push to %s, for %r: %s", target.id, test.author, result.error or "delivered")
-        self._host.post(partial(self._dispatcher.finish_test, target, result, started_at))
+        self._host.post(partial(self._dispatcher.finish_extra, target, "test", result, started_at))
         return result

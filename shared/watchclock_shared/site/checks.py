@@ -258,6 +258,9 @@ def warnings(site: Site) -> Iterator[str]:
         yield "There is no [[notify]] target, so alerts reach the screen but no phone."
     elif not site.settings.url:
         yield "[site] has no url, so pushes carry no link to acknowledge them with."
+    for target in site.targets:
+        if target.prompts and not site.routes:
+            yield f'Target "{target.id}" asks for prompts, but there is no [[route]], so it will get none.'
     if not site.settings.deadman:
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."
     for device in site.devices:
@@ -274,9 +277,11 @@ def warnings(site: Site) -> Iterator[str]:
     # Last, since a large site may have hundreds of these, and they would bury the others.
     for device in site.devices:
         if not device.supervised:
+            is_on_a_route = any(point.id in site.routes_through for point in site.checkpoints_on[device.id])
+            unproven = "lapses and skipped rounds" if is_on_a_route else "lapses"
             yield (
                 f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
-                'a missed patrol, so its lapses read "cannot tell".'
+                f'a missed patrol, so its {unproven} read "cannot tell".'
             )
 
 

@@ -299,6 +299,7 @@ class Target(Entry):
     after: Duration | None = None
     remind: Duration | None = None
     all_clear: bool = False
+    prompts: bool = False
     role: Annotated[Literal["guard", "supervisor"], Lowered] = "guard"
 
     def takes(self, rule: Rule, severity: Severity) -> bool:
