@@ -9,6 +9,22 @@ groups:
         annotations:
           summary: Device {{ $labels.device }} is silent, so its checkpoints cannot be seen.
 
+      - alert: WatchclockRoundNotDone
+        # The state, and not the counter, since a round is counted only when it closes.
+        expr: watchclock_route_state{state="overdue"} == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: A round of the route {{ $labels.route }} was not done.
+
+      - alert: WatchclockRoundsUnseen
+        # Such rounds may open no alert of their own, and they earn no credit in the report.
+        expr: round(increase(watchclock_rounds_total{verdict="unverified"}[1d])) >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: Three or more rounds of {{ $labels.route }} in a day cannot be told, so check its devices.
+
       - alert: WatchclockJudgingStalled
         expr: time() - watchclock_judged_until_timestamp_seconds > 60
         for: 1m

@@ -16,6 +16,33 @@ tests:
             exp_annotations: { summary: "Device box is silent, so its checkpoints cannot be seen." }
       - { eval_time: 4m, alertname: WatchclockBoxSilent }
 
+  - name: a missed round fires, and one that cannot be told blames nobody
+    interval: 1m
+    input_series:
+      - { series: 'watchclock_route_state{route="night", state="overdue"}', values: 0 1 0 0 }
+      - { series: 'watchclock_route_state{route="night", state="cannot_tell"}', values: 0 0 0 1 }
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: WatchclockRoundNotDone
+        exp_alerts:
+          - exp_labels: { severity: warning, route: night, state: overdue }
+            exp_annotations: { summary: A round of the route night was not done. }
+      - { eval_time: 2m, alertname: WatchclockRoundNotDone }
+      - { eval_time: 3m, alertname: WatchclockRoundNotDone }
+
+  - name: the third round in a day that cannot be told fires
+    interval: 1m
+    input_series:
+      - { series: 'watchclock_rounds_total{route="night", verdict="unverified"}', values: 0x19 1x19 2x19 3x19 }
+    alert_rule_test:
+      - { eval_time: 59m, alertname: WatchclockRoundsUnseen }
+      - eval_time: 61m
+        alertname: WatchclockRoundsUnseen
+        exp_alerts:
+          - exp_labels: { severity: warning, route: night, verdict: unverified }
+            exp_annotations:
+              summary: Three or more rounds of night in a day cannot be told, so check its devices.
+
   - name: judging stalls
     interval: 1m
     input_series:

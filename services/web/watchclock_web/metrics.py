@@ -1,7 +1,7 @@
 """The whole site as one Prometheus target. What is not known is left out, never shown as it last was."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
@@ -12,7 +12,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskSiteMetrics, SiteMetrics
+from watchclock_shared.messages.metrics import AskSiteMetrics, SiteMetrics
+from watchclock_shared.messages.rounds import RoundVerdict, RouteState
 from watchclock_shared.messages.status import IngestStatus, TargetStatus
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.traits import LEDGER_RULES, TRAITS
@@ -51,6 +52,10 @@ def _single(name: str, meaning: str, number: float) -> Metric:
 
 def _seconds(at: int | None) -> float:
     return (at or 0) / SECOND
+
+
+def _each_state(states: Mapping[str, str], possible: tuple[str, ...]) -> Rows:
+    return ((name, state, state == actual) for name, actual in states.items() for state in possible)
 
 
 @dataclass
@@ -99,14 +104,12 @@ def _timer_metrics(from_timer: SiteMetrics) -> Iterator[Metric]:
     yield _family("device_last_heard_timestamp_seconds", "Its last sign of life, or 0.", ["device"], heard)
     silent = ((device.id, device.silent) for device in from_timer.devices)
     yield _family("device_silent", "Whether it is silent.", ["device"], silent)
-    seen = ((point.id, _seconds(point.last_seen_at)) for point in from_timer.checkpoints)
+    seen = ((checkpoint, _seconds(at)) for checkpoint, at in from_timer.last_seen.items())
     yield _family("checkpoint_last_seen_timestamp_seconds", "Its latest visit, or 0.", ["checkpoint"], seen)
-    states = (
-        (point.id, state, point.state == state)
-        for point in from_timer.checkpoints
-        for state in get_args(State)
-    )
+    states = _each_state(from_timer.checkpoint_states, get_args(State))
     yield _family("checkpoint_state", "1 for the state that it is in.", ["checkpoint", "state"], states)
+    if from_timer.route_states:
+        yield from _route_metrics(from_timer)
     # Zeros, so that a graph or a rule has a series to look at before the first alert.
     standing: Counter[tuple[str, str, str]] = Counter(
         {
@@ -120,3 +123,15 @@ def _timer_metrics(from_timer: SiteMetrics) -> Iterator[Metric]:
     yield _family("alerts_standing", "Alerts that have not resolved.", ["rule", "severity", "status"], counts)
     yield _single("disk_free_bytes", "Free space under the data folder.", from_timer.disk_free_bytes)
     yield _single("disk_size_bytes", "The size of that disk.", from_timer.disk_bytes)
+
+
+def _route_metrics(from_timer: SiteMetrics) -> Iterator[Metric]:
+    states = _each_state(from_timer.route_states, get_args(RouteState))
+    yield _family("route_state", "1 for the state that it is in.", ["route", "state"], states)
+    # Zeros, since Prometheus sees no increase in a series that first appears at 1.
+    rounds = (
+        (route, verdict, settled.get(verdict, 0))
+        for route, settled in from_timer.settled_rounds.items()
+        for verdict in get_args(RoundVerdict)
+    )
+    yield _family("rounds_total", "Rounds, by their verdict when they closed.", ["route", "verdict"], rounds)
