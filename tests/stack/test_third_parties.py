@@ -7,11 +7,12 @@ import pytest
 import requests
 
 from tests.support.mosquitto import PROJECT
-from tests.support.sites import checkpoint, device, table, token
+from tests.support.sites import checkpoint, device, route, table, token
 from tests.support.waiting import eventually, free_port
 from watchclock_shared.bus.mqtt import MqttBus
 
 BOX = device(silent_after="1d")
+ROUTE = route(checkpoints=["east"])
 
 
 def url(broker, name, password=None):
@@ -30,11 +31,11 @@ def client(held):
 
 
 def test_the_broker_lets_keys_read_their_topics_and_do_nothing_else(install, broker, listen, client):
-    site = install(BOX, checkpoint(), broker=broker).start()
+    site = install(BOX, checkpoint(), ROUTE, broker=broker).start()
     for address in (f"mqtt://127.0.0.1:{broker.port}", url(broker, "admin", "wrong"), url(broker, "box")):
         bus = client(address)
         assert "refused our login" in eventually(lambda bus=bus: bus.trouble)
-    heard = {role: listen(url(broker, role), "#") for role in ("subscriber", "admin")}
+    heard = {role: listen(url(broker, role), "#") for role in ("subscriber", "viewer", "admin")}
     everything = listen(broker.url(), "#")
     for topic in (
         "alerts/open",
@@ -52,7 +53,15 @@ def test_the_broker_lets_keys_read_their_topics_and_do_nothing_else(install, bro
 
     eventually(lambda: "state/alerts" in sorts("subscriber") & sorts("admin"))
     assert sorts("subscriber") == {"alerts", "state/alerts", "status"}
-    assert sorts("admin") == {"alerts", "state/alerts", "status", "state/checkpoints", "state/devices"}
+    states = {"state/alerts", "state/checkpoints", "state/routes", "state/devices"}
+    assert sorts("admin") == {"alerts", "status", *states}
+
+    def route_states():
+        return [p.payload for p in list(heard["viewer"]) if p.topic == "watchclock/test/state/routes/night"]
+
+    assert json.loads(eventually(route_states)[-1])["checkpoints"] == ["east"]
+    site.write(BOX, checkpoint())
+    eventually(lambda: route_states()[-1] == b"")
     site.api("/setup")
     eventually(lambda: any(b"wrong_tokens" in packet.payload for packet in everything))
     assert not [
@@ -114,7 +123,7 @@ def test_the_prometheus_rules_pass_their_cases():
 
 def test_prometheus_scrapes_a_running_site_and_fires_when_the_box_stops(install, tmp_path, held):
     failing_target = table("notify", id="a", url="json://127.0.0.1:9")
-    site = install(device(heartbeat="1s", silent_after="3s"), checkpoint(), failing_target).start()
+    site = install(device(heartbeat="1s", silent_after="3s"), checkpoint(), ROUTE, failing_target).start()
     port = free_port()
     (tmp_path / "token").write_text(token("viewer"))
     shipped = PROJECT / "deploy/prometheus"

@@ -1,89 +1,93 @@
-"""Home Assistant discovery: a problem sensor and a last-seen sensor for each checkpoint."""
+"""Home Assistant discovery, for the sensors of each checkpoint and route."""
 
 import json
-from dataclasses import dataclass
+from typing import Literal
 
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.site.model import Checkpoint, Route, Site
 
+from .sensors import CHECKPOINT_SENSORS, ROUTE_SENSORS, Sensor
 
-@dataclass(frozen=True)
-class _Sensor:
-    component: str
-    name_suffix: str
-    device_class: str
-    value_template: str
-
-
-_SENSORS = [
-    _Sensor("binary_sensor", "", "problem", "{{ 'ON' if value_json.alert else 'OFF' }}"),
-    _Sensor("sensor", " last seen", "timestamp", "{{ value_json.last_seen_at }}"),
-]
-_WHILE_WE_CAN_SEE = "{{ 'offline' if value_json.blind else 'online' }}"
+Sort = Literal["checkpoints", "routes"]
+_ROUTE_PREFIX = "route_"
+"""No id has an underscore, so a route's sensors never take the place of a checkpoint's with the same id."""
 
 
 class HomeAssistant:
-    """Keeps the retained discovery messages in step with the site file's checkpoints."""
+    """Keeps the retained discovery messages in step with the site file's checkpoints and routes."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
         self._announced: dict[str, str | None] = {}
-        """The name that each checkpoint was announced under, or None if we do not know which."""
+        """By topic, the name that each sensor was announced under, or None if we do not know which."""
         # Sensors that were announced before a restart may have to be taken back.
         host.bus.subscribe(self._topic("+", "+"), self._found_retained, echo=False)
 
     def announce_again(self) -> None:
         self._announced = dict.fromkeys(self._announced)
 
-    def announce(self, name: str, site: Site) -> None:
-        point = site.checkpoint.get(name) if site.settings.home_assistant else None
-        if point and self._announced.get(name) != point.label:
-            sent = [self._publish(sensor, name, self._config(sensor, point, site)) for sensor in _SENSORS]
-            if all(sent):
-                self._announced[name] = point.label
-        elif point is None and name in self._announced:
-            sent = [self._publish(sensor, name, b"") for sensor in _SENSORS]
-            if all(sent):
-                del self._announced[name]
+    def announce(self, sort: Sort, name: str, site: Site) -> None:
+        entry = site.route.get(name) if sort == "routes" else site.checkpoint.get(name)
+        for sensor in ROUTE_SENSORS if sort == "routes" else CHECKPOINT_SENSORS:
+            object_id = f"{_ROUTE_PREFIX}{name}_{sensor.key}" if sort == "routes" else name
+            topic = self._topic(sensor.component, object_id)
+            if entry and site.settings.home_assistant and _suits(sensor, entry):
+                is_news = self._announced.get(topic) != entry.label
+                if is_news and self._publish(topic, self._config(sensor, sort, entry, site)):
+                    self._announced[topic] = entry.label
+            elif topic in self._announced and self._publish(topic, b""):
+                del self._announced[topic]
 
-    def _publish(self, sensor: _Sensor, name: str, config: bytes) -> bool:
-        return self._host.bus.publish(self._topic(sensor.component, name), config, retain=True)
+    def _publish(self, topic: str, config: bytes) -> bool:
+        return self._host.bus.publish(topic, config, retain=True)
 
-    def _topic(self, component: str, name: str) -> str:
-        return f"homeassistant/{component}/watchclock-{self._host.topics.site}/{name}/config"
+    def _topic(self, component: str, object_id: str) -> str:
+        return f"homeassistant/{component}/watchclock-{self._host.topics.site}/{object_id}/config"
 
-    def _config(self, sensor: _Sensor, point: Checkpoint, site: Site) -> bytes:
+    def _config(self, sensor: Sensor, sort: Sort, entry: Checkpoint | Route, site: Site) -> bytes:
         topics = self._host.topics
-        state = topics.state("checkpoints", point.id)
+        state = topics.state(sort, entry.id)
+        prefix = _ROUTE_PREFIX if sort == "routes" else ""
+        availability = [{"topic": topics.status("timer")}, {"topic": topics.status("ingest")}]
+        if sensor.unavailable_if:
+            template = _template(f"'offline' if {sensor.unavailable_if} else 'online'")
+            availability.append({"topic": state, "value_template": template})
         config = {
-            "name": point.label + sensor.name_suffix,
-            "unique_id": f"watchclock_{site.id}_{point.id}_{sensor.device_class}",
-            "device_class": sensor.device_class,
+            "name": entry.label + sensor.name_suffix,
+            "unique_id": f"watchclock_{site.id}_{prefix}{entry.id}_{sensor.key}",
             "state_topic": state,
-            "value_template": sensor.value_template,
+            "value_template": _template(sensor.value),
             # Behind a bridge, nothing else would say that this computer has died. State comes each minute.
             "expire_after": 180,
             "availability_mode": "all",
-            "availability": [
-                {"topic": topics.status("timer")},
-                {"topic": topics.status("ingest")},
-                {"topic": state, "value_template": _WHILE_WE_CAN_SEE},
-            ],
+            "availability": availability,
             "device": {
                 "identifiers": [f"watchclock_{site.id}"],
                 "name": site.settings.label,
                 "model": "Watchclock",
             },
         }
+        if sensor.device_class:
+            config["device_class"] = sensor.device_class
         return json.dumps(config).encode()
 
     def _found_retained(self, packet: Packet) -> None:
-        *_, name, _config = packet.topic.split("/")
+        *_, object_id, _config = packet.topic.split("/")
+        sort: Sort = "routes" if object_id.startswith(_ROUTE_PREFIX) else "checkpoints"
+        name, _, _key = object_id.removeprefix(_ROUTE_PREFIX).partition("_")
 
         def reconsider() -> None:
-            self._announced[name] = None
-            self.announce(name, self._host.site)
+            self._announced[packet.topic] = None
+            self.announce(sort, name, self._host.site)
 
         if packet.retained and name.isprintable():
             self._host.post(reconsider)
+
+
+def _suits(sensor: Sensor, entry: Checkpoint | Route) -> bool:
+    return not sensor.needs_threshold or (isinstance(entry, Checkpoint) and entry.threshold is not None)
+
+
+def _template(expression: str) -> str:
+    return "{{ " + expression + " }}"

@@ -91,7 +91,9 @@ class StatePublisher:
             states["checkpoints", point.id] = encode(point).decode()
             self._expect_due_soon(point)
         for name in named("checkpoints"):
-            self._home_assistant.announce(name, site)
+            self._home_assistant.announce("checkpoints", name, site)
+        for name in named("routes"):
+            self._home_assistant.announce("routes", name, site)
         for route in routes.routes(snapshot, [name for name in named("routes") if name in site.route]):
             states["routes", route.id] = encode(route).decode()
         for device in current.devices(snapshot, [name for name in named("devices") if name in site.device]):

@@ -5,6 +5,7 @@ from dataclasses import fields, make_dataclass
 from importlib.metadata import version
 from typing import get_args
 
+from watchclock_shared.messages.rounds import RouteView
 from watchclock_shared.messages.topics import Thing, Topics
 from watchclock_shared.messages.views import Alert, AlertEvent, Change, CheckpointView, DeviceView
 from watchclock_shared.messages.wire import Instant
@@ -14,7 +15,12 @@ from ..access.roles import needs
 from .endpoints import api
 from .schemas import Json, schemas_of
 
-_STATES: dict[Thing, type] = {"checkpoints": CheckpointView, "devices": DeviceView, "alerts": Alert}
+_STATES: dict[Thing, type] = {
+    "checkpoints": CheckpointView,
+    "routes": RouteView,
+    "devices": DeviceView,
+    "alerts": Alert,
+}
 
 
 @api.get("/asyncapi.json")
