@@ -110,8 +110,14 @@ def test_the_demo_is_lived_in_and_touches_no_real_site(install):
     before = site.config.read_text()
     site.start("demo", wait=False)
     password = eventually(lambda: re.search(r"with the password (\w+)", site.log.read_text()), 60)[1]
-    total = site.session("demo", password).get(f"{site.web}/api/v1/report?from=2020-01-01").json()["total"]
+    session = site.session("demo", password)
+    total = session.get(f"{site.web}/api/v1/report?from=2020-01-01").json()["total"]
     assert min(total[name] for name in ("visits", "missed", "unverified", "excused")) > 0
+    *week, under_way = session.get(f"{site.web}/api/v1/rounds").json()["items"]
+    assert len(week) > 80
+    assert [each["verdict"] for each in week if each["verdict"] != "done"] == ["unverified", "missed"]
+    assert [each["flags"] for each in week if each["flags"]] == [["late"]]
+    assert {point["verdict"] for point in under_way["points"]} == {"visited", None}
     eventually(lambda: "The phone buzzes" in site.log.read_text())
     site.processes["demo"].send_signal(signal.SIGINT)
     assert site.processes["demo"].wait(30) == 0

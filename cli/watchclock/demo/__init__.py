@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -19,6 +20,7 @@ from ..runtime.stack import run_until_stopped
 from .box import Box
 from .history import live_a_week
 from .phone import start_phone
+from .walks import duty_around
 
 
 def run_demo(real: Options) -> None:
@@ -35,8 +37,9 @@ def run_demo(real: Options) -> None:
         _write_site_file(options.config, url)
         site = load_site(options.config)
         password = _add_admin(options.data)
-        last_seen = live_a_week(site, options.data)
-        box = Box(site, options.url(options.ingest_port), last_seen)
+        now = wall_time()
+        last_seen = live_a_week(site, options.data, now)
+        box = Box(site, options.url(options.ingest_port), last_seen, now)
 
         def begin() -> None:
             click.echo(f"\nOpen {url} and sign in as demo, with the password {password}\nCtrl-C ends it.\n")
@@ -47,8 +50,10 @@ def run_demo(real: Options) -> None:
 
 def _write_site_file(path: Path, url: str) -> None:
     template = Template(Path(__file__).with_name("site.toml").read_text())
+    zone = local_zone()
     content = template.substitute(
-        timezone=local_zone(),
+        timezone=zone,
+        route_duty=duty_around(wall_time(), ZoneInfo(zone)),
         url=url,
         box_token=new_token(),
         camera_token=new_token(),

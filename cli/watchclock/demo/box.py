@@ -14,8 +14,9 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.instants import rfc3339
 
-from .history import ROUND
+from .history import PATROL_EVERY
 from .scene import fallen_figure
+from .walks import walks
 
 _CAMERA = "car-park-camera"
 
@@ -23,13 +24,15 @@ _CAMERA = "car-park-camera"
 class Box:
     """Stands in for the demo's devices. It sends heartbeats and check-ins, and stages a few incidents.
 
-    `last_seen` has each checkpoint's last visit in the demo's history, from which its rounds carry on.
+    `last_seen` has each checkpoint's last visit in the demo's history, from which its patrols carry on.
+    The walks of the route carry on from `history_ends`.
     """
 
-    def __init__(self, site: Site, url: str, last_seen: dict[str, int]) -> None:
+    def __init__(self, site: Site, url: str, last_seen: dict[str, int], history_ends: int) -> None:
         self._site = site
         self._url = url
         self._last_seen = last_seen
+        self._walks = (visit for visit in walks(site, history_ends) if visit[0] >= history_ends)
         self._unplugged = False
         self._schedule = sched.scheduler(time.monotonic)
         # The requests stay on this computer, so they must not go through a proxy that it may have set.
@@ -37,20 +40,33 @@ class Box:
 
     def run(self) -> None:
         click.echo("  A missed patrol: nobody has been to East Corner, and Loading Bay looks overdue too.")
+        click.echo("  A round: the guard is part of the way through the Building round, and walks on.")
+        self._walk_on()
         for device in self._site.device:
             self._repeat(device, {"kind": "heartbeat"}, first_seconds=0, every_seconds=10)
         self._repeat("box", {"source": "guard-room", "kind": "person"}, first_seconds=5, every_seconds=120)
         for name, seen in self._last_seen.items():
-            due_seconds = (seen + ROUND - wall_time()) // SECOND
+            due_seconds = (seen + PATROL_EVERY - wall_time()) // SECOND
             if due_seconds <= 0:
                 due_seconds = 600  # an overdue checkpoint stays so for long enough to be looked at
             device = self._site.checkpoint[name].device or ""
-            self._repeat(device, {"source": name}, first_seconds=due_seconds, every_seconds=ROUND // SECOND)
+            self._repeat(
+                device, {"source": name}, first_seconds=due_seconds, every_seconds=PATROL_EVERY // SECOND
+            )
         self._after(15, self._late_check_in)
         self._after(25, self._fall)
         self._after(40, self._cut_cable)
         self._after(240, self._mend_cable)
         self._schedule.run()
+
+    def _walk_on(self) -> None:
+        at, checkpoint = next(self._walks)
+
+        def arrive() -> None:
+            self._send("box", {"source": checkpoint})
+            self._walk_on()
+
+        self._after(max(at - wall_time(), 0) // SECOND, arrive)
 
     def _late_check_in(self) -> None:
         click.echo(

@@ -1,7 +1,8 @@
-"""A week of rounds and mishaps, played through the real timer."""
+"""A week of patrols, rounds and mishaps, played through the real timer."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from random import Random
 
@@ -20,8 +21,9 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
 from ..simulation.rehearsal import Rehearsal, check_in
+from .walks import walks
 
-ROUND = 45 * MINUTE
+PATROL_EVERY = 45 * MINUTE
 # How long before now each point was last seen. East Corner is overdue, and the box holds back Loading Bay's.
 _LAST_SEEN = {
     "north-gate": 41 * MINUTE,
@@ -29,18 +31,17 @@ _LAST_SEEN = {
     "loading-bay": 63 * MINUTE,
     "car-park": 12 * MINUTE,
 }
-# The rest are counted back from now too: rounds that were skipped, and stretches of trouble.
+# The rest are counted back from now too: patrols that were skipped, and stretches of trouble.
 _SKIPPED = {"east-corner": {9, 58, 131}, "north-gate": {37, 170}, "loading-bay": {5, 6, 96}}
-_LATE_ROUND = ("north-gate", 70)
+_LATE_PATROL = ("north-gate", 70)
 _CABLE_CUT = [(8 * HOUR, 6 * HOUR + 20 * MINUTE), (4 * DAY, 4 * DAY - 3 * HOUR)]
 _POWER_CUT = (2 * DAY + 5 * HOUR, 2 * DAY + 3 * HOUR)
 _ROOM_EMPTY = [(3 * HOUR, 3 * HOUR - 14 * MINUTE), (3 * DAY, 3 * DAY - 50 * MINUTE)]
 _MUTED = (5 * HOUR + 50 * MINUTE, 2 * HOUR)
 
 
-def live_a_week(site: Site, data: Path) -> dict[str, int]:
+def live_a_week(site: Site, data: Path, now: int) -> dict[str, int]:
     """Returns when each patrol point was last seen."""
-    now = wall_time()
     rehearsal = Rehearsal(site, data, now - 7 * DAY)
     staff = _Staff(rehearsal)
     off, back = (now - ago for ago in _POWER_CUT)
@@ -78,10 +79,12 @@ def _records(site: Site, now: int) -> Iterator[tuple[int, Record]]:
         if not _within(ago, _ROOM_EMPTY):
             yield now - ago, Heard("box", [Event("guard-room", "person")])
     for name, last in _LAST_SEEN.items():
-        for number, ago in enumerate(range(last, 7 * DAY, ROUND)):
+        for number, ago in enumerate(range(last, 7 * DAY, PATROL_EVERY)):
             at = now - ago - (random.randrange(-5 * MINUTE, 5 * MINUTE) if number else 0)
             if number not in _SKIPPED.get(name, ()):
-                yield at + 35 * MINUTE * ((name, number) == _LATE_ROUND), check_in(site.checkpoint[name], at)
+                yield at + 35 * MINUTE * ((name, number) == _LATE_PATROL), check_in(site.checkpoint[name], at)
+    for at, name in takewhile(lambda visit: visit[0] < now, walks(site, now)):
+        yield at, check_in(site.checkpoint[name], at)
     for ago, source, kind in [(5 * DAY, "north-gate", "intrusion"), (30 * HOUR, "loading-bay", "parking")]:
         yield from ((now - ago + n * SECOND, Heard("box", [Event(source, kind)])) for n in range(20))
 
