@@ -21,7 +21,7 @@ FILE = click.Path(path_type=Path, allow_dash=True)
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="watchclock")
 def watchclock() -> None:
-    """Alerts when a patrol is not walked, a guard leaves the post, or a job goes quiet."""
+    """Alerts when a patrol or a round is not walked, a guard leaves the post, or a job goes quiet."""
 
 
 watchclock.add_command(user)
@@ -77,19 +77,24 @@ def init(options: Options) -> None:
 @click.argument("file", required=False, type=FILE)
 @with_options
 def check(options: Options, file: Path | None) -> None:
-    """Validate the site file."""
+    """Validate the site file, and show each route's next rounds."""
     from watchclock_shared.site.checks import warnings
+    from watchclock_shared.time.clock import wall_time
 
     from .commands.doctor import checked_site
+    from .commands.next_rounds import say_next_rounds
 
     path = file or options.config
     with _quoting_values():
         site = checked_site(path)
     for warning in warnings(site):
         click.echo(f"Warning: {warning}")
+    for route in site.routes:
+        click.echo(say_next_rounds(route, site, wall_time()))
     counts = [
         _counted(len(site.devices), "device"),
         _counted(len(site.checkpoints), "checkpoint"),
+        *([_counted(len(site.routes), "route")] if site.routes else []),
         _counted(len(site.watchers), "watcher"),
         _counted(len(site.targets), "target"),
     ]
@@ -99,7 +104,11 @@ def check(options: Options, file: Path | None) -> None:
 @watchclock.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
 def simulate(files: Sequence[Path]) -> None:
-    """Run scenario files on a virtual clock, through the real rules and ledger."""
+    """Run scenario files on a virtual clock, through the real rules and ledger.
+
+    It prints each alert and lapse, and each round that fell due. It exits with 1 if those are not what
+    the file lists under [expect].
+    """
     from .simulation.play import judge_scenario
     from .simulation.scenario import load_scenario
 
@@ -115,7 +124,7 @@ def simulate(files: Sequence[Path]) -> None:
             if outcome.text:
                 click.echo(f"      {outcome.text}")
         if not outcomes:
-            click.echo("  no alerts and no lapses")
+            click.echo("  no alerts and no lapses" + (", and no round fell due" if scenario.routes else ""))
         for difference in differences:
             click.echo(f"  FAILED: {difference}")
         if scenario.expect and not differences:

@@ -2,13 +2,20 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from tests.support.sites import checkpoint, device, job, watcher
+from tests.support.sites import checkpoint, device, job, route, watcher
 from watchclock_shared.messages.status import NotifierStatus, TargetStatus
 
 
 @pytest.fixture
 def site(website):
-    parts = [device(), checkpoint(threshold="1m"), checkpoint("west"), job(), watcher()]
+    parts = [
+        device(),
+        checkpoint(threshold="1m"),
+        checkpoint("west"),
+        job(),
+        watcher(),
+        route(checkpoints=["west"], every="1h"),
+    ]
     return website(*parts).event("fall").until("2m")
 
 
@@ -17,15 +24,16 @@ def test_real_answers_match_the_openapi_document(site):
     document = site.api("openapi.json").json
     validate(document)
     alert = site.items("alerts")[0]["id"]
+    round_id = site.items("rounds")[0]["id"]
     paths = [
         path
         for path, item in document["paths"].items()
         if "get" in item and path.startswith("/api") and "{name}" not in path
     ]
-    assert len(paths) >= 11
+    assert len(paths) >= 14
     for path in paths:
         schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        answer = site.api(path.format(alert=alert)).json
+        answer = site.api(path.format(alert=alert, round=round_id)).json
         jsonschema.validate(answer, schema | {"components": document["components"]})
 
 
@@ -52,6 +60,9 @@ def test_lists_are_paged(site):
         ("checkpoints/west/mute", '{"reason": "x"}', 400, "The duration is required"),
         ("checkpoints/west/mute", '{"for": 2, "reason": "x"}', 400, "not a duration"),
         ("checkpoints/west/mute", '{"for": ', 400, "not valid JSON"),
+        ("rounds?route=absent", None, 404, "no route"),
+        ("rounds/night.1.1", None, 404, "no such round"),
+        ("routes/absent/mute", '{"for": "2h", "reason": "x"}', 404, "no such route"),
         ("checkpoints/absent/mute", '{"for": "2h", "reason": "x"}', 404, "no such checkpoint"),
     ],
 )

@@ -16,7 +16,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.site.checks import warnings
 from watchclock_shared.site.load import parse_site, read_site_file
-from watchclock_shared.site.model import Device, Site
+from watchclock_shared.site.model import Device, Route, Site
 from watchclock_shared.site.urls import check_urls
 from watchclock_shared.storage.database import check, read_only
 from watchclock_shared.storage.disk import Disk
@@ -35,8 +35,10 @@ from ..options import Options
 from ..runtime.nightly import nightly_backups
 from ..runtime.url_check import url_mistakes
 from .backup import DATABASES
+from .next_rounds import say_next_rounds
 
 _PATIENCE_SECONDS = 4
+_POINTS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ def examine(options: Options) -> Iterator[Finding]:
     yield _nightly_backup(data)
     if site and LEDGER.filename in sound_databases:
         yield from _clocks_and_devices(data, site)
+        yield from _routes(data, site)
     if site and DELIVERIES.filename in sound_databases:
         yield from _targets(data, site)
 
@@ -192,6 +195,27 @@ def _device(device: Device, state: DeviceState | None, now: int) -> Iterator[Fin
         yield Finding("warn", f"{name} has never been heard. {remedy}.")
     elif not faults:
         yield Finding("ok", f"{name} was heard {say_duration(now - state.last_sign)} ago.")
+
+
+def _routes(data: Path, site: Site) -> Iterator[Finding]:
+    with read_only(data / LEDGER.filename) as connection:
+        states = Ledger(connection).checkpoints.some(site.routes_through)
+    seen = {name for name, state in states.items() if state.seen_here}
+    for route in site.routes:
+        yield _route(route, site, never_seen=[name for name in route.checkpoints if name not in seen])
+
+
+def _route(route: Route, site: Site, never_seen: list[str]) -> Finding:
+    if not never_seen:
+        return Finding("ok", say_next_rounds(route, site, wall_time()))
+    named = ", ".join(never_seen[:_POINTS_NAMED])
+    if len(never_seen) > _POINTS_NAMED:
+        named += f" and {len(never_seen) - _POINTS_NAMED} more"
+    return Finding(
+        "warn",
+        f'Route "{route.id}" has never had a check-in at {named}, so no round of it has been done. '
+        "Check in there, and see the Setup page.",
+    )
 
 
 def _targets(data: Path, site: Site) -> Iterator[Finding]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from watchclock_shared.messages.commands import MuteFor
+from watchclock_shared.messages.commands import MuteFor, MuteRoute
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.records import Downtime, Heard
 from watchclock_shared.messages.rounds import Round
 from watchclock_shared.messages.views import Alert
+from watchclock_shared.text.labels import POINT_WORDS
+from watchclock_shared.text.times import say_time
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.spans import merge
 
@@ -71,13 +74,12 @@ def perform(scenario: Scenario, rehearsal: Rehearsal) -> None:
             rehearsal.hear(start + at, check_in(scenario.checkpoint[step.visit], happened))
         elif step.restart:
             rehearsal.restart_timer(start + at)
-        elif step.mute and step.until:
+        elif (muted := step.mute or step.mute_route) and step.until:
             rehearsal.pulse(start + at)
             order_id = rehearsal.rpc.new_id()
+            mute = MuteRoute if step.mute_route else MuteFor
             rehearsal.ask(
-                MuteFor(
-                    step.mute, step.until - at, "Muted", id=order_id, author="scenario", role="supervisor"
-                )
+                mute(muted, step.until - at, "Muted", id=order_id, author="scenario", role="supervisor")
             )
     # If the power is still off at the end, nothing has been judged since it went.
     rehearsal.pulse(start + next((off for off, back in cuts if off <= end < back), end + 1))
@@ -114,7 +116,14 @@ def judge_scenario(scenario: Scenario) -> tuple[list[Outcome], list[str]]:
         for x in lapses
     ]
     real_rounds = [
-        _round(each.route, each.due_at - scenario.start, each.verdict, each.visited, each.flags)
+        _round(
+            each.route,
+            each.due_at - scenario.start,
+            each.verdict,
+            each.visited,
+            each.flags,
+            _say_round(each, scenario.zone),
+        )
         for each in rounds
         if each.due_at < scenario.start + scenario.scenario.end
     ]
@@ -134,9 +143,22 @@ def judge_scenario(scenario: Scenario) -> tuple[list[Outcome], list[str]]:
     return real_alerts + real_lapses + real_rounds, differences
 
 
-def _round(route: str, due: int, verdict: str | None, visited: int, flags: Sequence[str]) -> Outcome:
+def _round(
+    route: str, due: int, verdict: str | None, visited: int, flags: Sequence[str], text: str = ""
+) -> Outcome:
     result = ", ".join([verdict or "open", f"{visited} visited", *sorted(flags)])
-    return Outcome(f"round {route}", due, None, result, is_a_deadline=True)
+    return Outcome(f"round {route}", due, None, result, text, is_a_deadline=True)
+
+
+def _say_round(round: Round, zone: tzinfo) -> str:
+    """Its hours by the site's clock, and the points that were not visited."""
+    opened = say_time(round.opens_at, zone, round.opens_at)
+    sentences = [f"From {opened} to {say_time(round.due_at, zone, round.opens_at)}."]
+    for verdict, word in POINT_WORDS.items():
+        names = [point.name for point in round.points if point.verdict == verdict]
+        if names and verdict != "visited":
+            sentences.append(f"{word}: {', '.join(names)}.")
+    return " ".join(sentences)
 
 
 def _arrivals(scenario: Scenario) -> Iterator[tuple[int, Step]]:

@@ -36,6 +36,7 @@ _FIELDS = {
     "power": ({"until"}, {"until"}),
     "restart": (set(), set()),
     "mute": ({"until"}, {"until"}),
+    "mute_route": ({"until"}, {"until"}),
 }
 """For each kind of step, the other keys that it allows and those that it needs."""
 
@@ -49,6 +50,7 @@ class Step(Table):
     power: Annotated[Literal["off"], Lowered] | None = None
     restart: Annotated[Literal["timer"], Lowered] | None = None
     mute: Id | None = None
+    mute_route: Id | None = None
     until: Offset | None = None
 
     @model_validator(mode="after")
@@ -121,8 +123,11 @@ def load_scenario(path: Path) -> Scenario:
     beats = 0
     for number, step in enumerate(timeline.steps, 1):
         known = scenario.device if step.heartbeats else scenario.checkpoint
-        if (name := step.visit or step.mute or step.heartbeats) and name not in known:
-            raise Refusal(f'{path}: [scenario]: step {number} names "{name}"; use one of: {", ".join(known)}')
+        name = step.visit or step.mute or step.heartbeats or step.mute_route
+        ids = scenario.route if step.mute_route else known
+        if name and name not in ids:
+            listed = ", ".join(ids) or "none yet"
+            raise Refusal(f'{path}: [scenario]: step {number} names "{name}"; use one of: {listed}')
         if step.every and step.until:
             beats += (min(step.until, timeline.end) - step.at) // step.every
     if timeline.end > LONGEST or beats > MOST_HEARTBEATS:

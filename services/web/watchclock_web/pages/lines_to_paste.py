@@ -12,6 +12,7 @@ from watchclock_shared.vocabulary import ALARM_KINDS, KINDS, fold
 _NEVER_VISITS = ("fall", "fire", "panic", "tamper", "video_loss", "gas", "carbon_monoxide", "water_leak")
 # What a door says of itself, or of a badge that it refused. Nobody in particular need have been there.
 _DOOR_EVENT = re.compile(rf"{ACCESS_DENIED}|accesscontrol|door(?!_?bell)")
+_POST = 'rule = "post"'
 _LONGEST_STEM = 58  # leaves room in an id for a number after it
 
 
@@ -20,7 +21,7 @@ def kinds_sent(source: Source) -> list[str]:
     return list(dict.fromkeys([*source.kinds, source.kind]))
 
 
-def lines_to_paste(source: Source, checkpoint_id: str) -> str | None:
+def lines_to_paste(source: Source, checkpoint_id: str, has_routes: bool) -> str | None:
     """None if nothing that it has sent could be a visit."""
     rule_lines = _rule_lines(kinds_sent(source))
     if not rule_lines:
@@ -33,6 +34,9 @@ def lines_to_paste(source: Source, checkpoint_id: str) -> str | None:
         f"source = {_quoted(source.source)}",
         *rule_lines,
     ]
+    if has_routes and _POST not in rule_lines:
+        # The lines keep their threshold, since without one they are a mistake until a route lists the id.
+        lines.insert(-1, "# To have it only on a round, add its id to a [[route]] and delete the next line.")
     return "\n".join(lines)
 
 
@@ -52,7 +56,7 @@ def _rule_lines(kinds: list[str]) -> list[str]:
     if "input" in kinds or "access" in kinds:
         return ['threshold = "60m"']
     if "person" in kinds:
-        return ['rule = "post"', 'threshold = "10m"']
+        return [_POST, 'threshold = "10m"']
     if any(_DOOR_EVENT.search(fold(kind)) for kind in kinds):
         return ["# A badge or a press will count. The door's own events will not.", 'threshold = "60m"']
     possible = [kind for kind in kinds if kind not in _NEVER_VISITS]
