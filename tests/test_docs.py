@@ -33,7 +33,16 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(
     "table",
-    [model.Settings, model.Device, model.Checkpoint, model.Alarm, model.Watcher, model.Target, model.Key],
+    [
+        model.Settings,
+        model.Device,
+        model.Checkpoint,
+        model.Route,
+        model.Alarm,
+        model.Watcher,
+        model.Target,
+        model.Key,
+    ],
 )
 def test_every_key_is_described(table):
     page = (PROJECT / "docs/site-file.md").read_text().replace("[device.map]", "map")
@@ -47,6 +56,15 @@ def test_the_example_site_and_scenario_do_what_they_say():
     outcomes, differences = judge_scenario(scenario)
     assert len(outcomes) == 1
     assert differences == []
+
+
+@pytest.mark.parametrize("first_block", [0, 2], ids=["condominium", "warehouse"])
+def test_the_examples_of_rounds_do_what_they_say(first_block):
+    site, timeline = toml_blocks("rounds.md")[first_block : first_block + 2]
+    assert parse_site(site.encode(), Path("example"), model.Site).routes
+    scenario = parse_site((site + timeline).encode(), Path("example"), Scenario)
+    assert scenario.expect.rounds
+    assert judge_scenario(scenario)[1] == []
 
 
 def test_the_site_with_no_cameras_is_whole():
