@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..time.spans import Span
 from ..traits import Rule
-from ..vocabulary import Severity, State, Status, Verdict
+from ..vocabulary import State, Status, Verdict
 from .commands import Deed, ReceiptOutcome
 from .evidence import Lapse, Mute
 from .question import Question
@@ -206,22 +206,6 @@ class AskMutes(Question[dict[str, Mute]]):
     """Those in force, by checkpoint."""
 
     checkpoints: list[str]
-
-
-@dataclass
-class SiteMetrics:
-    """What the metrics are made from."""
-
-    checkpoints: list[CheckpointView]
-    devices: list[DeviceView]
-    alerts: list[tuple[Rule, Severity, Status, int]]
-    disk_free_bytes: int
-    disk_bytes: int
-
-
-@dataclass
-class AskSiteMetrics(Question[SiteMetrics]):
-    pass
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """How checkpoints, devices and watchers stand now."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from statistics import median_low
@@ -11,7 +11,6 @@ from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
 from watchclock_shared.site.model import Checkpoint
-from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.traits import CHECKPOINT_RULES
 from watchclock_shared.vocabulary import BlindCause
@@ -153,17 +152,6 @@ def watchers(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
         for name in names
         if (state := ledger.watchers.get(name))
     ]
-
-
-def site_metrics(snapshot: Snapshot, _ask: q.AskSiteMetrics, disk: Callable[[], Disk]) -> q.SiteMetrics:
-    room = disk()
-    return q.SiteMetrics(
-        checkpoints=checkpoints(snapshot, snapshot.site.checkpoint),
-        devices=devices(snapshot, snapshot.site.device),
-        alerts=snapshot.ledger.alerts.standing_counts(),
-        disk_free_bytes=room.free,
-        disk_bytes=room.size,
-    )
 
 
 def sources(snapshot: Snapshot, _ask: q.AskSources) -> list[q.Source]:

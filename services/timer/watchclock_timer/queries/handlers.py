@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from watchclock_shared.messages import queries as q
+from watchclock_shared.messages.metrics import AskSiteMetrics
+from watchclock_shared.messages.openings import AskOpenings
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes
 from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTimeline, AskVisits
@@ -14,6 +16,8 @@ from watchclock_shared.storage.disk import Disk
 
 from . import current, feed, history, routes, timeline
 from .board import board, critical
+from .metrics import site_metrics
+from .openings import openings
 from .report import report
 from .snapshot import Snapshot
 
@@ -43,7 +47,8 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("history", AskRounds, routes.page_of_rounds)
     answer("quick", q.AskDevices, current.page_of_devices)
     answer("quick", q.AskWatchers, current.page_of_watchers)
-    answer("quick", q.AskSiteMetrics, partial(current.site_metrics, disk=partial(Disk.under, host.data)))
+    answer("prompts", AskOpenings, openings)
+    answer("quick", AskSiteMetrics, partial(site_metrics, disk=partial(Disk.under, host.data)))
     answer("quick", q.AskSources, current.sources)
     answer("quick", q.AskPicturesInUse, current.pictures_in_use)
     answer("quick", q.AskStory, history.story)

@@ -46,7 +46,7 @@ def source_rows(sources: list[Source], site: Site) -> dict[str, list[SourceRow]]
         if not points:
             checkpoint_id = unused_id(source, taken)
             taken.add(checkpoint_id)
-            lines = lines_to_paste(source, checkpoint_id)
+            lines = lines_to_paste(source, checkpoint_id, has_routes=bool(site.routes))
         rows[source.device].append(SourceRow(source, [_counting(point, source) for point in points], lines))
     return {
         device.id: sorted(rows[device.id], key=lambda row: -row.source.last_at) for device in site.devices
