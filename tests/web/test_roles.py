@@ -56,6 +56,7 @@ LOWEST_ROLE = {
     "GET /alerts/<alert>": "viewer",
     "GET /api/v1/pictures/<name>": "viewer",
     "GET /report": "viewer",
+    "GET /rounds/<round>": "viewer",
     "GET /setup": "admin",
     "GET /people": "admin",
     "POST /people": "admin",

@@ -31,6 +31,7 @@ from .pages.history import history
 from .pages.login import login
 from .pages.people import people
 from .pages.report import report
+from .pages.round import round_page
 from .pages.setup import setup
 from .pages.wall import wall
 from .pages.welcome import welcome
@@ -47,6 +48,7 @@ _BLUEPRINTS = (
     alert_page,
     history,
     report,
+    round_page,
     setup,
     people,
     login,

@@ -8,18 +8,12 @@ from ..traits import Rule
 from ..vocabulary import State, Status, Verdict
 from .commands import Deed, ReceiptOutcome
 from .evidence import Lapse, Mute
-from .question import Question
+from .question import Paging, Question
 from .report import Report
 from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
 from .wire import Instant
 
 LONGEST_PAGE = 1000
-
-
-@dataclass(kw_only=True)
-class Paging:
-    limit: int = 100
-    cursor: str | None = None
 
 
 @dataclass
@@ -62,8 +56,12 @@ class AskLapses(Question[Page[Lapse]], Paging):
 
 @dataclass
 class AskReport(Question[Report]):
+    """With `whole_grids` no round is left out of the grids, and too many are refused."""
+
     start: int
     end: int
+    route: str | None = None
+    whole_grids: bool = False
 
 
 @dataclass

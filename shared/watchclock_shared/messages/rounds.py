@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .evidence import Excuse, Mute, Stretch
-from .queries import Paging
-from .question import Question
+from .question import Paging, Question
 from .views import Page
 from .wire import Instant
 

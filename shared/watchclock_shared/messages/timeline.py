@@ -7,8 +7,8 @@ from ..time.durations import FOREVER
 from ..traits import Rule
 from ..vocabulary import CheckpointRule, Status
 from .evidence import Lapse, Mute
-from .queries import Action, Paging
-from .question import Question
+from .queries import Action
+from .question import Paging, Question
 from .report import Outage
 from .rounds import Round
 from .views import Alert, CheckpointView, EventView, Page

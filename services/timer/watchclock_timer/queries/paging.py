@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import Paging
+from watchclock_shared.messages.question import Paging
 from watchclock_shared.messages.views import Page
 
 from ..store.base import stored_number

@@ -82,6 +82,11 @@ class LapseStore(Store):
         start, end = span
         return self._read(_STORED.where(_lapses.end > start, _lapses.start < end))
 
+    def overlapping_at(self, checkpoints: Collection[str], span: Span) -> list[StoredLapse]:
+        start, end = span
+        these = _lapses.checkpoint.in_(checkpoints)
+        return self._read(_STORED.where(these, _lapses.end > start, _lapses.start < end))
+
     def ending_after(self, at: int, of: Collection[str]) -> list[StoredLapse]:
         # Filtering by checkpoint in SQL would make SQLite read each one's whole history.
         wanted = set(of)

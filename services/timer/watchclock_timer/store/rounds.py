@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, delete, select, tuple_
+from sqlalchemy import Select, delete, func, select, tuple_
 
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.spans import Span
@@ -98,6 +98,15 @@ class RoundStore(Store):
         return list(
             self._read(query.order_by(*(key.desc() if newest_first else key for key in order)).limit(limit))
         )
+
+    def count_opening_in(self, span: Span, route: str) -> int:
+        start, end = span
+        query = select(func.count()).where(
+            _rounds.route == route,
+            _rounds.due.between(start, end + LONGEST_WINDOW),
+            _rounds.opens.between(start, end - 1),
+        )
+        return self._execute(query).scalar() or 0
 
     def forget_from(self, route: str, key: RoundKey) -> None:
         self._execute(delete(self.table).where(_rounds.route == route, tuple_(*_KEY) >= key))

@@ -26,6 +26,7 @@ _NEAREST = [query.limit(1) for query in (_BEFORE, _AT, _AFTER)]
 _DURING = select(_visits.at, _visits.via).where(
     _OF, _visits.at >= bindparam("start"), _visits.at < bindparam("end")
 )
+_COUNT = _DURING.with_only_columns(func.count()).where(_visits.via.is_(None))
 _SEEN = (
     select(_visits.checkpoint, _visits.at, _visits.received_at, _visits.via)
     .where(_visits.checkpoint.in_(bindparam("checkpoints", expanding=True)))
@@ -96,6 +97,11 @@ class VisitStore(Store):
             own=[at for at, via in rows if via is None],
             covered=[at for at, via in rows if via is not None],
         )
+
+    def count_during(self, checkpoint: str, span: Span) -> int:
+        """Of its own visits."""
+        start, end = span
+        return self._execute(_COUNT, {"checkpoint": checkpoint, "start": start, "end": end}).scalar() or 0
 
     def seen_at(self, checkpoints: Collection[str], first: int, last: int) -> dict[str, list[Seen]]:
         """Each one's own visits between those times, ends included, in order."""
