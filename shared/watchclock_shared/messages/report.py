@@ -1,9 +1,11 @@
 """The patrol report, as the timer works it out and the web service lays it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..vocabulary import BlindCause, Cause, CheckpointRule
 from .evidence import From, Lapse, Mute, To
+from .round_report import Grid, PointCounts, RouteFigures, RouteMute
+from .rounds import Round
 from .views import Alert
 from .wire import Instant
 
@@ -27,7 +29,7 @@ class Figures:
     checkpoint: str
     name: str
     rule: CheckpointRule | None
-    threshold_seconds: int | None
+    threshold_seconds: int | None  # null for a checkpoint that was only on routes
     visits: int
     covered_visits: int
     missed: int
@@ -45,6 +47,12 @@ class Figures:
     unexcused_seconds: int  # duty time, watched or not, that is in no mute and no excused lapse
     carried_over: int  # lapses that fell due earlier and ran into the period; they are in no other count
     in_total: bool  # false for a job, unless the report has nothing else
+    on_rounds: PointCounts | None = None  # null if no round that is counted asked for it
+
+    @property
+    def is_only_on_routes(self) -> bool:
+        """It then has no duty of its own, and so no lapses and no compliance."""
+        return self.rule is not None and self.threshold_seconds is None
 
 
 @dataclass(slots=True)
@@ -91,6 +99,9 @@ class Report:
     """`items` has each checkpoint; `total` leaves out jobs, unless there is nothing else.
 
     `lapses` fell due in the period. `carried_over` fell due before it, and were still overdue in it.
+
+    `routes` counts every round that opened in the period. On a large site, `grids` and `rounds_not_done` have
+    only the worst. `route` is the one that the report was narrowed to, if it was.
     """
 
     site: str
@@ -108,4 +119,10 @@ class Report:
     mutes: list[Mute]
     outages: list[Outage]
     unwatched: list[UnwatchedTime]
+    route: str | None = None
+    routes: list[RouteFigures] = field(default_factory=list)
+    routes_total: RouteFigures | None = None
+    grids: list[Grid] = field(default_factory=list)
+    rounds_not_done: list[Round] = field(default_factory=list)
+    route_mutes: list[RouteMute] = field(default_factory=list)
     next: None = None

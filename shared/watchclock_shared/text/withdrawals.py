@@ -23,7 +23,8 @@ def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> s
         # An earlier release withdrew it. `resolved_at` is no guide, since it may be days too early.
         return "When that came, and what it was, was not recorded."
     if alert.withdrawn_by:
-        return _visit(alert.withdrawn_by, zone, names)
+        shown = "the round was walked in time" if alert.rule == "round" else "it was not overdue"
+        return _visit(alert.withdrawn_by, zone, names, shown)
     if TRAITS[alert.rule].about_checkpoint:
         return (
             "It was not overdue after a change to the site file, such as a longer threshold, "
@@ -32,15 +33,15 @@ def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> s
     return "This computer's clock had been wrong, and was put right."
 
 
-def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
+def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str], shown: str) -> str:
     began = say_stamp(visit.at, zone, seconds=True)
     elsewhere = f"at {names.get(visit.via, visit.via)}" if visit.via else None
     if visit.until and visit.until > visit.at:
         left = say_time(visit.until, zone, visit.at, seconds=True)
-        return f"Someone was {elsewhere or 'there'} from {began} until {left}, so it was not overdue."
+        return f"Someone was {elsewhere or 'there'} from {began} until {left}, so {shown}."
     check_in = f"The check-in of {began} {elsewhere}" if elsewhere else f"The check-in of {began}"
     if visit.received_at > visit.at:
         check_in += f", which arrived on {say_stamp(visit.received_at, zone, seconds=True)},"
     elif visit.device_time not in (None, visit.at):
         check_in += ", which its device had dated wrongly,"
-    return f"{check_in} showed that it was not overdue."
+    return f"{check_in} showed that {shown}."

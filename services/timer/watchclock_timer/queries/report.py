@@ -2,24 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.messages.report import FORMULA, Outage, Report
+from watchclock_shared.messages.report import FORMULA, Figures, Outage, Report
+from watchclock_shared.messages.round_report import RouteMute
+from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.time.spans import Span, clip
 
 from ..rules.figures import (
     CheckpointPeriod,
     fell_due_in,
     figures,
+    figures_without_threshold,
     is_carried_into,
     making_up_the_total,
     total,
     unwatched_times,
 )
 from ..rules.heat_map import heat_map
-from ..rules.sight import BLIND_CAUSES, Evidence
+from ..rules.round_figures import total_of_routes
+from ..rules.schedule import Schedule, Terms
+from ..rules.sight import BLIND_CAUSES
+from .report_rounds import reported_rounds, routes_during
+from .report_scope import Scope, one_route, whole_site
 from .snapshot import Snapshot
 
 
@@ -35,14 +43,30 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     configured_at = min((schedule.terms[0].since for schedule in snapshot.schedules.values()), default=now)
     past = (max(start, configured_at), min(ask.end, now))
 
-    evidence = ledger.evidence(past)
-    lapses = [snapshot.lapse(stored) for stored in ledger.lapses.overlapping(period)]
-    points = list(_checkpoints(snapshot, period, past, evidence, lapses))
-    totalled = making_up_the_total(points)
+    routes = routes_during(snapshot, period, ask.route)
+    rounds = reported_rounds(snapshot, period, routes, ask.whole_grids)
+    if ask.route is None:
+        scope = whole_site(snapshot, period, past)
+    else:
+        scope = one_route(snapshot, ask.route, routes[ask.route], period, past)
+
+    lapses = [snapshot.lapse(stored) for stored in scope.lapses]
+    points = list(_checkpoints(snapshot, scope, period, past, lapses))
+    totalled = making_up_the_total(points, has_routes=bool(routes))
     totalled_ids = {point.checkpoint for point in totalled}
-    items = [figures(point, period, now, in_total=point.checkpoint in totalled_ids) for point in points]
+    rows = {
+        point.checkpoint: figures(point, period, now, point.checkpoint in totalled_ids) for point in points
+    }
+    rows |= {row.checkpoint: row for row in _only_on_routes(snapshot, scope, period)}
+    items = [
+        replace(rows[name], on_rounds=rounds.by_checkpoint.get(name))
+        for name in scope.schedules
+        if name in rows
+    ]
+    has_only_rounds = bool(routes) and not totalled
     lapses.sort(key=lambda lapse: (lapse.due_at, lapse.checkpoint))
-    mutes = [mute for mute in evidence.mutes if mute.start < mute.end]
+    mutes = [mute for mute in scope.evidence.mutes if mute.start < mute.end]
+    outages = _outages(snapshot, scope, past, only_used=ask.route is not None)
     return Report(
         site=snapshot.site.settings.label,
         timezone=snapshot.site.zone.key,
@@ -52,29 +76,34 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         formula=FORMULA,
         total=total([item for item in items if item.in_total]),
         items=items,
-        days=heat_map(totalled, past, period, snapshot.site.zone, now),
+        days=[] if has_only_rounds else heat_map(totalled, past, period, snapshot.site.zone, now),
         lapses=[lapse for lapse in lapses if fell_due_in(period, lapse)],
         carried_over=[lapse for lapse in lapses if is_carried_into(period, lapse, now)],
-        withdrawals=ledger.alerts.withdrawn_that_opened_in(period),
-        mutes=sorted(mutes, key=lambda mute: mute.start),
-        outages=sorted(_outages(snapshot, evidence, past), key=lambda outage: outage.start),
+        withdrawals=scope.withdrawals,
+        mutes=[mute for mute in mutes if not route_in(mute.checkpoint)],
+        outages=sorted(outages, key=lambda outage: outage.start),
         unwatched=unwatched_times(totalled),
+        route=ask.route,
+        routes=rounds.routes,
+        routes_total=total_of_routes(rounds.routes) if routes else None,
+        grids=rounds.grids,
+        rounds_not_done=rounds.not_done,
+        route_mutes=list(_route_mutes(mutes)),
     )
 
 
 def _checkpoints(
-    snapshot: Snapshot, period: Span, past: Span, evidence: Evidence, lapses: list[Lapse]
+    snapshot: Snapshot, scope: Scope, period: Span, past: Span, lapses: list[Lapse]
 ) -> Iterator[CheckpointPeriod]:
-    """In the site file's order, and then those that have left it."""
+    """Those that had a threshold in the period."""
     _, end = period
     lapses_of: dict[str, list[Lapse]] = defaultdict(list)
     for lapse in lapses:
         lapses_of[lapse.checkpoint].append(lapse)
-    listed = [name for name in snapshot.site.checkpoint if name in snapshot.schedules]
-    removed = sorted(snapshot.schedules.keys() - snapshot.site.checkpoint.keys())
-    for name in [*listed, *removed]:
-        schedule = snapshot.schedules[name]
-        terms = schedule.terms_at(min(end - 1, snapshot.now))
+    for name, schedule in scope.schedules.items():
+        terms = _terms(schedule, period, snapshot.now)
+        if not terms.has_threshold:
+            continue
         duty = schedule.on_duty(*past)
         visits = snapshot.ledger.visits.times_during(name, period)
         existed = not terms.removed and terms.since < end
@@ -85,7 +114,7 @@ def _checkpoints(
                 checkpoint=name,
                 terms=terms,
                 duty=duty,
-                sight=evidence.sight(name, schedule, past),
+                sight=scope.evidence.sight(name, schedule, past),
                 visits=own,
                 covered_visits=covered,
                 stays=snapshot.ledger.visits.present_during(name, past),
@@ -93,14 +122,40 @@ def _checkpoints(
             )
 
 
-def _outages(snapshot: Snapshot, evidence: Evidence, past: Span) -> Iterator[Outage]:
-    all_terms = (terms for schedule in snapshot.schedules.values() for terms in schedule.terms)
+def _only_on_routes(snapshot: Snapshot, scope: Scope, period: Span) -> Iterator[Figures]:
+    """Their visits are only counted, since a large site has millions in a month."""
+    start, end = period
+    for name, schedule in scope.schedules.items():
+        terms = _terms(schedule, period, snapshot.now)
+        if terms.has_threshold:
+            continue
+        if listed := [span for each, span in schedule.parts(start, end) if not each.removed]:
+            visits = sum(snapshot.ledger.visits.count_during(name, span) for span in listed)
+            yield figures_without_threshold(name, terms, visits)
+
+
+def _terms(schedule: Schedule, period: Span, now: int) -> Terms:
+    """Those at the period's end, but with its last threshold if it gave that up in the period."""
+    start, end = period
+    terms = schedule.terms_at(min(end - 1, now))
+    thresholds = [each.threshold for each, _ in schedule.parts(start, end) if each.has_threshold]
+    return replace(terms, threshold=thresholds[-1]) if thresholds and not terms.has_threshold else terms
+
+
+def _route_mutes(mutes: list[Mute]) -> Iterator[RouteMute]:
+    for mute in mutes:
+        if route := route_in(mute.checkpoint):
+            yield RouteMute(route, mute.start, mute.end, mute.author, mute.reason, mute.author_id)
+
+
+def _outages(snapshot: Snapshot, scope: Scope, past: Span, only_used: bool) -> Iterator[Outage]:
+    """With `only_used`, a camera that serves none of the scope's checkpoints is left out."""
+    all_terms = (terms for schedule in scope.schedules.values() for terms in schedule.terms)
     used = {(terms.device, source) for terms in all_terms for source in terms.sources}
-    for stretch in evidence.unwatched:
+    for stretch in scope.evidence.unwatched:
+        is_unused = stretch.source and (stretch.owner, stretch.source) not in used
         # A broker also tells of lamps and plugs that are offline, which are nothing to the client.
-        is_idle = (
-            stretch.cause == "offline" and stretch.source and (stretch.owner, stretch.source) not in used
-        )
+        is_idle = is_unused and (only_used or stretch.cause == "offline")
         if stretch.cause in BLIND_CAUSES and not is_idle:
             device = snapshot.site.device.get(stretch.owner)
             name = device.label if device else stretch.owner

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import sub
 
 from watchclock_shared.messages.evidence import Lapse
@@ -43,9 +43,10 @@ def is_carried_into(period: Span, lapse: Lapse, now: int) -> bool:
     return lapse.due_at < start < end
 
 
-def making_up_the_total(points: list[CheckpointPeriod]) -> list[CheckpointPeriod]:
+def making_up_the_total(points: list[CheckpointPeriod], has_routes: bool) -> list[CheckpointPeriod]:
     """Jobs say nothing about guards, so they make up the total only where there is nothing else."""
-    return [point for point in points if point.terms.rule != "job"] or points
+    guarded = [point for point in points if point.terms.rule != "job"]
+    return guarded if guarded or has_routes else points
 
 
 def unwatched_times(points: list[CheckpointPeriod]) -> list[UnwatchedTime]:
@@ -107,6 +108,11 @@ def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> 
         carried_over=sum(is_carried_into(period, lapse, now) for lapse in point.lapses),
         in_total=in_total,
     )
+
+
+def figures_without_threshold(checkpoint: str, terms: Terms, visits: int) -> Figures:
+    """For one that was only on routes. With no duty of its own, it adds only its visits to the total."""
+    return replace(total([]), checkpoint=checkpoint, name=terms.name, rule=terms.rule, visits=visits)
 
 
 def total(rows: Sequence[Figures]) -> Figures:

@@ -1,0 +1,112 @@
+"""Gathers the rounds for the patrol report."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.round_report import Grid, PointCounts, RouteFigures
+from watchclock_shared.messages.rounds import Round
+from watchclock_shared.time.spans import Span
+
+from ..rules.round_figures import Outcome, counts_by_checkpoint, is_done, route_figures, total_of_points
+from ..rules.round_grids import RoutePeriod, grid_of, grids_that_fit, worst_rounds, worst_routes
+from ..rules.routes import RouteTerms
+from .routes import counted_rounds, judged, known_route
+from .snapshot import Snapshot
+
+MOST_ROUNDS = 150_000
+MOST_CELLS_OF_WHOLE_GRIDS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReportedRounds:
+    routes: list[RouteFigures]
+    by_checkpoint: dict[str, PointCounts]
+    grids: list[Grid]
+    not_done: list[Round]
+
+
+def routes_during(snapshot: Snapshot, period: Span, only: str | None) -> dict[str, list[RouteTerms]]:
+    """Each route's terms in the period. They are in the site file's order, then those that have left it."""
+    plans = snapshot.ledger.plans
+    if only is not None:
+        return {only: _terms_during(snapshot, known_route(snapshot, only), period) or [plans[only].latest]}
+    listed = [name for name in snapshot.site.route if name in plans.all]
+    removed = sorted(plans.all.keys() - snapshot.site.route.keys())
+    return {name: terms for name in [*listed, *removed] if (terms := _terms_during(snapshot, name, period))}
+
+
+def reported_rounds(
+    snapshot: Snapshot, period: Span, routes: dict[str, list[RouteTerms]], whole_grids: bool
+) -> ReportedRounds:
+    """One route is read at a time, and only what may be shown is kept, so that a large site fits memory."""
+    _refuse_too_many(snapshot, period, routes, whole_grids)
+    figures = []
+    counts_at: dict[str, list[PointCounts]] = defaultdict(list)
+    for_grids: list[RoutePeriod] = []
+    not_done: list[Round] = []
+    for route, terms in routes.items():
+        outcomes, its_not_done = _outcomes(snapshot, period, route)
+        by_checkpoint = counts_by_checkpoint(outcomes)
+        for checkpoint, counts in by_checkpoint.items():
+            counts_at[checkpoint].append(counts)
+        points = total_of_points(list(by_checkpoint.values()))
+        figures.append(route_figures(route, terms[-1].name, outcomes, points))
+        not_done = worst_rounds([*not_done, *its_not_done])
+        if outcomes:
+            for_grids.append(RoutePeriod(figures[-1], outcomes))
+        if not whole_grids:
+            for_grids = worst_routes(for_grids)
+
+    def name_of(checkpoint: str) -> str:
+        _, end = period
+        return snapshot.schedules[checkpoint].terms_at(min(end - 1, snapshot.now)).name
+
+    if whole_grids:
+        grids = [grid_of(each, name_of) for each in for_grids]
+    else:
+        grids = sorted(grids_that_fit(for_grids, name_of), key=lambda grid: list(routes).index(grid.route))
+    return ReportedRounds(
+        routes=figures,
+        by_checkpoint={checkpoint: total_of_points(counts) for checkpoint, counts in counts_at.items()},
+        grids=grids,
+        not_done=not_done,
+    )
+
+
+def _terms_during(snapshot: Snapshot, route: str, period: Span) -> list[RouteTerms]:
+    start, end = period
+    in_force = snapshot.ledger.plans[route].in_force()
+    return [
+        terms for terms, (since, until) in in_force if since < end and until > start and not terms.removed
+    ]
+
+
+def _outcomes(snapshot: Snapshot, period: Span, route: str) -> tuple[list[Outcome], list[Round]]:
+    """Of all its rounds, and then the evidence for those that fell due and are not done."""
+    outcomes = []
+    not_done = []
+    for counted in counted_rounds(snapshot, period, [route]):
+        if is_done(counted):
+            outcomes.append(Outcome.of_done(counted))
+            continue
+        round = judged(snapshot, counted)
+        outcomes.append(Outcome.of(counted, round))
+        if round.verdict:
+            not_done.append(round)
+    return outcomes, not_done
+
+
+def _refuse_too_many(
+    snapshot: Snapshot, period: Span, routes: dict[str, list[RouteTerms]], whole_grids: bool
+) -> None:
+    remedy = "choose one route or a shorter period" if len(routes) > 1 else "choose a shorter period"
+    rounds = sum(snapshot.ledger.rounds.count_opening_in(period, route) for route in routes)
+    if rounds > MOST_ROUNDS:
+        raise Refusal(f"That period has {rounds:,} rounds, and a report holds {MOST_ROUNDS:,}; {remedy}")
+    points = len({name for terms in routes.values() for each in terms for name in each.checkpoints})
+    if whole_grids and rounds * points > MOST_CELLS_OF_WHOLE_GRIDS:
+        raise Refusal(
+            f"A grid of {rounds:,} rounds by {points:,} points is over the limit of "
+            f"{MOST_CELLS_OF_WHOLE_GRIDS:,} cells; {remedy}"
+        )

@@ -1,0 +1,108 @@
+"""The report's counts of rounds, and of the points that they asked for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from watchclock_shared.messages.round_report import Cell, PointCounts, RouteFigures
+from watchclock_shared.messages.rounds import Round, RoundPoint, RoundVerdict
+
+from .round_counts import Counted
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """As much of a judged round as the counts and the grid need."""
+
+    counted: Counted
+    verdict: RoundVerdict | None
+    first_verdict: RoundVerdict | None
+    cells: tuple[Cell, ...]  # for each of the round's checkpoints, in their order
+
+    @staticmethod
+    def of_done(counted: Counted) -> "Outcome":
+        visited: tuple[Cell] = ("visited",)
+        return Outcome(counted, "done", "done", visited * len(counted.count.times))
+
+    @staticmethod
+    def of(counted: Counted, round: Round) -> "Outcome":
+        cells = tuple(_cell(round, point) for point in round.points)
+        return Outcome(counted, round.verdict, round.first_verdict, cells)
+
+
+def is_done(counted: Counted) -> bool:
+    """No outage, mute or excuse bears on such a round, so it need not be judged."""
+    return None not in counted.count.times
+
+
+def counts_by_checkpoint(outcomes: Iterable[Outcome]) -> dict[str, PointCounts]:
+    # Nearly all rounds turn out alike, so each pattern is gone through only once.
+    patterns = Counter(
+        (each.counted.expected.terms.checkpoints, each.cells) for each in outcomes if each.verdict
+    )
+    cells_at: dict[str, Counter[Cell]] = defaultdict(Counter)
+    for (checkpoints, cells), times in patterns.items():
+        for checkpoint, cell in zip(checkpoints, cells, strict=True):
+            cells_at[checkpoint][cell] += times
+    return {
+        checkpoint: PointCounts(
+            expected=seen.total(),
+            visited=seen["visited"],
+            missed=seen["missed"],
+            unverified=seen["unverified"],
+            excused=seen["excused"],
+        )
+        for checkpoint, seen in cells_at.items()
+    }
+
+
+def route_figures(route: str, name: str, outcomes: Sequence[Outcome], points: PointCounts) -> RouteFigures:
+    verdicts = Counter(each.verdict for each in outcomes)
+    flags = Counter(flag for each in outcomes for flag in each.counted.count.flags)
+    return RouteFigures(
+        route=route,
+        name=name,
+        rounds=len(outcomes) - verdicts[None],
+        done=verdicts["done"],
+        missed=verdicts["missed"],
+        unverified=verdicts["unverified"],
+        excused=verdicts["excused"],
+        open=verdicts[None],
+        points=points,
+        late=flags["late"],
+        too_fast=flags["too_fast"],
+        out_of_order=flags["out_of_order"],
+    )
+
+
+def total_of_routes(rows: Sequence[RouteFigures]) -> RouteFigures:
+    return RouteFigures(
+        route="",
+        name="All routes",
+        rounds=sum(row.rounds for row in rows),
+        done=sum(row.done for row in rows),
+        missed=sum(row.missed for row in rows),
+        unverified=sum(row.unverified for row in rows),
+        excused=sum(row.excused for row in rows),
+        open=sum(row.open for row in rows),
+        points=total_of_points([row.points for row in rows]),
+        late=sum(row.late for row in rows),
+        too_fast=sum(row.too_fast for row in rows),
+        out_of_order=sum(row.out_of_order for row in rows),
+    )
+
+
+def total_of_points(rows: Sequence[PointCounts]) -> PointCounts:
+    return PointCounts(
+        expected=sum(row.expected for row in rows),
+        visited=sum(row.visited for row in rows),
+        missed=sum(row.missed for row in rows),
+        unverified=sum(row.unverified for row in rows),
+        excused=sum(row.excused for row in rows),
+    )
+
+
+def _cell(round: Round, point: RoundPoint) -> Cell:
+    if round.verdict == "excused" and point.verdict != "visited":
+        return "excused"
+    return point.verdict or "open"
