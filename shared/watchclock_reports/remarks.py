@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.report import Figures, Report
 from watchclock_shared.text.labels import CAUSE_WORDS
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
@@ -14,6 +14,7 @@ from .words import percent
 
 NOT_BEGUN = "This period has not begun, so there is nothing to report yet."
 JOBS_APART = "Jobs are not part of the site's totals or its compliance."
+BY_THRESHOLD = "Compliance is about checkpoints with a threshold. Rounds are no part of it."
 CARRIED_OVER = (
     "These fell due before this period, so they are not in its counts. "
     "Unless they are excused, the time by which they ran into it bears on its compliance."
@@ -22,6 +23,23 @@ CARRIED_OVER = (
 
 def has_begun(report: Report) -> bool:
     return report.start < report.as_of
+
+
+def has_compliance(report: Report) -> bool:
+    """A report whose checkpoints are only on routes is about rounds, and has no such figure."""
+    return not report.routes or any(item.in_total and not item.is_only_on_routes for item in report.items)
+
+
+def has_lapses(report: Report) -> bool:
+    """Whether anything in it has a threshold, and so could have had one."""
+    return not report.routes or not all(item.is_only_on_routes for item in report.items)
+
+
+def tabled(report: Report) -> list[Figures]:
+    """Those with a threshold come first. A report that is about rounds has a table only for its jobs."""
+    if has_compliance(report):
+        return sorted(report.items, key=lambda item: item.is_only_on_routes)
+    return [item for item in report.items if not item.in_total]
 
 
 def remarks(report: Report) -> list[str]:
@@ -37,7 +55,12 @@ def no_lapses(report: Report) -> str:
 
 def no_outages(report: Report) -> str:
     """Time that is doubtful is no outage, so having none does not mean that we could see."""
+    if report.routes_total and report.routes_total.points.unverified:
+        return "No outage was recorded, but some points of rounds were not watched throughout."
     share = report.total.watched_share
+    if report.routes and share in (None, 1):
+        # The share is only of the duty of checkpoints with a threshold, so it cannot speak for rounds.
+        return "No outage was recorded."
     if share is None:
         return "No outage was recorded, and there was no duty time to watch."
     if share < 1:

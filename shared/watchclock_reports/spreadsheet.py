@@ -1,21 +1,24 @@
-"""The patrol report as CSV that Excel opens right: one table of checkpoints, and one of lapses."""
+"""The patrol report as CSV that Excel opens right: tables of checkpoints, of lapses and of rounds."""
 
 import csv
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
-from typing import TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.report import Figures, Report
-from watchclock_shared.text.labels import VERDICT_WORDS
+from watchclock_shared.messages.round_report import Grid, GridRound, PointCounts, RouteFigures
+from watchclock_shared.text.labels import FLAG_WORDS, ROUND_WORDS, VERDICT_WORDS
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
 from watchclock_shared.traits import TRAITS
 
 from .remarks import left_out_of_total
+from .round_words import CELL_WORDS, headline
 from .words import checkpoint_names, evidence, excuses, lapse_length, without_isolates
 
 Item = TypeVar("Item")
@@ -57,8 +60,32 @@ def render_csv(report: Report) -> bytes:
         "withdrawn_alerts": lambda item: withdrawn[item.checkpoint],
         "in_total": lambda item: _flag(item.in_total),
         **_about_with_offsets(report),
+        **(_round_columns(report.routes_total) if report.routes_total else {}),
     }
     return _table(columns, report.items)
+
+
+def _round_columns(total: RouteFigures) -> Columns[Figures]:
+    """Columns, since rows for routes would be taken for checkpoints by whatever reads this file."""
+
+    def own(item: Figures) -> PointCounts:
+        return item.on_rounds or PointCounts()
+
+    return {
+        "site_rounds_summary": lambda _: headline(total),
+        "site_rounds": lambda _: total.rounds,
+        "site_rounds_done": lambda _: total.done,
+        "site_rounds_missed": lambda _: total.missed,
+        "site_rounds_unverified": lambda _: total.unverified,
+        "site_rounds_excused": lambda _: total.excused,
+        "site_points": lambda _: total.points.expected,
+        "site_points_visited": lambda _: total.points.visited,
+        "rounds": lambda item: own(item).expected,
+        "rounds_visited": lambda item: own(item).visited,
+        "rounds_missed": lambda item: own(item).missed,
+        "rounds_unverified": lambda item: own(item).unverified,
+        "rounds_excused": lambda item: own(item).excused,
+    }
 
 
 def render_lapses_csv(report: Report) -> bytes:
@@ -94,10 +121,60 @@ def render_lapses_csv(report: Report) -> bytes:
     return _table(columns, [*report.carried_over, *report.lapses])
 
 
+def render_rounds_csv(report: Report) -> bytes:
+    """The grids, which must be whole: a row for each round, and last a column for each point."""
+    zone = ZoneInfo(report.timezone)
+    summary = headline(report.routes_total) if report.routes_total else None
+    columns: Columns[_RoundRow] = {
+        "route": lambda row: row.grid.route,
+        "name": lambda row: row.grid.name,
+        "opens_at": lambda row: _time(row.round.opens_at, zone),
+        "due_at": lambda row: _time(row.round.due_at, zone),
+        "verdict": lambda row: ROUND_WORDS[row.round.verdict],
+        "first_verdict": lambda row: ROUND_WORDS[row.round.first_verdict],
+        "flags": lambda row: ", ".join(FLAG_WORDS[flag] for flag in row.round.flags),
+        "points": lambda row: len(row.cells),
+        "visited": lambda row: row.round.cells.count("visited"),
+        "in_total": lambda row: _flag(row.round.verdict is not None),
+        "round": lambda row: row.round.id,
+        "site_rounds_summary": lambda _: summary,
+        **_about(report),
+        "opens_at_iso": lambda row: _time_with_offset(row.round.opens_at, zone),
+        "due_at_iso": lambda row: _time_with_offset(row.round.due_at, zone),
+        **_about_with_offsets(report),
+        # With its id, since two points may share a name, or have that of another column.
+        **{
+            f"{point.name} [{point.checkpoint}]": partial(_cell_of, point.checkpoint)
+            for grid in report.grids
+            for point in grid.points
+        },
+    }
+    return _table(columns, (_round_row(grid, round, zone) for grid in report.grids for round in grid.rounds))
+
+
+class _RoundRow(NamedTuple):
+    grid: Grid
+    round: GridRound
+    cells: dict[str, str]  # by checkpoint
+
+
+def _round_row(grid: Grid, round: GridRound, zone: tzinfo) -> _RoundRow:
+    cells = {
+        point.checkpoint: CELL_WORDS[cell] if at is None else _time(at, zone)
+        for point, cell, at in zip(grid.points, round.cells, round.visited_at, strict=True)
+        if cell != "absent"
+    }
+    return _RoundRow(grid, round, cells)
+
+
+def _cell_of(checkpoint: str, row: _RoundRow) -> Value:
+    return row.cells.get(checkpoint)
+
+
 def _table(columns: Columns[Item], items: Iterable[Item]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel")
-    writer.writerow(columns)
+    writer.writerow(map(_inert, columns))
     for item in items:
         writer.writerow(_inert(value_of(item)) for value_of in columns.values())
     # Without the byte order mark, Excel reads the file in the computer's legacy code page.

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.evidence import Excuse, Lapse, Mute, Stretch, Visit
 from watchclock_shared.messages.report import Hour, Report
+from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
@@ -95,6 +96,21 @@ def checkpoint_names(report: Report) -> dict[str, str]:
     return {item.checkpoint: item.name for item in report.items}
 
 
+def route_names(report: Report) -> dict[str, str]:
+    return {route.route: route.name for route in report.routes}
+
+
+def named_mutes(report: Report) -> list[tuple[str, Mute]]:
+    """Those of checkpoints and of routes, oldest first, each with the name of what was muted."""
+    checkpoints = checkpoint_names(report)
+    routes = route_names(report)
+    named = [(checkpoints.get(mute.checkpoint, mute.checkpoint), mute) for mute in report.mutes]
+    for each in report.route_mutes:
+        mute = Mute(route_key(each.route), each.start, each.end, each.author, each.reason, is_break=False)
+        named.append((f"{routes.get(each.route, each.route)} (whole route)", mute))
+    return sorted(named, key=lambda pair: pair[1].start)
+
+
 def lapse_length(lapse: Lapse, as_of: int) -> int:
     end = as_of if lapse.end is None else lapse.end
     return end - lapse.start
@@ -119,8 +135,8 @@ def evidence(lapse: Lapse, zone: tzinfo, names: Mapping[str, str] | None = None)
     return [
         _beginning(lapse, zone, names),
         _ending(lapse, zone, names),
-        *_stretches("Blind", lapse.blind, zone),
-        *_stretches("Doubtful", lapse.doubtful, zone),
+        *say_stretches("Blind", lapse.blind, zone),
+        *say_stretches("Doubtful", lapse.doubtful, zone),
         *_mutes(lapse.mutes, zone),
         _watched(lapse),
         *excuses(lapse, zone),
@@ -130,7 +146,7 @@ def evidence(lapse: Lapse, zone: tzinfo, names: Mapping[str, str] | None = None)
 def _beginning(lapse: Lapse, zone: tzinfo, names: Mapping[str, str]) -> str:
     if lapse.visit_before:
         return f"Visit before: {_visit(lapse.visit_before, zone, names)}."
-    return f"Began {_when(lapse.start, zone)}, when duty started or the checkpoint was set up."
+    return f"Began {when(lapse.start, zone)}, when duty started or the checkpoint was set up."
 
 
 def _ending(lapse: Lapse, zone: tzinfo, names: Mapping[str, str]) -> str:
@@ -138,24 +154,24 @@ def _ending(lapse: Lapse, zone: tzinfo, names: Mapping[str, str]) -> str:
         return f"Visit after: {_visit(lapse.visit_after, zone, names)}."
     if lapse.end is None:
         return "No visit since: the gap is still running."
-    return f"Ended {_when(lapse.end, zone)} with no visit, when duty ended or the checkpoint was removed."
+    return f"Ended {when(lapse.end, zone)} with no visit, when duty ended or the checkpoint was removed."
 
 
 def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
-    said = _when(visit.at, zone)
+    said = when(visit.at, zone)
     if visit.until and visit.until > visit.at:
-        said += f" until {_when(visit.until, zone, beside=visit.at)}"
+        said += f" until {when(visit.until, zone, beside=visit.at)}"
     if visit.via:
         said += f" at {isolated(names.get(visit.via, visit.via))}, which covers this point"
     other_times = {"device time": visit.device_time, "arrived": visit.received_at}
     readings = {label: at for label, at in other_times.items() if at is not None}
     if any(abs(at - visit.at) >= _NOTABLE_DIFFERENCE for at in readings.values()):
-        listed = ", ".join(f"{label} {_when(at, zone, beside=visit.at)}" for label, at in readings.items())
+        listed = ", ".join(f"{label} {when(at, zone, beside=visit.at)}" for label, at in readings.items())
         said += f" ({listed})"
     return said
 
 
-def _stretches(label: str, stretches: list[Stretch], zone: tzinfo) -> list[str]:
+def say_stretches(label: str, stretches: list[Stretch], zone: tzinfo) -> list[str]:
     if len(stretches) > _MOST_LISTED:
         return _summed_by_cause(label, stretches)
     return [f"{label} {_span(each.start, each.end, zone)}: {CAUSE_WORDS[each.cause]}." for each in stretches]
@@ -174,13 +190,13 @@ def _summed_by_cause(label: str, stretches: list[Stretch]) -> list[str]:
 
 
 def _mutes(mutes: list[Mute], zone: tzinfo) -> list[str]:
-    sentences = [_mute(mute, zone) for mute in mutes[:_MOST_LISTED]]
+    sentences = [say_mute(mute, zone) for mute in mutes[:_MOST_LISTED]]
     if len(mutes) > _MOST_LISTED:
         sentences.append(f"Further mutes or breaks: {len(mutes) - _MOST_LISTED:,}.")
     return sentences
 
 
-def _mute(mute: Mute, zone: tzinfo) -> str:
+def say_mute(mute: Mute, zone: tzinfo) -> str:
     kind = "Break taken" if mute.is_break else "Muted"
     reason = f": “{isolated(mute.reason)}”" if mute.reason else ""
     return f"{kind} by {isolated(mute.author)}, {_span(mute.start, mute.end, zone)}{reason}."
@@ -201,25 +217,25 @@ def _watched(lapse: Lapse) -> str:
 
 def excuses(lapse: Lapse, zone: tzinfo) -> list[str]:
     """Every one that it was given, oldest first, with the first verdict if one of them stands."""
-    sentences = [_excuse(each, zone) for each in lapse.excuses]
+    sentences = [say_excuse(each, zone) for each in lapse.excuses]
     if lapse.excuse:
         sentences.append(f"The first verdict was “{VERDICT_WORDS[lapse.first_verdict]}”.")
     return sentences
 
 
-def _excuse(excuse: Excuse, zone: tzinfo) -> str:
-    said = f"Excused by {isolated(excuse.author)} on {_when(excuse.at, zone)}: “{isolated(excuse.reason)}”."
+def say_excuse(excuse: Excuse, zone: tzinfo) -> str:
+    said = f"Excused by {isolated(excuse.author)} on {when(excuse.at, zone)}: “{isolated(excuse.reason)}”."
     if excuse.taken_back_at is None:
         return said
     taker = isolated(excuse.taken_back_by or "")
-    return f"{said} Taken back by {taker} on {_when(excuse.taken_back_at, zone)}."
+    return f"{said} Taken back by {taker} on {when(excuse.taken_back_at, zone)}."
 
 
 def _span(start: int, end: int, zone: tzinfo) -> str:
-    return f"{_when(start, zone)} to {_when(end, zone, beside=start)} ({say_duration(end - start)})"
+    return f"{when(start, zone)} to {when(end, zone, beside=start)} ({say_duration(end - start)})"
 
 
-def _when(at: int, zone: tzinfo, beside: int | None = None) -> str:
+def when(at: int, zone: tzinfo, beside: int | None = None) -> str:
     """To the second. The date is left out if it is that of `beside`, and the year is added if it is not."""
     moment = local(at, zone)
     other = moment if beside is None else local(beside, zone)

@@ -20,8 +20,8 @@ def worst_lapses(lapses: list[Lapse], most: int) -> list[Lapse]:
     return sorted(gravest[:most], key=lambda lapse: lapse.due_at)
 
 
-def _rank(item: Figures) -> tuple[int, int, float, bool]:
+def _rank(item: Figures) -> tuple[bool, int, int, float, bool]:
     # A lapse that fell due in an earlier period is in neither count, so only the lower end shows it.
     lower_end = 1 if item.compliance_at_least is None else item.compliance_at_least
     has_figure = item.compliance_at_least is not None
-    return (-item.missed, -item.unverified, lower_end, has_figure)
+    return (item.is_only_on_routes, -item.missed, -item.unverified, lower_end, has_figure)

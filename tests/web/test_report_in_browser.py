@@ -5,7 +5,7 @@ import pytest
 from tests.support.accounts import PASSWORD
 from tests.support.browser import chromium, expect, signed_in
 from tests.support.installation import Installation
-from tests.support.sites import checkpoint, device
+from tests.support.sites import checkpoint, device, route
 from tests.support.waiting import eventually
 
 PERIOD = "from=2020-01-01&to=2990-01-01"
@@ -13,7 +13,7 @@ PERIOD = "from=2020-01-01&to=2990-01-01"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """Each checkpoint has one missed lapse that has ended, and will have no more."""
+    """Each checkpoint has one missed lapse that has ended, and will have no more. Then a route is added."""
     names = ["east", "west"]
     parts = [device(heartbeat="1h"), *(checkpoint(name, threshold="2s") for name in names)]
     with Installation(tmp_path_factory.mktemp("report"), *parts) as site:
@@ -21,7 +21,8 @@ def site(tmp_path_factory):
         eventually(lambda: site.event(kind="heartbeat") and len(site.items("alerts", rule="patrol")) == 2)
         for name in names:
             site.event(source=name)
-        site.write(parts[0], *(checkpoint(name, threshold="9h") for name in names))
+        never_walked = route(checkpoints=names, every="4s", within="1s")
+        site.write(parts[0], *(checkpoint(name, threshold="9h") for name in names), never_walked)
         eventually(lambda: site.items("checkpoints")[0]["threshold_seconds"] > 2)
         yield site
 
@@ -70,6 +71,29 @@ def test_the_filter_narrows_the_lapses_and_outlasts_a_change_of_period(site, bro
     page.get_by_role("link", name="Last 7 days").click()
     expect(page.get_by_role("link", name="Last 7 days")).to_have_attribute("aria-current", "true")
     expect(lapses.get_by_label("Checkpoint")).to_have_value("west")
+
+
+def test_two_supervisors_excuse_a_round_on_its_page_and_one_takes_it_back(site, browser):
+    eventually(lambda: any(each["verdict"] not in (None, "done") for each in site.items("rounds")))
+    first = signed_in(browser, site, "supervisor", 390, 800)
+    first.goto(f"{site.web}/report?{PERIOD}")
+    first.locator("#not-done li a").last.click()
+    expect(button(first, "Excuse")).to_be_visible()
+    second = signed_in(browser, site, "admin")
+    second.goto(first.url)
+    for page, reason in [(first, "Flood"), (second, "Drill")]:
+        button(page, "Excuse").click()
+        page.get_by_label("Reason").fill(reason)
+    for page in (first, second):
+        button(page, "Excuse it").dblclick()
+        expect(button(page, "Take back")).to_be_visible()
+    excuses = second.get_by_role("list", name="Excuses").get_by_role("listitem")
+    expect(excuses).to_contain_text(["“Flood”", "“Drill”", "The first verdict was"])
+
+    button(second, "Take back").click()
+    button(second, "Take it back").dblclick()
+    expect(excuses).to_contain_text(["“Flood”. Taken back by admin", "“Drill”. Taken back by admin"])
+    expect(button(second, "Excuse")).to_be_visible()
 
 
 def test_a_download_link_leads_through_signing_in_to_its_file(site, browser):

@@ -7,7 +7,7 @@ from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
 from ..compliance import SaidCompliance, say_compliance
-from ..remarks import JOBS_APART, left_out_of_total
+from ..remarks import JOBS_APART, left_out_of_total, tabled
 from ..words import DASH, isolated, percent
 from ..worst import worst_checkpoints
 
@@ -42,12 +42,13 @@ class Checkpoints:
 
 
 def checkpoints_of(report: Report) -> Checkpoints:
-    shown = worst_checkpoints(report.items, MOST_CHECKPOINTS)
+    listed = tabled(report)
+    shown = worst_checkpoints(listed, MOST_CHECKPOINTS)
     left_out = None
-    if len(shown) < len(report.items):
+    if len(shown) < len(listed):
         left_out = (
-            f"These are the worst {len(shown):,} of {len(report.items):,} checkpoints, most missed first. "
-            f"The other {len(report.items) - len(shown):,} are in the CSV, and the totals include them."
+            f"These are the worst {len(shown):,} of {len(listed):,} checkpoints, most missed first. "
+            f"The other {len(listed) - len(shown):,} are in the CSV, and the totals include them."
         )
     return Checkpoints(
         points=[figure_row(item) for item in shown if item.rule != "job"],
@@ -59,7 +60,7 @@ def checkpoints_of(report: Report) -> Checkpoints:
 
 
 def figure_row(item: Figures) -> FigureRow:
-    return FigureRow(
+    row = FigureRow(
         name=isolated(item.name),
         threshold=say_duration(item.threshold_seconds * SECOND) if item.threshold_seconds else "",
         visits=f"{item.visits:,}",
@@ -72,3 +73,6 @@ def figure_row(item: Figures) -> FigureRow:
         compliance=say_compliance(item),
         carried_over=f"{item.carried_over:,} carried over" if item.carried_over else None,
     )
+    if item.is_only_on_routes:
+        return replace(row, threshold="Rounds only", missed=DASH, unverified=DASH, excused=DASH)
+    return row

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from watchclock_shared.messages.report import Report
 
+from ..remarks import has_compliance, has_lapses
 from .checkpoints import Checkpoints, checkpoints_of
 from .heat_map import HeatMap, heat_map_of
 from .lists import (
@@ -22,6 +23,7 @@ from .lists import (
     outages_of,
     withdrawals_of,
 )
+from .rounds import Rounds, rounds_of
 from .summary import Summary, summary_of
 
 # Han characters take different forms by region, and Noto Sans CJK has a family for each.
@@ -39,6 +41,9 @@ _SIMPLIFIED_CHINESE = "SC"
 class Content:
     han_region: str
     summary: Summary
+    rounds: Rounds | None
+    has_compliance: bool
+    has_lapses: bool
     checkpoints: Checkpoints
     heat_map: HeatMap
     carried_over: Listing[LapseRow]
@@ -52,6 +57,9 @@ def content_of(report: Report) -> Content:
     return Content(
         han_region=_HAN_REGIONS.get(report.timezone, _SIMPLIFIED_CHINESE),
         summary=summary_of(report),
+        rounds=rounds_of(report),
+        has_compliance=has_compliance(report),
+        has_lapses=has_lapses(report),
         checkpoints=checkpoints_of(report),
         heat_map=heat_map_of(report),
         carried_over=carried_over_of(report),

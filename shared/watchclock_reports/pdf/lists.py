@@ -15,7 +15,7 @@ from watchclock_shared.text.withdrawals import say_withdrawal
 from watchclock_shared.vocabulary import Verdict
 
 from .. import remarks
-from ..words import DASH, checkpoint_names, evidence, isolated, lapse_length, stamp
+from ..words import DASH, checkpoint_names, evidence, isolated, lapse_length, named_mutes, route_names, stamp
 from ..worst import worst_lapses
 
 Item = TypeVar("Item")
@@ -121,10 +121,11 @@ def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None
 def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
     zone = ZoneInfo(report.timezone)
     names = checkpoint_names(report)
+    routes = route_names(report)
     isolated_names = {checkpoint: isolated(name) for checkpoint, name in names.items()}
 
     def row(alert: Alert) -> WithdrawalRow:
-        name = names.get(alert.subject, alert.subject)
+        name = (routes if alert.rule == "round" else names).get(alert.subject, alert.subject)
         return WithdrawalRow(
             checkpoint=isolated(name),
             times=_times(alert.opened_at, alert.resolved_at, zone),
@@ -139,11 +140,11 @@ def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
 
 def mutes_of(report: Report) -> Listing[MuteRow]:
     zone = ZoneInfo(report.timezone)
-    names = checkpoint_names(report)
 
-    def row(mute: Mute) -> MuteRow:
+    def row(named: tuple[str, Mute]) -> MuteRow:
+        name, mute = named
         return MuteRow(
-            checkpoint=isolated(names.get(mute.checkpoint, mute.checkpoint)),
+            checkpoint=isolated(name),
             times=_times(mute.start, mute.end, zone),
             kind="Break" if mute.is_break else "Mute",
             length=say_duration(mute.end - mute.start),
@@ -151,7 +152,8 @@ def mutes_of(report: Report) -> Listing[MuteRow]:
             author=isolated(mute.author),
         )
 
-    return _latest_rows(report.mutes, row, if_empty="No checkpoint was muted, and no break was taken.")
+    what = "route or checkpoint" if report.routes else "checkpoint"
+    return _latest_rows(named_mutes(report), row, if_empty=f"No {what} was muted, and no break was taken.")
 
 
 def outages_of(report: Report) -> Listing[OutageRow]:

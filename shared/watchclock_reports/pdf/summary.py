@@ -6,14 +6,16 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.messages.report import Report
 
 from ..compliance import formula, working
-from ..remarks import NOT_BEGUN, has_begun, remarks
-from ..words import isolated, period, stamp
+from ..remarks import BY_THRESHOLD, NOT_BEGUN, has_begun, remarks
+from ..words import isolated, period, route_names, stamp
 from .checkpoints import FigureRow, figure_row
 
 
 @dataclass
 class Summary:
     site: str
+    route: str | None
+    """Its name, if the report was narrowed to one."""
     period: str
     timezone: str
     as_of: str
@@ -29,6 +31,7 @@ class Summary:
 def summary_of(report: Report) -> Summary:
     return Summary(
         site=isolated(report.site),
+        route=isolated(route_names(report)[report.route]) if report.route else None,
         period=period(report),
         timezone=report.timezone,
         as_of=stamp(report.as_of, ZoneInfo(report.timezone)),
@@ -36,6 +39,6 @@ def summary_of(report: Report) -> Summary:
         not_begun=None if has_begun(report) else NOT_BEGUN,
         has_compliance=report.total.compliance_at_least is not None,
         total=figure_row(report.total),
-        working=[*working(report), *remarks(report)],
+        working=[*([BY_THRESHOLD] if report.routes else []), *working(report), *remarks(report)],
         formula=formula(report),
     )

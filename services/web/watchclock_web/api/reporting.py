@@ -5,9 +5,10 @@ from functools import partial
 from typing import Literal
 
 from flask import Response
+from pydantic import Field
 
 from watchclock_reports.file_names import file_stem
-from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
+from watchclock_reports.spreadsheet import render_csv, render_lapses_csv, render_rounds_csv
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
 from watchclock_shared.messages import queries as q
@@ -35,7 +36,8 @@ class LapsesQuery(Paged, Ranged):
 
 
 class ReportQuery(LapseFilter, Ranged):
-    format: Literal["json", "csv", "lapses-csv", "pdf"] = "json"
+    route: str | None = Field(None, description="Report only on this route and its checkpoints.")
+    format: Literal["json", "csv", "lapses-csv", "rounds-csv", "pdf"] = "json"
 
 
 @endpoint("GET", "/lapses", "viewer")
@@ -63,10 +65,11 @@ def take_back_excuse(lapse: str) -> Confirmed:
 def report(query: ReportQuery) -> Report | Response:
     """The patrol report, by default for this month."""
     site = context().site
-    if query.chosen and query.format in ("csv", "pdf"):
+    if query.chosen and query.format not in ("json", "lapses-csv"):
         raise Refusal('"checkpoint" and "verdict" filter lapses, so they need the format json or lapses-csv')
     period = report_period(query.start, query.end, site, context().now())
-    made = ask(q.AskReport(*period), seconds=REPORT_SECONDS)
+    question = q.AskReport(*period, route=query.route, whole_grids=query.format == "rounds-csv")
+    made = ask(question, seconds=REPORT_SECONDS)
     if query.checkpoint and query.checkpoint not in {item.checkpoint for item in made.items}:
         raise Refusal("checkpoint: there was none with that id in this period", 404)
     made = replace(
@@ -77,10 +80,11 @@ def report(query: ReportQuery) -> Report | Response:
     suffix, media = {
         "csv": (".csv", "text/csv"),
         "lapses-csv": ("-lapses.csv", "text/csv"),
+        "rounds-csv": ("-rounds.csv", "text/csv"),
         "pdf": (".pdf", "application/pdf"),
     }[query.format]
     stem = file_stem(site.id, (made.start, made.end), site.zone)
-    name = "-".join([stem, *query.chosen.values()]) + suffix
+    name = "-".join([stem, *([query.route] if query.route else []), *query.chosen.values()]) + suffix
     download = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(_render(made, query.format), headers=download, mimetype=media)
 
@@ -94,5 +98,7 @@ def _render(report: Report, file_format: str) -> bytes:
         if not event_for(pdf).wait(_PDF_SECONDS):
             raise Refusal("The PDF is taking too long; try a shorter period", 503)
         return pdf.result()
-    render = render_csv if file_format == "csv" else render_lapses_csv
+    render = {"csv": render_csv, "lapses-csv": render_lapses_csv, "rounds-csv": render_rounds_csv}[
+        file_format
+    ]
     return off_the_loop(partial(render, report))

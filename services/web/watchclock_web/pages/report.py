@@ -6,7 +6,8 @@ from datetime import date
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_reports import compliance, remarks
+from watchclock_reports import compliance, remarks, round_words, words
+from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import AskReport
@@ -31,47 +32,56 @@ ROWS_SHOWN = 300
 def page() -> ResponseReturnValue:
     site = context().site
     now = context().now()
-    presets = {name: _parameters(period) for name, period in named_periods(site, now).items()}
+    route = request.args.get("route") or None
+    presets = {name: _parameters(period, route) for name, period in named_periods(site, now).items()}
     try:
         period = report_period(request.args.get("from"), request.args.get("to"), site, now)
-        return _report(period, read_query(LapseFilter), presets)
+        return _report(period, route, read_query(LapseFilter), presets)
     except Refusal as refusal:
         typed = {"from": request.args.get("from", ""), "to": request.args.get("to", "")}
-        form = render_template("report.html", presets=presets, typed=typed, chosen={}, error=refusal)
+        form = render_template(
+            "report.html", presets=presets, typed=typed, chosen={}, route=route, error=refusal
+        )
         return form, refusal.status
 
 
-def _report(period: Span, wanted: LapseFilter, presets: dict[str, dict[str, str]]) -> str:
+def _report(period: Span, route: str | None, wanted: LapseFilter, presets: dict[str, dict[str, str]]) -> str:
     start, end = period
-    made = ask(AskReport(*period), seconds=REPORT_SECONDS)
-    kept = _parameters(period) | wanted.chosen
+    made = ask(AskReport(*period, route=route), seconds=REPORT_SECONDS)
+    kept = _parameters(period, route) | wanted.chosen
     lists: dict[str, Sequence[object]] = {
         "carried": made.carried_over,
         "lapses": wanted.applied_to(made.lapses),
         "outages": made.outages,
-        "mutes": made.mutes,
+        "mutes": words.named_mutes(made),
         "withdrawals": made.withdrawals,
+        "not-done": made.rounds_not_done,
+        **{f"grid-{grid.route}": grid.rounds for grid in made.grids},
     }
     return render_template(
         "report.html",
         report=made,
-        rows=worst_checkpoints(made.items, ROWS_SHOWN),
+        rows=worst_checkpoints(remarks.tabled(made), ROWS_SHOWN),
         lists={name: page_of(name, items, kept) for name, items in lists.items()},
         presets=presets,
-        period=_parameters(period),
+        period=_parameters(period, route),
+        route=route,
         chosen=wanted.chosen,
         typed={"from": _as_typed(start), "to": _as_typed(end)},
         compliance=compliance,
         remarks=remarks,
+        round_words=round_words,
+        round_evidence=round_evidence,
         say_withdrawal=say_withdrawal,
         rfc3339=rfc3339,
         day_name=_day_name,
     )
 
 
-def _parameters(period: Span) -> dict[str, str]:
+def _parameters(period: Span, route: str | None) -> dict[str, str]:
+    """Those that say which report it is, and so go into each of its links."""
     start, end = period
-    return {"from": rfc3339(start), "to": rfc3339(end)}
+    return {"from": rfc3339(start), "to": rfc3339(end)} | ({"route": route} if route else {})
 
 
 def _as_typed(at: int) -> str:

@@ -17,7 +17,7 @@
 
 // Zeros are faint, so that the eye finds the rows in which something happened.
 #let figure-row(row, style: text, zero-style: faint) = {
-  let count(number, style: style) = entry(number, style: if number == "0" { zero-style } else { style })
+  let count(number, style: style) = entry(number, style: if number in ("0", "–") { zero-style } else { style })
   (
     (entry(row.name, style: style), entry(row.carried_over, style: small)),
     (entry(row.threshold, style: faint),),

@@ -83,12 +83,13 @@
   )
 }
 
-#let heat-map(data) = {
+#let heat-map(data, has-rounds) = {
   heading[Day by hour]
   if data.days == () {
     par(faint[Nothing was recorded in this period.])
   } else {
-    lead-in(faint[Each hour shows the worst that happened in it, at any checkpoint.])
+    let which = if has-rounds [checkpoint with a threshold] else [checkpoint]
+    lead-in(faint[Each hour shows the worst that happened in it, at any #which.])
     left-out(data.left_out)
     // A month is kept on one page.
     block(breakable: data.days.len() > month, day-grid(data))

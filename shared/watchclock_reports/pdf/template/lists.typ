@@ -45,11 +45,12 @@
 
 #let lapses(data) = lapse-listing([Lapses], data)
 
-#let withdrawals(data) = listing(
+// `subject` is the heading of the first column.
+#let withdrawals(data, subject) = listing(
   [Withdrawn alerts],
   data,
   columns: (
-    column([Checkpoint], 45mm),
+    column(subject, 45mm),
     column([Opened and ended], 42mm),
     column([The alert, and why it was withdrawn], 91mm),
   ),
@@ -60,11 +61,11 @@
   ),
 )
 
-#let mutes(data) = listing(
+#let mutes(data, subject) = listing(
   [Mutes and breaks],
   data,
   columns: (
-    column([Checkpoint], 45mm),
+    column(subject, 45mm),
     column([From and to], 42mm),
     column([Kind and length], 26mm),
     column([Reason and author], 65mm),

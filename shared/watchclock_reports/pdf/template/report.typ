@@ -9,7 +9,9 @@
 #import "heat-map.typ": heat-map
 #import "lists.typ": carried-over, lapses, mutes, outages, withdrawals
 #import "page.typ": report-pages
-#import "summary.typ": summary
+#import "round-grid.typ": round-grid
+#import "rounds.typ": rounds-not-done, rounds-summary, routes
+#import "summary.typ": compliance-summary, title-lines
 
 // Which characters have a font can only be found by measuring them, and measuring needs a context.
 #context {
@@ -19,17 +21,37 @@
   set text(font: families(data.han_region))
   show: report-pages.with(data.summary)
 
-  summary(data.summary)
+  let has-rounds = data.rounds != none
+  title-lines(data.summary)
+  if data.summary.not_begun != none {
+    block(above: 5mm, text(size: 12pt, data.summary.not_begun))
+  } else if has-rounds {
+    rounds-summary(data.rounds)
+  } else {
+    compliance-summary(data.summary)
+  }
   missing-fonts-notice(missing)
   if data.summary.not_begun == none {
-    checkpoints(data.checkpoints)
+    if has-rounds {
+      routes(data.rounds)
+      for sheet in data.rounds.sheets { round-grid(sheet) }
+      rounds-not-done(data.rounds)
+    }
+    if has-rounds and data.has_compliance {
+      heading[Gaps between visits]
+      compliance-summary(data.summary)
+    }
+    if data.has_compliance { checkpoints(data.checkpoints) }
     jobs(data.checkpoints)
-    glossary()
-    heat-map(data.heat_map)
-    carried-over(data.carried_over)
-    lapses(data.lapses)
-    withdrawals(data.withdrawals)
-    mutes(data.mutes)
+    glossary(rounds: has-rounds, lapses: data.has_lapses)
+    if data.has_compliance { heat-map(data.heat_map, has-rounds) }
+    if data.has_lapses {
+      carried-over(data.carried_over)
+      lapses(data.lapses)
+    }
+    let subject = if has-rounds [Route or checkpoint] else [Checkpoint]
+    withdrawals(data.withdrawals, subject)
+    mutes(data.mutes, subject)
     outages(data.outages)
   }
 }

@@ -8,6 +8,9 @@
   let unfinished = if data.is_unfinished [The period was not yet over.]
   block(below: 0mm, bold(size: 10pt, fill: grey)[Patrol report])
   block(spacing: 0mm, bold(size: site-size, wrapped(data.site, text-width)))
+  if data.route != none {
+    block(spacing: 0mm, text(size: 12pt)[Only the route #bold(wrapped(data.route, text-width))])
+  }
   block(above: 0mm, text(size: 12pt, data.period))
   par(faint[As of #data.as_of. #unfinished Times are in #data.timezone.])
 }
@@ -44,13 +47,8 @@
   ))
 }
 
-#let summary(data) = {
-  title-lines(data)
-  if data.not_begun == none {
-    panel(data)
-    for sentence in data.working { par(sentence) }
-    par(small(data.formula))
-  } else {
-    block(above: 5mm, text(size: 12pt, data.not_begun))
-  }
+#let compliance-summary(data) = {
+  panel(data)
+  for sentence in data.working { par(sentence) }
+  par(small(data.formula))
 }

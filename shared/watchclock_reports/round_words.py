@@ -1,0 +1,131 @@
+"""What a report says of its rounds as a whole, the same on screen, in the CSV and in the PDF."""
+
+from datetime import tzinfo
+from typing import Literal
+
+from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.round_report import Cell, Grid, GridRound, RouteFigures
+from watchclock_shared.text.labels import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
+from watchclock_shared.text.times import say_clock
+from watchclock_shared.time.instants import local
+
+CellClass = Cell | Literal["late"]
+
+CELL_WORDS: dict[CellClass, str] = {
+    "visited": POINT_WORDS["visited"],
+    "late": "Visited late",
+    "missed": POINT_WORDS["missed"],
+    "unverified": POINT_WORDS["unverified"],
+    "excused": POINT_WORDS["excused"],
+    "open": POINT_WORDS[None],
+    "absent": "Not on the route then",
+}
+HOW_COUNTED = (
+    "A round is done when every one of its points was visited. “Cannot tell” means that a visit may have "
+    "gone unrecorded. Those rounds and excused ones are counted apart: they earn no credit, and blame "
+    "nobody. A round belongs to the period in which it opens."
+)
+
+
+def headline(figures: RouteFigures) -> str:
+    """`118 of 120 rounds, 1,431 of 1,440 points`."""
+    if not figures.rounds:
+        return "No round has fallen due yet" if figures.open else "No round in this period"
+    points = figures.points
+    return (
+        f"{figures.done:,} of {_some(figures.rounds, 'round')}, "
+        f"{points.visited:,} of {_some(points.expected, 'point')}"
+    )
+
+
+def working(figures: RouteFigures) -> list[str]:
+    """What the headline leaves unsaid."""
+    points = figures.points
+    unvisited = {"missed": points.missed, "cannot tell": points.unverified, "excused": points.excused}
+    sentences = []
+    if listed := _counts(unvisited):
+        sentences.append(f"Points not visited: {listed}.")
+    if listed := flag_counts(figures):
+        sentences.append(f"Rounds flagged: {listed}. A flag changes no verdict.")
+    if figures.open:
+        verb = "is" if figures.open == 1 else "are"
+        sentences.append(f"{_some(figures.open, 'round')} can still be walked, and {verb} not counted yet.")
+    return sentences
+
+
+def flag_counts(figures: RouteFigures) -> str:
+    """`2 late, 1 too fast`, or nothing."""
+    return _counts({words: getattr(figures, flag) for flag, words in FLAG_WORDS.items()})
+
+
+def round_times(opens_at: int, due_at: int, zone: tzinfo) -> str:
+    """`Mon 9 Mar 22:00 to 22:45`. The report's period gives the year."""
+    opens = local(opens_at, zone)
+    return f"{opens:%a} {opens.day} {opens:%b} {say_clock(opens_at, zone)} to {say_clock(due_at, zone)}"
+
+
+def round_notes(round: GridRound) -> str:
+    """What goes beside its verdict: its flags, and the verdict that an excuse replaced."""
+    notes = [FLAG_WORDS[flag] for flag in round.flags]
+    if round.verdict != round.first_verdict:
+        notes.append(f"first {ROUND_WORDS[round.first_verdict].lower()}")
+    return ", ".join(notes)
+
+
+def drawn_cells(round: GridRound, zone: tzinfo) -> list[tuple[CellClass, str]]:
+    """How each is drawn, and the time of its visit if it has one."""
+    return [
+        (cell, "") if at is None else ("late" if at > round.due_at else cell, f"{local(at, zone):%H:%M}")
+        for cell, at in zip(round.cells, round.visited_at, strict=True)
+    ]
+
+
+def legend(grid: Grid) -> dict[CellClass, str]:
+    """The two rare sorts of cell are explained only to a reader who will meet them."""
+    met = {cell for round in grid.rounds for cell in round.cells}
+    return {
+        cell: words for cell, words in CELL_WORDS.items() if cell in met or cell not in ("open", "absent")
+    }
+
+
+def grids_left_out(report: Report) -> str | None:
+    with_rounds = sum(bool(route.rounds or route.open) for route in report.routes)
+    if len(report.grids) == with_rounds:
+        return None
+    return (
+        f"There is room for the grids of {len(report.grids):,} of {with_rounds:,} routes, chosen most missed "
+        "first. The totals include every route, and each route's own report has its grid."
+    )
+
+
+def rounds_left_out(grid: Grid) -> str | None:
+    if not grid.left_out:
+        return None
+    return (
+        f"These are the latest {len(grid.rounds):,} of {len(grid.rounds) + grid.left_out:,} rounds. "
+        "The totals include the rest, and the route's CSV of rounds has them all."
+    )
+
+
+def not_done_left_out(report: Report) -> str | None:
+    not_done = sum(route.rounds - route.done for route in report.routes)
+    if len(report.rounds_not_done) == not_done:
+        return None
+    return (
+        f"These are {len(report.rounds_not_done):,} of {not_done:,} rounds that were not done, chosen missed "
+        "first, then latest first. Choose one route or a shorter period to see the rest."
+    )
+
+
+def none_not_done(report: Report) -> str:
+    if any(route.rounds for route in report.routes):
+        return "Every round that has fallen due was done."
+    return "No round has fallen due in this period."
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
