@@ -58,8 +58,12 @@
 #let round-grid(sheet) = {
   let width = cell-width(sheet.columns.len())
   let drawn = pictures(width)
-  let size = if width < 3mm { 5pt } else { 7pt }
-  let number(column) = block(width: width, align(center, bold(size: size, column.number)))
+  // Over narrow cells the numbers would run together, so only every fifth is printed, as on a ruler.
+  let number(column) = block(width: width, height: cell-height, {
+    if width >= 3.5mm or calc.rem(int(column.number), 5) == 0 {
+      place(center + horizon, box(width: 8mm, bold(column.number)))
+    }
+  })
   // Names go in a key, since one that was cut to fit a column could read like another.
   let named(column) = [#bold(column.number)~#wrapped(column.name, text-width - 10mm)]
 
