@@ -10,7 +10,9 @@ from .commands import Deed, ReceiptOutcome
 from .evidence import Lapse, Mute
 from .question import Paging, Question
 from .report import Report
-from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
+from .rounds import Round
+from .route_cards import RouteCards
+from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, Paging, WatcherView
 from .wire import Instant
 
 LONGEST_PAGE = 1000
@@ -106,6 +108,7 @@ class Story:
     alert: Alert
     actions: list[Action]
     lapse: Lapse | None
+    round: Round | None = None
 
 
 @dataclass
@@ -159,6 +162,7 @@ class Board:
     now: int
     since: int
     watchers: list[WatcherView]
+    routes: RouteCards
     checkpoints: list[CheckpointView]
     checkpoint_count: int  # of those that were asked for, without the jobs
     jobs: list[CheckpointView]
@@ -167,7 +171,7 @@ class Board:
     strips: dict[str, Strip]
     states: dict[str, int]
     walk_next: CheckpointView | None
-    mutes: dict[str, Mute]  # those in force on the checkpoints that the alerts below are about
+    mutes: dict[str, Mute]  # those in force on the checkpoints and routes that the alerts below are about
     handled: list[Alert]  # those that someone has just responded to, which `acked` leaves out
     waiting: list[Alert]
     waiting_count: int
@@ -180,10 +184,11 @@ class Board:
 
 @dataclass
 class AskBoard(Question[Board]):
-    """Either field narrows the checkpoints, and neither narrows the alerts."""
+    """Each field narrows the routes and checkpoints, and none narrows the alerts."""
 
     area: str | None = None
     find: str | None = None  # words of a name or an area
+    route: str | None = None
 
 
 @dataclass
@@ -201,7 +206,7 @@ class AskCritical(Question[Critical]):
 
 @dataclass
 class AskMutes(Question[dict[str, Mute]]):
-    """Those in force, by checkpoint."""
+    """Those in force, by checkpoint. A route's is asked for, and given, by its `route_key`."""
 
     checkpoints: list[str]
 

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..traits import TRAITS
 from .evidence import Excuse, Mute, Stretch
 from .question import Paging, Question
 from .views import Page
+from .question import Question
+from .views import Alert, Page, Paging
 from .wire import Instant
 
 RoundVerdict = Literal["done", "missed", "unverified", "excused"]
@@ -25,6 +28,13 @@ def route_key(route: str) -> str:
 def route_in(key: str) -> str | None:
     """None if it is a checkpoint's id."""
     return key.partition(":")[2] or None
+
+
+def mute_key(alert: Alert) -> str | None:
+    """Whose mute holds this alert up, if anything's can."""
+    if alert.rule == "round":
+        return route_key(alert.subject)
+    return alert.subject if TRAITS[alert.rule].about_checkpoint else None
 
 
 def route_of(round_id: str) -> str:

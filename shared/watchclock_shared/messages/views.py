@@ -34,6 +34,12 @@ class Page(Generic[T]):
     next: str | None = None
 
 
+@dataclass(kw_only=True)
+class Paging:
+    limit: int = 100
+    cursor: str | None = None
+
+
 RESPONSES_KEPT = 20
 
 

@@ -1,6 +1,6 @@
 """What alerts say. A title has what and where, and a detail is one plain sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import assert_never
 
@@ -33,6 +33,7 @@ _OVERDUE: dict[CheckpointRule, _OverdueWords] = {
     "post": _OverdueWords("Guard absent from post", "Presence not confirmed", "Nobody seen"),
     "job": _OverdueWords("Job went quiet", "Job not confirmed", "No success"),
 }
+_NAMED_ON_A_PAGE = 3
 _ALARM_TITLES = {
     "fall": "Person has fallen",
     "fire": "Fire or smoke",
@@ -110,17 +111,30 @@ def around_quiet(alert: Alert, zone: tzinfo, now: int) -> tuple[str, str]:
     """
     if isinstance(alert.facts, f.CheckpointOverdue) and alert.status != "resolved":
         return _around_quiet(alert.facts, zone, now)
-    return alert.detail, ""
+    return _brief_detail(alert, zone, now), ""
 
 
 def whole_detail(alert: Alert, lapse: Lapse | None, zone: tzinfo, now: int) -> str:
     """The stored detail has the gap as it was when the alert opened. This has all of it, so far."""
     if not isinstance(alert.facts, f.CheckpointOverdue) or alert.reason == "withdrawn":
-        return alert.detail
+        return _brief_detail(alert, zone, now)
     # A check-in that arrived late ended the gap before it ended the alert.
     quiet_until = lapse.end if lapse and lapse.end else alert.resolved_at or now
     before, after = _around_quiet(alert.facts, zone, now)
     return before + say_duration(quiet_until - alert.facts.quiet_since) + after
+
+
+def _brief_detail(alert: Alert, zone: tzinfo, now: int) -> str:
+    """A page lists a round's points apart, so its sentence names only the first few."""
+    facts = alert.facts
+    if not isinstance(facts, f.RoundMissed):
+        return alert.detail
+    brief = replace(
+        facts,
+        missed_names=facts.missed_names[:_NAMED_ON_A_PAGE],
+        unverified_names=facts.unverified_names[:_NAMED_ON_A_PAGE],
+    )
+    return _round_missed(brief, zone, now).detail
 
 
 def _checkpoint_overdue(facts: f.CheckpointOverdue, zone: tzinfo, now: int) -> Words:

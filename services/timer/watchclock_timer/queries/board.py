@@ -1,19 +1,21 @@
 """What the wall screen shows."""
 
-import re
 from collections import Counter
 
 from watchclock_shared.messages.queries import AskBoard, AskCritical, AskMutes, Board, Critical, Strip
+from watchclock_shared.messages.rounds import mute_key
+from watchclock_shared.messages.route_cards import RouteCards
 from watchclock_shared.messages.views import CheckpointView
-from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.spans import Span, clip, merge
-from watchclock_shared.traits import TRAITS
-from watchclock_shared.vocabulary import State, fold
+from watchclock_shared.vocabulary import State
 
 from ..rules.sight import Evidence, spans_of
+from ..rules.walking import route_to_follow
 from . import current
+from .narrowing import narrowed
 from .overview import overview
+from .route_cards import route_cards
 from .snapshot import Snapshot
 
 LOOK_BACK = 12 * HOUR
@@ -30,11 +32,15 @@ _MOST_PRESSING_FIRST: list[State] = ["overdue", "cannot_tell", "due_soon", "ok",
 def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     alerts = snapshot.ledger.alerts
     since = snapshot.now - LOOK_BACK
-    names = [point.id for point in snapshot.site.checkpoints if _is_wanted(point, ask)]
-    wanted = sorted(current.checkpoints(snapshot, names), key=_walking_order)
+    asked = narrowed(snapshot.site, ask)
+    routes = route_cards(snapshot, asked.routes)
+    wanted = sorted(current.checkpoints(snapshot, asked.with_threshold), key=_walking_order)
+    found_on_routes = current.checkpoints(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
     points = [point for point in wanted if point.rule != "job"]
+    checkpoint_count = len(points) + len(asked.only_on_routes)
+    points += found_on_routes
     jobs = [point for point in wanted if point.rule == "job"]
-    needs_overview = len(points) > ROWS_THAT_FIT and not (ask.area or ask.find)
+    needs_overview = len(points) > ROWS_THAT_FIT and not (ask.area or ask.find or ask.route)
     rows = points[: ROWS_ABOVE_OVERVIEW if needs_overview else CHECKPOINTS_SHOWN]
 
     waiting, waiting_count = alerts.most_urgent("waiting", since, ALERTS_SHOWN)
@@ -44,19 +50,22 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     acked, acked_count = alerts.most_urgent("acknowledged", since, ALERTS_SHOWN)
     acked = [alert for alert in acked if alert.id not in handled_but_standing]
     acked_count -= len(handled_but_standing)
-    alerted = [each.subject for each in (*waiting, *handled, *acked) if TRAITS[each.rule].about_checkpoint]
+    alerted = [key for each in (*waiting, *handled, *acked) if (key := mute_key(each))]
     return Board(
         now=snapshot.now,
         since=since,
         watchers=current.watchers(snapshot, snapshot.site.watcher),
+        routes=routes,
         checkpoints=rows,
-        checkpoint_count=len(points),
+        checkpoint_count=checkpoint_count,
         jobs=jobs[:CHECKPOINTS_SHOWN],
         job_count=len(jobs),
         overview=overview(snapshot.site, points, len(rows)) if needs_overview else None,
-        strips=_strips(snapshot, [point.id for point in rows], (since, snapshot.now)),
+        strips=_strips(
+            snapshot, [point.id for point in rows if point.threshold_seconds], (since, snapshot.now)
+        ),
         states=Counter(point.state for point in wanted),
-        walk_next=next(filter(_can_be_walked_to, wanted), None),
+        walk_next=_walk_next(snapshot, routes, wanted),
         mutes=current.mutes(snapshot, AskMutes(alerted)),
         handled=handled,
         waiting=waiting,
@@ -73,15 +82,14 @@ def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
     return Critical(*snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1))
 
 
-def _is_wanted(point: Checkpoint, ask: AskBoard) -> bool:
-    if ask.area and point.area != ask.area:
-        return False
-    if not ask.find:
-        return True
-    text = fold(f"{point.area or ''} {point.label}")
-    numbers = re.findall(r"\d+", text)
-    # A number must match whole, or "door 1" would find door 10.
-    return all(word in (numbers if word.isdigit() else text) for word in fold(ask.find).split())
+def _walk_next(
+    snapshot: Snapshot, routes: RouteCards, in_order: list[CheckpointView]
+) -> CheckpointView | None:
+    by_threshold = next(filter(_can_be_walked_to, in_order), None)
+    card = route_to_follow(routes.cards, by_threshold)
+    if card and card.next:
+        return next(iter(current.checkpoints(snapshot, [card.next.checkpoint])), by_threshold)
+    return by_threshold
 
 
 def _can_be_walked_to(point: CheckpointView) -> bool:

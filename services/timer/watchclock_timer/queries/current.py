@@ -9,6 +9,7 @@ from statistics import median_low
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
 from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import FOREVER, SECOND
@@ -114,7 +115,16 @@ def _checkpoint_view(
 def mutes(snapshot: Snapshot, ask: q.AskMutes) -> dict[str, Mute]:
     states = snapshot.ledger.checkpoints.some(ask.checkpoints)
     in_force = {name: states[name].mute_at(snapshot.now) for name in ask.checkpoints if name in states}
+    if routes := [name for name in ask.checkpoints if route_in(name)]:
+        everywhere = mutes_in_force(snapshot)
+        in_force |= {name: everywhere.get(name) for name in routes}
     return {name: mute for name, mute in in_force.items() if mute}
+
+
+def mutes_in_force(snapshot: Snapshot) -> dict[str, Mute]:
+    """By checkpoint or `route_key`. One that was set a moment ago starts ahead of the time judged."""
+    lasting = snapshot.ledger.mutes.during((snapshot.now, FOREVER))
+    return {mute.checkpoint: mute for mute in sorted(lasting, key=lambda mute: mute.start)}
 
 
 def devices(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:

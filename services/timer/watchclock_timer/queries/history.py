@@ -4,6 +4,7 @@ from typing import cast
 
 from watchclock_shared.messages.commands import Deed
 from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.facts import RoundMissed
 from watchclock_shared.messages.queries import (
     Action,
     AskAlerts,
@@ -12,6 +13,7 @@ from watchclock_shared.messages.queries import (
     AskStory,
     Story,
 )
+from watchclock_shared.messages.rounds import Round
 from watchclock_shared.messages.timeline import AskRawEvents
 from watchclock_shared.messages.views import Alert, EventView, Page
 from watchclock_shared.storage.pictures import picture_url
@@ -87,7 +89,18 @@ def story(snapshot: Snapshot, ask: AskStory) -> Story:
     if TRAITS[alert.rule].about_checkpoint:
         stood = (alert.opened_at, alert.resolved_at or FOREVER)
         stored_lapse = ledger.lapses.latest_overdue_during(alert.subject, stood)
-    return Story(alert, lines, snapshot.lapse(stored_lapse) if stored_lapse else None)
+    return Story(
+        alert, lines, snapshot.lapse(stored_lapse) if stored_lapse else None, _round_of(snapshot, alert)
+    )
+
+
+def _round_of(snapshot: Snapshot, alert: Alert) -> Round | None:
+    """None too if the round is no longer kept."""
+    if not isinstance(alert.facts, RoundMissed) or alert.subject not in snapshot.ledger.plans.all:
+        return None
+    reader = snapshot.route(alert.subject)
+    counted = reader.find(alert.facts.round)
+    return reader.judged(counted) if counted else None
 
 
 def _event_view(stored: StoredEvent) -> EventView:

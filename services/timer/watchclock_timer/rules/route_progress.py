@@ -15,11 +15,11 @@ def has_begun(counted: Counted, now: int) -> bool:
 
 def to_be_walked(rounds: Sequence[Counted], now: int) -> Counted | None:
     """`rounds` are in the order in which they fall due."""
-    return next((each for each in rounds if has_begun(each, now) and not _is_over(each, now)), None)
+    return next((each for each in rounds if has_begun(each, now) and not is_over(each, now)), None)
 
 
 def last_over(rounds: Sequence[Counted], now: int) -> Counted | None:
-    return next((each for each in reversed(rounds) if _is_over(each, now)), None)
+    return next((each for each in reversed(rounds) if is_over(each, now)), None)
 
 
 def progress(round: Round) -> Progress:
@@ -44,7 +44,7 @@ def state_of(is_open: bool, alert: Alert | None, *, is_muted: bool) -> RouteStat
     return "open" if is_open else "waiting"
 
 
-def _is_over(counted: Counted, now: int) -> bool:
+def is_over(counted: Counted, now: int) -> bool:
     return None not in counted.count.times or now > counted.expected.slot.closes
 
 
