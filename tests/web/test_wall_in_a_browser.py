@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.support.browser import chromium, expect, signed_in
 from tests.support.installation import Installation
-from tests.support.sites import checkpoint, device, target
+from tests.support.sites import checkpoint, device, route, route_points, target
 from tests.support.waiting import eventually
 from watchclock_shared.ack_links import AckLinks, Grant
 from watchclock_shared.time.clock import wall_time
@@ -24,6 +24,12 @@ NAMES = [
 ]
 COUNT_CHIMES = """() => { window.tones = 0; const start = OscillatorNode.prototype.start;
   OscillatorNode.prototype.start = function (at) { tones++; start.call(this, at) } }"""
+NOTE_SOFT_TONES = """window.soft = []; const start = OscillatorNode.prototype.start;
+  window.opened = () => Number(document.querySelector("[data-round-opened]")?.dataset.roundOpened ?? 0);
+  addEventListener("DOMContentLoaded", () => (window.openedAtLoad = opened()));
+  OscillatorNode.prototype.start = function (at) {
+    if (this.type === "sine") soft.push(opened());
+    start.call(this, at) }"""
 PLACES = (f"Place {number}" for number in count())
 
 
@@ -198,3 +204,40 @@ def test_history_answers_what_happened_at_one_door_on_a_phone(site, page):
     expect(page.get_by_role("heading", level=1)).to_have_text(NAMES[0])
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert Axe().run(page).violations_count == 0
+
+
+@pytest.fixture
+def with_a_route(site):
+    before = site.config.read_text()
+    site.config.write_text(before + route_points() + route(name="Night round", every="6s"))
+    eventually(lambda: site.items("routes"))
+    yield
+    site.config.write_text(before)
+    eventually(lambda: not site.items("routes"))
+
+
+def test_a_round_chimes_softly_once_and_its_route_and_a_point_are_muted(site, page, with_a_route):
+    card = page.locator(".route")
+    expect(card).to_contain_text("0 of 3 points")
+    page.add_init_script(NOTE_SOFT_TONES)
+    card.get_by_role("link", name="Night round").click()
+    page.get_by_text("Showing only").click()
+    at_load = page.evaluate("openedAtLoad")
+    eventually(lambda: page.evaluate("soft.length"))
+
+    button(card, "Mute east").dblclick()
+    page.get_by_label("Reason").fill("Wet paint")
+    button(page, "Mute it").click()
+    expect(card.locator(".stop.muted")).to_contain_text("by supervisor: Wet paint")
+    button(card, "Mute route").click()
+    page.get_by_label("Why").fill("Storm")
+    button(page, "Mute the route").dblclick()
+    expect(card).to_contain_text("Muted by supervisor")
+    tones = page.evaluate("soft")
+    assert min(tones) > at_load > 0
+    assert {tones.count(opening) for opening in tones} == {3}
+    assert Axe().run(page).violations_count == 0
+
+    button(card, "Unmute route").click()
+    button(card, "Unmute east").click()
+    expect(card).not_to_contain_text("Muted")

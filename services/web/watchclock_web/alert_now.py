@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.messages.queries import AskMutes, AskStory, Story
-from watchclock_shared.traits import TRAITS
+from watchclock_shared.messages.rounds import mute_key
 
 from .asking import ask_service
 from .picture_files import PictureFiles
@@ -14,12 +14,13 @@ from .service import Web
 @dataclass(frozen=True)
 class AlertNow:
     story: Story
-    mutes: dict[str, Mute]  # the one in force on its checkpoint, if there is one
+    mutes: dict[str, Mute]  # the one in force on its checkpoint or route, if there is one
     has_picture: bool
 
 
 def ask_alert_now(web: Web, pictures: PictureFiles, alert_id: str) -> AlertNow:
     story = ask_service(web, AskStory(alert_id))
     alert = story.alert
-    mutes = ask_service(web, AskMutes([alert.subject])) if TRAITS[alert.rule].about_checkpoint else {}
+    key = mute_key(alert)
+    mutes = ask_service(web, AskMutes([key])) if key else {}
     return AlertNow(story, mutes, has_picture=bool(alert.picture) and pictures.exists(alert.picture))

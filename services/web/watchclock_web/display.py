@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from jinja2 import Environment
 
 from watchclock_reports import words
+from watchclock_shared.messages.rounds import Round, mute_key
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.reminders import can_remind
 from watchclock_shared.text.actions import say_receipt
@@ -17,7 +18,7 @@ from watchclock_shared.text.labels import (
     ROUND_WORDS,
     VERDICT_WORDS,
 )
-from watchclock_shared.text.times import say_duration, say_time
+from watchclock_shared.text.times import say_clock, say_duration, say_time
 from watchclock_shared.text.withdrawals import say_why_withdrawn, say_withdrawal
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.time.instants import local
@@ -25,6 +26,7 @@ from watchclock_shared.time.spans import Span
 from watchclock_shared.traits import LEDGER_RULES, TRAITS
 from watchclock_shared.vocabulary import State, Status, outranks
 
+from .route_layout import look_of, runs
 from .service import Web
 
 STATE_WORDS: dict[State, str] = {
@@ -42,6 +44,7 @@ STATUS_WORDS: dict[Status, str] = {
     "resolved": "Ended",
 }
 RULE_WORDS = {rule: TRAITS[rule].label for rule in LEDGER_RULES}
+_NEAR = 12 * HOUR
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,18 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
     def when(at: int) -> str:
         return say_time(at, web.host.site.zone, web.host.clock.now())
 
+    def near(at: int) -> str:
+        """A night's rounds straddle midnight, and a date on half of their times would only be in the way."""
+        is_near = abs(at - web.host.clock.now()) < _NEAR
+        return say_clock(at, web.host.site.zone) if is_near else when(at)
+
+    def not_before(at: int) -> str:
+        """Rounded up, so that whoever comes in the minute that is shown is never too early."""
+        return near(at + _until_next_minute(at))
+
+    def can_be_finished_late(round: Round) -> bool:
+        return round.verdict in ("missed", "unverified") and web.host.clock.now() <= round.closes_at
+
     def exactly(at: int) -> str:
         return say_time(at, web.host.site.zone, web.host.clock.now(), seconds=True)
 
@@ -96,6 +111,8 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(
         when=when,
+        near=near,
+        not_before=not_before,
         exactly=exactly,
         duration=say_duration,
         seconds=lambda seconds: say_duration(seconds * SECOND),
@@ -126,6 +143,10 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         ),
         can_remind=lambda alert: can_remind(alert, web.host.site.targets),
         about_checkpoint=lambda alert: TRAITS[alert.rule].about_checkpoint,
+        mute_key=mute_key,
+        can_be_finished_late=can_be_finished_late,
+        look_of=look_of,
+        runs=runs,
         say_withdrawal=say_withdrawal,
         words=words,
     )

@@ -28,7 +28,7 @@ from .alert_now import AlertNow, ask_alert_now
 from .asking import ask_service
 from .banners import banners
 from .picture_files import PictureFiles
-from .regions import Regions, changes_since, draw_alert, draw_frame, draw_wall
+from .regions import Regions, changes_since, draw_alert, draw_frame, draw_routes, draw_wall
 from .screens import AlertPage, Content, Screen, Wall
 from .service import Web
 
@@ -133,7 +133,7 @@ class Live:
 
     def _ask_about(self, content: Content) -> Board | AlertNow | None:
         if isinstance(content, Wall):
-            return ask_service(self._web, AskBoard(content.area, content.find))
+            return ask_service(self._web, AskBoard(content.area, content.find, content.route))
         try:
             return ask_alert_now(self._web, self._pictures, content.alert)
         except Refusal as refusal:
@@ -146,8 +146,9 @@ class Live:
         own_alert = screen.content.alert if isinstance(screen.content, AlertPage) else None
         regions = draw_frame(self._jinja, banners(self._web, self._devices), self._critical, own_alert)
         match self._answers.get(screen.content) if screen.content else None:
-            case _Answer(Board() as board):
+            case _Answer(Board() as board) if isinstance(screen.content, Wall):
                 regions |= draw_wall(self._jinja, board, self._devices, site, screen.role)
+                regions |= draw_routes(self._jinja, board, screen.content, screen.role)
             case _Answer(AlertNow() as alert):
                 regions |= draw_alert(self._jinja, alert, site, screen.role)
         return regions

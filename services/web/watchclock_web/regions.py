@@ -14,6 +14,8 @@ from watchclock_shared.vocabulary import Role
 from .alert_now import AlertNow
 from .banners import Banner
 from .display import Axis
+from .route_layout import details
+from .screens import Wall
 from .short_names import families
 
 Parts = dict[str, Markup]
@@ -43,6 +45,8 @@ def draw_alert(jinja: Environment, alert: AlertNow, site: Site, role: Role) -> R
     panels = {"story": macros.what_happened(story, site, names)}
     if story.lapse:
         panels["evidence"] = macros.evidence_panel(story, site, names, role)
+    if story.round:
+        panels = {"round": macros.round_panel(story.round, role)} | panels
     if story.alert.picture:
         panels["picture"] = macros.picture_panel(story.alert, alert.has_picture)
     return {"alert": {"card": macros.card(story, alert.mutes, role)}, "panels": panels}
@@ -50,9 +54,26 @@ def draw_alert(jinja: Environment, alert: AlertNow, site: Site, role: Role) -> R
 
 def draw_wall(jinja: Environment, board: Board, devices: list[DeviceView], site: Site, role: Role) -> Regions:
     blind = any(device.silent for device in devices) or board.states.get("cannot_tell", 0) > 0
+    blind = blind or any(stop.blind for card in board.routes.cards for stop in card.stops)
     configured = bool(site.checkpoints or site.watchers or site.devices)
     alerts = _alerts_column(_macros(jinja, "live_alerts.html"), board, role, blind, configured)
     return alerts | _checkpoints_column(_macros(jinja, "live_points.html"), board, devices, role)
+
+
+def draw_routes(jinja: Environment, board: Board, wall: Wall, role: Role) -> Regions:
+    macros = _macros(jinja, "live_routes.html")
+    routes = board.routes
+    chosen = details(routes.cards, wall, beside_checkpoints=bool(board.checkpoints))
+    cards = {
+        card.id: macros.route(card, detail, role, is_only_route_asked_for=bool(wall.route))
+        for card, detail in zip(routes.cards, chosen, strict=True)
+    }
+    foot = {}
+    if routes.left_out:
+        foot["left-out"] = macros.left_out(routes)
+    if routes.just_opened_at:
+        foot["opened"] = macros.just_opened(routes.just_opened_at)
+    return {"routes": cards, "routes-foot": foot}
 
 
 def _alerts_column(macros: Any, board: Board, role: Role, blind: bool, configured: bool) -> Regions:

@@ -7,10 +7,11 @@ from watchclock_shared.vocabulary import Role
 
 @dataclass(frozen=True)
 class Wall:
-    """`area` or `find` narrows its checkpoints."""
+    """`area`, `find` or `route` narrows its routes and checkpoints."""
 
     area: str | None = None
     find: str | None = None
+    route: str | None = None
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,8 @@ def frame_variables() -> dict[str, Any]:
 
 def _stream_path(content: Content | None) -> str:
     match content:
-        case Wall(area, find):
-            return f"/stream?wall&{urlencode({'area': area or '', 'find': find or ''})}"
+        case Wall(area, find, route):
+            return f"/stream?wall&{urlencode({'area': area or '', 'find': find or '', 'route': route or ''})}"
         case AlertPage(alert):
             return f"/stream?{urlencode({'alert': alert})}"
     return "/stream"

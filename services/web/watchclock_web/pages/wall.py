@@ -51,4 +51,8 @@ def _content_asked_for() -> Content | None:
 
 
 def _wall_asked_for() -> Wall:
-    return Wall(request.args.get("area") or None, request.args.get("find", "").strip() or None)
+    return Wall(
+        area=request.args.get("area") or None,
+        find=request.args.get("find", "").strip() or None,
+        route=request.args.get("route") or None,
+    )

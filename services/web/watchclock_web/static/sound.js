@@ -1,8 +1,13 @@
 // On the wall, a new alert chimes once. On every page, a critical one chimes until it is acknowledged.
+// A round that opens is no alert, so it has a softer, lower and slower sound of its own.
 {
   const NEW = [660, 880];
   const CRITICAL = [988, 740, 988, 740];
   const STALE = [440, 330];
+  const ROUND = [392, 494, 587];
+  const URGENT = { type: "triangle", volume: 0.5, step: 0.22, ring: 0.5 };
+  const SOFT = { type: "sine", volume: 0.16, step: 0.4, ring: 1.4 };
+  const AFTER_AN_ALERT = 1500;
   const audio = new AudioContext();
   const notice = document.getElementById("sound");
   const onWall = document.body.classList.contains("wall");
@@ -12,16 +17,19 @@
   const news = () => waiting().map(({ alert, severity }) => `${alert} ${severity}`);
   const heard = new Set(news());
 
-  function chime(notes) {
+  const roundOpened = () => document.querySelector("[data-round-opened]")?.dataset.roundOpened;
+  const roundsHeard = new Set([roundOpened()]);
+
+  function chime(notes, { type, volume, step, ring } = URGENT) {
     if (audio.state !== "running") return;
     notes.forEach((frequency, index) => {
-      const start = audio.currentTime + index * 0.22;
-      const tone = new OscillatorNode(audio, { frequency, type: "triangle" });
+      const start = audio.currentTime + index * step;
+      const tone = new OscillatorNode(audio, { frequency, type });
       const level = new GainNode(audio);
-      level.gain.setValueAtTime(0.5, start).exponentialRampToValueAtTime(0.001, start + 0.5);
+      level.gain.setValueAtTime(volume, start).exponentialRampToValueAtTime(0.001, start + ring);
       tone.connect(level).connect(audio.destination);
       tone.start(start);
-      tone.stop(start + 0.5);
+      tone.stop(start + ring);
     });
   }
 
@@ -37,6 +45,11 @@
     for (const each of fresh) heard.add(each);
     if (!onWall) showIfBlocked();
     if (fresh.length) chime(critical() ? CRITICAL : NEW);
+    if (roundOpened() && !roundsHeard.has(roundOpened())) {
+      roundsHeard.add(roundOpened());
+      // One round often falls due as the next opens. Played together, neither sound could be made out.
+      setTimeout(() => chime(ROUND, SOFT), fresh.length ? AFTER_AN_ALERT : 0);
+    }
   });
   setInterval(() => critical() && chime(CRITICAL), 5000);
 }
