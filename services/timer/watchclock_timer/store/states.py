@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, func, select
 
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.shift import Shift
@@ -46,6 +46,11 @@ class StateStore(Store, Generic[S]):
     def some(self, names: Collection[str]) -> Mapping[str, S]:
         """At least those of `names` that exist. A query about a few need not read them all."""
         return self._read(names) if len(names) <= _FEW else self.all
+
+    def field_of_each(self, field: str) -> dict[str, Any]:
+        """One field of every state as it is stored, by id. It is far quicker than decoding them."""
+        query = select(_states.id, func.json_extract(_states.data, f"$.{field}"))
+        return dict(self._execute(query.where(_states.kind == self._kind)).all())
 
     def put(self, name: str, state: S) -> None:
         if name in self._unwritten and name in self._before:
