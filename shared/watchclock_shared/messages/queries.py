@@ -12,7 +12,7 @@ from .question import Paging, Question
 from .report import Report
 from .rounds import Round
 from .route_cards import RouteCards
-from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, Paging, WatcherView
+from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
 from .wire import Instant
 
 LONGEST_PAGE = 1000

@@ -6,9 +6,7 @@ from typing import Literal
 from ..traits import TRAITS
 from .evidence import Excuse, Mute, Stretch
 from .question import Paging, Question
-from .views import Page
-from .question import Question
-from .views import Alert, Page, Paging
+from .views import Alert, Page
 from .wire import Instant
 
 RoundVerdict = Literal["done", "missed", "unverified", "excused"]

@@ -9,10 +9,9 @@ from ..vocabulary import CheckpointRule, Status
 from .evidence import Lapse, Mute
 from .queries import Action
 from .question import Paging, Question
-from .question import Question
 from .report import Outage
 from .rounds import Round
-from .views import Alert, CheckpointView, EventView, Page, Paging
+from .views import Alert, CheckpointView, EventView, Page
 from .wire import Instant
 
 Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "action"]

@@ -34,12 +34,6 @@ class Page(Generic[T]):
     next: str | None = None
 
 
-@dataclass(kw_only=True)
-class Paging:
-    limit: int = 100
-    cursor: str | None = None
-
-
 RESPONSES_KEPT = 20
 
 

@@ -6,7 +6,6 @@ from typing import TypeVar
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.question import Paging
 from watchclock_shared.messages.views import Page
-from watchclock_shared.messages.views import Page, Paging
 
 from ..store.base import stored_number
 
