@@ -1,6 +1,7 @@
 """Duty hours: weekly windows of local time, such as `mon-fri 22:00-06:00`."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
@@ -128,6 +129,20 @@ class Duty:
         return start <= at
 
 
+def wall_instant(day: date, offset: int, zone: ZoneInfo) -> int:
+    """A repeated time means its first reading, and a skipped one the first instant after the jump."""
+    # Adding to an aware datetime moves the wall clock, which is right across a clock change.
+    moment = datetime.combine(day, time(), zone) + timedelta(milliseconds=offset)
+    first = instant(moment)
+    second = instant(moment.replace(fold=1))
+    if first <= second:
+        return first
+    # It was skipped. Read by the new offset it lies before the jump, and by the old one after it.
+    new_offset = local(first, zone).utcoffset()
+    around = range(second, first + 1)
+    return around[bisect_left(around, True, key=lambda at: local(at, zone).utcoffset() == new_offset)]
+
+
 def _repeated(weekly: list[Span], weeks: range) -> list[Span]:
     return [(start + week * WEEK, end + week * WEEK) for start, end in weekly for week in weeks]
 
@@ -138,12 +153,12 @@ def _around(duty: Duty, zone: ZoneInfo, week: int) -> list[Span]:
     today = local(week * WEEK, zone).date()
 
     def at(day: date, offset: int) -> int:
-        # Adding to an aware datetime moves the wall clock, which is right across a clock change.
-        return instant(datetime.combine(day, time(), zone) + timedelta(milliseconds=offset))
+        return wall_instant(day, offset, zone)
 
     def windows(middle: date, steps: range) -> list[Span]:
         days = (middle + timedelta(days=step) for step in steps)
-        return [(at(day, start), at(day, end)) for day in days for start, end in duty.windows_on(day)]
+        found = [(at(day, start), at(day, end)) for day in days for start, end in duty.windows_on(day)]
+        return [(start, end) for start, end in found if start < end]  # one can lie inside a skipped hour
 
     usual = [(-FOREVER, FOREVER)] if duty.longest == FOREVER else windows(today, range(-21, 35))
     # A holiday changes its own date, and through a night's window the next one too.

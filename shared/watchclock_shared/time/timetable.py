@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from .duty import Duty
-from .instants import instant, local
+from .duty import Duty, wall_instant
+from .instants import local
 from .spans import Span
 
 ALL_DAY = ("00:00-24:00",)
@@ -63,15 +63,17 @@ def _slots_on(timetable: Timetable, day: date) -> list[Slot]:
     duty = Duty.parse(timetable.duty, timetable.holidays)
     zone = ZoneInfo(timetable.zone)
     nearby = [day + step * _ONE_DAY for step in range(4)]
-    starts = sorted(_at(each, start, zone) for each in nearby for start, _ in duty.windows_on(each))
+    starts = sorted(wall_instant(each, start, zone) for each in nearby for start, _ in duty.windows_on(each))
     slots: list[Slot] = []
     for wall_window in duty.windows_on(day):
-        start, end = (_at(day, offset, zone) for offset in wall_window)
+        start, end = (wall_instant(day, offset, zone) for offset in wall_window)
         if timetable.times:
             slots += _all_at_once(timetable, timetable.times, (start, end))
         else:
             # Several openings in a skipped hour are one instant, and so one round.
-            openings = {_at(day, offset, zone) for offset in wall_openings(wall_window, timetable.every)}
+            openings = {
+                wall_instant(day, offset, zone) for offset in wall_openings(wall_window, timetable.every)
+            }
             next_window = next((each for each in starts if each >= end), end + timetable.early)
             slots += _one_by_one(
                 timetable, sorted(at for at in openings if at < end), (start, end), next_window
@@ -81,9 +83,11 @@ def _slots_on(timetable: Timetable, day: date) -> list[Slot]:
 
 def _all_at_once(timetable: Timetable, times: int, window: Span) -> Iterator[Slot]:
     start, end = window
-    for number in range(1, times + 1) if start < end else ():
-        due = max(start, end - (times - number) * timetable.apart)
-        yield Slot(due=due, opens=start, number=number, closes=due, window=window)
+    for number in range(1, times + 1):
+        due = end - (times - number) * timetable.apart
+        # When clocks go forward a window can be too short for them all, and nobody misses what cannot fit.
+        if due > start:
+            yield Slot(due=due, opens=start, number=number, closes=due, window=window)
 
 
 def _one_by_one(timetable: Timetable, openings: list[int], window: Span, next_window: int) -> Iterator[Slot]:
@@ -94,16 +98,3 @@ def _one_by_one(timetable: Timetable, openings: list[int], window: Span, next_wi
         due = min(next_opens, end, opens + timetable.within if timetable.within else end)
         closes = max(due, min(next_opens - timetable.early, end))
         yield Slot(due=due, opens=opens, number=number, closes=closes, window=window)
-
-
-def _at(day: date, offset: int, zone: ZoneInfo) -> int:
-    """A repeated time means its first reading, and a skipped one the first instant after the jump."""
-    moment = datetime.combine(day, time(), zone) + timedelta(milliseconds=offset)
-    first = instant(moment)
-    second = instant(moment.replace(fold=1))
-    if first <= second:
-        return first
-    # It was skipped. Read by the new offset it lies before the jump, and by the old one after it.
-    new_offset = local(first, zone).utcoffset()
-    around = range(second, first + 1)
-    return around[bisect_left(around, True, key=lambda at: local(at, zone).utcoffset() == new_offset)]
