@@ -111,6 +111,12 @@ def owners_for(checkpoint: str, terms: Terms) -> list[str]:
     return owners
 
 
+def every_owner_for(checkpoint: str, schedule: Schedule) -> set[str]:
+    """Whose stretches have ever borne on it, those of the devices that cover it included."""
+    owners = {owner for terms in schedule.terms for owner in owners_for(checkpoint, terms)}
+    return owners | {cover.device for terms in schedule.terms for cover in terms.covers}
+
+
 class Evidence:
     """The unwatched stretches and mutes of some period, from which each checkpoint's sight follows."""
 

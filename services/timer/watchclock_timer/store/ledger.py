@@ -10,7 +10,7 @@ from watchclock_shared.time.spans import Span
 
 from ..rules.routes import Plan, RouteState
 from ..rules.schedule import Schedule
-from ..rules.sight import Evidence, Sight, owners_for, since_last_signs
+from ..rules.sight import Evidence, Sight, Unwatched, every_owner_for, since_last_signs
 from ..rules.site_terms import SiteTerms
 from ..rules.states import CheckpointState, DeviceState, FailingStep, LastingDoubt, SourceState, WatcherState
 from .actions import ActionStore
@@ -79,11 +79,12 @@ class Ledger:
 
     def sight(self, checkpoint: str, schedule: Schedule, span: Span) -> Sight:
         """What we could see of one checkpoint. For many at once, `evidence` reads less."""
-        owners = {owner for terms in schedule.terms for owner in owners_for(checkpoint, terms)}
-        owners |= {cover.device for terms in schedule.terms for cover in terms.covers}
-        devices = {name: state for name in owners if (state := self.devices.get(name))}
-        unwatched = [*self.stretches.during(span, sorted(owners)), *since_last_signs(devices)]
+        unwatched = self.unwatched(span, every_owner_for(checkpoint, schedule))
         return Evidence(unwatched, self.mutes.during(span, checkpoint)).sight(checkpoint, schedule, span)
+
+    def unwatched(self, span: Span, owners: set[str]) -> list[Unwatched]:
+        devices = {name: state for name in owners if (state := self.devices.get(name))}
+        return [*self.stretches.during(span, sorted(owners)), *since_last_signs(devices)]
 
     def evidence(self, span: Span) -> Evidence:
         unwatched = [*self.stretches.during(span), *since_last_signs(self.devices.all)]
