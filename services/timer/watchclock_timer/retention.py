@@ -45,7 +45,10 @@ def _prune_history(ledger: Ledger, before: int) -> Iterator[None]:
             yield
     ledger.rounds.prune(before)
     # A lapse that reaches past the horizon may be worked out again, and then needs its evidence.
-    evidence_needed_since = ledger.lapses.prune(before)
+    oldest_lapse = ledger.lapses.prune(before)
+    # A round's verdict is worked out whenever it is read, from evidence that starts before it opens.
+    early = max((plan.longest_early for plan in ledger.plans.all.values()), default=0)
+    evidence_needed_since = min(oldest_lapse, before - early)
     ledger.stretches.prune(evidence_needed_since)
     ledger.mutes.prune(evidence_needed_since)
     ledger.excuses.prune(evidence_needed_since)

@@ -15,7 +15,7 @@ from .rules.round_excuses import with_excuses
 from .rules.round_verdicts import Surroundings, judge_points, round_verdict
 from .rules.routes import LONGEST_WINDOW, Expected, expected_after
 from .rules.schedule import Schedule
-from .rules.sight import DUTY_HOURS, Evidence, Sight, Unwatched, only_checkpoint, since_last_signs
+from .rules.sight import DUTY_HOURS, Evidence, Sight, Unwatched, every_owner_for, only_checkpoint
 from .store.base import stored_number
 from .store.ledger import Ledger
 from .store.rounds import StoredRound
@@ -89,8 +89,8 @@ class RouteReader:
         expected = counted.expected
         slot = expected.slot
         terms = expected.terms
-        is_done = None not in counted.count.times
-        evidence = Evidence([], []) if is_done else self._evidence(expected)
+        visited = counted.times
+        evidence = self._evidence(expected, [name for name in terms.checkpoints if name not in visited])
         around = Surroundings(
             span=self.span(expected),
             sight=lambda checkpoint, span: evidence.sight(checkpoint, self._schedules[checkpoint], span),
@@ -141,11 +141,16 @@ class RouteReader:
         after = max(self.state.stored_to, (due_from, 0, 0))
         return expected_after(self.route, self.plan, after, self._outages)
 
-    def _evidence(self, expected: Expected) -> Evidence:
+    def _evidence(self, expected: Expected, checkpoints: list[str]) -> Evidence:
+        """Of those checkpoints alone, so that its cost does not grow with the rest of the site."""
+        if not checkpoints:
+            return Evidence([], [])
         ledger = self._ledger
         span = (expected.counts_from, expected.slot.closes + 1)
-        checkpoints = expected.terms.checkpoints
-        unwatched = [*ledger.stretches.during(span), *since_last_signs(ledger.devices.all)]
+        if self._now <= expected.slot.due:
+            return Evidence([], ledger.mutes.during(span))  # no point has a verdict yet
+        owners = {owner for name in checkpoints for owner in every_owner_for(name, self._schedules[name])}
+        unwatched = ledger.unwatched(span, owners | {DUTY_HOURS})
         # A route always has hours, whether or not its checkpoints have any of their own.
         everywhere = [each for each in unwatched if each.owner == DUTY_HOURS]
         everywhere += [

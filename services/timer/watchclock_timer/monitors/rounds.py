@@ -1,11 +1,12 @@
 """Keeps the stored counts of a route's rounds true to its visits."""
 
 from watchclock_shared.frozen import replace
+from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 
 from ..context import Context
 from ..route_reader import RouteReader
-from ..rules.routes import after_late_visit
+from ..rules.routes import RoundKey, after_late_visit
 
 ROUTES = "routes"
 """The name of the monitor that judges routes."""
@@ -18,41 +19,41 @@ def note_visit(context: Context, checkpoint: str, at: int) -> None:
         context.touch("routes", route, urgent=False)
         if at <= state.judged_to:
             context.ledger.routes.put(route, after_late_visit(state, at))
-        if at <= state.judged_to or state.has_outstanding:
+        if at <= state.judged_to or checkpoint in state.outstanding:
             context.wake(ROUTES, route)
 
 
 def recount_after_late_visits(context: Context, route: str, changed: Span) -> int:
     """Recounts the rounds that they could count for, and goes on only while a changed count pushes the next.
 
-    It gives the time when the last round that can have changed falls due.
+    No round that opens after the time which it gives can have changed.
     """
     ledger = context.ledger
-    ledger.routes.put(route, replace(ledger.routes[route], changed=None))
     reader = RouteReader(ledger, ledger.schedules.all, route, context.now)
-    first, reach = changed
-    longest_early = max(terms.timetable.early for terms in reader.plan.terms)
-    longest_apart = max(terms.timetable.apart for terms in reader.plan.terms)
-    last_due = 0
-    for stored in ledger.rounds.closing_from(route, first):
+    first, last = changed
+    early = reader.plan.longest_early
+    apart = max(terms.timetable.apart for terms in reader.plan.terms)
+    opening_by = last + early
+    done_to: RoundKey = (0, 0, 0)
+    while stored := ledger.rounds.first_after(route, done_to, closing_from=first, opening_by=opening_by):
         before = reader.from_store(stored)
-        if stored.slot.opens - longest_early > reach:
-            return last_due
         (after,) = reader.count([before.expected])
-        last_due = stored.slot.due
         if after != before:
             ledger.rounds.put(after)
-            reach = max(reach, stored.slot.closes + longest_apart)
-    return context.now
+            opening_by = max(opening_by, stored.slot.closes + apart + early)
+        done_to = before.expected.key
+    return opening_by
 
 
 def reopen_rounds_from(context: Context, route: str, at: int) -> None:
     """Visits have been moved along the timetable, so the rounds from then on are judged afresh."""
     ledger = context.ledger
-    if first := next(ledger.rounds.closing_from(route, at), None):
+    # The outage that brought the error may now be long enough to stand for the rounds inside it.
+    at = min([at, *(start for start, _ in ledger.stretches.outages((at - 1, at)))])
+    if first := ledger.rounds.first_after(route, (0, 0, 0), closing_from=at, opening_by=FOREVER):
         ledger.rounds.forget_from(route, (first.slot.due, first.slot.opens, first.slot.number))
     last = RouteReader(ledger, ledger.schedules.all, route, context.now).last_stored()
     stored_to = last.expected.key if last else (ledger.head.kept_since, 0, 0)
-    ledger.routes.put(
-        route, replace(ledger.routes[route], stored_to=stored_to, judged_to=at, changed=(at, at))
-    )
+    state = ledger.routes[route]
+    changed = (*state.changed, (at, FOREVER))
+    ledger.routes.put(route, replace(state, stored_to=stored_to, judged_to=at, changed=changed))

@@ -9,7 +9,6 @@ from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
-from watchclock_shared.time.spans import Span
 
 from .. import alerts
 from ..route_reader import RouteReader
@@ -59,25 +58,27 @@ class Routes(Monitor):
 
     def judge(self, subject: str) -> None:
         self.context.touch("routes", subject)
-        if changed := self.ledger.routes[subject].changed:
-            first, _ = changed
-            self._review_resolved_alerts(
-                subject, (first, recount_after_late_visits(self.context, subject, changed))
-            )
+        self._take_late_visits(subject)
         reader = self._reader(subject)
-        has_outstanding = self._review_standing_alert(reader)
+        outstanding = self._review_standing_alert(reader)
         latest = reader.latest_due()
         if latest and latest.expected.id != reader.state.alerted and not reader.plan.latest.removed:
-            has_outstanding |= self._consider_opening(reader, latest)
+            outstanding |= self._consider_opening(reader, latest)
         self._store_closed_rounds(reader)
         state = self.ledger.routes[subject]
         judged_to = max(state.judged_to, latest.expected.slot.due if latest else 0)
-        self.ledger.routes.put(subject, replace(state, has_outstanding=has_outstanding, judged_to=judged_to))
+        judged = replace(state, outstanding=tuple(sorted(outstanding)), judged_to=judged_to)
+        self.ledger.routes.put(subject, judged)
         self._wake_for_next_change(reader)
 
     def redated(self, shift: Shift) -> None:
         for name in self.ledger.plans.all:
             reopen_rounds_from(self.context, name, shift.unchanged_until)
+            reader = self._reader(name)
+            alerted = reader.find(reader.state.alerted) if reader.state.alerted else None
+            if not alerted or rules.fell_due_only_by_a_wrong_clock(reader.judged(alerted), self.context.now):
+                # When that round really falls due, it must be able to open an alert.
+                self.ledger.routes.put(name, replace(reader.state, alerted=None))
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
         """If an edit could not be taken up, guards would be walking one timetable and judged by another."""
@@ -88,8 +89,8 @@ class Routes(Monitor):
     def _reader(self, route: str) -> RouteReader:
         return RouteReader(self.ledger, self.ledger.schedules.all, route, self.context.now)
 
-    def _review_standing_alert(self, reader: RouteReader) -> bool:
-        """Whether it still stands."""
+    def _review_standing_alert(self, reader: RouteReader) -> set[str]:
+        """Gives the checkpoints that it still waits for."""
         route = reader.route
         now = self.context.now
         if alert := self.ledger.alerts.standing("round").get(route):
@@ -102,30 +103,37 @@ class Routes(Monitor):
                 alerts.withdraw(self.context, alert, rules.last_to_arrive(situation.round))
             else:
                 self.carry_out("round", route, rules.reviewing(alert, situation, now))
-        return route in self.ledger.alerts.standing("round")
+                if route in self.ledger.alerts.standing("round"):
+                    return {point.checkpoint for point in situation.outstanding}
+        return set()
 
-    def _consider_opening(self, reader: RouteReader, latest: Counted) -> bool:
-        """Whether any of its points is outstanding."""
+    def _consider_opening(self, reader: RouteReader, latest: Counted) -> set[str]:
+        """Gives its outstanding checkpoints."""
         route = reader.route
         if None not in latest.count.times:
-            return False
+            return set()
         situation = self._situation(reader, latest)
         decision = rules.opening(situation, self.ledger.alerts.standing("round").get(route), self.context.now)
         self.carry_out("round", route, decision)
         if isinstance(decision, Open):
             self.ledger.routes.put(route, replace(self.ledger.routes[route], alerted=latest.expected.id))
-        return bool(situation.outstanding)
+        return {point.checkpoint for point in situation.outstanding}
 
-    def _review_resolved_alerts(self, route: str, recounted: Span) -> None:
-        """`recounted` runs from the earliest late visit to when the last round that changed fell due."""
-        since, last_due = recounted
+    def _take_late_visits(self, route: str) -> None:
+        state = self.ledger.routes[route]
+        self.ledger.routes.put(route, replace(state, changed=()))
+        for first, last in state.changed:
+            opening_by = recount_after_late_visits(self.context, route, (first, last))
+            self._review_resolved_alerts(route, first, opening_by)
+
+    def _review_resolved_alerts(self, route: str, since: int, opening_by: int) -> None:
         reader = self._reader(route)
         for alert in self.ledger.alerts.resolved_during(["round"], route, (since, FOREVER)):
-            if alert.since <= last_due:
-                counted = reader.find(_round_of(alert))
+            if isinstance(alert.facts, RoundMissed) and alert.facts.opens_at <= opening_by:
+                counted = reader.find(alert.facts.round)
                 round = reader.judged(counted) if counted else None
-                if withdrawn := rules.after_late_evidence(alert, round, self.context.now):
-                    alerts.save(self.context, withdrawn, "update", self.context.now)
+                if revised := rules.after_late_evidence(alert, round, self.context.now):
+                    alerts.save(self.context, revised, "update", self.context.now)
 
     def _store_closed_rounds(self, reader: RouteReader) -> None:
         """In order, and each only once its verdict awaits no sign of life, since that is tallied for good."""
@@ -155,12 +163,16 @@ class Routes(Monitor):
 
     def _situation(self, reader: RouteReader, counted: Counted) -> rules.Situation:
         round = reader.judged(counted)
-        outstanding = rules.outstanding_points(round, lambda name: self.ledger.checkpoints[name].seen_here)
+        unvisited = rules.outstanding_points(round, lambda name: self.ledger.checkpoints[name].seen_here)
+        outstanding = [
+            each for each in unvisited if not self.ledger.schedules[each.checkpoint].latest.removed
+        ]
         return rules.Situation(
             round=round,
             span=reader.span(counted.expected),
             severity=counted.expected.terms.severity,
             outstanding=outstanding,
+            some_were_removed=len(outstanding) < len(unvisited),
             devices=self._devices_of([point.checkpoint for point in outstanding], round.due_at),
             is_blind_now=lambda name: reader.sight_now(name).blind_still is not None,
             listening_from=self.context.outage[1],

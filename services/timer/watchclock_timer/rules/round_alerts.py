@@ -27,6 +27,7 @@ class Situation:
     span: Span
     severity: Severity | None
     outstanding: list[RoundPoint]
+    some_were_removed: bool  # they would be outstanding, but nobody can visit what has left the site file
     devices: Mapping[str, DeviceState]  # those of the outstanding points
     is_blind_now: Callable[[str], bool]
     listening_from: int  # later than the time being judged while ingest's downtime is being judged
@@ -80,7 +81,7 @@ def reviewing(alert: Alert, situation: Situation, now: int) -> Resolve | Restate
     if now <= round.due_at:
         return Wait("the clock has been set back a little")
     if not situation.outstanding:
-        return Resolve("visited")
+        return Resolve("removed" if situation.some_were_removed else "visited")
     if alert.acked_at and not alert.escalates and now > round.closes_at:
         return Resolve("handled")
     facts = _facts(situation)
@@ -102,9 +103,13 @@ def was_walked_in_time(round: Round) -> bool:
 
 def after_late_evidence(alert: Alert, round: Round | None, now: int) -> Alert | None:
     """For a resolved alert. None if its reason stands."""
-    if alert.reason == "withdrawn" or (round and not was_walked_in_time(round)):
-        return None
-    return with_reason(alert, "withdrawn", now, last_to_arrive(round))
+    was_withdrawn = alert.reason == "withdrawn"
+    if round is None or fell_due_only_by_a_wrong_clock(round, now):
+        return None if was_withdrawn else with_reason(alert, "withdrawn", now, by=None)
+    if was_walked_in_time(round):
+        return None if was_withdrawn else with_reason(alert, "withdrawn", now, last_to_arrive(round))
+    # The visits that withdrew it were made later than their device's wrong clock said.
+    return with_reason(alert, "visited", now, by=None) if was_withdrawn and alert.withdrawn_by else None
 
 
 def last_to_arrive(round: Round | None) -> Visit | None:

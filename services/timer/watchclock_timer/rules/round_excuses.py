@@ -6,11 +6,14 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.evidence import Excuse
 from watchclock_shared.messages.rounds import Round
 
+from .computer_clock import DRIFT
 from .excuses import first_standing, is_a_double_tap
 
 
 def with_excuses(round: Round, excuses: list[Excuse]) -> Round:
     """A round that turns out to have been done is done, whatever was said for it."""
+    # One from before it fell due was given by a wrong clock, and says nothing of the real round.
+    excuses = [each for each in excuses if each.at >= round.due_at - DRIFT]
     excuse = first_standing(excuses)
     verdict = "excused" if excuse and round.first_verdict != "done" else round.first_verdict
     return replace(round, verdict=verdict, excuse=excuse, excuses=excuses)

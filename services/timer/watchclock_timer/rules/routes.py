@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from watchclock_shared.messages.rounds import RoundVerdict
 from watchclock_shared.site.model import Route, Site
-from watchclock_shared.time.durations import DAY, FOREVER
+from watchclock_shared.time.durations import DAY, FOREVER, HOUR
 from watchclock_shared.time.shift import Stamp
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot, Timetable, slots_from
@@ -79,6 +79,10 @@ class Plan:
     def latest(self) -> RouteTerms:
         return self.terms[-1]
 
+    @property
+    def longest_early(self) -> int:
+        return max(terms.timetable.early for terms in self.terms)
+
     def amended(self, terms: RouteTerms) -> "Plan":
         """Itself, if the new terms say the same as the latest."""
         if replace(terms, since=self.latest.since) == self.latest:
@@ -118,8 +122,8 @@ class RouteState:
 
     stored_to: RoundKey = (0, 0, 0)  # the last round that has closed, and whose count is in the ledger
     judged_to: int = 0  # a visit that is dated up to here can change a round that has been judged
-    changed: Span | None = None  # the first and last such visit that has not been taken into account yet
-    has_outstanding: bool = False  # any visit may then open or end its alert
+    changed: tuple[Span, ...] = ()  # the first and last of each group of such visits still to be counted
+    outstanding: tuple[str, ...] = ()  # a visit to one of these checkpoints may open or end its alert
     alerted: str | None = None  # the last round that opened an alert
     settled: dict[RoundVerdict, int] = field(default_factory=dict)
     settled_to: Stamp = 0  # so that a round which is stored again after a wrong clock is not counted again
@@ -160,5 +164,8 @@ def _opening_in(
 
 
 def after_late_visit(state: RouteState, at: int) -> RouteState:
-    first, last = state.changed or (at, at)
-    return replace(state, changed=(min(first, at), max(last, at)))
+    """Visits that are far apart stay apart, so that the rounds between them are not counted again."""
+    near = [(first, last) for first, last in state.changed if first - HOUR <= at <= last + HOUR]
+    times = [at, *(edge for span in near for edge in span)]
+    far = [span for span in state.changed if span not in near]
+    return replace(state, changed=tuple(sorted([*far, (min(times), max(times))])))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, delete, func, select, tuple_
+from sqlalchemy import Select, bindparam, delete, func, select, tuple_
 
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.spans import Span
@@ -16,8 +16,15 @@ from . import tables
 from .base import Store
 
 _rounds = tables.rounds.c
-_READ_AT_ONCE = 8
 _KEY = (_rounds.due, _rounds.opens, _rounds.number)
+_OF_ROUTE = select(tables.rounds).where(_rounds.route == bindparam("route"))
+_LAST = _OF_ROUTE.order_by(*(key.desc() for key in _KEY)).limit(1)
+_BEFORE = (
+    _OF_ROUTE.where(_rounds.closes >= bindparam("closing_from"))
+    .where(_rounds.due.between(bindparam("due_from"), bindparam("due")))
+    .where(tuple_(*_KEY) < tuple_(bindparam("due"), bindparam("opens"), bindparam("number")))
+    .order_by(*_KEY)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,33 +52,27 @@ class RoundStore(Store):
         this = (_rounds.opens == opens, _rounds.route == route, _rounds.number == number)
         return next(self._read(select(self.table).where(*this)), None)
 
-    def closing_from(self, route: str, at: int) -> Iterator[StoredRound]:
-        """In the order in which they fell due. It reads only as far as it is asked, and may be written to."""
-        after: RoundKey = (at - LONGEST_WINDOW, 0, 0)
-        while True:
-            query = select(self.table).where(
-                _rounds.route == route, _rounds.closes >= at, tuple_(*_KEY) > after
-            )
-            some = list(self._read(query.order_by(*_KEY).limit(_READ_AT_ONCE)))
-            yield from some
-            if len(some) < _READ_AT_ONCE:
-                return
-            last = some[-1].slot
-            after = (last.due, last.opens, last.number)
+    def first_after(
+        self, route: str, key: RoundKey, *, closing_from: int, opening_by: int
+    ) -> StoredRound | None:
+        """After an edit, a round can fall due behind some that opened later, so both bounds are needed."""
+        query = select(self.table).where(
+            _rounds.route == route,
+            tuple_(*_KEY) > max(key, (closing_from - LONGEST_WINDOW, 0, 0)),
+            _rounds.due <= opening_by + LONGEST_WINDOW,
+            _rounds.closes >= closing_from,
+            _rounds.opens <= opening_by,
+        )
+        return next(self._read(query.order_by(*_KEY).limit(1)), None)
 
     def before(self, route: str, key: RoundKey, closing_from: int) -> list[StoredRound]:
         """In the order in which they fell due."""
-        query = select(self.table).where(
-            _rounds.route == route,
-            _rounds.closes >= closing_from,
-            _rounds.due.between(closing_from - LONGEST_WINDOW, key[0]),
-            tuple_(*_KEY) < key,
-        )
-        return list(self._read(query.order_by(*_KEY)))
+        due, opens, number = key
+        bounds = {"closing_from": closing_from, "due_from": closing_from - LONGEST_WINDOW}
+        return list(self._read(_BEFORE, route=route, due=due, opens=opens, number=number, **bounds))
 
     def last(self, route: str) -> StoredRound | None:
-        query = select(self.table).where(_rounds.route == route).order_by(*(key.desc() for key in _KEY))
-        return next(self._read(query.limit(1)), None)
+        return next(self._read(_LAST, route=route), None)
 
     def opening_in(
         self,
@@ -114,8 +115,8 @@ class RoundStore(Store):
     def prune(self, horizon: int) -> None:
         self._execute(delete(self.table).where(_rounds.opens < horizon))
 
-    def _read(self, query: Select[*tuple[Any, ...]]) -> Iterator[StoredRound]:
-        for row in self._execute(query).all():
+    def _read(self, query: Select[*tuple[Any, ...]], **values: str | int) -> Iterator[StoredRound]:
+        for row in self._execute(query, values).all():
             # Only the timetable needs a round's duty window, and it has had its say.
             slot = Slot(row.due, row.opens, row.number, row.closes, window=(row.opens, row.closes))
             yield StoredRound(row.route, slot, decode(Count, row._mapping["count"]))
