@@ -17,21 +17,44 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.faults.clock import BOOT_ERRORS, YEAR, FaultyClock
-from tests.support import sites
+from tests.faults.round_timelines import check_rounds
+from tests.support import round_checker, sites
 from tests.support.checker import Facts
 from tests.support.world import Faults, World
 from watchclock_shared.messages import commands, queries
 from watchclock_shared.messages.records import Condition, Event, Heard, WatcherReport
+from watchclock_shared.messages.rounds import AskRounds, route_key
 from watchclock_shared.storage.database import read_only
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.vocabulary import SERVICES
+from watchclock_timer.rules.sight import DUTY_HOURS
 from watchclock_timer.store.ledger import Ledger
 
 THRESHOLDS = {"east": 12 * SECOND, "west": 25 * SECOND}
 SILENT_AFTER = 15 * SECOND
+# Its duty is short, since an outage of an hour would otherwise hold hundreds of rounds.
+TIMETABLE = round_checker.Timetable(
+    [((), 10 * 60, 10 * 60 + 5)],
+    "Asia/Singapore",
+    every=20 * SECOND,
+    within=12 * SECOND,
+    early=2 * SECOND,
+    apart=5 * SECOND,
+)
+SHORTEST = 4 * SECOND
 SITE = [
     sites.device(heartbeat="5s", silent_after="15s"),
     *(sites.checkpoint(name, threshold=f"{threshold // SECOND}s") for name, threshold in THRESHOLDS.items()),
+    sites.route(
+        checkpoints=THRESHOLDS,
+        duty="10:00-10:05",
+        every="20s",
+        within="12s",
+        early="2s",
+        apart="5s",
+        shortest="4s",
+        in_order=True,
+    ),
     sites.watcher(),
     sites.target("phone"),
     sites.target("mail"),
@@ -105,9 +128,9 @@ class Run:
         roll = random.random()
         if roll < 0.08 and "web" in world.processes:
             signed = {"id": f"order-{number}", "author": "someone", "role": "supervisor"}
-            order = commands.MuteFor(
-                random.choice(list(THRESHOLDS)), random.randrange(1, 20_000), "why", **signed
-            )
+            muted = random.choice([*THRESHOLDS, "night"])
+            mute = commands.MuteFor if muted in THRESHOLDS else commands.MuteRoute
+            order = mute(muted, random.randrange(1, 20_000), "why", **signed)
             for _ in range(2):
                 world.processes["web"].host.rpc.ask("timer", order)
             return
@@ -195,6 +218,7 @@ class Run:
         world = self.world
         alerts, lapses = world.alerts(), world.everything(queries.AskLapses())
         events = world.everything(queries.AskEvents())
+        rounds = world.everything(AskRounds())
         arrivals = {event.source: event.received_at for event in events if event.kind == "mark"}
         report = world.ask(queries.AskReport(0, sites.START + 900 * DAY))
         off = [(outage.start, outage.end) for outage in report.outages if outage.device is None]
@@ -204,13 +228,17 @@ class Run:
             schedules = ledger.schedules.all
             # The report leaves out an outage that a correction has moved to the very start of history.
             outages = [*off, *ledger.stretches.outages_latest_first()]
+            route = self._route_facts(ledger, arrivals, report.as_of)
         self.counts["true times checked"] += self.clock.check(arrivals, outages)
         self._check_lapses(report, arrivals, off, schedules)
+        check_rounds([each for each in rounds if each.due_at < report.as_of], route, report.as_of)
         self._check_alerts(alerts)
+        self.counts.update(f"rounds {each.verdict or 'open'}" for each in rounds)
+        self.counts.update("round alerts" for alert in alerts if alert.rule == "round")
         self.counts.update(
             events=len(self.sent), alerts=len(alerts), lapses=len(lapses), pushes=len(world.delivered)
         )
-        return hashlib.sha256(repr((alerts, lapses, world.delivered)).encode()).hexdigest()
+        return hashlib.sha256(repr((alerts, lapses, rounds, world.delivered)).encode()).hexdigest()
 
     def _check_events(self, events):
         in_ledger = Counter(event.id or event.source for event in events)
@@ -229,7 +257,6 @@ class Run:
         for name, threshold in THRESHOLDS.items():
             visits, held = self._visits_and_holds(name, threshold, arrivals)
             terms = schedules[name].terms
-            cut_out = [(before.since, after.since) for before, after in pairwise(terms) if before.away]
             mutes = [(mute.start, mute.end) for mute in report.mutes if mute.checkpoint == name]
             facts = Facts(
                 terms[0].since,
@@ -241,7 +268,7 @@ class Run:
                 SILENT_AFTER,
                 off,
                 mutes,
-                cut_out=cut_out,
+                cut_out=_cut_out(terms),
                 held=held,
             )
             found = [(x.start, x.end, x.verdict) for x in report.lapses if x.checkpoint == name]
@@ -249,6 +276,34 @@ class Run:
             assert found == facts.lapses() or found == replace(facts, end=facts.end - 1).lapses(), (
                 "the lapses are wrong"
             )
+
+    def _route_facts(self, ledger, arrivals, end):
+        always = (0, end + 1)
+        off = ledger.stretches.outages(always)
+        wrong_hours = [(each.start, each.end) for each in ledger.stretches.during(always, [DUTY_HOURS])]
+        mutes = ledger.mutes.during(always)
+        box = round_checker.Device(list(arrivals.values()), True, SILENT_AFTER)
+        points = []
+        for name, threshold in THRESHOLDS.items():
+            visits, held = self._visits_and_holds(name, threshold, arrivals)
+            muted = [
+                (each.start, each.end) for each in mutes if each.checkpoint in (name, route_key("night"))
+            ]
+            cut_out = _cut_out(ledger.schedules[name].terms)
+            points.append(
+                round_checker.Point(box, [(at, at) for at in visits], muted, cut_out, held + wrong_hours)
+            )
+        terms = ledger.plans["night"].terms
+        return round_checker.RouteFacts(
+            start=terms[0].since,
+            slots=TIMETABLE.slots(terms[0].since, end, off),
+            points=points,
+            apart=TIMETABLE.apart,
+            shortest=SHORTEST,
+            in_order=True,
+            off=off,
+            cut_out=_cut_out(terms),
+        )
 
     def _visits_and_holds(self, name, threshold, arrivals):
         visits = []
@@ -284,6 +339,13 @@ class Run:
         )
         standing = Counter((alert.rule, alert.subject) for alert in alerts if alert.status != "resolved")
         assert max(standing.values(), default=1) == 1, "a key has two standing alerts"
+        # A round that only a wrong clock had reached can be told again when it really falls due.
+        about = Counter(
+            a.facts.round
+            for a in alerts
+            if a.rule == "round" and not (a.reason == "withdrawn" and not a.withdrawn_by)
+        )
+        assert max(about.values(), default=1) == 1, "a round has two alerts"
         for alert in alerts:
             for target in ("phone", "mail"):
                 told, taken_back = (self._pushes(target, kind, alert) for kind in ("first", "withdrawal"))
@@ -298,6 +360,10 @@ class Run:
     def _pushes(self, target, kind, alert):
         pushes = (each for each in self.world.delivered if each.target == target)
         return [each for each in pushes if (kind, alert.id) in [(k, a.id) for k, a in each.push.about]]
+
+
+def _cut_out(terms):
+    return [(before.since, after.since) for before, after in pairwise(terms) if before.away]
 
 
 def simulate(seed):
