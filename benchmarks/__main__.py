@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import idle, latency, pictures, scale, throughput
+from . import idle, latency, pictures, rounds, scale, throughput
 
 BENCHMARKS = {
     "throughput": throughput.beside_others,
@@ -18,6 +18,9 @@ BENCHMARKS = {
     "large-site": scale.large_site,
     "history": scale.history_of_a_large_site,
     "report": scale.month_in_a_year,
+    "routes": rounds.check_ins_on_routes,
+    "route-reads": rounds.reading_routes,
+    "route-due": rounds.judging_routes,
     "backlog": scale.backlog,
     "conditions": scale.large_report,
 }

@@ -51,7 +51,7 @@ def _write_hourly_visits(site: Any) -> None:
     os.sync()
 
 
-def _is_healthy(site: Any) -> bool:
+def is_healthy(site: Any) -> bool:
     return all(requests.get(f"{url}/healthz").ok for url in (site.web, site.ingest))
 
 
@@ -65,7 +65,7 @@ def large_site(folder: Path) -> Iterator[str]:
             small_turns.append(watchclock(folder / str(number), {}))
             started = time.monotonic()
             with Beats(site.start(wait=False)):
-                eventually(lambda: _is_healthy(site))
+                eventually(lambda: is_healthy(site))
             seconds_to_ready.append(time.monotonic() - started)
             large_turns.append(check_ins(site, LARGE))
             site.stop()

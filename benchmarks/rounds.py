@@ -1,0 +1,162 @@
+"""A site of 200 routes of 50 points, with a year of rounds behind it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from tests.support import sites
+from tests.support.waiting import eventually
+from watchclock.simulation.rehearsal import Rehearsal, check_in
+from watchclock_shared.messages.records import Heard
+from watchclock_shared.messages.rounds import AskRounds
+from watchclock_shared.site.load import load_site
+from watchclock_shared.time.clock import wall_time
+from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
+from watchclock_shared.time.instants import rfc3339
+
+from .rig import BOXES, Beats, five_processes
+from .scale import DOWNLOADS, is_healthy
+from .throughput import TURNS, check_ins, watchclock
+
+ROUTES = 200
+POINTS = 50
+EVERY = 2 * HOUR
+WITHIN = 90 * MINUTE
+EARLY = 10 * MINUTE
+HISTORY = 365 * DAY
+WITH_VISITS = 5
+"""So many routes have a whole year of visits. For all of them that would be 44 million rows."""
+RECENT = 30 * DAY
+"""The others have visits for so long. All have a year of rounds."""
+
+
+def _site() -> list[str]:
+    parts = [sites.device(f"box{number}", heartbeat="1h") for number in range(BOXES)]
+    parts += [sites.route_points(f"p{n}", device=f"box{n % BOXES}") for n in range(ROUTES * POINTS)]
+    for route in range(ROUTES):
+        points = [f"p{route * POINTS + n}" for n in range(POINTS)]
+        parts.append(sites.route(f"r{route}", points, every="2h", within="90m"))
+    return parts
+
+
+def _write_a_year(site: Any, now: int) -> None:
+    """Straight into the tables. Each round takes a minute a point, and one in ten skips its last point."""
+    this_round = now - now % EVERY  # the site's zone is a whole number of rounds from UTC
+    start = this_round - HISTORY
+    last = this_round - EVERY
+    count = (this_round - start) // EVERY
+    times = ", ".join(f"opens + {n * MINUTE}" for n in range(POINTS - 1))
+    last_time = f"CASE WHEN skips THEN NULL ELSE opens + {(POINTS - 1) * MINUTE} END"
+    site.data.mkdir()
+    Rehearsal(load_site(site.config), site.data, start).close()
+    with closing(sqlite3.connect(site.data / "ledger.db")) as ledger:
+        ledger.executescript(f"""
+            CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
+                SELECT i FROM n;
+            CREATE TEMP TABLE slots AS
+                SELECT {start} + i * {EVERY} AS opens, i % 10 = 0 AS skips FROM n WHERE i < {count};
+            INSERT INTO rounds (route, due, opens, number, closes, count)
+                SELECT 'r' || i, opens + {WITHIN}, opens, (opens + {8 * HOUR}) % {DAY} / {EVERY} + 1,
+                       opens + {EVERY - EARLY}, json_object('times', json_array({times}, {last_time}))
+                FROM n CROSS JOIN slots WHERE i < {ROUTES};
+            INSERT INTO visits (checkpoint, at, event, received_at)
+                SELECT 'p' || i, opens + i % {POINTS} * {MINUTE}, 0, opens + i % {POINTS} * {MINUTE}
+                FROM n CROSS JOIN slots
+                WHERE (i < {WITH_VISITS * POINTS} OR opens >= {this_round - RECENT})
+                    AND NOT (skips AND i % {POINTS} = {POINTS - 1});
+            UPDATE states SET data = json_set(
+                data,
+                '$.stored_to', json_array({last + WITHIN}, {last}, {DAY // EVERY}),
+                '$.judged_to', {this_round - EARLY},
+                '$.alerted', (SELECT route || '.' || opens || '.' || number FROM rounds
+                              WHERE route = states.id AND due = {last + WITHIN})
+            ) WHERE kind = 'route';
+            UPDATE states SET data = json_set(data, '$.last_sign', {now}) WHERE kind = 'device';
+            UPDATE states SET data = json_set(data, '$.judged_until', {now}) WHERE kind = 'head';
+        """)
+    os.sync()
+
+
+def _seconds_to_get(site: Any, path: str, query: dict[str, str]) -> float:
+    replies = [site.api(path, params=query) for _ in range(DOWNLOADS)]
+    assert all(reply.ok for reply in replies), replies[0].text
+    return float(median(reply.elapsed.total_seconds() for reply in replies))
+
+
+def check_ins_on_routes(folder: Path) -> Iterator[str]:
+    small_turns = []
+    large_turns = []
+    with five_processes(folder / "large", *_site()) as site:
+        _write_a_year(site, wall_time())
+        for number in TURNS:
+            small_turns.append(watchclock(folder / str(number), {}))
+            with Beats(site.start(wait=False)):
+                eventually(lambda: is_healthy(site))
+            large_turns.append(check_ins(site, ROUTES * POINTS))
+            site.stop()
+    small_rate = median(turn.rate for turn in small_turns)
+    large_rate = median(turn.rate for turn in large_turns)
+    yield f"{large_rate:,.0f}/s, {large_rate / small_rate:.2f} of the small site's"
+    yield f"ledger at most {max(turn.worst_lag_seconds for turn in large_turns):.2f} s behind"
+
+
+def reading_routes(folder: Path) -> Iterator[str]:
+    with five_processes(folder, *_site()) as site:
+        now = wall_time()
+        _write_a_year(site, now)
+        month = {"route": "r1", "from": rfc3339(now - 200 * DAY), "to": rfc3339(now - 169 * DAY)}
+        with Beats(site.start()):
+            for what, path, query in [
+                ("a month's report for one route", "report", month),
+                ("its rounds", "rounds", month | {"limit": "1000"}),
+                ("GET /routes, all 200", "routes", {"limit": "1000"}),
+            ]:
+                yield f"{what}: {_seconds_to_get(site, path, query):.2f} s"
+
+
+def _processor_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def judging_routes(folder: Path) -> Iterator[str]:
+    """The timer alone, on a virtual clock, since rounds fall due only every two hours."""
+    with five_processes(folder, *_site()) as site:
+        opens = wall_time() // EVERY * EVERY
+        _write_a_year(site, opens)
+        plan = load_site(site.config)
+        with closing(Rehearsal(plan, site.data, opens)) as timer:
+
+            def pass_time(until: int) -> None:
+                """A turn at a time, so that the retained state is published too."""
+                for at in range(timer.time.now, until + 1, SECOND // 4):
+                    timer.pulse(at)
+
+            def hear_boxes(at: int) -> None:
+                for device in plan.device:
+                    timer.hear(at, Heard(device))
+
+            timer.hear(opens, check_in(plan.checkpoint["p1"], None))  # the first visit builds an index
+            pass_time(opens + 30 * SECOND)
+            skipped = timer.ask(AskRounds(route="r1", start=opens - 21 * DAY, limit=10)).items
+            round = next(each for each in skipped if each.verdict != "done")
+            timer.hear(timer.time.now, check_in(plan.checkpoint[round.points[-1].checkpoint], round.due_at))
+            seconds = _processor_seconds(lambda: pass_time(timer.time.now + SECOND))
+            assert timer.ask(AskRounds(route="r1", start=round.opens_at, limit=1)).items[0].verdict == "done"
+            yield f"a visit three weeks late: {seconds * 1000:.0f} ms of processor time"
+
+            for number, point in enumerate(plan.checkpoints):
+                if number % POINTS:
+                    timer.hear(opens + 10 * MINUTE + number, check_in(point, None))
+            timer.pulse(opens + WITHIN - MINUTE)
+            pass_time(opens + WITHIN)
+            hear_boxes(opens + WITHIN + 1)
+            seconds = _processor_seconds(lambda: pass_time(opens + WITHIN + 5 * SECOND))
+            assert sum(alert.rule == "round" for alert in timer.alerts()) == ROUTES
+            yield f"{ROUTES} rounds fall due together, each a point short: {seconds:.2f} s of processor time"
