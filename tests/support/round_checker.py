@@ -194,7 +194,7 @@ class RouteFacts:
         after = [at for at in counted[index + 1 :] if at is not None]
         if before and after and not _clip(blind, *span):
             first, last = sorted((before[-1], after[0]))
-            if not any(a < last and b > first for a, b in unwatched):
+            if first < last and not _clip(unwatched, first, last):
                 found.append("neighbours")
         if self.shortest and not before and not after:
             edges = [edge for _, spans in sights for each in _clip(spans, *span) for edge in each]

@@ -156,3 +156,10 @@ def test_a_late_visit_is_not_lost_to_a_fault_in_recounting(skipped):
     with broken(Routes, "judge", after_its_work=True):
         skipped.visit("east", happened="20m").until("116m")
     assert skipped.until("118m").until("119m").rounds()[0].visited == 1
+
+
+def test_neighbours_that_were_visited_at_one_instant_prove_nothing_of_the_point_between(story):
+    points = [route_points("north", "south"), route_points("east", device="reader")]
+    it = story(BOX, device("reader"), *points, two_hourly())
+    it.until("20m").visit("north").visit("south").until("50m")
+    assert rounds(it) == [("45m", "unverified")]

@@ -82,7 +82,8 @@ def _between_neighbours(times: Sequence[int | None], index: int) -> Span | None:
     """From one to the other of the visits at its nearest visited neighbours, if it has one on each side."""
     before = next((at for at in reversed(times[:index]) if at is not None), None)
     after = next((at for at in times[index + 1 :] if at is not None), None)
-    if before is None or after is None:
+    # With no time between them, nothing was watched between them.
+    if before is None or after is None or before == after:
         return None
     return (min(before, after), max(before, after))
 
