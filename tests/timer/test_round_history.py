@@ -14,7 +14,7 @@ from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer.monitors.routes import Routes
 from watchclock_timer.rules import round_counts
 
-QUIET_BOX = device(silent_after="900d")
+QUIET_BOX = device(silent_after="30d")
 
 
 def counting():
@@ -135,6 +135,6 @@ def test_while_an_alert_stands_only_a_visit_that_it_waits_for_costs_a_judgement(
 
 
 def test_an_outage_that_a_correction_makes_longer_than_a_day_stands_for_its_rounds(world):
-    it = Pc(world(QUIET_BOX, POINTS, route(duty="11:00-12:00")))
+    it = Pc(world(device(), POINTS, route(duty="11:00-12:00")))
     assert due_rounds(it.reboot(off="1d30m", error=-HOUR).run("10s")) == [("2h", "unverified")]
     assert due_rounds(it.set_error(0).run("10s")) == []
