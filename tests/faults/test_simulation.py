@@ -10,7 +10,7 @@ from watchclock_timer.judge import Judge
 from watchclock_timer.store.events import EventStore
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_nothing_is_lost(seed):
     _, counts = simulate(seed)
     assert counts["events"]

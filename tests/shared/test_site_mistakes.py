@@ -96,7 +96,7 @@ def test_an_address_with_a_password_cannot_become_a_name():
 def test_lines_are_found_past_text_that_looks_like_tables_and_in_lists():
     text = """checkpoint = [
   { id = "a", rule = "job", token = "0123456789", threshold = "1h" },  # [[device]] it's
-  { id = "b", rule = "job", token = "9876543210" },
+  { id = "b", rule = "job", token = "9876543210", threshold = "soon" },
 ]
 [site]
 id = "test"

@@ -6,7 +6,7 @@ import time
 import jsonschema
 import requests
 
-from tests.support.sites import HEADER, checkpoint, device, target, token, watcher
+from tests.support.sites import HEADER, checkpoint, device, route, target, token, watcher
 from tests.support.waiting import eventually
 from watchclock_shared.vocabulary import SERVICES
 
@@ -27,7 +27,7 @@ def test_a_silence_becomes_one_alert_everywhere_and_a_visit_clears_it(install, b
     site = install(*parts, broker=broker, header=HEADER + 'url = "{web}"\n').start()
     heard = listen(key_url(broker, "viewer"), "watchclock/test/#")
     eventually(lambda: heard)
-    site.write(*parts, checkpoint(name="East Corner", threshold="4s"))
+    site.write(*parts, checkpoint(name="East Corner", threshold="4s"), route(checkpoints=["east"]))
 
     (alert,) = eventually(lambda: site.items("alerts", status="notified"))
     assert receiver.titles() == ["Maple Court: Patrol not done: East Corner"]

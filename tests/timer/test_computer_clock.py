@@ -11,6 +11,7 @@ from watchclock_shared.messages import commands
 from watchclock_shared.messages.queries import AskCheckpoints, AskEvents, AskLapses, AskReport
 from watchclock_shared.messages.records import Event, Heard
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
+from watchclock_timer.rules import computer_clock
 
 QUIET_BOX = device(silent_after="900d")
 BOX = device(heartbeat="10s")
@@ -88,6 +89,12 @@ def pc(world):
     return lambda *parts, **options: Pc(world(*parts, **options).run("1s"))
 
 
+@pytest.fixture
+def a_day_is_an_hour(monkeypatch):
+    """History older than a day is not moved unasked. A whole day takes long to live through."""
+    monkeypatch.setattr(computer_clock, "RECENT", HOUR)
+
+
 def near(value, within=2 * SECOND):
     return pytest.approx(value, abs=within)
 
@@ -135,8 +142,8 @@ def test_a_step_back_slows_no_countdown(pc, step):
     assert it.outages() == []
 
 
-def test_a_small_step_back_after_days_of_running_needs_nobody_and_keeps_excuses(pc):
-    it = pc(QUIET_BOX, checkpoint(threshold="25h")).run("26h")
+def test_a_small_step_back_after_days_of_running_needs_nobody_and_keeps_excuses(pc, a_day_is_an_hour):
+    it = pc(QUIET_BOX, checkpoint(threshold="65m")).run("70m")
     it.visit(time=it.true_time).run("1s").world.do(commands.ExcuseLapse, it.lapses()[0].id, "Flood")
     it.world.time.now -= MINUTE
     it.run("5s").assert_all_clocks_right()
@@ -202,8 +209,8 @@ def test_a_first_start_in_2000(tmp_path, world):
 
 
 @pytest.mark.parametrize("error", [8 * HOUR, -8 * HOUR, TO_2000])
-@pytest.mark.parametrize("ran_for", ["1m", "25h"])
-def test_a_clock_that_goes_wrong_and_comes_back_leaves_no_trace(pc, error, ran_for):
+@pytest.mark.parametrize("ran_for", ["1m", "65m"])
+def test_a_clock_that_goes_wrong_and_comes_back_leaves_no_trace(pc, a_day_is_an_hour, error, ran_for):
     it = pc(QUIET_BOX, checkpoint(threshold="30h")).run(ran_for)
     before = it.true_time
     meanwhile = it.visit().run("10s").set_error(error).run("20s").true_time
@@ -270,8 +277,8 @@ def test_an_alarm_for_some_hours_is_raised_while_we_do_not_know_the_hour(pc):
     assert "event" in it.run("1s").standing()
 
 
-def test_when_nobody_can_know_which_time_is_right_an_admin_is_asked(pc):
-    it = pc(QUIET_BOX, checkpoint(threshold="9d")).reboot(off="1h", error=8 * HOUR).run("25h")
+def test_when_nobody_can_know_which_time_is_right_an_admin_is_asked(pc, a_day_is_an_hour):
+    it = pc(QUIET_BOX, checkpoint(threshold="9d")).reboot(off="1h", error=8 * HOUR).run("65m")
     meanwhile = it.true_time
     it.visit().run("1s").set_error(0).run("5s")
     assert "clock_wrong" in it.standing()
@@ -310,8 +317,8 @@ def test_sleep_is_blind_and_asks_nothing(pc):
     it.assert_all_clocks_right()
 
 
-def test_a_wrong_boot_on_top_of_drift_is_corrected_without_a_question(pc):
-    it = pc(QUIET_BOX, checkpoint(threshold="9d")).run("25h")
+def test_a_wrong_boot_on_top_of_drift_is_corrected_without_a_question(pc, a_day_is_an_hour):
+    it = pc(QUIET_BOX, checkpoint(threshold="9d")).run("65m")
     it.error = 3 * MINUTE  # gained little by little
     meanwhile = it.reboot(off="30s", error=8 * HOUR + 3 * MINUTE).true_time
     it.visit().run("10s").set_error(0).run("5s").assert_all_clocks_right()

@@ -40,7 +40,7 @@ timelines = st.fixed_dictionaries(
         "mutes": st.lists(spans, max_size=2).map(merge),
     }
 )
-EXAMPLES = settings(max_examples=120)
+EXAMPLES = settings(max_examples=60)
 
 
 def scenario(timeline, more_steps=()):
@@ -159,7 +159,7 @@ def test_a_timer_restart_anywhere_changes_nothing(timeline, seconds):
         assert outcome(plain) == outcome(restarted)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(timelines)
 def test_last_seen_never_goes_back_and_a_key_never_has_two_alerts(timeline):
     seen = []

@@ -6,7 +6,10 @@ from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.storage.database import Database
+from watchclock_shared.time.timetable import Slot
 from watchclock_timer.rules.lapses import make_lapse
+from watchclock_timer.rules.round_counts import Count, Counted
+from watchclock_timer.rules.routes import Expected
 from watchclock_timer.rules.schedule import Gap
 from watchclock_timer.rules.sight import Sight, Unwatched
 from watchclock_timer.rules.states import WatcherState
@@ -19,6 +22,7 @@ from watchclock_timer.store.tables import SCHEMA
 
 GAP = Gap(start=10, end=90, threshold=20)
 LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuses=[])
+ROUND = Counted(Expected("night", Slot(90, 10, 1, 90, (10, 90)), terms=None), Count(times=(20,)))
 ALERT = Alert("1-a", "patrol", "east", "Title", "Detail", "warning", "open", 30, 10, 30)
 ACTION = StoredAction(
     by_person=True, at=1, author="Ann", author_id=None, kind="noted", about="Title", text="Hi", alert="1-a"
@@ -33,6 +37,7 @@ WRITE_THEN_READ = {
     "mutes": (lambda s: s.put(Mute("east", 1, 9, "Ann", "Works", False)), lambda s: s.muted_until("east", 5)),
     "excuses": (lambda s: s.add(LAPSE, Excuse("Ann", "Flood", 99)), lambda s: s.covering("east", GAP)),
     "lapses": (lambda s: s.put(LAPSE, True), lambda s: s.overdue_during("east", (40, 50))),
+    "rounds": (lambda s: s.put(ROUND), lambda s: s.last("night")),
     "alerts": (lambda s: s.put(ALERT), lambda s: s.standing_subjects("patrol") + list(s.standing("patrol"))),
     "feed": (
         lambda s: s.add(sequence=1, entry_id="a-1", change="open", at=1, alert_json="{}"),
