@@ -1,9 +1,8 @@
 """Keeps the retained `state/` topics true, at a pace that leaves the processor to judging."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import cast, get_args
 
 from watchclock_shared.bus.base import Packet
@@ -66,11 +65,24 @@ class StatePublisher:
         if not (self._urgent or self._routine) or not self._host.bus.connected:
             return SECOND
         if self._turn.due():
-            keys = [*islice(self._urgent, _URGENT_A_TURN), *islice(self._routine, _ROUTINE_A_TURN)]
+            keys = [
+                *self._some_of(self._urgent, _URGENT_A_TURN),
+                *self._some_of(self._routine, _ROUTINE_A_TURN),
+            ]
             with self._look() as snapshot:
                 for key, state in self._states(snapshot, list(dict.fromkeys(keys))).items():
                     self._publish(key, state, snapshot.now)
         return self._turn.wait()
+
+    def _some_of(self, queue: Iterable[Key], budget: int) -> Iterator[Key]:
+        """A route takes as long to work out as all of its points would, so it counts for that many."""
+        site = self._host.site
+        for thing, name in queue:
+            if budget <= 0:
+                return
+            route = site.route.get(name) if thing == "routes" else None
+            budget -= len(route.checkpoints) if route else 1
+            yield (thing, name)
 
     def _publish(self, key: Key, state: str | None, now: int) -> None:
         """An empty message clears the topic of a thing that has ended."""
