@@ -1,7 +1,7 @@
 """Keeps the stored counts of a route's rounds true to its visits."""
 
 from watchclock_shared.frozen import replace
-from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.spans import Span
 
 from ..context import Context
@@ -10,6 +10,8 @@ from ..rules.routes import RoundKey, after_late_visit
 
 ROUTES = "routes"
 """The name of the monitor that judges routes."""
+_REWORDED_WITHIN = 5 * SECOND
+"""A visit that cannot end a standing alert only shortens its list, so a burst of them is judged once."""
 
 
 def note_visit(context: Context, checkpoint: str, at: int) -> None:
@@ -19,8 +21,12 @@ def note_visit(context: Context, checkpoint: str, at: int) -> None:
         context.touch("routes", route, urgent=False)
         if at <= state.judged_to:
             context.ledger.routes.put(route, after_late_visit(state, at))
-        if at <= state.judged_to or checkpoint in state.outstanding:
             context.wake(ROUTES, route)
+        elif checkpoint in state.outstanding:
+            left = tuple(name for name in state.outstanding if name != checkpoint)
+            context.ledger.routes.put(route, replace(state, outstanding=left))
+            only_rewords = left and route in context.ledger.alerts.standing("round")
+            context.wake(ROUTES, route, context.now + _REWORDED_WITHIN if only_rewords else 0)
 
 
 def recount_after_late_visits(context: Context, route: str, changed: Span) -> int:
