@@ -6,7 +6,9 @@ from typing import Literal, get_args
 
 Severity = Literal["info", "warning", "critical"]
 Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
-CheckpointRule = Literal["patrol", "post", "job"]
+CheckpointRule = Literal["patrol", "post", "job", "welfare"]
+How = Literal["device", "tag", "phone"]
+"""How a visit was made. `phone` is "I'm OK" on the patrol page."""
 Status = Literal["open", "notified", "acked", "resolved"]
 State = Literal["ok", "due_soon", "overdue", "cannot_tell", "muted", "off_duty"]
 Verdict = Literal["missed", "excused", "unverified"]
@@ -26,7 +28,7 @@ Format = Literal[
 LinkTrouble = Literal["unreachable", "wrong_login", "not_allowed", "offline"]
 """Why a device cannot be heard over MQTT. `not_allowed` is a subscription that its broker refused."""
 BlindCause = Literal[
-    "off", "asleep", "cannot_store", "records_lost", "silent", "offline", "video_loss", "removed"
+    "off", "asleep", "cannot_store", "records_lost", "silent", "offline", "video_loss", "removed", "web_down"
 ]
 Cause = (
     BlindCause

@@ -42,7 +42,7 @@ def on_broker(mqtt="mqtt://guard:hunter2@broker.example", **keys):
         (GOOD.replace("mon-fri", "mon-fry"), '"fry" is not a day'),
         (GOOD.replace("22:00", "25:00"), '"25:00" is not a time of day'),
         (GOOD.replace("threshold = '60m'", ""), '"east": it has no threshold'),
-        (GOOD.replace("'patrol'", "'round'"), "rule must be 'patrol', 'post' or 'job'"),
+        (GOOD.replace("'patrol'", "'round'"), "rule must be 'patrol', 'post', 'job' or 'welfare'"),
         (GOOD.replace("'east'", "'east corner'"), '"east corner" is not an id'),
         (GOOD.replace("'east'", "“east”"), "retype the left double quotation mark"),
         (GOOD.replace("id = ", "id\xa0= "), "retype the no-break space"),

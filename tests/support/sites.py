@@ -33,6 +33,19 @@ def checkpoint(id="east", device="box", threshold="60m", **keys):
     )
 
 
+def tag(name):
+    return f"{name}-tag-0123456789"
+
+
+def tagged(id="roof", threshold="60m", **keys):
+    """A checkpoint with a label and no device. With `threshold=None` it must be on a route."""
+    return table("checkpoint", id=id, tag=tag(id), **({"threshold": threshold} if threshold else {}), **keys)
+
+
+def welfare(id="lone", threshold="30m", **keys):
+    return table("checkpoint", id=id, rule="welfare", threshold=threshold, **keys)
+
+
 def route(id="night", checkpoints=("north", "east", "south"), **keys):
     return table("route", id=id, checkpoints=list(checkpoints), **keys)
 

@@ -2,7 +2,7 @@
 
 from watchclock.simulation.rehearsal import Rehearsal, check_in
 from watchclock_shared.messages import queries
-from watchclock_shared.messages.records import Condition, Downtime, Event, Heard, WatcherReport
+from watchclock_shared.messages.records import Condition, Downtime, Event, Heard, Scan, WatcherReport, Who
 from watchclock_shared.time.durations import DAY, SECOND, parse_duration, spell_duration
 
 from .sites import START, site
@@ -14,6 +14,10 @@ def at(offset):
 
 def offset(instant):
     return None if instant is None else spell_duration(instant - START)
+
+
+def who(name):
+    return Who(name, f"person:{name.lower()}")
 
 
 class Story(Rehearsal):
@@ -36,7 +40,14 @@ class Story(Rehearsal):
         return self
 
     def visit(self, name="east", happened=None):
-        return self.send(check_in(self.current.site.checkpoint[name], at(happened) if happened else None))
+        return self.send(
+            check_in(self.current.site.checkpoint[name], at(happened) if happened else None, self.time.now)
+        )
+
+    def scan(self, name="roof", by="Aisha", age="0s", **fields):
+        """As it comes from the inbox. `how="phone"` makes it an "I'm OK"."""
+        fields = {"id": self.rpc.new_id()} | fields
+        return self.send(Scan(checkpoint=name, by=who(by), age=parse_duration(age), **fields))
 
     def event(self, kind, source="gate", device="box", **fields):
         event = Event(source, kind, **fields)

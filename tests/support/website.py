@@ -11,8 +11,10 @@ from flask.testing import FlaskClient
 from watchclock.simulation.virtual_host import virtual_host
 from watchclock_shared.ack_links import AckLinks, Grant
 from watchclock_shared.messages import commands
+from watchclock_shared.messages.records import TaggedRecord
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import decode
+from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
 from watchclock_web.accounts import Accounts
 from watchclock_web.app import create_app
@@ -32,6 +34,7 @@ class Visitor(FlaskClient):
     website = None
 
     def open(self, *arguments, **options):
+        self.website.empty_inbox()
         self.website.pulse(self.website.time.now)  # so that all that the test has told is judged
         return super().open(*arguments, **options)
 
@@ -119,12 +122,19 @@ class Website(Story):
         """The path that a push about this alert would carry, if it were sent now."""
         return AckLinks(self.data).url("", Grant(alert, target), self.time.now)
 
+    def empty_inbox(self):
+        """Hands the timer what phones have sent, as ingest would."""
+        for path in Inbox(self.data).waiting():
+            self.send(decode(TaggedRecord, path.read_bytes()))
+            path.unlink()
+
     def _start_web(self):
         self._web_bus = self.broker.client()
         host = virtual_host("web", self.data, self.current, self._web_bus, self.time, Random("web"))
         self._web_bus.subscribe(host.topics.internal("timer", "web/#"), self._note_command)
         self._accounts = ThreadedAccounts(Accounts(self.data, host.clock.now))
-        self.app = create_app(Web(host), self._accounts, INGEST_PORT)
+        self.web = Web(host)
+        self.app = create_app(self.web, self._accounts, INGEST_PORT)
         self.app.testing = True
         self.app.test_client_class = Visitor
         self._web_bus.start()

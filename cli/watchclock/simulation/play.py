@@ -71,7 +71,7 @@ def perform(scenario: Scenario, rehearsal: Rehearsal) -> None:
             rehearsal.hear(start + at, Heard(step.heartbeats))
         elif step.visit:
             happened = start + (at if step.happened is None else step.happened)
-            rehearsal.hear(start + at, check_in(scenario.checkpoint[step.visit], happened))
+            rehearsal.hear(start + at, check_in(scenario.checkpoint[step.visit], happened, start + at))
         elif step.restart:
             rehearsal.restart_timer(start + at)
         elif (muted := step.mute or step.mute_route) and step.until:

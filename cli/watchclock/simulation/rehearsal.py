@@ -3,14 +3,25 @@
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
+from uuid import uuid4
 
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.bus.rpc import Rpc
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.queries import LONGEST_PAGE, AskAlerts, AskLapses
 from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.records import Batch, Downtime, Event, Heard, Ping, Position, Record
+from watchclock_shared.messages.records import (
+    Batch,
+    Downtime,
+    Event,
+    Heard,
+    Ping,
+    Position,
+    Record,
+    Scan,
+    Who,
+)
 from watchclock_shared.messages.rounds import AskRounds, Round
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.messages.topics import Topics
@@ -26,11 +37,17 @@ from .virtual_host import VirtualTime, virtual_host
 
 A = TypeVar("A")
 _BATCH = 1000
+_A_GUARD = Who("A guard", "person:rehearsal")
 
 
-def check_in(point: Checkpoint, happened: int | None) -> Record:
-    if point.device is None:
+def check_in(point: Checkpoint, happened: int | None, arrives_at: int | None = None) -> Record:
+    """A scan is dated by its age, so one that is late needs both times."""
+    if point.rule == "job":
         return Ping(point.id, "success")
+    if point.device is None:
+        age = max(arrives_at - happened, 0) if happened and arrives_at else 0
+        how: Literal["tag", "phone"] = "tag" if point.tag else "phone"
+        return Scan(id=uuid4().hex, by=_A_GUARD, checkpoint=point.id, how=how, age=age)
     event = Event(point.source or point.id, point.listens_to[0], time=happened)
     return Heard(point.device, [event], time=happened)
 

@@ -7,6 +7,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import SECOND
 
 from .forwarder import Forwarder
+from .phones import Phones
 from .picture_pruner import PicturePruner
 from .picture_store import PictureStore
 from .prober import Connect, Prober, accepts_connection
@@ -18,8 +19,8 @@ from .traffic import TrafficLog
 class Ingest:
     """The service that must always listen. It wires its parts together and ticks them.
 
-    The handlers, the `Prober` and the `Roster`'s subscribers put records in the `Spool`, and the `Forwarder`
-    takes them to the timer. It judges nothing, so it carries on while every other service is down.
+    The handlers, the `Prober`, `Phones` and the `Roster`'s subscribers put records in the `Spool`, and the
+    `Forwarder` takes them to the timer. It judges nothing, so it carries on while the others are down.
 
     A subscriber needs a real thread, which `spawn` starts. A simulation gives none, and so reaches no broker.
     """
@@ -31,6 +32,7 @@ class Ingest:
         self.traffic = TrafficLog()
         self._forwarder = Forwarder(host, self.spool)
         self._prober = Prober(host, self.spool, connect)
+        self._phones = Phones(host, self.spool)
         self._roster = Roster(host, self.spool, self.pictures, self.traffic, spawn)
         self._picture_pruner = PicturePruner(host, self.pictures)
         self._second = Every(host.clock, SECOND)
@@ -45,6 +47,7 @@ class Ingest:
         self._prober.tick()
         self._roster.tick()
         if self._second.due():
+            self._phones.tick()
             self.spool.commit()
             self._report_status()
             self._picture_pruner.tick()

@@ -3,18 +3,23 @@
 import hashlib
 
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.records import Event, Heard, Ping, Record
+from watchclock_shared.messages.records import Event, FromPhone, Heard, PhoneRecord, Ping, Record, Scan
 from watchclock_shared.vocabulary import fold
 
 from .rules.arrivals import Arrival, NewEvent, is_repeat
 from .store.events import StoredEvent
 from .store.ledger import Ledger
 
+PHONE = "(phone)"
+"""What stands for the device, in the raw events of phones. No device can have it as its id."""
+
 
 def store_events(ledger: Ledger, record: Record, at: int) -> Arrival:
     if isinstance(record, Ping):
         ping = _store(ledger, record.checkpoint, Event("ping", record.outcome), at, fingerprint=None)
         return Arrival(record, at, events=(ping,))
+    if isinstance(record, FromPhone):
+        return _store_from_phone(ledger, record, at)
     if not isinstance(record, Heard):
         return Arrival(record, at)
     new_events: list[NewEvent] = []
@@ -32,6 +37,16 @@ def store_events(ledger: Ledger, record: Record, at: int) -> Arrival:
     return Arrival(record, at, events=tuple(new_events), repeats=tuple(repeats))
 
 
+def _store_from_phone(ledger: Ledger, record: PhoneRecord, at: int) -> Arrival:
+    """The record's own id is not kept, since a program may have put anything in it, such as the tag."""
+    # A photograph that is sent again may be read the second time, so the type is part of what is the same.
+    fingerprint = _digest((PHONE, record.type, record.by.id, record.id))
+    event = Event(record.checkpoint if isinstance(record, Scan) else record.by.name, record.type)
+    if ledger.events.latest_with(fingerprint):
+        return Arrival(record, at, repeats=(event,))
+    return Arrival(record, at, events=(_store(ledger, PHONE, event, at, fingerprint),))
+
+
 def _store(ledger: Ledger, device: str, event: Event, at: int, fingerprint: bytes | None) -> NewEvent:
     number = ledger.head.last_event + 1
     ledger.head = replace(ledger.head, last_event=number)
@@ -40,5 +55,8 @@ def _store(ledger: Ledger, device: str, event: Event, at: int, fingerprint: byte
 
 
 def _fingerprint(device: str, event: Event) -> bytes:
-    same = (device, event.id, fold(event.source), fold(event.kind), event.active, event.time)
+    return _digest((device, event.id, fold(event.source), fold(event.kind), event.active, event.time))
+
+
+def _digest(same: tuple[object, ...]) -> bytes:
     return hashlib.blake2b(ascii(same).encode(), digest_size=16).digest()

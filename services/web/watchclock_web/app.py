@@ -28,8 +28,11 @@ from .pages.ack_link import ack_link
 from .pages.alert import alert_page
 from .pages.frame import frame_variables
 from .pages.history import history
+from .pages.labels import labels
 from .pages.login import login
+from .pages.patrol import patrol
 from .pages.people import people
+from .pages.phones import phones
 from .pages.report import report
 from .pages.round import round_page
 from .pages.setup import setup
@@ -55,6 +58,9 @@ _BLUEPRINTS = (
     welcome,
     account,
     ack_link,
+    phones,
+    labels,
+    patrol,
 )
 
 

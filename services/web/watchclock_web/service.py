@@ -10,6 +10,8 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.vocabulary import SERVICES, Service
 
+from .outbox import Outbox
+
 
 class Web:
     """The web service's end of the bus: the latest status of each other service, and when it came.
@@ -21,6 +23,7 @@ class Web:
 
     def __init__(self, host: Host) -> None:
         self.host = host
+        self.outbox = Outbox(host)
         self.beat: Beat | None = None
         self._ingest: IngestStatus | None = None
         self._notifier: NotifierStatus | None = None
@@ -57,8 +60,8 @@ class Web:
         return min(self.host.clock.running() - self._judged_at, FOREVER)
 
     def tick(self) -> int:
-        """There is nothing to do between requests."""
-        return 60 * SECOND
+        self.outbox.tick()
+        return SECOND
 
     def close(self) -> None:
         pass

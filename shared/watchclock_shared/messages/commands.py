@@ -125,6 +125,7 @@ Deed = Literal[
     "took_back_round_excuse",
     "redated",
     "kept_times",
+    "sent_unread_photo",
 ]
 """What a command did, as History keeps it."""
 ReceiptOutcome = Literal["told", "reminded", "told_clear", "told_withdrawn", "failed", "gave_up"]

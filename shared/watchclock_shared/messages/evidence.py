@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..vocabulary import Cause, Verdict
+from ..vocabulary import Cause, How, Verdict
 from .wire import Instant
 
 From = Annotated[Instant, Field(alias="from")]
@@ -39,6 +39,11 @@ class Visit:
     received_at: Instant
     via: str | None = None
     until: Instant | None = None
+    how: How = "device"
+    by: str | None = None  # his name at the time
+    by_id: str | None = None
+    sent_by: str | None = None  # whoever else was signed in on the phone when it got through
+    photo: str | None = None
 
 
 @dataclass(slots=True)

@@ -152,6 +152,14 @@ class IngestDown:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class WebDown:
+    """The web service has not been able to store what phones send since this time."""
+
+    since: Instant
+    type: Literal["web_down"] = "web_down"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class TimerDown:
     """Nothing has been judged since this time. `problem` is the timer's own account, if it can give one."""
 
@@ -200,6 +208,7 @@ Facts = Annotated[
     | DeviceUnreadable
     | SystemWasOff
     | IngestDown
+    | WebDown
     | TimerDown
     | DiskLow
     | RuleFailed

@@ -29,6 +29,8 @@ class Event:
     paired: bool | None = None
     """True if such events come in order, and each active one gets its inactive one. False for a snapshot,
     which never does. None if the format cannot say, so that the timer must learn it from the source."""
+    by: str | None = None  # the person whom the device names
+    badge: str | None = None  # the number of his badge
 
 
 @dataclass(slots=True)
@@ -131,6 +133,64 @@ class WatcherWebhook:
     type: Literal["webhook"] = "webhook"
 
 
+@dataclass(frozen=True, slots=True)
+class Who:
+    name: str  # at that moment
+    id: str  # "person:..." or "key:...", which outlasts the name
+
+
+@dataclass(slots=True, kw_only=True)
+class FromPhone:
+    """What a guard did on his phone. The web service takes it, and leaves it in the inbox for ingest.
+
+    It is dated by its age, since a phone's calendar cannot be trusted.
+    """
+
+    id: str  # the same guard's same id is the same deed, however often it is sent
+    by: Who
+    sent_by: Who | None = None  # whoever else was signed in on that phone when it got through
+    age: int = 0  # from the deed until the web service had it
+    stored_at: int | None = None  # when the web service had it, by the computer's clock
+    at: int = 0
+
+    @property
+    def waited(self) -> int:
+        """In the inbox."""
+        return max(self.at - (self.stored_at or self.at), 0)
+
+
+@dataclass(slots=True, kw_only=True)
+class Scan(FromPhone):
+    """A visit: the checkpoint's label was scanned, or "I'm OK" was tapped for it. It never holds the tag."""
+
+    checkpoint: str
+    how: Literal["tag", "phone"] = "tag"
+    photo: str | None = None  # the name of the photograph that the label was read from
+    type: Literal["scan"] = "scan"
+
+
+@dataclass(slots=True, kw_only=True)
+class UnreadPhoto(FromPhone):
+    """A photograph that was meant as a scan, and is none."""
+
+    photo: str
+    type: Literal["unread_photo"] = "unread_photo"
+
+
+@dataclass(slots=True, kw_only=True)
+class Panic(FromPhone):
+    type: Literal["panic"] = "panic"
+
+
+@dataclass(slots=True)
+class WebState:
+    """The web service can take what phones send, or has not been able to for `down_for`."""
+
+    down_for: int | None
+    at: int = 0
+    type: Literal["web_state"] = "web_state"
+
+
 @dataclass(slots=True)
 class Downtime:
     """Ingest was not listening from `since` until `at`. A new spool does not know since when."""
@@ -150,7 +210,20 @@ class ClockStep:
     type: Literal["clock_step"] = "clock_step"
 
 
-Record = Heard | Unreadable | Probed | Link | Ping | WatcherReport | WatcherWebhook | Downtime | ClockStep
+PhoneRecord = Scan | UnreadPhoto | Panic
+Record = (
+    Heard
+    | Unreadable
+    | Probed
+    | Link
+    | Ping
+    | WatcherReport
+    | WatcherWebhook
+    | PhoneRecord
+    | WebState
+    | Downtime
+    | ClockStep
+)
 TaggedRecord = Annotated[Record, Field(discriminator="type")]
 
 
@@ -188,3 +261,8 @@ class Confirmation:
     position: Position
     now: int = 0
     lead: int = 0
+
+
+@dataclass(slots=True)
+class LookInInbox:
+    """From the web service to ingest, which would otherwise find a new record only at its next second."""

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from ..time.durations import FOREVER
 from ..traits import Rule
-from ..vocabulary import CheckpointRule, Status
+from ..vocabulary import CheckpointRule, How, Status
 from .evidence import Lapse, Mute
 from .queries import Action
 from .question import Paging, Question
@@ -33,7 +33,7 @@ class VisitView:
     until: Instant | None
     via: str | None
     by: str | None
-    how: Literal["device", "tag"]
+    how: How
 
 
 @dataclass

@@ -67,10 +67,10 @@ def _at(key: str, text: str, for_owner: str | None = None) -> Mistake:
 def _duplicates(
     table: Table, place: Place, is_holder: bool, first_with: dict[tuple[str, object], Place]
 ) -> Iterator[Mistake]:
-    """`first_with` has where each id, token and address was first seen, and this table's are added to it."""
+    """`first_with` has where each id, secret and address was first seen, and this table's are added."""
     if isinstance(table, Entry) and first_with.setdefault(("id", (place[0], table.id)), place) != place:
         yield _at("id", "duplicate id; give each entry an id of its own")
-    for key in ("token", "address") if is_holder else ():
+    for key in ("token", "address") if is_holder else ("tag",):
         value = getattr(table, key, None)
         if value and (first := first_with.setdefault((key, value), place)) != place:
             other = f"[[{first[0]}]] number {int(first[1]) + 1}"
@@ -188,8 +188,17 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
     if checkpoint.rule == "job":
         if checkpoint.device or checkpoint.source or checkpoint.kinds:
             yield _at("rule", "a job is pinged, so it has no device, source or kinds; remove them")
+        if checkpoint.tag:
+            yield _at("tag", "a job is pinged, so nobody scans it; remove its tag")
     elif checkpoint.device is None:
-        yield _at("device", 'it has no device; add device = "..." with the id of a [[device]]')
+        if not checkpoint.takes_phones:
+            yield _at(
+                "device",
+                'it has no device; add device = "..." with the id of a [[device]], '
+                'or tag = "..." with 16 random letters and digits for a label that guards scan',
+            )
+        elif checkpoint.source or checkpoint.kinds:
+            yield _at("device", "source and kinds have no effect without a device; add one, or remove them")
     elif checkpoint.device not in site.device:
         yield _unknown_device(checkpoint.device, site)
     if checkpoint.token and checkpoint.rule != "job":
@@ -203,6 +212,8 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
             yield _at(
                 "threshold", 'it has no threshold; add threshold = "25h", or however often it must succeed'
             )
+        elif checkpoint.rule == "welfare":
+            yield _at("threshold", 'it has no threshold; add threshold = "60m", or however often to call')
         elif checkpoint.id not in site.routes_through:
             remedy = 'add threshold = "60m", or list it in a [[route]]'
             yield _at("threshold", f"it has no threshold and is on no route; {remedy}")
@@ -261,6 +272,8 @@ def warnings(site: Site) -> Iterator[str]:
     for target in site.targets:
         if target.prompts and not site.routes:
             yield f'Target "{target.id}" asks for prompts, but there is no [[route]], so it will get none.'
+    if site.tagged and not site.settings.url:
+        yield "[site] has no url, so its labels cannot be printed. Add the address at which phones reach it."
     if not site.settings.deadman:
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."
     for device in site.devices:

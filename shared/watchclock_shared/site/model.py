@@ -49,6 +49,12 @@ def _token(value: str) -> str:
     return value
 
 
+def _tag(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{8,128}", value):
+        raise ValueError("a tag is 8 to 128 letters, digits or hyphens; use 16 random ones")
+    return value
+
+
 def _duration(value: object) -> int:
     duration = parse_duration(str(value))
     if duration < SECOND:
@@ -229,6 +235,11 @@ class Checkpoint(Entry):
     covered_by: Annotated[list[Id], Listed] = []
     break_: Duration | None = Field(None, alias="break")
     token: Token | None = Field(None, repr=False)
+    tag: Annotated[str, AfterValidator(_tag)] | None = Field(None, repr=False)
+
+    @property
+    def takes_phones(self) -> bool:
+        return self.tag is not None or self.rule == "welfare"
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -401,10 +412,19 @@ class Site(Table):
         return {holder.token: holder for holder in self.token_holders if holder.token}
 
     @cached_property
+    def tagged(self) -> dict[str, Checkpoint]:
+        """By tag."""
+        return {point.tag: point for point in self.checkpoints if point.tag}
+
+    @cached_property
+    def uses_phones(self) -> bool:
+        return any(point.takes_phones for point in self.checkpoints)
+
+    @cached_property
     def secrets(self) -> list[str]:
         """What must be hidden wherever a device's message is shown."""
         brokers = [device.mqtt for device in self.devices if device.mqtt]
-        return [*self.holder, *(broker.password for broker in brokers if broker.password)]
+        return [*self.holder, *self.tagged, *(broker.password for broker in brokers if broker.password)]
 
     def silent_after(self, device: Device) -> int:
         if device.silent_after:

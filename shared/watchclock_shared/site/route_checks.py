@@ -51,6 +51,8 @@ def _checkpoints(route: Route, site: Site) -> Iterator[Mistake]:
             yield _at(
                 "checkpoints", f'"{name}" is a job, which nobody can walk to; remove it from checkpoints'
             )
+        elif site.checkpoint[name].rule == "welfare":
+            yield _at("checkpoints", f'"{name}" is a welfare check, not a place; remove it from checkpoints')
         elif count > 1:
             yield _at("checkpoints", f'it lists "{name}" {count} times; list it once, or add a second route')
 

@@ -32,6 +32,7 @@ _OVERDUE: dict[CheckpointRule, _OverdueWords] = {
     "patrol": _OverdueWords("Patrol not done", "Patrol not confirmed", "No check-in"),
     "post": _OverdueWords("Guard absent from post", "Presence not confirmed", "Nobody seen"),
     "job": _OverdueWords("Job went quiet", "Job not confirmed", "No success"),
+    "welfare": _OverdueWords("Welfare check missed", "Welfare check not confirmed", "No word"),
 }
 _NAMED_ON_A_PAGE = 3
 _ALARM_TITLES = {
@@ -84,6 +85,8 @@ def _words_for(facts: f.Facts, zone: tzinfo, now: int) -> Words:
             return _system_was_off(facts, zone)
         case f.IngestDown():
             return _ingest_down(facts, zone, now)
+        case f.WebDown():
+            return _web_down(facts, zone, now)
         case f.TimerDown():
             return _timer_down(facts, zone, now)
         case f.DiskLow():
@@ -294,6 +297,15 @@ def _ingest_down(facts: f.IngestDown, zone: tzinfo, now: int) -> Words:
         "Watchclock is not listening",
         f"Its ingest service has stored nothing since {say_time(facts.since, zone, now)}, "
         "so check-ins and alarms may be going unheard.",
+        facts.since,
+    )
+
+
+def _web_down(facts: f.WebDown, zone: tzinfo, now: int) -> Words:
+    return Words(
+        "Watchclock is not taking scans",
+        f"Its web service has been stopped or unable to store since {say_time(facts.since, zone, now)}, "
+        "so no scan, welfare check or panic from a phone gets through.",
         facts.since,
     )
 

@@ -12,6 +12,7 @@ CAUSE_WORDS: dict[Cause, str] = {
     "silent": "the device was silent",
     "offline": "the device was offline, or its broker was out of reach",
     "video_loss": "the camera lost its picture",
+    "web_down": "Watchclock could not take scans from phones",
     "unreadable": "the device sent something unreadable",
     "unsupervised": "the device gave no sign of life",
     "pending": "waiting for the device's next sign of life",

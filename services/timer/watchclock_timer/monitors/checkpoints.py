@@ -21,6 +21,7 @@ from ..rules.states import CheckpointState, JobFailure
 from ..rules.visit_index import Visited
 from ..rules.visits import after_failure
 from . import presence
+from .badges import visit_of
 from .base import EVERY_SUBJECT, Monitor
 from .held_inputs import forget_presses, without_repeats
 from .lapses import CHECKPOINTS, end_alert_if_over, recount, recount_since, standing_alert
@@ -61,7 +62,8 @@ class Checkpoints(Monitor):
             if new.event.kind == "input":
                 visited = without_repeats(self.context, visited, new.event, at)
             for each in visited:
-                self._hear_event(each, new, Visit(at, new.event.time, arrival.at, each.via), arrival.stale)
+                visit = visit_of(self.context, new.event, at=at, received_at=arrival.at, via=each.via)
+                self._hear_event(each, new, visit, arrival.stale)
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)

@@ -7,6 +7,7 @@ from .device_clocks import DeviceClocks
 from .devices import Devices
 from .flapping import Flapping
 from .offline_sources import OfflineSources
+from .phones import Phones
 from .pictures import Pictures
 from .routes import Routes
 from .sources import Sources
@@ -18,6 +19,7 @@ MONITORS: list[type[Monitor]] = [
     Pictures,
     OfflineSources,
     DeviceClocks,
+    Phones,
     Checkpoints,
     Routes,
     Watchers,

@@ -166,8 +166,8 @@ def _visit(row: Any, now: int) -> VisitView:
         device_time=row.device_time,
         until=min(row.until, now) if row.until and row.until > row.at else None,
         via=row.via,
-        by=None,  # a device does not say who
-        how="device",
+        by=row.by,
+        how=row.how or "device",
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.records import Event, Heard, Link, Probed, TaggedRecord
+from watchclock_shared.messages.records import Event, FromPhone, Heard, Link, Probed, TaggedRecord
 from watchclock_shared.time.durations import MINUTE
 
 
@@ -23,6 +23,15 @@ class Arrival:
     stale: bool = False
     """It was set aside and is being tried again, so newer records have been applied before it."""
 
+    @property
+    def received_at(self) -> int:
+        """What a phone sent had been stored by the web service before ingest had it."""
+        return self.at - self.record.waited if isinstance(self.record, FromPhone) else self.at
+
+    @property
+    def happened_at(self) -> int:
+        return self.received_at - self.record.age if isinstance(self.record, FromPhone) else self.at
+
     def devices_heard(self) -> list[str]:
         """Those of which it may be a sign of life."""
         if isinstance(self.record, Probed):
@@ -31,6 +40,8 @@ class Arrival:
 
     def possible_times(self) -> set[int]:
         """When it arrived, and any earlier time that one of its events claims."""
+        if isinstance(self.record, FromPhone):
+            return {self.at, self.happened_at}
         claimed = (new.event.time for new in self.events)
         return {self.at, *(time for time in claimed if time is not None and 0 < time < self.at)}
 

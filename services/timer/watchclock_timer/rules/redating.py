@@ -26,6 +26,9 @@ def _moved_start(visit: Visit, shift: Shift) -> Visit:
     arrival = shift(visit.received_at)
     if visit.at == visit.received_at or not shift.moves(visit.received_at):
         return replace(visit, at=shift(visit.at), received_at=arrival)
+    if visit.how != "device":
+        # It was dated by its age, which no clock affects.
+        return replace(visit, at=visit.at + shift.by, received_at=arrival)
     # The device dated it. Either its clock was right, or it takes its time from this computer.
     at = min((visit.at, visit.at + shift.by), key=lambda claimed: abs(arrival - claimed))
     return replace(visit, at=min(at, arrival), received_at=arrival)

@@ -39,6 +39,8 @@ class Terms:
     kinds: tuple[str, ...]
     covered_by: tuple[str, ...]
     covers: tuple[Cover, ...] = ()
+    takes_phones: bool = False
+    covered_by_tags: bool = False
     holidays: tuple[date, ...] = ()
     severity: Severity | None = None
     removed: bool = False
@@ -46,7 +48,7 @@ class Terms:
 
     @staticmethod
     def of(point: Checkpoint, site: Site, since: int) -> "Terms":
-        covering = (site.checkpoint[name] for name in point.covered_by)
+        covering = [site.checkpoint[name] for name in point.covered_by]
         return Terms(
             since=since,
             name=point.label,
@@ -61,6 +63,8 @@ class Terms:
             kinds=tuple(dict.fromkeys(map(fold, point.listens_to))),
             covered_by=tuple(point.covered_by),
             covers=tuple(Cover(each.device, each.sources) for each in covering if each.device),
+            takes_phones=point.takes_phones,
+            covered_by_tags=any(each.takes_phones for each in covering),
         )
 
     @property

@@ -20,6 +20,8 @@ AWAITING_A_SIGN: tuple[Cause, ...] = ("pending", "unsupervised")
 WHOLE_SITE = ""
 DUTY_HOURS = "duty:"
 """The owner of a stretch that concerns every checkpoint with duty hours."""
+PHONES = "phones:"
+"""The owner of a stretch that concerns every checkpoint which is visited with a phone."""
 
 
 def only_checkpoint(checkpoint: str) -> str:
@@ -35,7 +37,7 @@ def checkpoint_of(owner: str) -> str | None:
 class Unwatched:
     """Time that was not watched. `end` is FOREVER while it lasts."""
 
-    owner: str  # a device's id, WHOLE_SITE, DUTY_HOURS or `only_checkpoint(...)`
+    owner: str  # a device's id, WHOLE_SITE, DUTY_HOURS, PHONES or `only_checkpoint(...)`
     start: int
     end: int = FOREVER
     cause: Cause
@@ -108,12 +110,16 @@ def owners_for(checkpoint: str, terms: Terms) -> list[str]:
         owners.append(DUTY_HOURS)
     if terms.device:
         owners.append(terms.device)
+    if terms.takes_phones:
+        owners.append(PHONES)
     return owners
 
 
 def every_owner_for(checkpoint: str, schedule: Schedule) -> set[str]:
     """Whose stretches have ever borne on it, those of the devices that cover it included."""
     owners = {owner for terms in schedule.terms for owner in owners_for(checkpoint, terms)}
+    if any(terms.covered_by_tags for terms in schedule.terms):
+        owners.add(PHONES)
     return owners | {cover.device for terms in schedule.terms for cover in terms.covers}
 
 
@@ -173,6 +179,8 @@ class Evidence:
             for stretch in self._of(cover.device, cover.sources, start, end):
                 if cover.device != terms.device or stretch.source is not None:
                     yield stretch if stretch.cause in AWAITING_A_SIGN else replace(stretch, cause="cover")
+        if terms.covered_by_tags and not terms.takes_phones:
+            yield from (replace(stretch, cause="cover") for stretch in self._of(PHONES, (), start, end))
 
     def _of(self, owner: str, sources: tuple[str, ...], start: int, end: int) -> Iterator[Unwatched]:
         stretches = self._of_owner.get(owner, [])

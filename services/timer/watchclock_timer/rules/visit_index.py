@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.records import Event, Scan
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
 
@@ -29,6 +29,9 @@ class VisitIndex:
         self.expires = min((since for since in edits if since > now), default=FOREVER)
         self._covers: dict[str, set[str]] = defaultdict(set)
         self._jobs: set[str] = set()
+        self._taking_phones: set[str] = set()
+        self._met_by_any_scan: set[str] = set()
+        self.depending_on_phones: set[str] = set()
         self._on_device: dict[str, set[str]] = defaultdict(set)
         self._at_source: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._listening: dict[tuple[str, str, str], set[str]] = defaultdict(set)
@@ -53,6 +56,14 @@ class VisitIndex:
     def of_job(self, job: str) -> list[Visited]:
         return self._visited([job]) if job in self._jobs else []
 
+    def of_scan(self, scan: Scan) -> list[Visited]:
+        if scan.checkpoint not in self._taking_phones:
+            return []
+        also = self._met_by_any_scan if scan.how == "tag" else ()
+        visited = {name: Visited(name, scan.checkpoint) for name in sorted(also)}
+        visited |= {each.checkpoint: each for each in self._visited([scan.checkpoint])}
+        return list(visited.values())
+
     def on_device(self, device: str) -> Iterable[str]:
         return self._on_device.get(device, ())
 
@@ -66,12 +77,22 @@ class VisitIndex:
     def _add(self, name: str, terms: Terms) -> None:
         for cover in terms.covered_by:
             self._covers[cover].add(name)
-        if terms.device is None:
+        if terms.takes_phones:
+            self._taking_phones.add(name)
+        if terms.takes_phones or terms.covered_by_tags:
+            self.depending_on_phones.add(name)
+        # With `covered_by`, one lone worker's scans do not answer for another.
+        if terms.rule == "welfare" and not terms.covered_by:
+            self._met_by_any_scan.add(name)
+        if terms.rule == "job":
             if not terms.removed:
                 self._jobs.add(name)
             return
-        for device in (terms.device, *(cover.device for cover in terms.covers)):
-            self._on_device[device].add(name)
+        for covering in terms.covers:
+            self._on_device[covering.device].add(name)
+        if terms.device is None:
+            return
+        self._on_device[terms.device].add(name)
         for source in terms.sources:
             self._at_source[terms.device, source].add(name)
             for kind in terms.kinds:

@@ -11,7 +11,8 @@ from .states import Backdated, CheckpointState, JobFailure
 def after_visit(state: CheckpointState, visit: Visit) -> CheckpointState:
     at = visit.at
     last_seen = max(state.last_seen or 0, at)
-    backdated = Backdated(visit.received_at, at) if visit.received_at - at > TOLERANCE else None
+    clock_may_be_slow = visit.how == "device" and visit.received_at - at > TOLERANCE
+    backdated = Backdated(visit.received_at, at) if clock_may_be_slow else None
     if visit.via is not None:
         return replace(state, last_seen=last_seen, backdated=backdated)
     failed_since = state.failure is not None and state.failure.at > at

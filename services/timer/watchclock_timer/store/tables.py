@@ -46,9 +46,15 @@ visits = Table(
     Column("received_at", Integer, nullable=False),
     Column("via", Text),
     Column("until", Integer),  # for a visit that can have a length; it is in the future while one is held
+    Column("how", Text),  # null for a device's
+    Column("by", Text),
+    Column("by_id", Text),
+    Column("sent_by", Text),
+    Column("photo", Text),
     sqlite_with_rowid=False,
 )
 Index("visits_by_time", visits.c.at, sqlite_where=visits.c.via.is_(None))
+Index("visits_by_person", visits.c.by_id, visits.c.at, sqlite_where=visits.c.by_id.is_not(None))
 Index("visits_that_last", visits.c.checkpoint, visits.c.until, sqlite_where=visits.c.until.is_not(None))
 
 stretches = Table(

@@ -52,6 +52,11 @@ class VisitStore(Store):
             received_at=visit.received_at,
             via=visit.via,
             until=visit.until,
+            how=None if visit.how == "device" else visit.how,
+            by=visit.by,
+            by_id=visit.by_id,
+            sent_by=visit.sent_by,
+            photo=visit.photo,
         )
 
     def move_to_arrival(self, checkpoint: str, event: int, claimed: int, arrival: int) -> int | None:
@@ -156,4 +161,15 @@ class VisitStore(Store):
 
 
 def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
-    return Visit(row.at, row.device_time, row.received_at, row.via, row.until)
+    return Visit(
+        at=row.at,
+        device_time=row.device_time,
+        received_at=row.received_at,
+        via=row.via,
+        until=row.until,
+        how=row.how or "device",
+        by=row.by,
+        by_id=row.by_id,
+        sent_by=row.sent_by,
+        photo=row.photo,
+    )

@@ -24,6 +24,8 @@ class Caller(UserMixin):  # type: ignore[misc]
     role: Role
     session_token: str | None = None
     key_token: str | None = None
+    is_shared: bool = False
+    """The wall's login, which many use. It is nobody, so it cannot scan."""
 
     def get_id(self) -> str | None:
         """What Flask-Login keeps in the cookie. It names the session, so that ending it kills the cookie."""

@@ -1,0 +1,103 @@
+"""Guards' phones: their scans, and the times when none could be stored."""
+
+from collections.abc import Iterable
+
+from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.messages.records import Scan, UnreadPhoto, WebState
+from watchclock_shared.time.durations import FOREVER, SECOND
+
+from ..rules.arrivals import Arrival
+from ..rules.phones import web_down
+from ..rules.sight import PHONES, Unwatched, only_checkpoint
+from ..store.actions import StoredAction
+from .base import Monitor
+from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
+from .rounds import ROUTES
+from .visits import add_visit
+
+
+class Phones(Monitor):
+    """A phone is no device: one that is idle or flat blinds nothing. Only the web service being down does."""
+
+    name = "phones"
+
+    def subjects(self) -> Iterable[str]:
+        return [self.context.site.id]
+
+    def hear(self, arrival: Arrival) -> None:
+        record = arrival.record
+        if isinstance(record, WebState) and not arrival.stale:
+            self._hear_of_web(record)
+        elif isinstance(record, Scan) and arrival.events:
+            self._hear_scan(record, arrival)
+        elif isinstance(record, UnreadPhoto) and arrival.events:
+            self._hear_unread_photo(record, arrival)
+
+    def judge(self, subject: str) -> None:
+        context = self.context
+        self.carry_out(
+            "web_down", subject, web_down(self._down_since(), context.site.uses_phones, context.now)
+        )
+
+    def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
+        record = arrival.record
+        if isinstance(record, WebState) and record.down_for is not None:
+            return [Unwatched(owner=PHONES, start=arrival.at - record.down_for, cause="fault")]
+        if not isinstance(record, Scan):
+            return []
+        at = arrival.happened_at
+        return [
+            Unwatched(owner=only_checkpoint(each.checkpoint), start=at, end=at + SECOND, cause="fault")
+            for each in self.context.visit_index_at(arrival.at).of_scan(record)
+        ]
+
+    def _hear_scan(self, scan: Scan, arrival: Arrival) -> None:
+        (stored,) = arrival.events
+        for visited in self.context.visit_index_at(arrival.at).of_scan(scan):
+            visit = Visit(
+                at=arrival.happened_at,
+                device_time=None,
+                received_at=arrival.received_at,
+                via=visited.via,
+                how=scan.how,
+                by=scan.by.name,
+                by_id=scan.by.id,
+                sent_by=scan.sent_by.name if scan.sent_by else None,
+                photo=scan.photo,
+            )
+            add_visit(self.context, visited.checkpoint, stored.number, visit)
+
+    def _hear_unread_photo(self, sent: UnreadPhoto, arrival: Arrival) -> None:
+        action = StoredAction(
+            by_person=True,
+            at=arrival.happened_at,
+            author=sent.by.name,
+            author_id=sent.by.id,
+            kind="sent_unread_photo",
+            about="",
+            text=sent.photo,
+            alert=None,
+        )
+        self.ledger.actions.add(action)
+
+    def _hear_of_web(self, state: WebState) -> None:
+        context = self.context
+        was_down = self._down_since() is not None
+        if was_down == (state.down_for is not None):
+            return
+        since = context.now - (state.down_for or 0)
+        if was_down:
+            self.ledger.stretches.end(PHONES, "web_down", since)
+        else:
+            self.ledger.stretches.add(Unwatched(owner=PHONES, start=since, cause="web_down"))
+        for checkpoint in sorted(context.visit_index.depending_on_phones):
+            recount_since(context, checkpoint, since)
+            end_alert_if_over(context, checkpoint)
+            context.wake(CHECKPOINTS, checkpoint)
+            for route in context.routes_through.get(checkpoint, ()):
+                context.wake(ROUTES, route)
+        self.wake(context.site.id)
+
+    def _down_since(self) -> int | None:
+        lasting = self.ledger.stretches.during((FOREVER - 1, FOREVER), [PHONES])
+        return next((stretch.start for stretch in lasting if stretch.cause == "web_down"), None)

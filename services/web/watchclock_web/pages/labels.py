@@ -1,0 +1,5 @@
+"""The sheet of labels for checkpoints with tags."""
+
+from flask import Blueprint
+
+labels = Blueprint("labels", __name__)

@@ -1,0 +1,5 @@
+"""The guard's page, on his phone."""
+
+from flask import Blueprint
+
+patrol = Blueprint("patrol", __name__)
