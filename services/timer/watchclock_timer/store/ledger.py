@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from watchclock_shared.time.spans import Span
 
+from ..rules.people import KnownPerson
 from ..rules.routes import Plan, RouteState
 from ..rules.schedule import Schedule
 from ..rules.sight import Evidence, Sight, Unwatched, every_owner_for, since_last_signs
@@ -51,6 +52,7 @@ class Ledger:
         self.devices = StateStore(connection, "device", DeviceState)
         self.watchers = StateStore(connection, "watcher", WatcherState)
         self.sources = StateStore(connection, "source", SourceState)
+        self.people = StateStore(connection, "person", KnownPerson)
         self.failing_steps = StateStore(connection, "failing", FailingStep)
         self.lasting_doubts = StateStore(connection, "doubt", LastingDoubt)
 
