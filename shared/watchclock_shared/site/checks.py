@@ -17,6 +17,7 @@ from .mistakes import Mistake
 from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Route, Site, Table, Target
 from .mqtt import ONLY_OVER_MQTT, OVER_MQTT, has_wildcard
 from .route_checks import route_mistakes
+from .tags import why_labels_cannot_be_printed
 
 _SHOWN_KEYS = ("name", "area", "title", "source", "kind", "kinds")  # screens and pushes repeat these
 _ADDRESS_WITH_PASSWORD = re.compile(r"://[^\s/]*:\S*@")
@@ -272,8 +273,8 @@ def warnings(site: Site) -> Iterator[str]:
     for target in site.targets:
         if target.prompts and not site.routes:
             yield f'Target "{target.id}" asks for prompts, but there is no [[route]], so it will get none.'
-    if site.tagged and not site.settings.url:
-        yield "[site] has no url, so its labels cannot be printed. Add the address at which phones reach it."
+    if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
+        yield f"Labels cannot be printed: {obstacle}. Set url to this computer's address on the network."
     if not site.settings.deadman:
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."
     for device in site.devices:
