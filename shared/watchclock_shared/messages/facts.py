@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ..time.durations import SECOND
 from ..vocabulary import Cause, CheckpointRule, Format, LinkTrouble
 from .wire import Instant
 
@@ -77,6 +78,22 @@ class AlarmReported:
     checkpoint_name: str | None = None
     at: Instant
     type: Literal["alarm_reported"] = "alarm_reported"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PanicPressed:
+    """A guard pressed the panic button on his phone, `late_seconds` before it arrived."""
+
+    guard_name: str
+    arrived_at: Instant
+    late_seconds: int
+    last_point_name: str | None = None
+    last_seen_at: Instant | None = None  # at that point
+    type: Literal["panic_pressed"] = "panic_pressed"
+
+    @property
+    def pressed_at(self) -> int:
+        return self.arrived_at - self.late_seconds * SECOND
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -201,6 +218,7 @@ Facts = Annotated[
     | JobFailed
     | RoundMissed
     | AlarmReported
+    | PanicPressed
     | ConditionReported
     | WatcherSilent
     | DeviceSilent

@@ -7,7 +7,7 @@ from typing import assert_never
 from ..messages import facts as f
 from ..messages.evidence import Lapse
 from ..messages.views import Alert
-from ..time.durations import SECOND
+from ..time.durations import MINUTE, SECOND
 from ..vocabulary import Cause, CheckpointRule, LinkTrouble
 from .labels import CAUSE_WORDS
 from .times import say_duration, say_time, say_when
@@ -34,6 +34,8 @@ _OVERDUE: dict[CheckpointRule, _OverdueWords] = {
     "job": _OverdueWords("Job went quiet", "Job not confirmed", "No success"),
     "welfare": _OverdueWords("Welfare check missed", "Welfare check not confirmed", "No word"),
 }
+SENT_LATE_AFTER = 2 * MINUTE
+"""What a phone took longer than this to send is shown with both its times."""
 _NAMED_ON_A_PAGE = 3
 _ALARM_TITLES = {
     "fall": "Person has fallen",
@@ -71,6 +73,8 @@ def _words_for(facts: f.Facts, zone: tzinfo, now: int) -> Words:
             return _round_missed(facts, zone, now)
         case f.AlarmReported():
             return _alarm_reported(facts, zone, now)
+        case f.PanicPressed():
+            return _panic_pressed(facts, zone, now)
         case f.ConditionReported():
             return _condition_reported(facts)
         case f.WatcherSilent():
@@ -214,6 +218,16 @@ def _alarm_reported(facts: f.AlarmReported, zone: tzinfo, now: int) -> Words:
     place = facts.checkpoint_name or _place(facts.device_name, facts.source)
     detail = f"Reported {say_when(facts.at, zone, now)} by {facts.device_name}."
     return Words(f"{what}: {place}", detail, facts.at)
+
+
+def _panic_pressed(facts: f.PanicPressed, zone: tzinfo, now: int) -> Words:
+    pressed = f"Pressed {say_when(facts.pressed_at, zone, now)}"
+    if facts.arrived_at - facts.pressed_at > SENT_LATE_AFTER:
+        pressed += f", but only got through {say_when(facts.arrived_at, zone, now)}"
+    where = "no check-in says where they are"
+    if facts.last_point_name and facts.last_seen_at:
+        where = f"last seen at {facts.last_point_name} {say_when(facts.last_seen_at, zone, now)}"
+    return Words(f"Panic: {facts.guard_name} needs help", f"{pressed}; {where}.", facts.pressed_at)
 
 
 def _place(device_name: str, source: str) -> str:

@@ -7,6 +7,7 @@ from .device_clocks import DeviceClocks
 from .devices import Devices
 from .flapping import Flapping
 from .offline_sources import OfflineSources
+from .panics import Panics
 from .phones import Phones
 from .pictures import Pictures
 from .routes import Routes
@@ -24,6 +25,7 @@ MONITORS: list[type[Monitor]] = [
     Routes,
     Watchers,
     Alarms,
+    Panics,
     Flapping,
     Sources,
     System,

@@ -1,0 +1,63 @@
+"""The panic button on a guard's phone."""
+
+from collections.abc import Iterable
+
+from watchclock_shared.messages.facts import PanicPressed
+from watchclock_shared.messages.records import Panic
+from watchclock_shared.time.durations import SECOND
+from watchclock_shared.time.shift import Shift
+
+from ..rules import panics as rules
+from ..rules.arrivals import Arrival
+from ..rules.decisions import Restate
+from ..store.whereabouts import last_place
+from .base import Monitor
+
+
+class Panics(Monitor):
+    """Opens one alert for each guard who calls for help, and keeps his last point in it up to date."""
+
+    name = "the panic button"
+    minds_acknowledgements_of = ("panic",)
+
+    def subjects(self) -> Iterable[str]:
+        return self.ledger.alerts.standing("panic")
+
+    def hear(self, arrival: Arrival) -> None:
+        if not arrival.events:
+            return
+        if isinstance(arrival.record, Panic):
+            self._hear_press(arrival.record, arrival)
+        for person, alert in list(self.ledger.alerts.standing("panic").items()):
+            self.carry_out("panic", person, rules.restating(alert, *self._last_point(person)))
+
+    def judge(self, subject: str) -> None:
+        if alert := self.ledger.alerts.standing("panic").get(subject):
+            self.carry_out("panic", subject, rules.ending(alert))
+
+    def redated(self, shift: Shift) -> None:
+        """A press is dated by its age, so it moves with its arrival even if it came before the error."""
+        for person, alert in list(self.ledger.alerts.standing("panic").items()):
+            if isinstance(alert.facts, PanicPressed) and alert.since != alert.facts.pressed_at:
+                self.carry_out("panic", person, Restate(alert.facts, alert.facts.pressed_at, is_news=True))
+
+    def _hear_press(self, panic: Panic, arrival: Arrival) -> None:
+        person = panic.by.id
+        last_point, last_seen_at = self._last_point(person)
+        press = PanicPressed(
+            guard_name=panic.by.name,
+            arrived_at=arrival.at,
+            late_seconds=(arrival.at - arrival.happened_at) // SECOND,
+            last_point_name=last_point,
+            last_seen_at=last_seen_at,
+        )
+        self.carry_out(
+            "panic", person, rules.opening(press, self.ledger.alerts.standing("panic").get(person))
+        )
+
+    def _last_point(self, person: str) -> tuple[str | None, int | None]:
+        """Its name, and when he was there."""
+        place = last_place(self.ledger.visits, person)
+        if place is None:
+            return None, None
+        return self.ledger.schedules[place.checkpoint].latest.name, place.at

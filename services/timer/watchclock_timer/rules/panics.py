@@ -1,0 +1,32 @@
+"""When a press of the panic button is news, and when its alert ends."""
+
+from dataclasses import replace
+
+from watchclock_shared.messages.facts import PanicPressed
+from watchclock_shared.messages.views import Alert
+
+from .decisions import Join, Open, Resolve, Restate, Wait
+
+
+def opening(press: PanicPressed, standing: Alert | None) -> Open | Join:
+    if standing and standing.acked_at is None:
+        return Join(merges_until=None, severity="critical")
+    # If no supervisor answered the older alert, a newer one must not put off its escalation.
+    escalate_from = standing.escalate_from if standing and standing.escalates else None
+    return Open(press, since=press.pressed_at, replaces="superseded", escalate_from=escalate_from)
+
+
+def restating(alert: Alert, last_point: str | None, last_seen_at: int | None) -> Restate | Wait:
+    """His phone may send the panic ahead of the scans that were waiting, and he may move on after it."""
+    facts = alert.facts
+    if not isinstance(facts, PanicPressed) or facts.last_seen_at == last_seen_at:
+        return Wait("it still says where he was last")
+    moved = replace(facts, last_point_name=last_point, last_seen_at=last_seen_at)
+    return Restate(moved, since=alert.since, is_news=True)
+
+
+def ending(alert: Alert) -> Resolve | Wait:
+    """No scan and no "I'm OK" ends it, since he may have been made to send one."""
+    if alert.escalates:
+        return Wait("no supervisor has acknowledged it")
+    return Resolve("handled")
