@@ -1,11 +1,12 @@
 """Why one round has its verdict and its flags, the same on its page and in the PDF."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import tzinfo
 
 from watchclock_shared.messages.rounds import Flag, Round, RoundPoint, route_in
 from watchclock_shared.text.labels import POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.visits import VISIT_WORDS, say_sender
 from watchclock_shared.time.durations import SECOND
 
 from .words import isolated, say_excuse, say_mute, say_stretches, when
@@ -20,12 +21,24 @@ def round_evidence(round: Round, zone: tzinfo) -> list[str]:
         if point.verdict != "visited":
             alike[POINT_WORDS[point.verdict], " ".join(point_evidence(round, point, zone))].append(point)
     sentences = [f"{verdict}: {_names(round, points)}. {why}" for (verdict, why), points in alike.items()]
-    return [*sentences, *flags(round), *excuses(round, zone)]
+    return [*sentences, *walkers(round), *flags(round), *excuses(round, zone)]
+
+
+def walkers(round: Round) -> list[str]:
+    """Who visited how many of its points. It says nothing of who should have visited the rest."""
+    counts = Counter(point.by for point in round.points if point.verdict == "visited")
+    unnamed = counts.pop(None, 0)
+    if not counts:
+        return []
+    shares = [f"{count:,} by {isolated(name or '')}" for name, count in counts.most_common()]
+    if unnamed:
+        shares.append(f"{unnamed:,} with no name")
+    return [f"Points visited: {', '.join(shares)}."]
 
 
 def point_evidence(round: Round, point: RoundPoint, zone: tzinfo) -> list[str]:
     if point.visited_at is not None:
-        return _visit(round, point.visited_at, point.received_at, zone)
+        return _visit(round, point, point.visited_at, zone)
     if point.mute:
         what = "The route" if route_in(point.mute.checkpoint) else "The checkpoint"
         muted = "was muted when the round fell due" if point.verdict else "is muted when the round falls due"
@@ -53,15 +66,17 @@ def excuses(round: Round, zone: tzinfo) -> list[str]:
     return sentences
 
 
-def _visit(round: Round, at: int, received_at: int | None, zone: tzinfo) -> list[str]:
+def _visit(round: Round, point: RoundPoint, at: int, zone: tzinfo) -> list[str]:
     sentences = []
     if at > round.due_at:
         sentences.append(f"Reached {_length(at - round.due_at)} after the round was due.")
-    if received_at is not None:
+    if point.received_at is not None:
         sentences.append(
-            f"The check-in of {when(at, zone)} arrived late, at {when(received_at, zone, beside=at)}. "
-            "It counts by when it happened."
+            f"The {VISIT_WORDS[point.how or 'device']} of {when(at, zone)} arrived late, "
+            f"at {when(point.received_at, zone, beside=at)}. It counts by when it happened."
         )
+    if point.sent_by:
+        sentences.append(f"It was {say_sender(isolated(point.sent_by))}.")
     return sentences
 
 
@@ -90,7 +105,13 @@ def _neighbours(round: Round, point: RoundPoint) -> tuple[RoundPoint, RoundPoint
 
 def _visited(point: RoundPoint, zone: tzinfo) -> str:
     assert point.visited_at is not None
-    return f"{isolated(point.name)} at {when(point.visited_at, zone, beside=point.visited_at)}"
+    at = point.visited_at
+    said = f"{isolated(point.name)} at {when(at, zone, beside=at)}"
+    if point.by:
+        said += f" by {isolated(point.by)}"
+    if point.received_at is not None and point.how != "device":
+        said += f" (arrived late, at {when(point.received_at, zone, beside=at)})"
+    return said
 
 
 def _flag(round: Round, flag: Flag) -> str:

@@ -13,9 +13,10 @@ from watchclock_shared.messages.report import Hour, Report
 from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
+from watchclock_shared.text.visits import say_sender, was_sent_late
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
-from watchclock_shared.vocabulary import Cause
+from watchclock_shared.vocabulary import Cause, How
 
 HourClass = Literal["missed", "unverified", "excused", "blind", "visited", "quiet", "off"]
 
@@ -30,6 +31,7 @@ HOUR_WORDS: dict[HourClass, str] = {
 }
 DASH = "–"
 
+_MADE_BY: dict[How, str] = {"device": "by", "tag": "scanned by", "phone": "“I'm OK” from"}
 _ISOLATE = "\u2068"
 _END_ISOLATE = "\u2069"
 _ANY_ISOLATE = re.compile("[\u2066-\u2069]")
@@ -163,12 +165,28 @@ def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
         said += f" until {when(visit.until, zone, beside=visit.at)}"
     if visit.via:
         said += f" at {isolated(names.get(visit.via, visit.via))}, which covers this point"
+    if visit.by:
+        said += f", {made_by(visit.how, visit.by)}"
+    notes = _other_times(visit, zone)
+    if visit.sent_by:
+        notes.append(say_sender(isolated(visit.sent_by)))
+    return f"{said} ({', '.join(notes)})" if notes else said
+
+
+def made_by(how: How | None, name: str) -> str:
+    """`scanned by Aisha`."""
+    return f"{_MADE_BY[how or 'device']} {isolated(name)}"
+
+
+def _other_times(visit: Visit, zone: tzinfo) -> list[str]:
+    if visit.how != "device":
+        is_late = was_sent_late(visit.how, visit.at, visit.received_at)
+        return [f"arrived late, at {when(visit.received_at, zone, beside=visit.at)}"] if is_late else []
     other_times = {"device time": visit.device_time, "arrived": visit.received_at}
     readings = {label: at for label, at in other_times.items() if at is not None}
     if any(abs(at - visit.at) >= _NOTABLE_DIFFERENCE for at in readings.values()):
-        listed = ", ".join(f"{label} {when(at, zone, beside=visit.at)}" for label, at in readings.items())
-        said += f" ({listed})"
-    return said
+        return [f"{label} {when(at, zone, beside=visit.at)}" for label, at in readings.items()]
+    return []
 
 
 def say_stretches(label: str, stretches: list[Stretch], zone: tzinfo) -> list[str]:

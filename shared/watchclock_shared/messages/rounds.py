@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..traits import TRAITS
+from ..vocabulary import How
 from .evidence import Excuse, Mute, Stretch
 from .question import Paging, Question
 from .views import Alert, Page
@@ -43,7 +44,8 @@ def route_of(round_id: str) -> str:
 class RoundPoint:
     """One checkpoint in one round. `verdict` is null while it can still be reached in time.
 
-    `received_at` is there only for a visit that arrived late. The rest is evidence, for one not visited.
+    `by` is who made the visit, under his name at the time. `received_at` is there only for a visit that
+    arrived over 2 minutes late. From `proof` on it is evidence, for a point that was not visited.
     """
 
     checkpoint: str
@@ -51,6 +53,9 @@ class RoundPoint:
     verdict: PointVerdict | None
     visited_at: Instant | None = None
     by: str | None = None
+    by_id: str | None = None
+    how: How | None = None
+    sent_by: str | None = None
     received_at: Instant | None = None
     proof: Proof | None = None
     blind: list[Stretch] = field(default_factory=list)
@@ -83,6 +88,11 @@ class Round:
     @property
     def visited(self) -> int:
         return sum(point.verdict == "visited" for point in self.points)
+
+    @property
+    def walkers(self) -> list[str]:
+        """Whoever is named by a visit that it counts."""
+        return list(dict.fromkeys(point.by for point in self.points if point.by))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from ..messages.evidence import Visit
 from ..messages.views import Alert
 from ..traits import TRAITS
 from .times import say_stamp, say_time
+from .visits import VISIT_WORDS, say_sender
 
 
 def say_withdrawal(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
@@ -38,10 +39,15 @@ def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str], shown: str) -> 
     elsewhere = f"at {names.get(visit.via, visit.via)}" if visit.via else None
     if visit.until and visit.until > visit.at:
         left = say_time(visit.until, zone, visit.at, seconds=True)
-        return f"Someone was {elsewhere or 'there'} from {began} until {left}, so {shown}."
-    check_in = f"The check-in of {began} {elsewhere}" if elsewhere else f"The check-in of {began}"
+        return f"{visit.by or 'Someone'} was {elsewhere or 'there'} from {began} until {left}, so {shown}."
+    check_in = f"The {VISIT_WORDS[visit.how]} of {began}"
+    if elsewhere:
+        check_in += f" {elsewhere}"
+    if visit.by:
+        check_in += f" by {visit.by}"
     if visit.received_at > visit.at:
         check_in += f", which arrived on {say_stamp(visit.received_at, zone, seconds=True)},"
     elif visit.device_time not in (None, visit.at):
         check_in += ", which its device had dated wrongly,"
-    return f"{check_in} showed that {shown}."
+    sender = f" It was {say_sender(visit.sent_by)}." if visit.sent_by else ""
+    return f"{check_in} showed that {shown}.{sender}"

@@ -115,7 +115,15 @@ def after_late_evidence(alert: Alert, round: Round | None, now: int) -> Alert | 
 def last_to_arrive(round: Round | None) -> Visit | None:
     """Of the visits that it counts, the one that completed the evidence."""
     visits = [
-        Visit(point.visited_at, None, point.received_at or point.visited_at, via=None)
+        Visit(
+            at=point.visited_at,
+            device_time=None,
+            received_at=point.received_at or point.visited_at,
+            how=point.how or "device",
+            by=point.by,
+            by_id=point.by_id,
+            sent_by=point.sent_by,
+        )
         for point in (round.points if round else ())
         if point.visited_at is not None
     ]

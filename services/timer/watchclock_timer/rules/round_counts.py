@@ -1,15 +1,26 @@
 """Which visit each round counts at each point, and the flags that follow from those alone."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from watchclock_shared.messages.rounds import Flag
 from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.vocabulary import How
 
 from .device_clocks import TOLERANCE
 from .routes import Expected
+
+
+class Maker(NamedTuple):
+    """Who made a visit, and how."""
+
+    name: str  # at the time
+    id: str | None
+    how: How
+    sent_by: str | None
 
 
 class Seen(NamedTuple):
@@ -17,6 +28,15 @@ class Seen(NamedTuple):
 
     at: int
     received_at: int
+    by: Maker | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """The points of a round that one person visited. A name is stored once, however long the route is."""
+
+    by: Maker
+    points: tuple[int, ...]  # their places in the round, from 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +46,12 @@ class Count:
     times: tuple[int | None, ...]  # for each of the round's checkpoints, in their order
     flags: tuple[Flag, ...] = ()
     arrived_late: dict[str, int] = field(default_factory=dict)  # when, by checkpoint
+    shares: tuple[Share, ...] = ()
+
+    @property
+    def makers(self) -> dict[int, Maker]:
+        """By a point's place in the round, for those whose visit names someone."""
+        return {place: share.by for share in self.shares for place in share.points}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +113,16 @@ def _count(expected: Expected, candidates: list[Sequence[Seen]]) -> Count:
             for name, visit in earliest.items()
             if visit.received_at - visit.at > TOLERANCE
         },
+        shares=_shares(candidates),
     )
+
+
+def _shares(candidates: list[Sequence[Seen]]) -> tuple[Share, ...]:
+    places: dict[Maker, list[int]] = defaultdict(list)
+    for place, could in enumerate(candidates):
+        if could and could[0].by:
+            places[could[0].by].append(place)
+    return tuple(Share(maker, tuple(points)) for maker, points in places.items())
 
 
 def _hold_a_walk_in_order(candidates: list[Sequence[Seen]]) -> bool:

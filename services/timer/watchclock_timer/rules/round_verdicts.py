@@ -24,6 +24,7 @@ class Surroundings:
 def judge_points(counted: Counted, around: Surroundings, now: int) -> list[RoundPoint]:
     checkpoints = counted.expected.terms.checkpoints
     times = counted.times
+    makers = counted.count.makers
     is_due = now > counted.expected.slot.due
     sights = {name: around.sight(name, around.span) for name in checkpoints if is_due and name not in times}
     shortest = counted.expected.terms.shortest
@@ -32,10 +33,17 @@ def judge_points(counted: Counted, around: Surroundings, now: int) -> list[Round
     def judge(index: int, checkpoint: str) -> RoundPoint:
         name = around.names[checkpoint]
         if checkpoint in times:
-            received_at = counted.count.arrived_late.get(checkpoint)
-            at = times[checkpoint]
+            maker = makers.get(index)
             return RoundPoint(
-                checkpoint=checkpoint, name=name, verdict="visited", visited_at=at, received_at=received_at
+                checkpoint=checkpoint,
+                name=name,
+                verdict="visited",
+                visited_at=times[checkpoint],
+                received_at=counted.count.arrived_late.get(checkpoint),
+                by=maker.name if maker else None,
+                by_id=maker.id if maker else None,
+                how=maker.how if maker else "device",
+                sent_by=maker.sent_by if maker else None,
             )
         mute = around.mute_when_due(checkpoint)
         if not is_due:

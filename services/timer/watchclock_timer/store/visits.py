@@ -9,7 +9,7 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, clip, merge
 
 from ..rules.presence import LONGEST_STAY
-from ..rules.round_counts import Seen
+from ..rules.round_counts import Maker, Seen
 from . import tables
 from .base import Store
 
@@ -29,6 +29,7 @@ _DURING = select(_visits.at, _visits.via).where(
 _COUNT = _DURING.with_only_columns(func.count()).where(_visits.via.is_(None))
 _SEEN = (
     select(_visits.checkpoint, _visits.at, _visits.received_at, _visits.via)
+    .add_columns(_visits.by, _visits.by_id, _visits.how, _visits.sent_by)
     .where(_visits.checkpoint.in_(bindparam("checkpoints", expanding=True)))
     .where(_visits.at.between(bindparam("first"), bindparam("last")))
     .order_by(_visits.checkpoint, _visits.at)
@@ -112,9 +113,10 @@ class VisitStore(Store):
         """Each one's own visits between those times, ends included, in order."""
         found: dict[str, list[Seen]] = {name: [] for name in checkpoints}
         rows = self._execute(_SEEN, {"checkpoints": list(checkpoints), "first": first, "last": last})
-        for name, at, received_at, via in rows:
+        for name, at, received_at, via, by, by_id, how, sent_by in rows:
             if via is None:
-                found[name].append(Seen(at, received_at))
+                maker = Maker(by, by_id, how or "device", sent_by) if by else None
+                found[name].append(Seen(at, received_at, maker))
         return found
 
     def latest_in_each_step(
