@@ -41,11 +41,11 @@ def draw_labels(site: Site, points: list[Checkpoint]) -> list[Label]:
         assert point.tag
         url = label_url(site, point.tag)
         length = len(point.label) + len(point.area or "") + len(site.settings.label)
-        labels.append(Label(point, url, _qr_code(url), is_wordy=length > _LONG_TEXT))
+        labels.append(Label(point, url, qr_code(url), is_wordy=length > _LONG_TEXT))
     return labels
 
 
-def _qr_code(url: str) -> str:
+def qr_code(url: str) -> str:
     """As SVG with no style attribute, which the pages' security policy would ignore."""
     import segno  # here, so that a site with no tags spends no memory on it
 

@@ -194,6 +194,8 @@ class Mapping(Table):
     id: Expression | None = None
     active: Expression | None = None
     picture: Expression | None = None
+    by: Expression | None = None
+    badge: Expression | None = None
     kinds: dict[str, Kind] = {}
     reply: str | None = None
 
