@@ -48,10 +48,10 @@ def test_a_scan_keeps_its_time_while_it_waits(world, missing):
     assert visit.received_at == stored_at
 
 
-def test_the_same_id_is_the_same_scan_only_for_the_same_guard(world):
+def test_the_same_id_is_the_same_scan(world):
     site = world(tagged())
     for by in ("Aisha", "Aisha", "Ben"):
-        scan(site, by=by)
+        scan(site, id=by, by=by)
         site.run("2s")
     assert sorted(each.by for each in visits(site)) == ["Aisha", "Ben"]
 

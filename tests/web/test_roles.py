@@ -45,6 +45,10 @@ LOWEST_ROLE = {
     "POST /api/v1/lapses/<lapse>/excuse": "supervisor",
     "DELETE /api/v1/lapses/<lapse>/excuse": "supervisor",
     "POST /api/v1/targets/<target>/test": "supervisor",
+    "POST /api/v1/scans": "guard",
+    "POST /api/v1/panic": "guard",
+    "POST /api/v1/checkpoints/<checkpoint>/ok": "guard",
+    "GET /api/v1/scans/photos/<name>": "supervisor",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",
     # docs/people.md

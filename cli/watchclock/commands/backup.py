@@ -13,10 +13,12 @@ from watchclock_shared.site.watch import LAST_GOOD
 from watchclock_shared.storage.database import Schema, StorageError, check, copy_database, explain
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import sync_folder
+from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.storage.presence import is_lost
 from watchclock_shared.storage.remedies import missing
 from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_web.scans.tags import KNOWN_TAGS
 from watchclock_web.tables import SCHEMA as USERS
 
 from ..options import Options
@@ -49,11 +51,15 @@ def write_backup(options: Options, output: IO[bytes], pictures: bool) -> None:
         TemporaryDirectory(prefix=".backup-", dir=data) as scratch,
         zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
+        # First, since a scan leaves the inbox once the spool has it.
+        for path in Inbox(data).waiting():
+            with suppress(FileNotFoundError):
+                archive.write(path, f"inbox/{path.name}")
         for schema in DATABASES:
             if (data / schema.filename).exists():
                 _add_database(archive, schema, data, Path(scratch))
         files = {SITE_FILE: data / LAST_GOOD}
-        files |= {name: data / name for name in KEYS}
+        files |= {name: data / name for name in (*KEYS, KNOWN_TAGS)}
         if pictures:
             files |= {f"pictures/{path.name}": path for path in picture_folder(data).glob("[0-9a-f]*")}
         for name, path in files.items():

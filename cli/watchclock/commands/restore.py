@@ -16,12 +16,12 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.site.watch import LAST_GOOD
 from watchclock_shared.storage.database import check
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
-from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.storage.presence import expect, stop_expecting
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.store.restored import mark_restored
 from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_web.scans.tags import KNOWN_TAGS
 from watchclock_web.tables import SCHEMA as USERS
 
 from ..options import Options
@@ -29,7 +29,7 @@ from .backup import DATABASES, KEYS, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
 from .set_aside import aside_folder, database_files, set_aside, where_it_went
 
-_PICTURE = re.compile(r"pictures/[0-9a-f]{64}\.\w+")
+_IN_FOLDERS = re.compile(r"pictures/[0-9a-f]{64}\.\w+|inbox/[0-9a-f-]+\.json")
 
 
 def restore_backup(options: Options, file: Path, force: bool) -> str:
@@ -102,12 +102,13 @@ def _unpacked(file: Path, data: Path) -> Iterator[Path]:
 
 def _move_in(staged: Path, data: Path) -> None:
     (staged / SITE_FILE).replace(staged / LAST_GOOD)
-    picture_folder(data).mkdir(exist_ok=True)
     files = [path for path in staged.rglob("*") if path.is_file()]
     for path in files:
         if path.parent == staged:  # a sync for each of thousands of pictures would take minutes
             sync_file(path)
-        path.replace(data / path.relative_to(staged))
+        place = data / path.relative_to(staged)
+        place.parent.mkdir(0o700, exist_ok=True)
+        path.replace(place)
     for schema in DATABASES:
         if (data / schema.filename).exists():
             expect(data / schema.filename)
@@ -124,10 +125,10 @@ def _unpack(file: Path, staged: Path) -> None:
         source = staged / "received.zip"
         with source.open("wb") as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
-    expected = {SITE_FILE, *KEYS, *(schema.filename for schema in DATABASES)}
+    expected = {SITE_FILE, KNOWN_TAGS, *KEYS, *(schema.filename for schema in DATABASES)}
     try:
         with zipfile.ZipFile(source) as archive:
-            names = [name for name in archive.namelist() if name in expected or _PICTURE.fullmatch(name)]
+            names = [name for name in archive.namelist() if name in expected or _IN_FOLDERS.fullmatch(name)]
             if SITE_FILE not in names or LEDGER.filename not in names:
                 raise zipfile.BadZipFile("it has no ledger and site file")
             archive.extractall(staged, names)

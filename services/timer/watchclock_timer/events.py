@@ -40,7 +40,7 @@ def store_events(ledger: Ledger, record: Record, at: int) -> Arrival:
 def _store_from_phone(ledger: Ledger, record: PhoneRecord, at: int) -> Arrival:
     """The record's own id is not kept, since a program may have put anything in it, such as the tag."""
     # A photograph that is sent again may be read the second time, so the type is part of what is the same.
-    fingerprint = _digest((PHONE, record.type, record.by.id, record.id))
+    fingerprint = _digest((PHONE, record.type, record.id))
     event = Event(record.checkpoint if isinstance(record, Scan) else record.by.name, record.type)
     if ledger.events.latest_with(fingerprint):
         return Arrival(record, at, repeats=(event,))

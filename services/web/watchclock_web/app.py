@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.ack_links import AckLinks
 from watchclock_shared.errors import Refusal
+from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.files import lasting_secret
 
 from .access.callers import identify_callers
@@ -16,7 +17,7 @@ from .access.repeats import answer_repeats
 from .access.roles import enforce_roles
 from .access.throttle import Throttle
 from .api import asyncapi, openapi  # noqa: F401 (importing them declares every endpoint)
-from .api.endpoints import api
+from .api.endpoints import allow_uploads, api
 from .context import Context
 from .display import add_template_helpers
 from .error_replies import reply_to_error
@@ -39,6 +40,7 @@ from .pages.setup import setup
 from .pages.wall import wall
 from .pages.welcome import welcome
 from .picture_files import PictureFiles
+from .scans.photos import ScanPhotos
 from .service import Web
 from .threaded_accounts import ThreadedAccounts
 
@@ -79,6 +81,8 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
         web=web,
         accounts=accounts,
         pictures=pictures,
+        scan_photos=ScanPhotos(web.host),
+        phone_writers=Threads(2),
         ack_links=AckLinks(data),
         throttle=Throttle(),
         live=Live(web, app.jinja_env, pictures),
@@ -86,6 +90,7 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
     )
 
     identify_callers(app, lasting_secret(data / SESSION_KEY), web.host.site.id)
+    app.before_request(allow_uploads)  # first, since the checks that follow may read the body
     answer_repeats(app)
     enforce_roles(app)
     app.after_request(add_security_headers)

@@ -7,6 +7,7 @@ from flask import current_app
 
 from watchclock_shared.ack_links import AckLinks
 from watchclock_shared.messages.question import Question
+from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import Service
 
@@ -14,6 +15,7 @@ from .access.throttle import Throttle
 from .asking import ask_service
 from .live import Live
 from .picture_files import PictureFiles
+from .scans.photos import ScanPhotos
 from .service import Web
 from .threaded_accounts import ThreadedAccounts
 
@@ -31,6 +33,8 @@ class Context:
     web: Web
     accounts: ThreadedAccounts
     pictures: PictureFiles
+    scan_photos: ScanPhotos
+    phone_writers: Threads
     ack_links: AckLinks
     throttle: Throttle
     live: Live

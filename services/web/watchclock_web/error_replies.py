@@ -17,7 +17,13 @@ _PATHS_FOR_PROGRAMS = ("/api/", "/metrics", "/stream")
 def reply_to_error(error: Refusal | HTTPException) -> ResponseReturnValue:
     if isinstance(error, Refusal):
         return _reply(error.status, str(error), error.field)
+    if error.code == 413:
+        return _reply(413, f"That is too large; the limit is {_size(request.max_content_length or 0)}")
     return _reply(error.code or 500, error.description)
+
+
+def _size(size: int) -> str:
+    return f"{size >> 20} MB" if size >> 20 else f"{size >> 10} KB"
 
 
 def _reply(status: int, text: str | None, field: str | None = None) -> ResponseReturnValue:

@@ -11,6 +11,7 @@ from watchclock_shared.time.shift import Shift
 from watchclock_shared.vocabulary import SERVICES, Service
 
 from .outbox import Outbox
+from .scans.tags import Tags
 
 
 class Web:
@@ -24,6 +25,8 @@ class Web:
     def __init__(self, host: Host) -> None:
         self.host = host
         self.outbox = Outbox(host)
+        self.tags = Tags(host.data)
+        self.tags.note(host.site)
         self.beat: Beat | None = None
         self._ingest: IngestStatus | None = None
         self._notifier: NotifierStatus | None = None
@@ -61,6 +64,7 @@ class Web:
 
     def tick(self) -> int:
         self.outbox.tick()
+        self.tags.note(self.host.site)
         return SECOND
 
     def close(self) -> None:

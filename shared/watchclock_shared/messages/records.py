@@ -146,7 +146,7 @@ class FromPhone:
     It is dated by its age, since a phone's calendar cannot be trusted.
     """
 
-    id: str  # the same guard's same id is the same deed, however often it is sent
+    id: str  # the same id is the same deed, however often it is sent
     by: Who
     sent_by: Who | None = None  # whoever else was signed in on that phone when it got through
     age: int = 0  # from the deed until the web service had it
@@ -173,7 +173,7 @@ class Scan(FromPhone):
 class UnreadPhoto(FromPhone):
     """A photograph that was meant as a scan, and is none."""
 
-    photo: str
+    photo: str | None
     type: Literal["unread_photo"] = "unread_photo"
 
 

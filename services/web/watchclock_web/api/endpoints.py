@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 from pydantic import BaseModel
 
 from watchclock_shared.messages.wire import encode
@@ -32,15 +32,27 @@ class Endpoint:
 
 
 ENDPOINTS: list[Endpoint] = []
+_LARGEST_BODIES: dict[str, int] = {}  # by the view's name
+
+
+def allow_uploads() -> None:
+    if request.mimetype == "multipart/form-data" and request.endpoint in _LARGEST_BODIES:
+        request.max_content_length = _LARGEST_BODIES[request.endpoint]
 
 
 def endpoint(
-    method: str, path: str, role: Role, answer: Any = None, also: tuple[str, ...] = ()
+    method: str,
+    path: str,
+    role: Role,
+    answer: Any = None,
+    also: tuple[str, ...] = (),
+    largest_body: int | None = None,
 ) -> Callable[[Handler], Handler]:
     """The handler's `query` and `body` parameters are read from the request by their annotations.
 
     Its docstring becomes the summary in the OpenAPI document. A handler that may return a file
-    names its JSON model in `answer`, and the file's media types in `also`.
+    names its JSON model in `answer`, and the file's media types in `also`. One that takes files says
+    how many bytes in `largest_body`.
     """
 
     def register(handler: Handler) -> Handler:
@@ -56,6 +68,8 @@ def endpoint(
             other_media_types=also,
         )
         ENDPOINTS.append(declared)
+        if largest_body:
+            _LARGEST_BODIES[f"{api.name}.{handler.__name__}"] = largest_body
 
         @needs(role)
         def view(**arguments: Any) -> Response:

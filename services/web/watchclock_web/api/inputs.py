@@ -21,6 +21,7 @@ _NOUNS = {
     "to": "end",
     "up_to": "last alert",
     "ids": "list of alerts",
+    "age_seconds": "age",
     "redate": "answer",
 }
 
@@ -34,7 +35,8 @@ def read_query(model: type[M]) -> M:
 
 def read_body(model: type[M]) -> M:
     """JSON whatever the content type says, since curl calls everything a form."""
-    body = request.get_data().removeprefix(_BYTE_ORDER_MARK).strip()
+    may_hold_files = request.mimetype == "multipart/form-data"
+    body = b"" if may_hold_files else request.get_data().removeprefix(_BYTE_ORDER_MARK).strip()
     with _refusing_mistakes():
         if body.startswith((b"{", b"[")) or (body and request.is_json):
             return model.model_validate_json(body)

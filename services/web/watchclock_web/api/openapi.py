@@ -8,7 +8,7 @@ from typing import Any
 from flask import Response
 
 from ..access.roles import needs
-from . import acting, reading, reporting, routes  # noqa: F401 (importing them declares their endpoints)
+from . import acting, phones, reading, reporting, routes  # noqa: F401 (importing them declares their endpoints)
 from .endpoints import ENDPOINTS, Endpoint, api
 from .ingest_paths import INGEST_PATHS
 from .schemas import Json, schemas_of

@@ -1,0 +1,163 @@
+"""Endpoints for a guard's phone. A 200 means that it is on the disk, whether or not the timer is running."""
+
+import secrets
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, TypedDict
+
+from flask import Response, request
+from pydantic import AfterValidator, ConfigDict, Field
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Panic, PhoneRecord, Scan, UnreadPhoto, Who
+from watchclock_shared.messages.wire import Instant
+from watchclock_shared.site.model import Checkpoint
+from watchclock_shared.time.durations import DAY, SECOND
+
+from ..access.callers import caller
+from ..context import context
+from ..photographs import LARGEST_FILE
+from ..scans.makers import maker_of
+from ..scans.photos import Reading
+from ..scans.tickets import read_ticket
+from .acting import Body, Confirmed
+from .endpoints import endpoint
+
+OLDEST = DAY
+_TOO_OLD = "That is over a day old, so it cannot be counted"
+
+
+def _age(seconds: float) -> float:
+    if seconds < 0:
+        raise ValueError("must not be below 0")
+    if seconds * SECOND > OLDEST:
+        raise ValueError(_TOO_OLD)
+    return seconds
+
+
+class PhoneBody(Body):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = Field(
+        None, min_length=1, max_length=200, description="The same id again is the same deed, and counts once."
+    )
+    age_seconds: Annotated[float, Field(allow_inf_nan=False), AfterValidator(_age)] = Field(
+        0, description="How long ago it was done, up to a day."
+    )
+    made_by: str | None = Field(None, max_length=2000, description="For the patrol page.")
+
+    @property
+    def age(self) -> int:
+        return round(self.age_seconds * SECOND)
+
+
+class ScanBody(PhoneBody):
+    tag: str | None = Field(None, max_length=2000, description="The tag, or the whole address in its label.")
+    ticket: str | None = Field(None, max_length=2000, description="For the patrol page.")
+
+
+@dataclass(kw_only=True)
+class Scanned:
+    ok: bool = True
+    checkpoint: str
+    name: str
+    at: Instant
+
+
+class _Deed(TypedDict):
+    """The fields of `FromPhone`."""
+
+    id: str
+    by: Who
+    sent_by: Who | None
+    age: int
+
+
+@endpoint("POST", "/scans", "guard", largest_body=LARGEST_FILE)
+def scan(body: ScanBody) -> Scanned:
+    """A visit to the checkpoint with this tag. In place of the tag, a form may have a file named photo."""
+    arrived_at = context().now()
+    upload = request.files.get("photo")
+    if (body.tag is not None) + (body.ticket is not None) + (upload is not None) != 1:
+        raise Refusal('Give either "tag", or a photograph of the label as "photo"', field="tag")
+    deed = _deed(body)
+    photo = None
+    if body.ticket is not None:
+        ticket = read_ticket(body.ticket)
+        point = ticket.checkpoint
+        age = max(arrived_at - ticket.opened_at, 0)
+        if age > OLDEST:
+            raise Refusal(_TOO_OLD, field="ticket")
+        # Its id is not the guard's own, so the next guard makes no scan of it from the browser's history.
+        deed = _deed(body, age) | {"id": f"ticket/{ticket.id}"}
+    _require_somebody(deed)
+    if upload is not None:
+        reading = context().scan_photos.read(upload.stream)
+        deed["age"] += max(context().now() - arrived_at, 0)  # it may have queued behind other photographs
+        photo = reading.photo
+        point = _checkpoint_in(reading, deed)
+    elif body.tag is not None:
+        point = context().web.tags.checkpoint_for(body.tag, context().site)
+    at = context().now() - deed["age"]
+    _store(Scan(checkpoint=point.id, photo=photo, **deed))
+    return Scanned(checkpoint=point.id, name=point.label, at=at)
+
+
+@endpoint("POST", "/checkpoints/<checkpoint>/ok", "guard")
+def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
+    """A welfare check-in. 409 for a checkpoint with any other rule."""
+    point = context().site.checkpoint.get(checkpoint)
+    if point is None:
+        raise Refusal("There is no such checkpoint", 404)
+    if point.rule != "welfare":
+        raise Refusal(f"{point.label} is not a welfare check, so it has to be visited", 409)
+    at = context().now() - body.age
+    _store(Scan(checkpoint=point.id, how="phone", **_deed(body)))
+    return Scanned(checkpoint=point.id, name=point.label, at=at)
+
+
+@endpoint("POST", "/panic", "guard")
+def panic(body: PhoneBody) -> Confirmed:
+    """Open a critical alert in the caller's name."""
+    _store(Panic(**_deed(body)))
+    return Confirmed()
+
+
+@endpoint("GET", "/scans/photos/<name>", "supervisor", also=("image/jpeg",))
+def scan_photo(name: str) -> Response:
+    """The photograph that was sent as a scan."""
+    content = context().scan_photos.content(name)
+    if content is None:
+        raise Refusal("There is no such photograph; old ones are deleted", 404)
+    return Response(content, mimetype="image/jpeg")
+
+
+def _deed(body: PhoneBody, age: int | None = None) -> _Deed:
+    age = body.age if age is None else age
+    maker = maker_of(body.made_by, age)
+    # Two programs may well both count from 1, so an id is the same only if the maker is.
+    own_id = f"{maker.by.id}/{body.id or secrets.token_hex(8)}"
+    return _Deed(id=own_id, by=maker.by, sent_by=maker.sent_by, age=age)
+
+
+def _require_somebody(deed: _Deed) -> None:
+    if caller().is_shared and deed["sent_by"] is None:
+        raise Refusal("This login is shared, so it cannot scan. Sign in under your own name.", 403)
+
+
+def _checkpoint_in(reading: Reading, deed: _Deed) -> Checkpoint:
+    """A photograph that makes no visit is still put in History, since the guard may well have been there."""
+    try:
+        if not reading.codes:
+            raise Refusal("No code can be read in that photograph. Take it again, closer and lit.", 422)
+        labels = [code for code in reading.codes if "/t/" in code] or reading.codes[:1]
+        if len(labels) > 1:
+            raise Refusal("That photograph shows more than one label. Take one of this label alone.", 422)
+        return context().web.tags.checkpoint_for(labels[0], context().site)
+    except Refusal:
+        _store(UnreadPhoto(photo=reading.photo, **deed))
+        raise
+
+
+def _store(record: PhoneRecord) -> None:
+    context().phone_writers.run(partial(context().web.outbox.store, record), queue_seconds=20)

@@ -1,0 +1,44 @@
+"""Turns an upload into a small, upright picture with nothing else in it, such as where it was taken."""
+
+from io import BytesIO
+from typing import IO, TYPE_CHECKING
+
+from watchclock_shared.errors import Refusal
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LARGEST_FILE = 13 * 1024 * 1024
+MOST_PIXELS = 52_000_000
+_MOST_DECODED = 17_000_000
+"""Only a JPEG can be decoded at a fraction of its size, so this is the limit for the other formats."""
+_LONGEST_SIDE = 1600
+
+
+def open_photograph(upload: IO[bytes], field: str) -> "Image":
+    """It keeps a thread busy for up to a second. The size is checked before any pixel is decoded."""
+    from PIL import Image, ImageOps  # a site that uploads nothing is spared their memory
+
+    too_large = Refusal("That picture has too many pixels; send a smaller one", 413, field)
+    try:
+        picture = Image.open(upload, formats=["JPEG", "PNG", "WEBP"])
+        if picture.width * picture.height > MOST_PIXELS:
+            raise too_large
+        picture.draft("RGB", (_LONGEST_SIDE * 3 // 4, _LONGEST_SIDE * 3 // 4))
+        if picture.width * picture.height > _MOST_DECODED:
+            raise too_large
+        picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError):  # Pillow raises each of these for a damaged file
+        raise Refusal("That is not a whole picture; send a JPEG, PNG or WebP", field=field) from None
+    plain = Image.new("RGB", upright.size, "white")
+    plain.paste(upright, mask=upright)
+    return plain
+
+
+def as_jpeg(picture: "Image") -> bytes:
+    content = BytesIO()
+    picture.save(content, "JPEG", quality=80)
+    return content.getvalue()
