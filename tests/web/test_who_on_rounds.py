@@ -35,7 +35,7 @@ def test_a_route_says_who_walked_its_last_round(shared_round):
 
 
 def test_the_first_scan_of_a_point_is_the_one_named_even_if_it_comes_after_the_round_closed(shared_round):
-    shared_round.until("5h").scan("roof", "Mei", age="4h59m")
+    shared_round.until("5h").scan("roof", "Mei", age="4h59m").until("5h1s")
     assert shared_round.items("rounds")[0]["points"][0]["by"] == "Mei"
 
 
