@@ -111,7 +111,7 @@ services:
       WATCHCLOCK_BROKER_PASSWORD_FILE: /secrets/web
       WATCHCLOCK_BROKER_LOGINS: /logins
     volumes:
-      - ./site:/site:ro,z
+      - ./site:/site:z # the only service that may write it, for changes made in the browser
       - data:/data
       - secrets:/secrets:ro
       - logins:/logins

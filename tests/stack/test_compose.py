@@ -98,6 +98,40 @@ def test_every_bind_mount_is_labelled_for_selinux():
         assert "z" in options, mount
 
 
+def replace_a_tag_and_then_edit_by_hand(checkout, page):
+    site_file = checkout.site_file
+    web = f"http://localhost:{checkout.web_port}"
+
+    def as_host_user(script):
+        # From within the folder, since that user may not pass through the test's own folders above it.
+        identity = {"user": HOST_USER, "group": HOST_USER, "extra_groups": []} if os.getuid() == 0 else {}
+        subprocess.run(["sh", "-ec", script], cwd=site_file.parent, check=True, **identity)
+
+    def sheet_shows(text):
+        page.goto(f"{web}/labels")
+        return page.locator(".qr-label", has_text=text).count() == 1
+
+    # sed saves by renaming, as many editors do.
+    as_host_user("""sed -i 's/^# url = "http:/url = "http:/' site.toml""")
+    as_host_user("""sed -i '/^id = "west-door"/a tag = "old-tag-0123"' site.toml""")
+    eventually(lambda: sheet_shows("West Door"))
+    before = site_file.stat()
+    page.get_by_role("link", name="Replace the label at West Door").click()
+    page.get_by_role("button", name="Replace it").click()
+    expect(page.get_by_role("status")).to_contain_text("no longer works")
+    new_tag = page.locator(".label-tools pre").text_content().rpartition("/")[2]
+    assert f'tag = "{new_tag}"' in site_file.read_text()
+    assert "old-tag-0123" not in site_file.read_text()
+    after = site_file.stat()
+    assert (after.st_uid, after.st_gid, after.st_mode) == (HOST_USER, before.st_gid, before.st_mode)
+    assert os.listdir(site_file.parent) == ["site.toml"]
+
+    # The shell's > writes into the file that is there, as nano does.
+    as_host_user("""text=$(sed 's/West Door/Back Door/' site.toml); printf '%s\\n' "$text" > site.toml""")
+    eventually(lambda: sheet_shows("Back Door"))
+    assert new_tag not in checkout.logs()
+
+
 @needs_engine
 def test_compose(clone, held):
     checkout = clone(umask=0o027)
@@ -110,7 +144,7 @@ def test_compose(clone, held):
     box = re.search(r"The box's URL is (\S+)", checkout.logs())[1]
     assert f":{checkout.ingest_port}/" in box
     assert site_file.stat().st_uid == HOST_USER
-    assert site_file.stat().st_mode & 0o777 == 0o640
+    assert site_file.stat().st_mode & 0o777 == 0o660
     key = checkout.starter_token()
 
     def api(path):
@@ -143,6 +177,8 @@ def test_compose(clone, held):
     expect(page.locator(".cards .card")).to_have_count(0)
     eventually(checkout.healthy, 90)
     assert b"went to the broker and back" in compose("exec", "-T", "web", "watchclock", "doctor")
+
+    replace_a_tag_and_then_edit_by_hand(checkout, page)
 
     def first_alert_is_kept():
         eventually(lambda: api("/api/v1/alerts").json()["items"][-1]["reason"] == "visited", 90)

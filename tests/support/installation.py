@@ -46,6 +46,7 @@ class Installation:
         print(log)
         assert "Traceback" not in log, log[log.find("Traceback") :][:4000]
         assert "-token-" not in log, "a token was logged"
+        assert "-tag-" not in log, "a tag was logged"
 
     def write(self, *parts):
         self.config.write_text(self.header + "".join(map(sites.key, ROLES)) + "".join(parts))

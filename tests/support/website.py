@@ -14,6 +14,7 @@ from watchclock_shared.messages import commands
 from watchclock_shared.messages.records import TaggedRecord
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import decode
+from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
 from watchclock_web.accounts import Accounts
@@ -67,6 +68,7 @@ class Website(Story):
         super().__init__(folder, *map(sites.key, ROLES), *parts, **options)
         self.data = folder
         self.commands = []
+        self._site_text = options.get("header", sites.HEADER) + "".join([*map(sites.key, ROLES), *parts])
         # A web service that has just started waits, in real time, for services that it has not heard
         # from. This one starts before the story does, so it is old enough to give up on them at once.
         self.time.move_to(sites.START - FRESH)
@@ -80,6 +82,22 @@ class Website(Story):
         self._web_bus.stop()
         self._accounts.close()
         self.close()
+
+    def with_site_file(self, url_mistakes=lambda targets: [None] * len(targets)):
+        """Puts the site in a real file, `site_file`, which pages can edit. After an edit by hand, `reload`."""
+        self.site_file = self.data / "site" / "site.toml"
+        self.site_file.parent.mkdir()
+        self.site_file.write_text(self._site_text)
+        self._watch = SiteWatch(self.site_file, self.data, url_mistakes)
+        self.current.file = self._watch.current.file
+        self._watch.current = self.current
+        return self
+
+    def reload(self):
+        self._watch.poll()
+        self._watch.poll()
+        self.timer.tick()
+        return self
 
     def add_people(self, *roles):
         """One for each role, named after it."""

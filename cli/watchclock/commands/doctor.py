@@ -1,7 +1,7 @@
 """`watchclock doctor`. It changes nothing, and works whether or not the services are running."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
@@ -95,6 +95,7 @@ def examine(options: Options) -> Iterator[Finding]:
     yield _nightly_backup(data)
     if site and LEDGER.filename in sound_databases:
         yield from _clocks_and_devices(data, site)
+        yield from _tags(data, site)
         yield from _routes(data, site)
     if site and DELIVERIES.filename in sound_databases:
         yield from _targets(data, site)
@@ -197,10 +198,36 @@ def _device(device: Device, state: DeviceState | None, now: int) -> Iterator[Fin
         yield Finding("ok", f"{name} was heard {say_duration(now - state.last_sign)} ago.")
 
 
-def _routes(data: Path, site: Site) -> Iterator[Finding]:
+def _tags(data: Path, site: Site) -> Iterator[Finding]:
+    tagged = [point.id for point in site.tagged.values()]
+    if not tagged:
+        return
+    seen = _ever_visited(data, tagged)
+    if never_seen := [name for name in tagged if name not in seen]:
+        yield Finding(
+            "warn",
+            f"No label has been scanned yet at {_some_of(never_seen)}. "
+            "Print the labels from the Setup page, put them up, and scan each one.",
+        )
+    else:
+        yield Finding("ok", "Every checkpoint with a tag has had a check-in.")
+
+
+def _ever_visited(data: Path, checkpoints: Collection[str]) -> set[str]:
     with read_only(data / LEDGER.filename) as connection:
-        states = Ledger(connection).checkpoints.some(site.routes_through)
-    seen = {name for name, state in states.items() if state.seen_here}
+        states = Ledger(connection).checkpoints.some(checkpoints)
+    return {name for name, state in states.items() if state.seen_here}
+
+
+def _some_of(names: list[str]) -> str:
+    named = ", ".join(names[:_POINTS_NAMED])
+    if len(names) > _POINTS_NAMED:
+        named += f" and {len(names) - _POINTS_NAMED} more"
+    return named
+
+
+def _routes(data: Path, site: Site) -> Iterator[Finding]:
+    seen = _ever_visited(data, site.routes_through)
     for route in site.routes:
         yield _route(route, site, never_seen=[name for name in route.checkpoints if name not in seen])
 
@@ -208,9 +235,7 @@ def _routes(data: Path, site: Site) -> Iterator[Finding]:
 def _route(route: Route, site: Site, never_seen: list[str]) -> Finding:
     if not never_seen:
         return Finding("ok", say_next_rounds(route, site, wall_time()))
-    named = ", ".join(never_seen[:_POINTS_NAMED])
-    if len(never_seen) > _POINTS_NAMED:
-        named += f" and {len(never_seen) - _POINTS_NAMED} more"
+    named = _some_of(never_seen)
     return Finding(
         "warn",
         f'Route "{route.id}" has never had a check-in at {named}, so no round of it has been done. '

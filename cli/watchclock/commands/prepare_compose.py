@@ -26,12 +26,13 @@ def prepare(options: Options, secrets: Path, deploy: Path) -> None:
     if not options.config.exists() and not (options.data / LAST_GOOD).exists():
         write_starter(options)
 
-    # The site file goes to whoever owns the checkout, so that they can edit it.
+    # The site file goes to whoever owns the checkout, so that they can edit it, and the web service
+    # edits it through its group.
     # The folder's set-group-id bit hands its group on to the new file that an editor saves.
     checkout_owner = deploy.stat().st_uid
-    _hand_over(options.config.parent, owner=checkout_owner, group=SERVICE_ID, mode=0o2750)
+    _hand_over(options.config.parent, owner=checkout_owner, group=SERVICE_ID, mode=0o2770)
     if options.config.exists():
-        options.config.chmod(0o640)
+        options.config.chmod(0o660)
     _let_group_read(deploy, group=BROKER_ID)
 
     passwords = {f"service.{service}": lasting_secret(secrets / service) for service in SERVICES}

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from ..time.durations import spell_duration
-from ..traits import can_be_critical
+from ..traits import Rule, can_be_critical
 from ..vendor_kinds import kinds_now
 from ..vocabulary import KINDS, fold
 from .lines import Place
@@ -30,6 +30,7 @@ def mistakes(site: Site, need_tokens: bool) -> Iterator[Mistake]:
     """Each check gives the place of a mistake within its table, and this adds where the table is."""
     first_with: dict[tuple[str, object], Place] = {}
     holders = {id(holder) for holder in site.token_holders}
+    known_to_others = _known_to_others(site) if site.tagged else ""
     for place, table in _tables(site):
         is_holder = id(table) in holders
         found = [*_duplicates(table, place, is_holder, first_with), *_passwords_on_show(table)]
@@ -40,6 +41,7 @@ def mistakes(site: Site, need_tokens: bool) -> Iterator[Mistake]:
                 found += _device(table)
             case Checkpoint():
                 found += _checkpoint(table, site)
+                found += _tag_on_show(table, known_to_others)
             case Route():
                 found += route_mistakes(table, site)
             case Alarm():
@@ -82,6 +84,22 @@ def _passwords_on_show(table: Table) -> Iterator[Mistake]:
     for key in _SHOWN_KEYS:
         if _ADDRESS_WITH_PASSWORD.search(str(getattr(table, key, ""))):
             yield _at(key, f"{key} holds an address with a password, which screens would show; remove it")
+
+
+def _known_to_others(site: Site) -> str:
+    """Whatever screens and topics show, and the tokens that devices and programs are given."""
+    values = [
+        getattr(table, key, None) for _, table in _tables(site) for key in ("id", "token", *_SHOWN_KEYS)
+    ]
+    return "\n".join(str(value) for value in values if value).lower()
+
+
+def _tag_on_show(checkpoint: Checkpoint, known_to_others: str) -> Iterator[Mistake]:
+    if checkpoint.tag and checkpoint.tag.lower() in known_to_others:
+        yield _at(
+            "tag",
+            "its tag is also in an id, a name or a token, so it is no secret; use 16 random characters",
+        )
 
 
 def _missing_token(holder: Table) -> Iterator[Mistake]:
@@ -273,6 +291,7 @@ def warnings(site: Site) -> Iterator[str]:
     for target in site.targets:
         if target.prompts and not site.routes:
             yield f'Target "{target.id}" asks for prompts, but there is no [[route]], so it will get none.'
+    yield from _guards_calls_unheard(site)
     if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
         yield f"Labels cannot be printed: {obstacle}. Set url to this computer's address on the network."
     if not site.settings.deadman:
@@ -296,6 +315,18 @@ def warnings(site: Site) -> Iterator[str]:
             yield (
                 f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
                 f'a missed patrol, so its {unproven} read "cannot tell".'
+            )
+
+
+def _guards_calls_unheard(site: Site) -> Iterator[str]:
+    in_use: list[Rule] = ["panic"] if site.uses_phones else []
+    if any(point.rule == "welfare" for point in site.checkpoints):
+        in_use.append("welfare")
+    for rule in in_use:
+        if site.targets and not any(target.takes(rule, "critical") for target in site.targets):
+            yield (
+                f"No [[notify]] target takes {rule} alerts, so they reach no phone. "
+                f'Add "{rule}" to the rules of one.'
             )
 
 

@@ -317,7 +317,9 @@ class Target(Entry):
 
     def takes(self, rule: Rule, severity: Severity) -> bool:
         grave_enough = SEVERITIES.index(severity) >= SEVERITIES.index(self.min_severity)
-        return grave_enough and (self.rules is None or rule in self.rules)
+        # A wired panic button is an `event`, so whoever is told of those is told of a phone's too.
+        names = {rule, "event"} if rule == "panic" else {rule}
+        return grave_enough and (self.rules is None or not names.isdisjoint(self.rules))
 
 
 class Key(Entry):

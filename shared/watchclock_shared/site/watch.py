@@ -1,12 +1,14 @@
 """Follows the site file as it is edited, and falls back on the last good one."""
 
 import logging
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import Refusal
 from ..storage.files import write_whole
+from .editing import SiteFile
 from .load import load_site, parse_site, read_site_file
 from .mistakes import Mistake, SiteMistakes
 from .model import Site
@@ -26,6 +28,8 @@ class CurrentSite:
 
     site: Site
     error: str | None = None
+    file: SiteFile | None = field(default=None, compare=False)
+    """For changing it. A simulation has none."""
 
 
 class SiteWatch:
@@ -47,7 +51,9 @@ class SiteWatch:
         self._copy = data / LAST_GOOD
         self._url_mistakes = url_mistakes
         self._seen = self._signature()  # at the last poll
-        self._tried = self._seen  # at the last load, good or bad
+        self._tried: tuple[int, ...] | None = self._seen  # at the last load, good or bad
+        self._loading = threading.Lock()  # an edit is saved on another thread than the one that polls
+        file = SiteFile(path, url_mistakes, on_saved=self._take_saved)
         self._polls_until_retry: int | None = None
         self.waiting_id: str | None = None
         """The file's id, while nothing but that keeps the file out."""
@@ -57,16 +63,26 @@ class SiteWatch:
             if not self._copy.exists():
                 raise
             site = self._last_good()
-            self.current = CurrentSite(_with_id(site, id_to_use(site.id)))
+            self.current = CurrentSite(_with_id(site, id_to_use(site.id)), file=file)
             self._keep_last_good(mistake)
             return
         running_id = id_to_use(site.id)
         in_force = site if running_id == site.id else self._last_good_or(site)
-        self.current = CurrentSite(_with_id(in_force, running_id))
+        self.current = CurrentSite(_with_id(in_force, running_id), file=file)
         self._take(site, content)
 
     def poll(self) -> None:
         """Loads a change once it has held still for two polls, since editors save in steps."""
+        with self._loading:
+            self._poll()
+
+    def _take_saved(self, site: Site, content: bytes) -> None:
+        """Our own edit is known to be whole and good, so it need not wait for a poll."""
+        with self._loading:
+            self._take(site, content)
+            self._tried = None  # so that the next poll finds any edit by hand that came just after it
+
+    def _poll(self) -> None:
         before = self._seen
         self._seen = self._signature()
         still_changing = self._seen != before

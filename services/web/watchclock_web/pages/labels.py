@@ -1,25 +1,38 @@
-"""The sheet of labels for checkpoints with tags."""
+"""The sheet of labels for checkpoints with tags, and replacing one."""
 
+import logging
 from functools import partial
 from urllib.parse import urlsplit
 
-from flask import Blueprint, current_app, render_template, request
+from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
-from watchclock_shared.site.tags import means_this_computer, why_labels_cannot_be_printed
+from watchclock_shared.site.model import Checkpoint
+from watchclock_shared.site.tags import (
+    AlreadyReplaced,
+    fingerprint,
+    means_this_computer,
+    replace_tag,
+    why_labels_cannot_be_printed,
+)
 
 from ..access.roles import needs
 from ..context import context
 from ..label_sheet import chosen_points, draw_labels
+from ..site_editor import SiteEditor, site_editor
 
+log = logging.getLogger("web")
 labels = Blueprint("labels", __name__)
 
 
 @labels.record_once
-def _add_thread(state: BlueprintSetupState) -> None:
-    state.app.extensions["label_thread"] = Threads(1)
+def _add_threads(state: BlueprintSetupState) -> None:
+    extensions = state.app.extensions
+    extensions["label_thread"] = Threads(1)
+    extensions["site_editor"] = SiteEditor(extensions["watchclock"].web.host.current)
 
 
 @labels.get("/labels")
@@ -45,6 +58,39 @@ def sheet() -> ResponseReturnValue:
             for route in site.routes
             if any(site.checkpoint[each].tag for each in route.checkpoints)
         ],
+    )
+
+
+@labels.route("/labels/<checkpoint>/replace", methods=["GET", "POST"])
+@needs("admin")
+def replace(checkpoint: str) -> ResponseReturnValue:
+    site = context().site
+    point = site.checkpoint.get(checkpoint)
+    if point is None or point.tag is None:
+        raise Refusal("There is no such checkpoint with a tag", 404)
+    if request.method != "POST":
+        return _ask_to_confirm(point)
+    try:
+        site_editor().edit(partial(replace_tag, point.id, request.form.get("old", "")))
+    except AlreadyReplaced:
+        flash(f"The label at {point.label} had already been replaced, so it was not replaced again.")
+    except Refusal as refusal:
+        return _ask_to_confirm(point, refusal), refusal.status
+    else:
+        log.info("The tag of %s was replaced from the browser", point.id)
+        flash(f"The old label at {point.label} no longer works. Print this one, and put it in its place.")
+    return redirect(url_for("labels.sheet", checkpoint=point.id))
+
+
+def _ask_to_confirm(point: Checkpoint, refusal: Refusal | None = None) -> str:
+    assert point.tag
+    obstacle = site_editor().obstacle()
+    return render_template(
+        "replace_tag.html",
+        point=point,
+        fingerprint=fingerprint(point.tag),
+        obstacle=obstacle or (str(refusal) if refusal else None),
+        can_try=obstacle is None,
     )
 
 
