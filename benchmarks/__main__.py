@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import idle, latency, pictures, rounds, scale, throughput
+from . import idle, latency, phones, pictures, rounds, scale, throughput
 
 BENCHMARKS = {
     "throughput": throughput.beside_others,
     "slow-disk": throughput.on_a_slow_disk,
     "latency": latency.event_to_push_and_screen,
+    "scan": phones.scan_to_wall,
+    "photographs": phones.queued_photographs,
     "deadline": latency.deadline_to_push,
     "year-off": latency.first_push_after_a_year,
     "idle": idle.at_rest,

@@ -18,19 +18,24 @@ import requests
 from tests.support.installation import Installation
 from tests.support.mosquitto import Mosquitto
 from tests.support.receivers import Receiver
-from tests.support.sites import checkpoint, device, target
+from tests.support.sites import checkpoint, device, tag, tagged, target
 from tests.support.waiting import eventually
 from watchclock_shared.vocabulary import SERVICES
 
 POINTS = 20
+TAGS_FOR_EACH_KILL = 10
+"""Each is scanned once, so that its visits can be counted."""
 
 
 def campaign(folder, kills, seed=1):
     random, accepted, stop = Random(seed), [], threading.Event()
+    scanned = []
+    tags = TAGS_FOR_EACH_KILL * kills
     with ExitStack() as held:
         broker, receiver = Mosquitto(folder / "broker"), held.enter_context(Receiver())
         held.callback(broker.kill)
         points = [checkpoint(f"p{number}", threshold=f"{number + 1}s") for number in range(POINTS)]
+        points += [tagged(f"t{number}", threshold="1d") for number in range(tags)]
         site = Installation(
             folder, device(silent_after="1d"), target(url=receiver.url()), *points, broker=broker.start()
         )
@@ -46,7 +51,16 @@ def campaign(folder, kills, seed=1):
                     if number % 40 == 0:
                         site.event(source=f"p{number // 40 % POINTS}")
 
+        def phone():
+            """As the patrol page does, it sends each scan again until it has been answered with 200."""
+            while len(scanned) < tags and not stop.wait(0.1):
+                name = f"t{len(scanned)}"
+                with suppress(requests.RequestException):
+                    if site.api("scans", "POST", "guard", json={"tag": tag(name), "id": name}).ok:
+                        scanned.append(name)
+
         senders = [threading.Thread(target=traffic, args=(name,)) for name in "abc"]
+        senders.append(threading.Thread(target=phone))
         for sender in senders:
             sender.start()
         held.callback(stop.set)
@@ -64,17 +78,21 @@ def campaign(folder, kills, seed=1):
         now = time.time()
         eventually(lambda: site.metrics()["judged_until_timestamp_seconds"] > now, 90)
 
-        stored = Counter(event["source"] for event in site.items("events") if event["kind"] != "input")
+        events = site.items("events")
+        stored = Counter(event["source"] for event in events if event["kind"] not in ("input", "scan"))
+        stored.update(visit["checkpoint"] for visit in site.items("visits") if visit["how"] == "tag")
         alerts = site.items("alerts")
         falls = Counter(alert["subject"].split("/")[1] for alert in alerts if alert["rule"] == "event")
         episodes = Counter((alert["rule"], alert["subject"], alert["since"]) for alert in alerts)
         return {
             "kills": kills,
             "accepted": len(accepted),
+            "scans": len(scanned),
             "alerts": len(alerts),
             "lost": sum(
                 name not in stored or (kind == "fall" and name not in falls) for name, kind in accepted
-            ),
+            )
+            + sum(name not in stored for name in scanned),
             "stored twice": sum(count > 1 for count in stored.values()),
             "opened twice": sum(count > 1 for count in [*falls.values(), *episodes.values()]),
         }

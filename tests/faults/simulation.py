@@ -22,8 +22,9 @@ from tests.support import round_checker, sites
 from tests.support.checker import Facts
 from tests.support.world import Faults, World
 from watchclock_shared.messages import commands, queries
-from watchclock_shared.messages.records import Condition, Event, Heard, WatcherReport
+from watchclock_shared.messages.records import Condition, Event, Heard, Scan, WatcherReport, Who
 from watchclock_shared.messages.rounds import AskRounds, route_key
+from watchclock_shared.messages.timeline import AskVisits
 from watchclock_shared.storage.database import read_only
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.vocabulary import SERVICES
@@ -43,7 +44,7 @@ TIMETABLE = round_checker.Timetable(
 )
 SHORTEST = 4 * SECOND
 SITE = [
-    sites.device(heartbeat="5s", silent_after="15s"),
+    sites.device(heartbeat="5s", silent_after="15s") + sites.tagged(threshold="3000d"),
     *(sites.checkpoint(name, threshold=f"{threshold // SECOND}s") for name, threshold in THRESHOLDS.items()),
     sites.route(
         checkpoints=THRESHOLDS,
@@ -68,6 +69,7 @@ class Run:
         self.sent = []  # each request's record, with the future that became its reply
         self.stored = []  # what the spool committed, read from its file
         self.refused_at = []
+        self.scanned = {}  # when each scan that was stored had been made, by its guard's name
         # In these runs check-ins are badges with no time, since the checker could not tell where a dated one
         # belongs, nor which presses the wrong clock made into one held input.
         self.has_clock_faults = self.random.random() < 0.5
@@ -91,6 +93,8 @@ class Run:
         world.receiver = lambda *_: random.choice(outcomes)
         for number in range(30):
             self._act(number)
+            if random.random() < 0.2:
+                self._scan(f"guard {random.randrange(number + 1)}")
             if random.random() < 0.15:
                 self._mishap()
             world.run(random.choice([0, 30, 700, 2000, 4000, 7000]))
@@ -167,6 +171,14 @@ class Run:
         else:
             self.refused_at.append(world.time.now)
 
+    def _scan(self, guard):
+        """Each guard has one scan, so a second from him is his phone sending it again."""
+        world = self.world
+        if "web" in world.processes and world["web"]:
+            made_at = self.scanned.setdefault(guard, world.time.now - self.random.randrange(30_000))
+            age = min(max(world.time.now - made_at, 0), DAY)
+            world["web"].outbox.store(Scan(id=guard, by=Who(guard, guard), checkpoint="roof", age=age))
+
     def _mishap(self):
         world, random = self.world, self.random
         clock_faults = ["wrong boot", "wrong boot", "step"] if self.has_clock_faults else []
@@ -222,7 +234,8 @@ class Run:
         arrivals = {event.source: event.received_at for event in events if event.kind == "mark"}
         report = world.ask(queries.AskReport(0, sites.START + 900 * DAY))
         off = [(outage.start, outage.end) for outage in report.outages if outage.device is None]
-        self._check_events(events)
+        self._check_events([event for event in events if event.kind != "scan"])
+        self._check_scans(world.everything(AskVisits(checkpoint="roof")))
         with read_only(world.folder / "ledger.db") as connection:
             ledger = Ledger(connection)
             schedules = ledger.schedules.all
@@ -249,6 +262,12 @@ class Run:
         }
         assert not accepted - in_ledger.keys(), "an event that got 200 is lost"
         assert max(in_ledger.values(), default=1) == 1, "an event is stored twice"
+
+    def _check_scans(self, visits):
+        assert sorted(visit.by for visit in visits) == sorted(self.scanned), "a scan is lost or stored twice"
+        for visit in visits:
+            assert self.has_clock_faults or visit.at == self.scanned[visit.by], "a scan has the wrong time"
+        self.counts["scans"] += len(visits)
 
     def _check_lapses(self, report, arrivals, off, schedules):
         # Each pulse vouches for one millisecond more, and here several can share an instant with a crash.

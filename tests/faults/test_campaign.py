@@ -6,4 +6,4 @@ def test_a_short_campaign_of_kills(tmp_path):
     assert result["lost"] == 0
     assert result["stored twice"] == 0
     assert result["opened twice"] == 0
-    assert min(result["accepted"], result["alerts"]) > 0
+    assert min(result["accepted"], result["scans"], result["alerts"]) > 0
