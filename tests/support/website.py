@@ -84,7 +84,7 @@ class Website(Story):
         self.close()
 
     def with_site_file(self, url_mistakes=lambda targets: [None] * len(targets)):
-        """Puts the site in a real file, `site_file`, which pages can edit. After an edit by hand, `reload`."""
+        """Puts the site in a real file, `site_file`, which pages can edit. `reload` finds other edits."""
         self.site_file = self.data / "site" / "site.toml"
         self.site_file.parent.mkdir()
         self.site_file.write_text(self._site_text)

@@ -1,37 +1,16 @@
-"""Tags: replacing one, what its label holds, and whether the site's `url` is fit to be printed."""
+"""Tags: making one, what its label holds, and whether the site's `url` is fit to be printed."""
 
-import hashlib
 import secrets
 import socket
 import string
 from ipaddress import IPv4Address, IPv6Address
 from urllib.parse import urlsplit
 
-from ..errors import Refusal
-from .draft import Draft
 from .model import Site
-
-
-class AlreadyReplaced(Refusal):
-    """The tag that someone meant to replace has gone, so replacing again would spoil a new label."""
 
 
 def new_tag() -> str:
     return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
-
-
-def fingerprint(tag: str) -> str:
-    """Says which tag a form is about, without holding it."""
-    return hashlib.sha256(tag.encode()).hexdigest()[:16]
-
-
-def replace_tag(checkpoint: str, old_fingerprint: str, draft: Draft) -> None:
-    point = draft.site.checkpoint.get(checkpoint)
-    if point is None or point.tag is None:
-        raise Refusal("That checkpoint no longer has a tag in the site file, so nothing was changed", 409)
-    if fingerprint(point.tag) != old_fingerprint:
-        raise AlreadyReplaced("Its tag has already been replaced", 409)
-    draft.set("checkpoint", checkpoint, "tag", new_tag())
 
 
 def label_url(site: Site, tag: str) -> str:

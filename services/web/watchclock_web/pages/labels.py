@@ -10,22 +10,26 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
+from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.site.tags import (
-    AlreadyReplaced,
-    fingerprint,
     means_this_computer,
-    replace_tag,
+    new_tag,
     why_labels_cannot_be_printed,
 )
 
 from ..access.roles import needs
 from ..context import context
 from ..label_sheet import chosen_points, draw_labels
+from ..scans.tags import digest_of
 from ..site_editor import SiteEditor, site_editor
 
 log = logging.getLogger("web")
 labels = Blueprint("labels", __name__)
+
+
+class _AlreadyReplaced(Exception):
+    """The tag that the admin was asked about has gone, so replacing again would spoil a new label."""
 
 
 @labels.record_once
@@ -71,8 +75,8 @@ def replace(checkpoint: str) -> ResponseReturnValue:
     if request.method != "POST":
         return _ask_to_confirm(point)
     try:
-        site_editor().edit(partial(replace_tag, point.id, request.form.get("old", "")))
-    except AlreadyReplaced:
+        site_editor().edit(partial(_replace_tag, point.id, request.form.get("old", "")))
+    except _AlreadyReplaced:
         flash(f"The label at {point.label} had already been replaced, so it was not replaced again.")
     except Refusal as refusal:
         return _ask_to_confirm(point, refusal), refusal.status
@@ -82,13 +86,22 @@ def replace(checkpoint: str) -> ResponseReturnValue:
     return redirect(url_for("labels.sheet", checkpoint=point.id))
 
 
+def _replace_tag(checkpoint: str, old_digest: str, draft: Draft) -> None:
+    point = draft.site.checkpoint.get(checkpoint)
+    if point is None or point.tag is None:
+        raise Refusal("That checkpoint no longer has a tag in the site file, so nothing was changed", 409)
+    if digest_of(point.tag) != old_digest:
+        raise _AlreadyReplaced
+    draft.set("checkpoint", checkpoint, "tag", new_tag())
+
+
 def _ask_to_confirm(point: Checkpoint, refusal: Refusal | None = None) -> str:
     assert point.tag
     obstacle = site_editor().obstacle()
     return render_template(
         "replace_tag.html",
         point=point,
-        fingerprint=fingerprint(point.tag),
+        digest=digest_of(point.tag),
         obstacle=obstacle or (str(refusal) if refusal else None),
         can_try=obstacle is None,
     )
