@@ -78,7 +78,17 @@ def refusal(format_name, *args, **kwargs):
 def heard(reading, device="box"):
     """The record that ingest would make of it."""
     sent = [
-        Event(s.source, s.kind, s.active, s.time, s.id, s.picture and picture_name(s.picture), s.paired)
+        Event(
+            s.source,
+            s.kind,
+            s.active,
+            s.time,
+            s.id,
+            s.picture and picture_name(s.picture),
+            s.paired,
+            s.by,
+            s.badge,
+        )
         for s in reading.sightings
     ]
     return Heard(device, sent, restored=reading.restored)

@@ -96,8 +96,8 @@ def test_a_removal_just_after_the_session_starts_refuses_the_sign_in(website, mo
     visitor = website().add_people("guard").visitor()
     start_session = ThreadedAccounts.start_session
 
-    def start_and_be_removed(accounts, credentials):
-        token = start_session(accounts, credentials)
+    def start_and_be_removed(accounts, credentials, phone):
+        token = start_session(accounts, credentials, phone)
         command_line.remove("guard", "An admin")
         return token
 

@@ -50,16 +50,19 @@ def user() -> None:
 def list_people(options: Options) -> None:
     """List people and their roles."""
     for person in _accounts(options).people():
-        click.echo(f"{person.role:<11} {person.name}")
+        click.echo(f"{person.role:<11} {person.name}{' (shared login)' if person.is_shared else ''}")
 
 
 @user.command()
 @click.argument("name")
 @click.option("--role", type=_ROLE, default="guard", show_default=True)
+@click.option("--no-password", is_flag=True, help="They sign in only on a phone that an admin adds.")
 @with_options
-def add(options: Options, name: str, role: str) -> None:
+def add(options: Options, name: str, role: str, no_password: bool) -> None:
     """Add someone."""
-    _accounts(options).add(name, role, _password_hash(), _AUTHOR)
+    from watchclock_web.users.person import NO_PASSWORD
+
+    _accounts(options).add(name, role, NO_PASSWORD if no_password else _password_hash(), _AUTHOR)
     click.echo(f"Added {name} as {role}.")
 
 
@@ -80,6 +83,24 @@ def role(options: Options, name: str, role: str) -> None:
     """Change someone's role."""
     _accounts(options).set_role(name, role, _AUTHOR)
     click.echo(f"{name} now has the role {role}.")
+
+
+@user.command()
+@click.argument("name")
+@with_options
+def share(options: Options, name: str) -> None:
+    """Make an account a shared login, which asks who is acting. It loses its badges and phones."""
+    _accounts(options).set_shared(name, True, _AUTHOR)
+    click.echo(f"{name} is now a shared login.")
+
+
+@user.command()
+@click.argument("name")
+@with_options
+def unshare(options: Options, name: str) -> None:
+    """Make a shared login one person's account again."""
+    _accounts(options).set_shared(name, False, _AUTHOR)
+    click.echo(f"{name} is now one person's account.")
 
 
 @user.command()

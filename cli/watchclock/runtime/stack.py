@@ -182,6 +182,7 @@ class Stack(ExitStack):
     def _web(self, host: Host) -> Running:
         from watchclock_web.accounts import Accounts
         from watchclock_web.app import create_app
+        from watchclock_web.roster import RosterSender
         from watchclock_web.service import Web
         from watchclock_web.threaded_accounts import ThreadedAccounts
 
@@ -190,6 +191,7 @@ class Stack(ExitStack):
         web.on_shift = lambda shift: host.lane("accounts")(partial(people.redate, shift))
         accounts = ThreadedAccounts(people)
         self.callback(accounts.close)
+        self._chores.append(RosterSender(host, people.badges.roster).tick)
         self._servers["web"].serve(create_app(web, accounts, self._options.ingest_port))
         url = self._options.url(self._options.web_port)
         log.info("The wall screen is at %s", url)

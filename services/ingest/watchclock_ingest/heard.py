@@ -30,6 +30,8 @@ def heard_from(device: str, reading: Reading) -> Heard:
             id=sighting.id,
             picture=sighting.picture_name,
             paired=sighting.paired,
+            by=sighting.by,
+            badge=sighting.badge,
         )
         for sighting in reading.sightings
     ]

@@ -44,6 +44,7 @@ def redate(context: Context, shift: Shift) -> None:
     # Rounds stay where their timetable puts them, and their monitor counts the moved visits again.
     for states in (ledger.routes, ledger.devices, ledger.watchers, ledger.sources, ledger.failing_steps):
         states.shift_times(shift)
+    ledger.seen_badges.shift_times(shift)
 
     for name, schedule in list(ledger.schedules.all.items()):
         ledger.schedules.put(name, rules.moved_schedule(schedule, shift))

@@ -7,6 +7,7 @@ from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Command, Done, RecordReceipts
+from watchclock_shared.messages.people import SetRoster
 from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.runtime.every import Every
@@ -18,6 +19,7 @@ from watchclock_shared.time.shift import Shift
 
 from .commands.handlers import obey
 from .commands.receipts import record_receipts
+from .commands.roster import set_roster
 from .judge import Judge
 from .publish.beat import BeatPublisher
 from .publish.feed import FeedPublisher
@@ -74,6 +76,7 @@ class Timer:
         self._feed = FeedPublisher(host, self._database, head.published)
         host.rpc.on(Batch, self.take, host.post)
         host.rpc.answer(RecordReceipts, self._record_receipts, host.post)
+        host.rpc.answer(SetRoster, self._set_roster, host.post)
         for shape in Command.__subclasses__():
             host.rpc.answer(shape, self.obey, host.post)
         answer_queries(host, self.look)
@@ -169,6 +172,10 @@ class Timer:
     def _record_receipts(self, message: RecordReceipts) -> Done:
         now = self._host.clock.now()
         self._transactions.run(lambda judge: record_receipts(judge.context, message.receipts, now))
+        return Done(self._transactions.committed.sequence)
+
+    def _set_roster(self, roster: SetRoster) -> Done:
+        self._transactions.run(lambda judge: set_roster(judge.ledger, roster))
         return Done(self._transactions.committed.sequence)
 
     def _do_chores(self) -> None:

@@ -1,37 +1,27 @@
 """People, their passwords and their sessions, as kept in users.db."""
 
-import fcntl
-import hashlib
-import os
 import secrets
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, func, insert, literal, select, update
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.database import Database, StorageError, explain
 from watchclock_shared.storage.files import lasting_secret
 from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.shift import Shift
-from watchclock_shared.vocabulary import ROLES, Role, fold
+from watchclock_shared.vocabulary import ROLES, fold
 
-from .tables import SCHEMA, changes, former_users, sessions, users
+from .tables import changes, former_users, sessions, users
+from .users.badges import Badges, untie_all
+from .users.database import UsersDatabase, digest
+from .users.person import EVERYONE, PATROL_ROLES, Person, require_person
+from .users.phones import Phones, cancel_codes, redate_phones, sign_out_phones_added_by_code
 
 PEOPLE_ROLES = tuple(role for role in ROLES if role != "subscriber")
 WRONG_PASSWORD = "That name and password do not match"
 USED_LINK = "This link has been used, or is not ours. Sign in instead."
 _WELCOME_KEY = "first-admin.key"
-
-
-@dataclass(frozen=True)
-class Person:
-    id: str  # it outlasts their name and their account, and is never given to anyone else
-    name: str
-    role: Role
 
 
 @dataclass(frozen=True)
@@ -56,20 +46,18 @@ class Change:
 class Accounts:
     """Everyone who can sign in. Every change is recorded with its author.
 
-    The web service and `watchclock user` may each have one open on the same file. So each change
-    makes its checks inside its own transaction, where nobody else can write.
-
     Every method can block. Requests therefore never use this directly, but through `ThreadedAccounts`.
     """
 
     def __init__(self, data: Path, now: Ticker) -> None:
-        self._database = _open_database(data)
+        self._database = UsersDatabase(data, now)
         self._welcome_key = data / _WELCOME_KEY
         self._now = now
-        self._one_writer = threading.Lock()  # the database has one connection for writing
+        self.phones = Phones(self._database)
+        self.badges = Badges(self._database)
 
     def people(self) -> list[Person]:
-        everyone = select(users.c.id, users.c.name, users.c.role).order_by(users.c.login)
+        everyone = EVERYONE.order_by(users.c.login)
         with self._database.read() as connection:
             return [Person(**row) for row in connection.execute(everyone).mappings()]
 
@@ -84,10 +72,8 @@ class Accounts:
             return _password_hash(connection, name)
 
     def person_in_session(self, token: str) -> Person | None:
-        owner = (
-            select(users.c.id, users.c.name, users.c.role)
-            .join(sessions, sessions.c.login == users.c.login)
-            .where(sessions.c.token_hash == _digest(token))
+        owner = EVERYONE.join(sessions, sessions.c.login == users.c.login).where(
+            sessions.c.token_hash == digest(token)
         )
         with self._database.read() as connection:
             row = connection.execute(owner).mappings().first()
@@ -100,15 +86,17 @@ class Accounts:
         return lasting_secret(self._welcome_key)[:32]
 
     def add(self, name: str, role: str, password_hash: str, author: str) -> None:
+        """With `NO_PASSWORD` for a hash, they can sign in only on a phone that an admin adds."""
         name = _checked_name(name)
-        with self._recording(author, f"added {name} as {_checked_role(role)}") as connection:
+        with self._database.recording(author, f"added {name} as {_checked_role(role)}") as connection:
             _insert_person(connection, name, role, password_hash)
+            _require_usable(connection, name)
         self._welcome_key.unlink(missing_ok=True)
 
     def add_first_admin(self, name: str, password_hash: str) -> None:
         """Refused once there is anybody, so that of two who use the link at once only one gets in."""
         name = _checked_name(name)
-        with self._recording(name, f"added {name} as admin") as connection:
+        with self._database.recording(name, f"added {name} as admin") as connection:
             if connection.scalar(select(func.count()).select_from(users)):
                 raise Refusal(USED_LINK, 404)
             _insert_person(connection, name, "admin", password_hash)
@@ -119,8 +107,8 @@ class Accounts:
         new_name = _checked_name(new_name)
         login = fold(name)
         new_login = fold(new_name)
-        with self._recording(author, f"renamed {name} to {new_name}") as connection:
-            _require_person(connection, name)
+        with self._database.recording(author, f"renamed {name} to {new_name}") as connection:
+            require_person(connection, name)
             if new_login != login:
                 _require_free_name(connection, new_name)
             renamed = {"login": new_login, "name": new_name}
@@ -128,85 +116,64 @@ class Accounts:
             connection.execute(update(sessions).where(sessions.c.login == login).values(login=new_login))
 
     def set_role(self, name: str, role: str, author: str) -> None:
-        with self._recording(author, f"made {name} {_checked_role(role)}") as connection:
-            _require_person(connection, name)
+        with self._database.recording(author, f"made {name} {_checked_role(role)}") as connection:
+            require_person(connection, name)
             connection.execute(update(users).where(users.c.login == fold(name)).values(role=role))
+            _require_usable(connection, name)
+
+    def set_shared(self, name: str, is_shared: bool, author: str) -> None:
+        """A shared login is nobody, so it gives up its badges and the phones that were added for it."""
+        what = f"marked {name} as {'a shared login' if is_shared else 'one person'}"
+        with self._database.recording(author, what) as connection:
+            person = require_person(connection, name)
+            connection.execute(update(users).where(users.c.id == person.id).values(is_shared=is_shared))
+            _require_usable(connection, name)
+            if is_shared:
+                untie_all(connection, person)
+                cancel_codes(connection, person)
+                sign_out_phones_added_by_code(connection, person)
 
     def set_password(self, name: str, password_hash: str, author: str) -> None:
-        with self._recording(author, f"set a new password for {name}") as connection:
-            _require_person(connection, name)
+        with self._database.recording(author, f"set a new password for {name}") as connection:
+            require_person(connection, name)
             _replace_password(connection, name, password_hash)
 
     def change_own_password(self, current: Credentials, password_hash: str) -> None:
-        with self._recording(current.name, f"set a new password for {current.name}") as connection:
+        with self._database.recording(current.name, f"set a new password for {current.name}") as connection:
             _require_unchanged(connection, current)
             _replace_password(connection, current.name, password_hash)
 
     def remove(self, name: str, author: str) -> None:
-        with self._recording(author, f"removed {name}") as connection:
-            _require_person(connection, name)
+        with self._database.recording(author, f"removed {name}") as connection:
+            untie_all(connection, require_person(connection, name))
             leaver = select(users.c.id, users.c.name, literal(self._now())).where(users.c.login == fold(name))
             connection.execute(insert(former_users).from_select(["id", "name", "removed_at"], leaver))
-            connection.execute(delete(users).where(users.c.login == fold(name)))
             _end_sessions(connection, name)
+            connection.execute(delete(users).where(users.c.login == fold(name)))
 
-    def start_session(self, credentials: Credentials) -> str:
-        """The token for the browser's cookie. Only its digest is stored, so a backup signs nobody in."""
+    def start_session(self, credentials: Credentials, phone: str | None = None) -> str:
+        """The token for the browser's cookie. `phone` says what sort of phone that is, if it is one."""
         token = secrets.token_urlsafe(32)
-        session = {"token_hash": _digest(token), "login": fold(credentials.name), "started_at": self._now()}
-        with self._writing() as connection:
+        session = {"token_hash": digest(token), "login": fold(credentials.name), "started_at": self._now()}
+        with self._database.writing() as connection:
             _require_unchanged(connection, credentials)
-            connection.execute(insert(sessions).values(session))
+            connection.execute(insert(sessions).values(session | {"phone": phone}))
         return token
 
     def end_session(self, token: str) -> None:
-        with self._writing() as connection:
-            connection.execute(delete(sessions).where(sessions.c.token_hash == _digest(token)))
+        with self._database.writing() as connection:
+            connection.execute(delete(sessions).where(sessions.c.token_hash == digest(token)))
 
     def redate(self, shift: Shift) -> None:
-        """Moves the times in the list of changes, as the timer has moved those in its ledger."""
+        """Moves the times of changes and of phones, as the timer has moved those in its ledger."""
         recent = select(changes.c.number, changes.c.at).where(changes.c.at > shift.unchanged_until)
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             for number, at in connection.execute(recent).all():
                 connection.execute(update(changes).where(changes.c.number == number).values(at=shift(at)))
+            redate_phones(connection, shift)
 
     def close(self) -> None:
-        with self._one_writer:
-            self._database.close()
-
-    @contextmanager
-    def _writing(self) -> Iterator[Connection]:
-        try:
-            with self._one_writer, self._database.write() as connection:
-                yield connection
-        except StorageError as error:
-            raise Refusal(explain(error, SCHEMA.filename), 503) from None
-
-    @contextmanager
-    def _recording(self, author: str, what: str) -> Iterator[Connection]:
-        """One transaction that records who did what, and is undone if it takes away the last admin."""
-        count_admins = select(func.count()).where(users.c.role == "admin")
-        with self._writing() as connection:
-            had_admin = connection.scalar(count_admins)
-            yield connection
-            if had_admin and not connection.scalar(count_admins):
-                raise Refusal("That would leave no admin; make someone else an admin first", 409)
-            connection.execute(insert(changes).values(at=self._now(), author=author, what=what))
-
-
-def _open_database(data: Path) -> Database:
-    """One process at a time, since opening may create or upgrade the file.
-
-    Of two that did so together, one could replace the file that the other had just made, or keep an
-    already upgraded file as the copy from before the upgrade. The lock is on the folder because a
-    lock file made by `sudo watchclock user` would belong to root, and shut the web service out.
-    """
-    folder = os.open(data, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        return Database(data, SCHEMA)
-    finally:
-        os.close(folder)
+        self._database.close()
 
 
 def _password_hash(connection: Connection, name: str) -> str | None:
@@ -214,14 +181,22 @@ def _password_hash(connection: Connection, name: str) -> str | None:
     return found
 
 
-def _require_person(connection: Connection, name: str) -> None:
-    if _password_hash(connection, name) is None:
-        raise Refusal(f"There is nobody called {name}", 404)
-
-
 def _require_free_name(connection: Connection, name: str) -> None:
     if _password_hash(connection, name) is not None:
         raise Refusal(f"There is already someone called {name}", 409)
+
+
+def _require_usable(connection: Connection, name: str) -> None:
+    """Of an account as it has just been changed."""
+    person = require_person(connection, name)
+    if person.is_shared and person.role == "admin":
+        raise Refusal("A shared login cannot be an admin, since its changes would be nobody's", 409)
+    if person.has_password:
+        return
+    if person.is_shared:
+        raise Refusal(f"A shared login needs a password; set one for {name} first", 409)
+    if person.role not in PATROL_ROLES:
+        raise Refusal(f"{name} needs a password to have the role {person.role}")
 
 
 def _require_unchanged(connection: Connection, credentials: Credentials) -> None:
@@ -242,6 +217,7 @@ def _replace_password(connection: Connection, name: str, password_hash: str) -> 
 
 
 def _end_sessions(connection: Connection, name: str) -> None:
+    cancel_codes(connection, require_person(connection, name))
     connection.execute(delete(sessions).where(sessions.c.login == fold(name)))
 
 
@@ -256,7 +232,3 @@ def _checked_role(role: str) -> str:
     if role not in PEOPLE_ROLES:
         raise Refusal(f"A role is one of {', '.join(PEOPLE_ROLES)}")
     return role
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -8,6 +8,7 @@ from watchclock_shared.messages.question import Question
 from watchclock_shared.site.model import Target
 from watchclock_shared.vocabulary import Role
 
+from .access.acting import actor
 from .access.callers import caller
 from .context import ask, context
 
@@ -21,8 +22,13 @@ class Signature(TypedDict):
     role: Role
 
 
-def signed_by_caller() -> Signature:
-    return _signature(caller().name, caller().author_id, caller().role)
+def signed_by_caller(urgent: bool = False) -> Signature:
+    """On a shared login the author is the guard who was chosen, but the role is still the login's.
+
+    Choosing a name proves nothing, so it must never grant anything. For `urgent`, see `actor`.
+    """
+    author = actor(urgent)
+    return _signature(author.name, author.id, caller().role)
 
 
 def signed_by_link(target: Target) -> Signature:

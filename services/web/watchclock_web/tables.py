@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sqlalchemy import Column, Integer, MetaData, Table, Text, text
+from sqlalchemy import Boolean, Column, Integer, MetaData, Table, Text, text
 
 from watchclock_shared.storage.database import Schema
 
@@ -20,6 +20,7 @@ users = Table(
     # again if this file were lost or restored alone. SQLite makes it, so that people get one even
     # from a web service of the release before, still running after `watchclock user` has upgraded the file.
     Column("id", Text, nullable=False, unique=True, server_default=text("(lower(hex(randomblob(12))))")),
+    Column("is_shared", Boolean, nullable=False, server_default=text("0")),
 )
 
 # Those who have been removed, so that an id in the ledger always leads to someone.
@@ -37,6 +38,26 @@ sessions = Table(
     Column("token_hash", Text, primary_key=True),
     Column("login", Text, nullable=False),
     Column("started_at", Integer, nullable=False),
+    Column("phone", Text),  # what sort of phone it is on, if it is on one
+    Column("by_code", Boolean, nullable=False, server_default=text("0")),
+)
+
+# Codes that sign a phone in. A used one stays, so that opening it again can lead on to the patrol page.
+phone_codes = Table(
+    "phone_codes",
+    metadata,
+    Column("code_hash", Text, primary_key=True),
+    Column("person", Text, nullable=False),
+    Column("made_at", Integer, nullable=False),
+    Column("is_used", Boolean, nullable=False),
+)
+
+badges = Table(
+    "badges",
+    metadata,
+    Column("folded", Text, primary_key=True),
+    Column("number", Text, nullable=False),
+    Column("person", Text, nullable=False),
 )
 
 changes = Table(

@@ -5,10 +5,13 @@ from functools import partial
 from typing import TypeVar
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.people import SetRoster
 from watchclock_shared.runtime.server import Threads
 
-from .accounts import WRONG_PASSWORD, Accounts, Change, Credentials, Person
+from .accounts import WRONG_PASSWORD, Accounts, Change, Credentials
 from .passwords import hash_password, password_matches
+from .users.person import NO_PASSWORD, Person
+from .users.phones import Code, Phone
 
 T = TypeVar("T")
 WRITE_QUEUE_SECONDS: float = 20
@@ -42,7 +45,7 @@ class ThreadedAccounts:
 
     def check_password(self, name: str, password_hash: str | None, password: str) -> Credentials:
         matches = self._hashers.run(partial(password_matches, password_hash, password))
-        if password_hash is None or not matches:
+        if not password_hash or not matches:
             raise Refusal(WRONG_PASSWORD, 401)
         return Credentials(name, password_hash)
 
@@ -51,7 +54,8 @@ class ThreadedAccounts:
         return self._write(self._accounts.welcome_token)
 
     def add(self, name: str, role: str, password: str, author: str) -> None:
-        self._write(partial(self._accounts.add, name, role, self._hash(password), author))
+        password_hash = self._hash(password) if password else NO_PASSWORD
+        self._write(partial(self._accounts.add, name, role, password_hash, author))
 
     def add_first_admin(self, name: str, password: str) -> Credentials:
         password_hash = self._hash(password)
@@ -60,6 +64,9 @@ class ThreadedAccounts:
 
     def set_role(self, name: str, role: str, author: str) -> None:
         self._write(partial(self._accounts.set_role, name, role, author))
+
+    def set_shared(self, name: str, is_shared: bool, author: str) -> None:
+        self._write(partial(self._accounts.set_shared, name, is_shared, author))
 
     def set_password(self, name: str, password: str, author: str) -> None:
         self._write(partial(self._accounts.set_password, name, self._hash(password), author))
@@ -72,11 +79,35 @@ class ThreadedAccounts:
     def remove(self, name: str, author: str) -> None:
         self._write(partial(self._accounts.remove, name, author))
 
-    def start_session(self, credentials: Credentials) -> str:
-        return self._write(partial(self._accounts.start_session, credentials))
+    def start_session(self, credentials: Credentials, phone: str | None) -> str:
+        return self._write(partial(self._accounts.start_session, credentials, phone))
 
     def end_session(self, token: str) -> None:
         self._write(partial(self._accounts.end_session, token))
+
+    def phones(self) -> list[Phone]:
+        return self._readers.run(self._accounts.phones.all)
+
+    def make_phone_code(self, name: str, author: str) -> str:
+        return self._write(partial(self._accounts.phones.make_code, name, author))
+
+    def phone_code(self, code: str) -> Code | None:
+        return self._readers.run(partial(self._accounts.phones.look_up, code))
+
+    def use_phone_code(self, code: str, phone: str) -> str:
+        return self._write(partial(self._accounts.phones.use_code, code, phone))
+
+    def sign_out_phone(self, name: str, phone_id: str, author: str) -> None:
+        self._write(partial(self._accounts.phones.sign_out, name, phone_id, author))
+
+    def roster(self) -> SetRoster:
+        return self._readers.run(self._accounts.badges.roster)
+
+    def tie_badge(self, name: str, number: str, author: str) -> None:
+        self._write(partial(self._accounts.badges.tie, name, number, author))
+
+    def untie_badge(self, name: str, number: str, author: str) -> None:
+        self._write(partial(self._accounts.badges.untie, name, number, author))
 
     def close(self) -> None:
         # On the writing thread, so that its connection is never closed in the middle of a change.

@@ -11,6 +11,7 @@ from .body import messages
 from .dates import time_in
 from .documents import decode, parse_json
 from .fields import listed, numbered, table, text
+from .holders import badge_in, name_in
 from .model import MOST_ITEMS, Reading, Request, Sighting
 from .readings import gather, kind_in
 
@@ -27,7 +28,7 @@ _LINE = re.compile(r"^(?=Code=)", re.MULTILINE | re.IGNORECASE)
 _DATA = re.compile(r"; ?data=", re.IGNORECASE)
 # The detail may be cut short, so its fields are picked out one by one; a value that was cut is left.
 _DETAIL = re.compile(
-    r'"(RealUTC|LocaleTime|EventID|Status|ErrorCode|Method|CardType|CardNo|UserID)"'
+    r'"(RealUTC|LocaleTime|EventID|Status|ErrorCode|Method|CardType|CardNo|CardName|UserID)"'
     r'\s*:\s*(?:"([^"]{0,80})"|([\d.]{1,30}|true|false)(?=[\s,}]))'
 )
 
@@ -70,7 +71,8 @@ def _sighting(event: dict[str, object], request: Request) -> Sighting:
     # The `UTC` field is never read, since despite its name it may hold local time.
     data = event | table(event.get("data"))
     kind = kind_in(event.get("code"), _KINDS)
-    if kind.lower() == "accesscontrol":
+    is_at_a_door = kind.lower() == "accesscontrol"
+    if is_at_a_door:
         kind = _access_kind(data) or kind
     return Sighting(
         source=numbered("input" if kind == "input" else "channel", event.get("index")),
@@ -79,6 +81,8 @@ def _sighting(event: dict[str, object], request: Request) -> Sighting:
         time=time_in(data.get("realutc"), request) or time_in(data.get("localetime"), request),
         id=text(data.get("eventid")) or None,
         paired=False if text(event.get("action")).lower() == "pulse" else None,
+        by=name_in(data.get("cardname")) if is_at_a_door else None,
+        badge=badge_in(data.get("userid"), data.get("cardno")) if is_at_a_door else None,
     )
 
 

@@ -12,6 +12,7 @@ from .codes import Meaning, code_in
 from .dates import time_in
 from .documents import decode, parse_json, parse_xml
 from .fields import listed, numbered, table, text
+from .holders import badge_in, name_in
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
@@ -21,9 +22,10 @@ _KINDS = kinds_by_name("hikvision")
 _FIELDS = frozenset(
     {"eventtype", "eventstate", "datetime", "relationevent", "employeenostring", "uuid", "serialno"}
     | {"inputioportid", "dyninputioportid", "channelid", "dynchannelid"}
-    | {"majoreventtype", "subeventtype", "cardtype"}
+    | {"majoreventtype", "subeventtype", "cardtype", "name", "employeeno", "cardno"}
     | {"standardcidcode", "code", "zone", "targettype", "detectiontarget"}
 )
+_BADGE_FIELDS = ("employeenostring", "employeeno", "cardno")
 _TARGETS = {"human": "person", "face": "person", "vehicle": "vehicle", "nonmotor": "vehicle"}
 # What set off an alarm, such as an intrusion, must not pass for the guard. So only these types' are read.
 _WITH_TARGETS = ("vmd", "mixedtargetdetection")
@@ -105,7 +107,11 @@ def _sightings(alert: Alert, request: Request) -> Iterator[Sighting]:
     for each in _types(alert, word):
         meaning = _meaning(alert, each)
         paired = False if each.lower() in _SNAPSHOTS else None
-        yield Sighting(source, meaning.kind, active and meaning.active, time, own_id, paired=paired)
+        seen = Sighting(source, meaning.kind, active and meaning.active, time, own_id, paired=paired)
+        if each.lower() == "accesscontrollerevent":  # in other events, a `name` may be a zone's
+            seen.by = name_in(_first(alert, "name"))
+            seen.badge = badge_in(*(_first(alert, name) for name in _BADGE_FIELDS))
+        yield seen
         merely_goes_on = active and each != word
         if each.lower() in _WITH_TARGETS and not merely_goes_on:
             for kind in request.memory.targets(source, each.lower(), active, _targets(alert)):

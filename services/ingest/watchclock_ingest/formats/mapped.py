@@ -11,6 +11,7 @@ from .body import messages
 from .dates import time_in
 from .documents import decode, load_json, parse_form
 from .fields import is_active, listed, picture_in, table, text
+from .holders import badge_in, name_in
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
@@ -51,6 +52,8 @@ def _sightings(documents: list[object], mapping: Mapping, request: Request) -> I
                     time=time,
                     id=texts.get("id") or None,
                     picture=own.picture or envelope.picture,
+                    by=name_in(texts.get("by")),
+                    badge=badge_in(texts.get("badge")),
                 )
 
 
@@ -60,7 +63,7 @@ def _source_in_url(request: Request) -> str:
 
 
 def _find(mapping: Mapping, kinds: dict[str, str], node: object) -> _Found:
-    names = ("source", "time", "id", "active")
+    names = ("source", "time", "id", "active", "by", "badge")
     values = {name: _search(getattr(mapping, name), node) for name in names}
     words = _search(mapping.kind, node)
     return _Found(

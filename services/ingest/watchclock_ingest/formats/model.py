@@ -38,6 +38,8 @@ class Sighting:
     id: str | None = None
     picture: bytes | None = None
     paired: bool | None = None  # see `Event`
+    by: str | None = None
+    badge: str | None = None
     # Saving the picture sets these two, and lets go of its content.
     had_picture: bool = False
     picture_name: str | None = None

@@ -10,11 +10,12 @@ from .body import unpack
 from .dates import time_in
 from .documents import decode, parse_form, parse_json
 from .fields import is_active, listed, picture_in, text
+from .holders import badge_in, name_in
 from .model import Reading, Request, Sighting
 from .multipart import Part
 from .readings import gather
 
-_NAMES = frozenset({"source", "kind", "time", "id", "active", "picture"})
+_NAMES = frozenset({"source", "kind", "time", "id", "active", "picture", "by", "badge"})
 _ALIASES = {"camera_id": "source", "event": "kind", "timestamp": "time"}
 # A multipart field named "event" may be either a kind or the whole event as JSON.
 _NEVER_JSON = (_NAMES | _ALIASES.keys()) - {"event"}
@@ -96,4 +97,6 @@ def _sighting(fields: dict[str, object], request: Request) -> Sighting:
         time=time_in(fields["time"], request) if "time" in fields else None,
         id=text(fields.get("id")) or None,
         picture=picture_in(fields.get("picture")),
+        by=name_in(fields.get("by")),
+        badge=badge_in(fields.get("badge")),
     )

@@ -10,6 +10,7 @@ from .body import messages
 from .dates import time_in
 from .documents import load_json
 from .fields import listed, picture_in, table, text
+from .holders import badge_in, name_in
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
 
@@ -36,11 +37,15 @@ def _sightings(message: dict[str, object], request: Request) -> Iterator[Sightin
         source = text(trigger.get("device")) or "main"
         kind = kind_in(trigger.get("key"), _KINDS)
         event_id = text(trigger.get("eventid"))
+        # Of other triggers, these fields hold such things as a number plate.
+        holder = trigger if kind == "access" else {}
+        by = name_in(table(holder.get("group")).get("name"))
+        badge = badge_in(holder.get("value"))
         # A trigger may be listed twice, with times a few milliseconds apart, so time is not compared.
-        if (source, kind, event_id) in seen:
+        if (source, kind, event_id, by, badge) in seen:
             continue
-        seen.add((source, kind, event_id))
+        seen.add((source, kind, event_id, by, badge))
         time = time_in(trigger.get("timestamp"), request) or sent_at
         # Every press of the test button has the same id, which would merge two presses into one.
         own_id = event_id if event_id and event_id != _TEST_ID and time else None
-        yield Sighting(source, kind, time=time, id=own_id, picture=picture)
+        yield Sighting(source, kind, time=time, id=own_id, picture=picture, by=by, badge=badge)

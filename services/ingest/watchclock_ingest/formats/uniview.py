@@ -11,6 +11,7 @@ from .body import messages
 from .dates import time_in
 from .documents import decode, parse_json
 from .fields import listed, numbered, picture_in, table, text
+from .holders import badge_in, name_in
 from .memory import Earlier
 from .model import Reading, Request, Sighting
 from .readings import gather, kind_in
@@ -106,15 +107,19 @@ def _remember(seen: Sighting, request: Request, from_picture: bool) -> None:
 
 def _verification(fields: dict[str, object], request: Request) -> Sighting:
     """An access terminal's record of a face or a card, and of whether it knew them."""
-    statuses = [text(table(match).get("matchstatus")) for match in listed(fields["libmatinfolist"])]
+    candidates = map(table, listed(fields["libmatinfolist"]))
+    matches = [each for each in candidates if text(each.get("matchstatus")) == _MATCHED]
+    person = table(matches[0].get("matchpersoninfo")) if matches else {}
     faces = map(table, listed(fields.get("faceinfolist")))
     pictures = (table(face.get(name)).get("data") for face in faces for name in ("panoimage", "faceimage"))
     return Sighting(
         source="main",
-        kind="access" if _MATCHED in statuses else ACCESS_DENIED,
+        kind="access" if matches else ACCESS_DENIED,
         time=time_in(fields.get("timestamp"), request),
         id=text(fields.get("seq")) or None,
         picture=next(filter(None, map(picture_in, pictures)), None),
+        by=name_in(person.get("personname")),
+        badge=badge_in(person.get("personcode"), person.get("cardid")),
     )
 
 

@@ -1,10 +1,54 @@
 """Who made a visit that a device reported."""
 
+import secrets
+
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.people import SeenBadge
+from watchclock_shared.messages.records import Event, Who
+from watchclock_shared.vocabulary import fold
 
 from ..context import Context
+from ..rules.people import known_by_name, tied_to, untied_holder
+from ..store.ledger import Ledger
+
+SEEN_BADGES_KEPT = 100
 
 
 def visit_of(context: Context, event: Event, *, at: int, received_at: int, via: str | None) -> Visit:
-    return Visit(at, event.time, received_at, via, by=event.by)
+    holder = holder_of(context.ledger, event)
+    if holder is None:
+        return Visit(at, event.time, received_at, via)
+    if event.badge and holder.id not in context.ledger.people.all:
+        _remember(context.ledger, SeenBadge(event.badge, holder.name, received_at))
+    return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)
+
+
+def holder_of(ledger: Ledger, event: Event) -> Who | None:
+    if event.badge:
+        tied = tied_to(event.badge, ledger.people.all)
+        return tied or untied_holder(event.badge, event.by, _badge_secret(ledger))
+    return known_by_name(event.by) if event.by else None
+
+
+def is_by_someone_else(ledger: Ledger, checkpoint: str, event: Event, pressed_at: int) -> bool:
+    """Whether it names another person than the last press did, and so is not that press going on."""
+    holder = holder_of(ledger, event)
+    if holder is None:
+        return False
+    near = ledger.visits.nearest(checkpoint, pressed_at)
+    earlier = [at for at in near if at <= pressed_at]
+    return bool(earlier) and near[max(earlier)].by_id != holder.id
+
+
+def _badge_secret(ledger: Ledger) -> str:
+    if ledger.secrets.get("badges") is None:
+        ledger.secrets.put("badges", secrets.token_hex(16))
+    return ledger.secrets["badges"]
+
+
+def _remember(ledger: Ledger, badge: SeenBadge) -> None:
+    """So that an admin can tie it to someone without typing its number."""
+    seen = ledger.seen_badges
+    seen.put(fold(badge.number), badge)
+    if len(seen.all) > SEEN_BADGES_KEPT:
+        seen.remove(min(seen.all, key=lambda number: seen[number].last_at))

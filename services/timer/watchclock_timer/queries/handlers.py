@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.metrics import AskSiteMetrics
 from watchclock_shared.messages.openings import AskOpenings
+from watchclock_shared.messages.people import AskSeenBadges
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes
 from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTimeline, AskVisits
@@ -15,6 +16,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.disk import Disk
 
 from . import current, feed, history, routes, timeline
+from .badges import seen_badges
 from .board import board, critical
 from .metrics import site_metrics
 from .openings import openings
@@ -49,6 +51,7 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("quick", q.AskWatchers, current.page_of_watchers)
     answer("prompts", AskOpenings, openings)
     answer("quick", AskSiteMetrics, partial(site_metrics, disk=partial(Disk.under, host.data)))
+    answer("quick", AskSeenBadges, seen_badges)
     answer("quick", q.AskSources, current.sources)
     answer("quick", q.AskPicturesInUse, current.pictures_in_use)
     answer("quick", q.AskStory, history.story)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from watchclock_shared.messages.people import SeenBadge
 from watchclock_shared.time.spans import Span
 
 from ..rules.people import KnownPerson
@@ -53,6 +54,8 @@ class Ledger:
         self.watchers = StateStore(connection, "watcher", WatcherState)
         self.sources = StateStore(connection, "source", SourceState)
         self.people = StateStore(connection, "person", KnownPerson)
+        self.seen_badges = StateStore(connection, "badge", SeenBadge)
+        self.secrets = StateStore(connection, "secret", str)
         self.failing_steps = StateStore(connection, "failing", FailingStep)
         self.lasting_doubts = StateStore(connection, "doubt", LastingDoubt)
 

@@ -13,6 +13,7 @@ from watchclock_shared.vocabulary import Role
 from ..accounts import WRONG_PASSWORD, Credentials
 from ..context import context
 from .cookies import SessionCookies
+from .phone_kinds import phone_kind
 
 
 @dataclass(eq=False)
@@ -26,6 +27,7 @@ class Caller(UserMixin):  # type: ignore[misc]
     key_token: str | None = None
     is_shared: bool = False
     """The wall's login, which many use. It is nobody, so it cannot scan."""
+    has_password: bool = False
 
     def get_id(self) -> str | None:
         """What Flask-Login keeps in the cookie. It names the session, so that ending it kills the cookie."""
@@ -72,7 +74,12 @@ def check_password(name: str, password: str) -> Credentials:
 
 def sign_in(credentials: Credentials) -> None:
     # First, so that if it is refused the browser keeps the session and CSRF token that it had.
-    token = context().accounts.start_session(credentials)
+    token = context().accounts.start_session(credentials, phone_kind(request.user_agent.string))
+    take_up_session(token)
+
+
+def take_up_session(token: str) -> None:
+    """Puts a session that has just been started into this browser's cookie."""
     signed_in = _caller_in_session(token)
     if signed_in is None:  # an admin removed them, or set their password, in that very moment
         raise Refusal(WRONG_PASSWORD, 401)
@@ -91,7 +98,14 @@ def _caller_in_session(token: str) -> Caller | None:
     person = context().accounts.person_in_session(token)
     if person is None:
         return None
-    return Caller(person.name, f"person:{person.id}", person.role, session_token=token)
+    return Caller(
+        person.name,
+        person.author_id,
+        person.role,
+        session_token=token,
+        is_shared=person.is_shared,
+        has_password=person.has_password,
+    )
 
 
 def _caller_with_key(token: str) -> Caller | None:

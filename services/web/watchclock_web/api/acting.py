@@ -84,15 +84,17 @@ def confirm(command: Question[commands.Done]) -> Confirmed:
 @endpoint("POST", "/alerts/<alert>/ack", "guard")
 def acknowledge(alert: str, body: AckBody) -> Confirmed:
     """Acknowledge an alert."""
-    return confirm(commands.Acknowledge([alert], body.note or None, **signed_by_caller()))
+    return confirm(commands.Acknowledge([alert], body.note or None, **signed_by_caller(urgent=True)))
 
 
 @endpoint("POST", "/alerts/ack", "guard")
 def acknowledge_many(body: BulkAckBody) -> Confirmed:
     """Acknowledge several alerts."""
     if body.up_to is not None:
-        return confirm(commands.AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller()))
-    return confirm(commands.Acknowledge(body.ids or [], body.note or None, **signed_by_caller()))
+        return confirm(
+            commands.AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller(urgent=True))
+        )
+    return confirm(commands.Acknowledge(body.ids or [], body.note or None, **signed_by_caller(urgent=True)))
 
 
 @endpoint("POST", "/alerts/<alert>/notes", "guard")

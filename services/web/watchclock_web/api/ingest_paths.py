@@ -24,6 +24,8 @@ _EVENT = {
         "time": _TIME,
         "id": _TEXT,
         "active": {"type": "boolean", "default": True},
+        "by": _TEXT,
+        "badge": _TEXT,
         "picture": {"type": "string", "contentEncoding": "base64"},
     },
 }

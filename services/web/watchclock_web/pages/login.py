@@ -55,5 +55,6 @@ def _form(error: Refusal | None = None) -> str:
         "login.html",
         nobody=not context().accounts.people(),
         error=error,
+        leads_to_patrol=_onward().startswith(("/patrol", "/t/")),
         leads_to_download=_onward().startswith("/api/v1/report"),
     )

@@ -1,5 +1,75 @@
-"""Adding a guard's phone, and signing it out."""
+"""Adding a guard's phone: the code that an admin shows, and the page that it opens."""
 
-from flask import Blueprint
+from urllib.parse import urlsplit
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.site.tags import means_this_computer
+from watchclock_shared.time.durations import MINUTE
+
+from ..access.callers import caller, take_up_session
+from ..access.phone_kinds import phone_kind
+from ..access.roles import needs
+from ..context import context
+from ..label_sheet import qr_code
+from ..users.phones import CODE_LASTS, DEAD_CODE
+from .person import person_with
 
 phones = Blueprint("phones", __name__)
+
+
+@phones.route("/people/<person_id>/phone", methods=["GET", "POST"])
+@needs("admin")
+def show_code(person_id: str) -> ResponseReturnValue:
+    person = person_with(person_id)
+    if request.method != "POST":  # as after signing in again, since a code cannot be shown twice
+        return redirect(f"/people/{person.id}")
+    try:
+        site_url = _url_for_phones()
+        link = f"{site_url}/phone/{context().accounts.make_phone_code(person.name, caller().name)}"
+    except Refusal as refusal:
+        return render_template("phone_code.html", person=person, error=refusal), refusal.status
+    return render_template(
+        "phone_code.html",
+        person=person,
+        link=link,
+        svg=qr_code(link),
+        minutes=CODE_LASTS // MINUTE,
+        ends_at=context().now() + CODE_LASTS,
+    )
+
+
+@phones.route("/phone/<code>", methods=["GET", "POST"])
+@needs(None)
+def add_phone(code: str) -> ResponseReturnValue:
+    """Only its button uses the code up, since cameras and chat apps fetch a link to preview it."""
+    accounts = context().accounts
+    found = accounts.phone_code(code)
+    if found is None or not found.is_good:
+        if found and current_user.is_authenticated and caller().author_id == found.person.author_id:
+            return redirect("/patrol")  # this phone has used it, and has come back to it
+        return render_template("add_phone.html", error=DEAD_CODE), 410
+    if request.method != "POST":
+        return render_template("add_phone.html", person=found.person)
+    take_up_session(accounts.use_phone_code(code, phone_kind(request.user_agent.string) or "Phone"))
+    return redirect("/patrol")
+
+
+def _url_for_phones() -> str:
+    """It must be the one that labels hold, since a browser stays signed in only at one address."""
+    url = context().site.settings.url
+    remedy = "Set it to the address at which phones reach Watchclock."
+    if not url:
+        raise Refusal(f"A phone cannot be added yet: [site] in the site file has no url. {remedy}", 409)
+    host = urlsplit(url).hostname or ""
+    if means_this_computer(host):
+        cause = f"the url in [site] names {host}, which on a phone means the phone itself"
+        raise Refusal(f"A phone cannot be added yet: {cause}. {remedy}", 409)
+    if "?" in url or "#" in url or "@" in urlsplit(url).netloc:
+        raise Refusal(
+            f"A phone cannot be added yet: the url in [site] holds a ?, a # or a login. {remedy}", 409
+        )
+    return url.rstrip("/")

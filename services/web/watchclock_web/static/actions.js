@@ -30,13 +30,46 @@
   addEventListener("click", ignoreSecondTap, { capture: true });
   addEventListener("input", () => (lastTap = null));
 
+  const MUST_CHOOSE = 428;
+  const CHOOSE_WITHIN = 60000;
+  const NOBODY_CHOSEN = "Not done, since no name was chosen.";
+
+  // On a shared login. Resolves to the id of the guard who was tapped, or to "" if none was.
+  function askWhoIsActing(choices) {
+    const dialog = document.getElementById("who-is-acting").content.firstElementChild.cloneNode(true);
+    for (const { id, name } of choices) {
+      const choice = Object.assign(document.createElement("button"), { value: id, textContent: name, dir: "auto" });
+      dialog.querySelector(".names").append(choice);
+    }
+    document.body.append(dialog);
+    dialog.showModal();
+    // Left open by someone who walked off, it would cover the wall all night.
+    setTimeout(() => dialog.close(), CHOOSE_WITHIN);
+    return new Promise((resolve) => {
+      dialog.addEventListener("close", () => {
+        dialog.remove();
+        resolve(dialog.returnValue);
+      });
+    });
+  }
+
+  function send(method, path, body, actor) {
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": document.body.dataset.csrf };
+    if (actor) headers["X-Acting-As"] = actor;
+    const signal = AbortSignal.timeout(path.endsWith("/test") ? 50000 : 10000);
+    return fetch(`/api/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
+  }
+
   // Resolves to why it failed, or to nothing.
   async function call(button, method, path, body) {
     button.setAttribute("aria-busy", "true");
     try {
-      const headers = { "Content-Type": "application/json", "X-CSRFToken": document.body.dataset.csrf };
-      const signal = AbortSignal.timeout(path.endsWith("/test") ? 50000 : 10000);
-      const reply = await fetch(`/api/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
+      let reply = await send(method, path, body);
+      while (reply.status === MUST_CHOOSE) {
+        const actor = await askWhoIsActing((await reply.json()).choices);
+        if (!actor) return NOBODY_CHOSEN;
+        reply = await send(method, path, body, actor);
+      }
       if (!reply.ok) return `Failed. ${(await reply.json()).error}.`;
     } catch {
       return "Failed. Watchclock could not be reached, so this was not confirmed.";

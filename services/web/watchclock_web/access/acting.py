@@ -1,0 +1,51 @@
+"""Who is acting. A shared login is nobody, so each of its actions must say which guard it is by."""
+
+from flask import jsonify, request
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.records import Who
+
+from ..context import context
+from ..users.person import PATROL_ROLES
+from .callers import caller
+
+_HEADER = "X-Acting-As"
+
+
+class MustChoose(Refusal):
+    """Nothing was done. The page shows the choices, and sends the request again with the id of one."""
+
+    def __init__(self, choices: list[Who]) -> None:
+        super().__init__(f"This login is shared; send the id of whoever is acting as {_HEADER}", 428)
+        self.choices = choices
+
+
+def who_may_be_chosen() -> list[Who]:
+    people = context().accounts.people()
+    return [
+        Who(each.name, each.author_id) for each in people if each.role in PATROL_ROLES and not each.is_shared
+    ]
+
+
+def actor(urgent: bool = False) -> Who:
+    """Whom the present request is recorded under.
+
+    With nobody to choose, that is the shared login itself. What is `urgent`, such as answering an alarm,
+    may also be done by someone who is not listed, who would otherwise have to give another's name.
+    """
+    login = caller()
+    if not login.is_shared:
+        return Who(login.name, login.author_id)
+    choices = who_may_be_chosen()
+    chosen = request.headers.get(_HEADER)
+    if not choices or (urgent and chosen == login.author_id):
+        return Who(f"{login.name} (shared login)", login.author_id)
+    for choice in choices:
+        if choice.id == chosen:
+            return choice
+    raise MustChoose([*choices, Who("Someone else", login.author_id)] if urgent else choices)
+
+
+def ask_who_is_acting(refusal: MustChoose) -> ResponseReturnValue:
+    return jsonify(error=str(refusal), choices=refusal.choices), refusal.status

@@ -1,0 +1,1 @@
+"""The parts of users.db. `Accounts` puts them together."""
