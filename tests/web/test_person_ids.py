@@ -83,7 +83,8 @@ def test_several_who_open_an_old_database_at_once_upgrade_it_once(first_release,
     with ThreadPoolExecutor(4) as threads:
         seen = list(threads.map(open_with_the_others, range(4)))
     assert seen == [ids_by_name(tmp_path)] * 4
-    assert sql(tmp_path / "users.db.before-0002", "SELECT * FROM alembic_version") == [("0001",)]
+    [copy] = tmp_path.glob("users.db.before-????")
+    assert sql(copy, "SELECT * FROM alembic_version") == [("0001",)]
 
 
 def test_renaming_keeps_the_id_the_password_and_the_sessions(tmp_path):

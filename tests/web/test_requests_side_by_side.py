@@ -169,6 +169,7 @@ def test_no_request_uses_the_data_folder_on_the_loop(website, command_line, watc
     (alert,) = site.event("fall", picture=picture_name(PICTURE)).items("alerts")
     ada = site.visitor()
 
+    site.empty_inbox = lambda: None  # the fixture does that on this thread, in ingest's place
     blocking = watch_the_loop()
     assert ada.submit(link, name="Ada", password=PASSWORD).status_code == 302
     for action in ("add", "role", "password", "remove"):
