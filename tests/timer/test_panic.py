@@ -4,9 +4,11 @@ import pytest
 
 from tests.support.sites import tagged, target, welfare
 from tests.support.story import at, who
+from tests.timer.test_computer_clock import Pc, near
 from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.records import Panic
-from watchclock_shared.time.durations import parse_duration
+from watchclock_shared.messages.queries import AskCheckpoints
+from watchclock_shared.messages.records import Panic, Scan
+from watchclock_shared.time.durations import HOUR, parse_duration
 
 
 @pytest.fixture
@@ -35,7 +37,7 @@ def test_a_late_one_gives_both_times_and_takes_in_the_scans_that_follow_it(night
 
 
 def test_a_second_press_joins_and_the_same_record_does_not(night):
-    night.until("1m").send(panic()).send(panic()).until("9m").send(panic("two")).send(panic(by="Ben"))
+    night.until("1m").send(panic()).send(panic()).until("9m").send(panic("two")).send(panic("his", by="Ben"))
     assert [(each.subject, each.count) for each in night.alerts()] == [("person:aisha", 2), ("person:ben", 1)]
 
 
@@ -64,3 +66,20 @@ def test_it_is_pushed_at_once_and_escalates_past_a_guard(world):
     assert site.run(500).titles() == ["Panic: Aisha needs help"]
     site.do(Acknowledge, [site.alerts()[0].id], role="guard")
     assert site.run("121s").titles("boss") == ["Panic: Aisha needs help"]
+
+
+def test_a_target_for_events_is_told_and_one_for_patrols_is_not(world):
+    site = world(tagged(), target("alarms", rules="event"), target("patrols", rules="patrol")).run("5s")
+    site["web"].outbox.store(panic())
+    assert [each.target for each in site.run("5s").delivered] == ["alarms"]
+
+
+def test_it_moves_with_its_last_point_when_the_clock_is_put_right(world):
+    pc = Pc(world(tagged(threshold="20h")).run("1m")).reboot(error=8 * HOUR)
+    pc.world["web"].outbox.store(Scan(id="scan", by=who("Aisha"), checkpoint="roof"))
+    pressed_at = pc.run("5s").true_time
+    pc.world["web"].outbox.store(panic())
+    (alert,) = pc.run("10s").set_error(0).run("5s").alerts("panic")
+    assert alert.since == near(pressed_at)
+    assert alert.detail == "Pressed at 10:01; last seen at roof at 10:01."
+    assert pc.world.everything(AskCheckpoints())[0].last_seen_by == "Aisha"

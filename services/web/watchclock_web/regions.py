@@ -57,6 +57,7 @@ def draw_wall(jinja: Environment, board: Board, devices: list[DeviceView], site:
     blind = blind or any(stop.blind for card in board.routes.cards for stop in card.stops)
     configured = bool(site.checkpoints or site.watchers or site.devices)
     alerts = _alerts_column(_macros(jinja, "live_alerts.html"), board, role, blind, configured)
+    alerts["prompts"] = _welfare_prompts(_macros(jinja, "live_welfare.html"), board, role)
     return alerts | _checkpoints_column(_macros(jinja, "live_points.html"), board, devices, role)
 
 
@@ -91,6 +92,12 @@ def _alerts_column(macros: Any, board: Board, role: Role, blind: bool, configure
         "acked-head": {"head": macros.acked_head(board)} if board.acked else {},
         "acked": lines(board.acked),
     }
+
+
+def _welfare_prompts(macros: Any, board: Board, role: Role) -> Parts:
+    rows = [*board.checkpoints, *(board.overview.posts_and_mutes if board.overview else ())]
+    due_soon = [point for point in rows if point.rule == "welfare" and point.state == "due_soon"]
+    return {point.id: macros.prompt(point, role) for point in due_soon}
 
 
 def _checkpoints_column(macros: Any, board: Board, devices: list[DeviceView], role: Role) -> Regions:

@@ -33,6 +33,8 @@ class CheckpointOverdue:
     mute_was_break: bool
     backdated_arrival_at: Instant | None = None  # a check-in came then, but was dated before the gap
     backdated_by_seconds: int = 0
+    last_seen_by: str | None = None  # this and the next are only for a welfare check
+    last_point_name: str | None = None
     type: Literal["checkpoint_overdue"] = "checkpoint_overdue"
 
 

@@ -22,6 +22,8 @@ class Stop:
     is_removed: bool = False  # it has left the site file since its round opened
     verdict: PointVerdict | None = None
     visited_at: int | None = None
+    by: str | None = None
+    received_at: int | None = None  # set only for a visit that was sent late
     counts_from: int | None = None  # set only while a visit would be too soon after the last one to count
 
 

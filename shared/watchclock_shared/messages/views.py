@@ -110,7 +110,10 @@ class AlertEvent:
 
 @dataclass(slots=True)
 class CheckpointView:
-    """`due_at` is when its clock passes the threshold; it is null off duty and while we are blind."""
+    """`due_at` is when its clock passes the threshold; it is null off duty and while we are blind.
+
+    A welfare check's clock never pauses, so it is never `blind`.
+    """
 
     id: str
     name: str
@@ -130,6 +133,8 @@ class CheckpointView:
     break_allowed: bool
     present: bool = False  # someone has come to this post, and its source has not yet said that he has left
     area: str | None = None
+    last_seen_by: str | None = None
+    last_received_at: Instant | None = None  # only if the last visit is a scan that was sent late
 
 
 @dataclass(slots=True)

@@ -7,10 +7,11 @@ from typing import assert_never
 from ..messages import facts as f
 from ..messages.evidence import Lapse
 from ..messages.views import Alert
-from ..time.durations import MINUTE, SECOND
+from ..time.durations import SECOND
 from ..vocabulary import Cause, CheckpointRule, LinkTrouble
 from .labels import CAUSE_WORDS
 from .times import say_duration, say_time, say_when
+from .visits import SENT_LATE_AFTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +27,17 @@ class _OverdueWords:
     blaming: str
     neutral: str
     nothing: str
+    urging: str = ""  # it comes first, since a push that is too long loses its end
 
 
 _OVERDUE: dict[CheckpointRule, _OverdueWords] = {
     "patrol": _OverdueWords("Patrol not done", "Patrol not confirmed", "No check-in"),
     "post": _OverdueWords("Guard absent from post", "Presence not confirmed", "Nobody seen"),
     "job": _OverdueWords("Job went quiet", "Job not confirmed", "No success"),
-    "welfare": _OverdueWords("Welfare check missed", "Welfare check not confirmed", "No word"),
+    "welfare": _OverdueWords(
+        "Welfare check missed", "Welfare check not confirmed", "No word", urging="Someone must go and look. "
+    ),
 }
-SENT_LATE_AFTER = 2 * MINUTE
-"""What a phone took longer than this to send is shown with both its times."""
 _NAMED_ON_A_PAGE = 3
 _ALARM_TITLES = {
     "fall": "Person has fallen",
@@ -128,6 +130,8 @@ def whole_detail(alert: Alert, lapse: Lapse | None, zone: tzinfo, now: int) -> s
     # A check-in that arrived late ended the gap before it ended the alert.
     quiet_until = lapse.end if lapse and lapse.end else alert.resolved_at or now
     before, after = _around_quiet(alert.facts, zone, now)
+    if alert.status == "resolved":
+        before = before.removeprefix(_OVERDUE[alert.facts.rule].urging)
     return before + say_duration(quiet_until - alert.facts.quiet_since) + after
 
 
@@ -154,7 +158,9 @@ def _checkpoint_overdue(facts: f.CheckpointOverdue, zone: tzinfo, now: int) -> W
 
 def _around_quiet(facts: f.CheckpointOverdue, zone: tzinfo, now: int) -> tuple[str, str]:
     if facts.last_seen_at:
-        clauses = [f"last seen {say_when(facts.last_seen_at, zone, now)}"]
+        seen = f"last heard from {facts.last_seen_by}" if facts.last_seen_by else "last seen"
+        place = f" at {facts.last_point_name}" if facts.last_point_name else ""
+        clauses = [f"{seen}{place} {say_when(facts.last_seen_at, zone, now)}"]
     else:
         clauses = ["with no earlier visit on record"]
     if facts.blind_causes:
@@ -172,7 +178,8 @@ def _around_quiet(facts: f.CheckpointOverdue, zone: tzinfo, now: int) -> tuple[s
     if facts.mute_ended_at:
         mute = "break" if facts.mute_was_break else "mute"
         clauses.append(f"its {mute} ended {say_when(facts.mute_ended_at, zone, now)}")
-    return f"{_OVERDUE[facts.rule].nothing} for ", f", {'; '.join(clauses)}."
+    phrases = _OVERDUE[facts.rule]
+    return f"{phrases.urging}{phrases.nothing} for ", f", {'; '.join(clauses)}."
 
 
 def _why(causes: tuple[Cause, ...]) -> str:

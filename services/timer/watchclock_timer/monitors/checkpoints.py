@@ -26,6 +26,7 @@ from .base import EVERY_SUBJECT, Monitor
 from .held_inputs import forget_presses, without_repeats
 from .lapses import CHECKPOINTS, end_alert_if_over, recount, recount_since, standing_alert
 from .visits import add_visit
+from .welfare import WELFARE
 
 
 class Checkpoints(Monitor):
@@ -68,7 +69,7 @@ class Checkpoints(Monitor):
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)
         elif isinstance(record, Downtime):
-            forget_presses(self.context)
+            forget_presses(self.context, record)
 
     def judge(self, subject: str) -> None:
         context = self.context
@@ -87,14 +88,10 @@ class Checkpoints(Monitor):
         if gap and not gap.is_lapse(context.now):
             self.wake(subject, gap.due + 1)
 
-        rule = schedule.latest.rule
-        situation = self._situation(subject, schedule, gap)
-        if alert := standing_alert(context, subject):
-            self.carry_out(rule, subject, rules.restating(alert, situation))
+        if schedule.latest.rule == "welfare":
+            context.wake(WELFARE, subject)
         else:
-            self.carry_out(rule, subject, rules.opening(situation, context.now))
-        if alert := standing_alert(context, subject):
-            self.carry_out(rule, subject, rules.next_review(alert, situation, context.now))
+            self._judge_alert(subject, self._situation(subject, schedule, gap))
 
     def redated(self, shift: Shift) -> None:
         for name in self.ledger.schedules.all:
@@ -131,6 +128,16 @@ class Checkpoints(Monitor):
         for _, duty_end in self.ledger.schedules[subject].on_duty(failed_at - 1, self.context.now):
             recount(self.context, subject, duty_end - 1)
 
+    def _judge_alert(self, subject: str, situation: rules.Situation) -> None:
+        context = self.context
+        rule = situation.schedule.latest.rule
+        if alert := standing_alert(context, subject):
+            self.carry_out(rule, subject, rules.restating(alert, situation))
+        else:
+            self.carry_out(rule, subject, rules.opening(situation, context.now))
+        if alert := standing_alert(context, subject):
+            self.carry_out(rule, subject, rules.next_review(alert, situation, context.now))
+
     def _catch_up_with_changes(self, name: str) -> None:
         state = self.ledger.checkpoints[name]
         if state.recount_from is not None:
@@ -141,6 +148,8 @@ class Checkpoints(Monitor):
         where = self.ledger.schedules[visited.via or visited.checkpoint].latest
         # Newer events have been heard before a stale one, so it can neither begin nor end an episode.
         lasts = can_last(new.event, where) and not is_stale
+        # Someone who has collapsed at his post is still present there, so that answers no welfare check.
+        lasts = lasts and self.ledger.schedules[visited.checkpoint].latest.rule != "welfare"
         if lasts and new.event.active:
             presence.hear_arrival(self.context, visited, new.number, new.event, visit)
         elif lasts:

@@ -1,10 +1,10 @@
 """Tells a press of an input from its repeats, and keeps the time for which it was held in doubt."""
 
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.records import Downtime, Event
 
 from ..context import Context
-from ..rules.held_inputs import is_still_held
+from ..rules.held_inputs import is_still_held, pressed_at_after
 from ..rules.sight import Unwatched, only_checkpoint
 from ..rules.visit_index import Visited
 from .visits import follow_up
@@ -24,19 +24,22 @@ def without_repeats(context: Context, visited: list[Visited], event: Event, at: 
     return [each for each in visited if (each.via or each.checkpoint) not in held_from]
 
 
-def forget_presses(context: Context) -> None:
+def forget_presses(context: Context, outage: Downtime) -> None:
     """After an outage, in which a release would have gone unheard, and whose length may be only a guess."""
     for checkpoint, state in list(context.ledger.checkpoints.all.items()):
         if state.pressed_at is not None:
-            context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=None))
+            pressed_at = pressed_at_after(
+                outage, state.pressed_at, context.ledger.schedules[checkpoint].latest
+            )
+            context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=pressed_at))
 
 
 def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int | None:
     """The time of the input's last event, if it has been held since then."""
     state = context.ledger.checkpoints[checkpoint]
-    threshold = context.ledger.schedules[checkpoint].latest.threshold
+    terms = context.ledger.schedules[checkpoint].latest
     last = state.pressed_at
-    if event.active and last is not None and is_still_held(last, at, threshold):
+    if event.active and last is not None and is_still_held(last, at, terms):
         context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=max(last, at)))
         return last
     context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))

@@ -10,6 +10,7 @@ from watchclock_shared.traits import TRAITS
 
 from .. import alerts
 from ..context import Context
+from ..rules import welfare
 from ..rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason, with_reason
 from ..rules.decisions import Resolve
 from ..rules.lapses import after_recount, is_long, make_lapse, outage_stands_for
@@ -109,13 +110,20 @@ def standing_alert(context: Context, checkpoint: str) -> Alert | None:
 
 def end_alert_if_over(context: Context, checkpoint: str, visit: Visit | None = None) -> None:
     alert = standing_alert(context, checkpoint)
-    if alert is None or not is_over(context.ledger.checkpoints[checkpoint]):
+    if alert is None or not _is_over(context, alert):
         return
     reason = _reason(context, alert)
     if reason == "withdrawn":
         alerts.withdraw(context, alert, by=visit or _stay_that_disproves(context, alert))
     else:
         alerts.carry_out(context, alert.rule, checkpoint, Resolve(reason))
+
+
+def _is_over(context: Context, alert: Alert) -> bool:
+    state = context.ledger.checkpoints[alert.subject]
+    if alert.rule == "welfare":
+        return welfare.is_answered(alert, context.ledger.schedules[alert.subject], state, context.now)
+    return is_over(state)
 
 
 def _review_resolved_alerts(
@@ -135,6 +143,9 @@ def _stay_that_disproves(context: Context, alert: Alert) -> Visit | None:
 
 def _reason(context: Context, alert: Alert) -> Reason:
     ledger = context.ledger
+    if alert.rule == "welfare":
+        concerned = welfare.time_concerned(alert, context.now)
+        return welfare.reason_for_ending(ledger.lapses.overdue_during(alert.subject, concerned))
     stood = (alert.opened_at, alert.resolved_at or context.now)
     return reason_for_ending(
         alert,

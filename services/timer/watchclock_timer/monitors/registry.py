@@ -14,6 +14,7 @@ from .routes import Routes
 from .sources import Sources
 from .system import System
 from .watchers import Watchers
+from .welfare import Welfare
 
 MONITORS: list[type[Monitor]] = [
     Devices,
@@ -22,6 +23,7 @@ MONITORS: list[type[Monitor]] = [
     DeviceClocks,
     Phones,
     Checkpoints,
+    Welfare,
     Routes,
     Watchers,
     Alarms,

@@ -7,6 +7,7 @@ from ..context import Context
 from ..rules.visit_index import Visited
 from ..rules.visits import after_visit, is_punctual
 from ..store.events import StoredEvent
+from ..store.whereabouts import visit_of_event
 from .lapses import CHECKPOINTS, end_alert_if_over, recount
 from .rounds import note_visit
 
@@ -19,7 +20,9 @@ def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit
     context.touch("checkpoints", checkpoint, urgent=False)
     if visit.via is None:
         note_visit(context, checkpoint, visit.at)
-    if not is_punctual(state, ledger.schedules[checkpoint], visit.at):
+    # A welfare alert can stand with no lapse running: after its duty, or ahead of the time being judged.
+    awaits_word = checkpoint in ledger.alerts.standing("welfare")
+    if awaits_word or not is_punctual(state, ledger.schedules[checkpoint], visit.at):
         follow_up(context, checkpoint, visit.at, visit)
 
 
@@ -32,7 +35,7 @@ def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> Non
     was_at = ledger.visits.move_to_arrival(checkpoint, stored.number, stored.event.time, stored.received_at)
     if was_at is not None:
         state = ledger.checkpoints[checkpoint]
-        visit = Visit(stored.received_at, stored.event.time, stored.received_at, visited.via)
+        visit = visit_of_event(ledger.visits, checkpoint, stored.received_at, stored.number)
         present_until = ledger.visits.present_until(checkpoint)
         ledger.checkpoints.put(checkpoint, replace(after_visit(state, visit), present_until=present_until))
         note_visit(context, checkpoint, was_at)

@@ -96,11 +96,13 @@ def _can_be_walked_to(point: CheckpointView) -> bool:
     return point.rule == "patrol" and point.state in ("overdue", "due_soon", "ok")
 
 
-def _walking_order(point: CheckpointView) -> tuple[int, bool, int, str]:
+def _walking_order(point: CheckpointView) -> tuple[bool, int, bool, int, str]:
+    # However large the site, someone who may be in danger has one of the first rows.
+    awaits_word = point.rule == "welfare" and point.state in ("overdue", "due_soon")
     # Nobody needs to walk to a post that is in order, however short its threshold.
-    needs_no_walk = point.state == "ok" and point.rule == "post"
+    needs_no_walk = point.state == "ok" and point.rule in ("post", "welfare")
     next_time = point.due_at or point.next_duty_at or point.quiet_since or 0
-    return (_MOST_PRESSING_FIRST.index(point.state), needs_no_walk, next_time, point.name)
+    return (not awaits_word, _MOST_PRESSING_FIRST.index(point.state), needs_no_walk, next_time, point.name)
 
 
 def _strips(snapshot: Snapshot, names: list[str], span: Span) -> dict[str, Strip]:

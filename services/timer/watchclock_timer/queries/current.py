@@ -12,10 +12,12 @@ from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
 from watchclock_shared.site.model import Checkpoint
+from watchclock_shared.text.visits import SENT_LATE_AFTER
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.traits import CHECKPOINT_RULES
 from watchclock_shared.vocabulary import BlindCause
 
+from ..rules import welfare
 from ..rules.countdown import due_at, state_of, state_with_no_threshold
 from ..rules.mutes import break_end
 from ..rules.retention import horizon
@@ -59,6 +61,8 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
             schedule = snapshot.schedules[name]
             # Terms that were set a moment ago are ahead of the time judged.
             now = max(snapshot.now, schedule.latest.since)
+            if schedule.latest.rule == "welfare" and not snapshot.listening:
+                now = max(now, snapshot.clock_now)  # judged time stands still, and its countdown must not
             gap = schedule.running_gap(states[name].quiet_from, now)
             points.append(_Point(snapshot.site.checkpoint[name], schedule, states[name], now, gap))
     # Blind time is enough to run a checkpoint's clock. Only a verdict needs the rest.
@@ -77,7 +81,9 @@ def _checkpoint_view(
     gap = point.gap
     blind: BlindCause | None = None
     due = None
-    if gap:
+    if settings.rule == "welfare":
+        due = gap.due if gap else None
+    elif gap:
         sight = evidence.sight(settings.id, point.schedule, gap.span(point.now))
         blind = sight.blind_still if listening else "off"
         due = None if blind else due_at(gap, sight)
@@ -85,7 +91,9 @@ def _checkpoint_view(
         sight = evidence.sight(settings.id, point.schedule, (point.now, point.now))
         blind = sight.blind_still if listening else "off"
     mute = point.state.mute_at(point.now)
-    if settings.threshold:
+    if settings.rule == "welfare":
+        state = welfare.state_of(gap, alerted=alert_id is not None, muted=mute is not None, now=point.now)
+    elif settings.threshold:
         state = state_of(gap, due, alerted=alert_id is not None, muted=mute is not None, now=point.now)
     else:
         state = state_with_no_threshold(is_blind=blind is not None, muted=mute is not None)
@@ -109,7 +117,14 @@ def _checkpoint_view(
         break_allowed=not isinstance(break_end(settings, point.schedule, point.state, point.now), Refusal),
         present=due is not None and (point.state.present_until or 0) > point.now,
         area=settings.area,
+        last_seen_by=point.state.last_visit.by,
+        last_received_at=_received_late_at(point.state),
     )
+
+
+def _received_late_at(state: CheckpointState) -> int | None:
+    waited = state.last_visit.waited
+    return state.last_seen + waited if state.last_seen and waited > SENT_LATE_AFTER else None
 
 
 def mutes(snapshot: Snapshot, ask: q.AskMutes) -> dict[str, Mute]:

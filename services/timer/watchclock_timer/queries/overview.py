@@ -19,12 +19,12 @@ def overview(site: Site, points: list[CheckpointView], with_a_row: int) -> Overv
     where some have no mark do areas with marks come first, since the rest may run off the screen.
     """
     place = {name: index for index, name in enumerate(site.checkpoint)}
-    posts_and_mutes = [point for point in points[with_a_row:] if point.mute or point.break_seconds]
-    posts_and_mutes.sort(key=lambda point: (not point.break_seconds, place[point.id]))
-    # A post that allows breaks always has a row, so a mark for it would only take room.
-    posts = [point.id for point in points if point.break_seconds]
+    posts_and_mutes = [point for point in points[with_a_row:] if point.mute or _has_button(point)]
+    posts_and_mutes.sort(key=lambda point: (not _has_button(point), place[point.id]))
+    # One with a button for guards always has a row, so a mark for it would only take room.
+    posts = [point.id for point in points if _has_button(point)]
     if len(posts) <= POSTS_AND_MUTES_SHOWN:
-        points = [point for point in points if not point.break_seconds]
+        points = [point for point in points if not _has_button(point)]
 
     areas: dict[str | None, Area] = {}
     marked = {point.id for point in _marked(points)}
@@ -41,6 +41,10 @@ def overview(site: Site, points: list[CheckpointView], with_a_row: int) -> Overv
         areas_left_out=len(areas) - len(most_pressing),
         posts_and_mutes=posts_and_mutes[:POSTS_AND_MUTES_SHOWN],
     )
+
+
+def _has_button(point: CheckpointView) -> bool:
+    return point.break_seconds is not None or point.rule == "welfare"
 
 
 def _marked(points: list[CheckpointView]) -> list[CheckpointView]:

@@ -137,6 +137,8 @@ def _card(
             places[point.checkpoint],
             verdict=point.verdict,
             visited_at=point.visited_at,
+            by=point.by,
+            received_at=point.received_at,
             counts_from=None if point.visited_at else too_soon.get(point.checkpoint),
         )
         for point in round.points

@@ -24,6 +24,8 @@ class Snapshot:
     """The judge's own copy, since reading them all again for each query would be slow on a large site."""
     judged_until: int
     listening: bool
+    clock_now: int = 0
+    """Unlike `now`, it moves on while ingest is not listening."""
 
     @cached_property
     def now(self) -> int:

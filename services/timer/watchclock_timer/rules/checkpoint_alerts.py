@@ -41,7 +41,7 @@ def opening(situation: Situation, now: int) -> Open | Wait:
         return Wait("there is no lapse")
     lacking = situation.schedule.terms_at(now).threshold + 1 - sight.clock
     if lacking <= 0:
-        facts = _overdue(situation, sight)
+        facts = overdue_facts(situation, sight)
         return Open(facts, since=facts.quiet_since, severity=severity)
     if lacking <= sight.pending_time:
         return Wait("the cable may just have been cut", devices=frozenset(sight.awaited))
@@ -52,15 +52,15 @@ def opening(situation: Situation, now: int) -> Open | Wait:
 
 def restating(alert: Alert, situation: Situation) -> Restate | Wait:
     """For a standing alert. Minutes that merely go by change nothing, since readers count those."""
-    facts: JobFailed | CheckpointOverdue
     if failure := situation.state.failure:
-        facts = _job_failed(situation, failure)
-        since = failure.at
-    elif situation.sight:
-        facts = _overdue(situation, situation.sight)
-        since = facts.quiet_since
-    else:
-        return Wait("there is nothing to say")
+        return restated(alert, _job_failed(situation, failure), since=failure.at)
+    if situation.sight:
+        facts = overdue_facts(situation, situation.sight)
+        return restated(alert, facts, since=facts.quiet_since)
+    return Wait("there is nothing to say")
+
+
+def restated(alert: Alert, facts: JobFailed | CheckpointOverdue, since: int) -> Restate | Wait:
     if alert.facts is None:
         is_news = since != alert.since or _is_unconfirmed(facts) != alert.unconfirmed
         return Restate(facts, since, is_news)
@@ -134,7 +134,7 @@ def _held_back(situation: Situation, now: int) -> Wait | None:
     return None
 
 
-def _overdue(situation: Situation, sight: Sight) -> CheckpointOverdue:
+def overdue_facts(situation: Situation, sight: Sight) -> CheckpointOverdue:
     start, now = sight.span
     terms = situation.schedule.terms_at(now)
     doubtful = [

@@ -31,6 +31,15 @@ class Backdated:
 
 
 @dataclass(frozen=True)
+class LastVisit:
+    """What is shown of a checkpoint's latest visit, besides its time."""
+
+    by: str | None = None
+    via: str | None = None
+    waited: int = 0  # on the phone, before it got through
+
+
+@dataclass(frozen=True)
 class Episode:
     """The latest active event of one kind at a post, and how its source has behaved."""
 
@@ -52,6 +61,7 @@ class CheckpointState:
 
     last_seen: Stamp | None = None
     seen_here: Stamp | None = None  # like `last_seen`, but leaving out visits at covering checkpoints
+    last_visit: LastVisit = LastVisit()
     lapsing_since: int | None = None  # the start of the running gap, once that gap is a lapse
     lapsed_until: int = 0  # no lapse ended later than this
     unsettled: tuple[int, ...] = ()  # starts of ended lapses whose verdict awaits a device's next sign

@@ -5,24 +5,31 @@ from watchclock_shared.messages.evidence import Visit
 
 from .device_clocks import TOLERANCE
 from .schedule import Schedule
-from .states import Backdated, CheckpointState, JobFailure
+from .states import Backdated, CheckpointState, JobFailure, LastVisit
 
 
 def after_visit(state: CheckpointState, visit: Visit) -> CheckpointState:
     at = visit.at
     last_seen = max(state.last_seen or 0, at)
+    last_visit = _as_last_visit(visit) if at == last_seen else state.last_visit
     clock_may_be_slow = visit.how == "device" and visit.received_at - at > TOLERANCE
     backdated = Backdated(visit.received_at, at) if clock_may_be_slow else None
     if visit.via is not None:
-        return replace(state, last_seen=last_seen, backdated=backdated)
+        return replace(state, last_seen=last_seen, last_visit=last_visit, backdated=backdated)
     failed_since = state.failure is not None and state.failure.at > at
     return replace(
         state,
         last_seen=last_seen,
+        last_visit=last_visit,
         backdated=backdated,
         seen_here=max(state.seen_here or 0, at),
         failure=state.failure if failed_since else None,
     )
+
+
+def _as_last_visit(visit: Visit) -> LastVisit:
+    waited = 0 if visit.how == "device" else visit.received_at - visit.at
+    return LastVisit(by=visit.by, via=visit.via, waited=waited)
 
 
 def after_failure(state: CheckpointState, failure: JobFailure) -> CheckpointState:

@@ -1,11 +1,13 @@
-"""Where a person was last seen."""
+"""Where a person was last seen, and who made a visit."""
 
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from watchclock_shared.messages.evidence import Visit
+
 from . import tables
-from .visits import VisitStore
+from .visits import VisitStore, _visit
 
 _visits = tables.visits.c
 _LAST_PLACE = (
@@ -26,3 +28,8 @@ def last_place(visits: VisitStore, person: str) -> Place | None:
     """It reads through the visits' own store, which first writes those that are waiting."""
     row = visits._execute(_LAST_PLACE, {"person": person}).first()
     return Place(*row) if row else None
+
+
+def visit_of_event(visits: VisitStore, checkpoint: str, at: int, event: int) -> Visit:
+    this = (_visits.checkpoint == checkpoint, _visits.at == at, _visits.event == event)
+    return _visit(visits._execute(select(tables.visits).where(*this)).one())

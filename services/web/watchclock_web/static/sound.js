@@ -1,10 +1,12 @@
 // On the wall, a new alert chimes once. On every page, a critical one chimes until it is acknowledged.
 // A round that opens is no alert, so it has a softer, lower and slower sound of its own.
+// So has a welfare check that is due soon.
 {
   const NEW = [660, 880];
   const CRITICAL = [988, 740, 988, 740];
   const STALE = [440, 330];
   const ROUND = [392, 494, 587];
+  const CHECK_DUE = [587, 587, 784];
   const URGENT = { type: "triangle", volume: 0.5, step: 0.22, ring: 0.5 };
   const SOFT = { type: "sine", volume: 0.16, step: 0.4, ring: 1.4 };
   const AFTER_AN_ALERT = 1500;
@@ -19,6 +21,8 @@
 
   const roundOpened = () => document.querySelector("[data-round-opened]")?.dataset.roundOpened;
   const roundsHeard = new Set([roundOpened()]);
+  const checksDue = () => [...document.querySelectorAll("[data-check-due]")].map(({ dataset }) => dataset.checkDue);
+  const checksHeard = new Set(checksDue());
 
   function chime(notes, { type, volume, step, ring } = URGENT) {
     if (audio.state !== "running") return;
@@ -45,6 +49,9 @@
     for (const each of fresh) heard.add(each);
     if (!onWall) showIfBlocked();
     if (fresh.length) chime(critical() ? CRITICAL : NEW);
+    const newlyDue = checksDue().filter((each) => !checksHeard.has(each));
+    for (const each of newlyDue) checksHeard.add(each);
+    if (newlyDue.length) setTimeout(() => chime(CHECK_DUE, SOFT), fresh.length ? AFTER_AN_ALERT : 0);
     if (roundOpened() && !roundsHeard.has(roundOpened())) {
       roundsHeard.add(roundOpened());
       // One round often falls due as the next opens. Played together, neither sound could be made out.

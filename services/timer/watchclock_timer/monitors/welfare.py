@@ -1,0 +1,84 @@
+"""The alerts of welfare checks. Their visits and lapses are kept like those of any other checkpoint."""
+
+from ..rules import welfare as rules
+from ..rules.checkpoint_alerts import Situation, restated
+from ..rules.lapses import is_long
+from ..rules.schedule import Gap
+from ..rules.sight import Sight
+from ..rules.system import Vitals
+from .base import Monitor
+
+WELFARE = "welfare checks"
+
+
+class Welfare(Monitor):
+    """The checkpoints' monitor wakes it whenever it has judged a welfare check."""
+
+    name = WELFARE
+    minds_acknowledgements_of = ("welfare",)
+
+    def judge(self, subject: str) -> None:
+        context = self.context
+        # While an outage is being judged, nobody can be told before its end.
+        _, back_at = context.outage
+        if context.now < back_at and is_long(context.outage):
+            self.wake(subject, back_at)  # after days off, only a duty that is still running matters
+            return
+        heard_until = max(context.now, back_at)
+        self._open_if_missed(subject, heard_until, heard_until)
+        self._review(subject, heard_until)
+
+    def check(self, vitals: Vitals) -> None:
+        """Judged time stands still while ingest is down, so the clock must do."""
+        context = self.context
+        if vitals.ingest_overdue and context.now:
+            for point in context.site.checkpoints:
+                if point.rule == "welfare":
+                    self._open_if_missed(point.id, vitals.now, heard_until=context.now)
+
+    def _open_if_missed(self, name: str, at: int, heard_until: int) -> None:
+        now = self.context.now
+        schedule = self.ledger.schedules[name]
+        if schedule.latest.removed or schedule.latest.rule != "welfare":
+            return
+        standing = self.ledger.alerts.standing("welfare").get(name)
+        duty_start, _ = schedule.window(now) or (now, now)
+        since = standing.since if standing else duty_start
+        missed = rules.unanswered(schedule, self.ledger.checkpoints[name], since, at)
+        if missed and rules.is_news(missed, standing):
+            situation, sight = self._situation(name, missed[-1], at, heard_until)
+            facts = rules.facts_of(situation, sight, self._last_point_name(name))
+            self.carry_out("welfare", name, rules.opening(facts, situation, now), at)
+            self.context.touch("checkpoints", name)
+
+    def _review(self, name: str, heard_until: int) -> None:
+        alert = self.ledger.alerts.standing("welfare").get(name)
+        if alert is None:
+            return
+        at = max(heard_until, alert.opened_at)
+        missed = rules.unanswered(self.ledger.schedules[name], self.ledger.checkpoints[name], alert.since, at)
+        if not missed:
+            return  # he has answered, and the checkpoints' monitor ends it
+        situation, sight = self._situation(name, missed[0], at, heard_until)
+        facts = rules.facts_of(situation, sight, self._last_point_name(name))
+        self.carry_out("welfare", name, restated(alert, facts, facts.quiet_since), at)
+        self.carry_out("welfare", name, rules.ending(alert, missed, sight, self.context.now))
+        self.context.touch("checkpoints", name)
+
+    def _situation(self, name: str, gap: Gap, at: int, heard_until: int) -> tuple[Situation, Sight]:
+        schedule = self.ledger.schedules[name]
+        sight = rules.with_unheard_time(self.ledger.sight(name, schedule, gap.span(at)), heard_until)
+        last_on_duty = at if gap.end is None else gap.end - 1
+        situation = Situation(
+            schedule=schedule,
+            state=self.ledger.checkpoints[name],
+            sight=sight,
+            muted_until=self.ledger.mutes.muted_until(name, last_on_duty),
+            listening_from=heard_until,
+        )
+        return situation, sight
+
+    def _last_point_name(self, name: str) -> str | None:
+        """Where to start looking, if his last word was a visit somewhere else."""
+        via = self.ledger.checkpoints[name].last_visit.via
+        return self.ledger.schedules[via].latest.name if via else None

@@ -1,0 +1,99 @@
+"""A lone worker's check call. Unlike a patrol's, its countdown runs whether or not we can see."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from watchclock_shared.messages.evidence import Stretch
+from watchclock_shared.messages.facts import CheckpointOverdue
+from watchclock_shared.messages.views import Alert, Reason
+from watchclock_shared.time.durations import MINUTE
+from watchclock_shared.time.spans import Span
+from watchclock_shared.vocabulary import State
+
+from .checkpoint_alerts import Situation, overdue_facts
+from .countdown import due_soon_from
+from .decisions import Open, Resolve, Wait
+from .schedule import Gap, Schedule
+from .sight import AWAITING_A_SIGN, Sight
+from .states import CheckpointState
+
+
+def unanswered(schedule: Schedule, state: CheckpointState, since: int, now: int) -> list[Gap]:
+    """The checks from `since` on that were missed with no word after them: one for each spell of duty."""
+    duty = schedule.on_duty(max(since, state.last_seen or 0), now + 1)
+    gaps = (schedule.gap(start, end if end <= now else None, now) for start, end in duty)
+    return [gap for gap in gaps if gap.is_lapse(now)]
+
+
+def is_answered(alert: Alert, schedule: Schedule, state: CheckpointState, now: int) -> bool:
+    """The end of duty is no answer, and nor is a late scan that leaves him still overdue.
+
+    An alert that was opened by the clock, while ingest was down, is ahead of the time being judged.
+    """
+    return not unanswered(schedule, state, alert.since, max(now, alert.opened_at))
+
+
+def reason_for_ending(overdue: Iterable[Span]) -> Reason:
+    """`overdue` has the lapses during `time_concerned`."""
+    return "visited" if any(overdue) else "withdrawn"
+
+
+def time_concerned(alert: Alert, now: int) -> Span:
+    """It starts before the alert did, since one that opens after an outage may find its duty over."""
+    return (min(alert.since, alert.opened_at), alert.resolved_at or now)
+
+
+def is_news(missed: list[Gap], standing: Alert | None) -> bool:
+    """An alert that still stands from an earlier duty must not hide a check that is missed in this one."""
+    return standing is None or (len(missed) > 1 and missed[-1].due >= standing.opened_at)
+
+
+def opening(facts: CheckpointOverdue, situation: Situation, now: int) -> Open | Wait:
+    if muted_until := situation.muted_until:
+        return Wait("a supervisor has muted it", until=muted_until if muted_until > now else None)
+    severity = situation.schedule.latest.severity
+    return Open(facts, since=facts.quiet_since, severity=severity, replaces="superseded")
+
+
+def ending(alert: Alert, missed: list[Gap], sight: Sight, now: int) -> Resolve | Wait:
+    """For an alert that he has not answered."""
+    duty_ended_at = missed[-1].end
+    if duty_ended_at is not None and duty_ended_at <= now and not alert.escalates:
+        return Resolve("off_duty")
+    if not alert.unconfirmed:
+        return Wait("it takes word from him, or a supervisor and the end of duty")
+    look_again = now + MINUTE if duty_ended_at is None else None
+    return Wait("it may yet be confirmed", until=look_again, devices=frozenset(sight.awaited))
+
+
+def with_unheard_time(sight: Sight, heard_until: int) -> Sight:
+    """While ingest is down, nothing in the ledger says yet that we are blind."""
+    start, end = sight.span
+    if heard_until >= end:
+        return sight
+    return replace(sight, blind=[*sight.blind, Stretch(max(start, heard_until), end, "off")])
+
+
+def facts_of(situation: Situation, sight: Sight, last_point_name: str | None) -> CheckpointOverdue:
+    """It does not wait for a device's next sign as a patrol does, so until then it blames nobody."""
+    facts = overdue_facts(situation, sight)
+    awaits_a_sign = any(stretch.cause in AWAITING_A_SIGN for stretch in sight.doubtful)
+    is_proven = sight.verdict(situation.schedule.terms_at(facts.as_of).threshold) == "missed"
+    return replace(
+        facts,
+        rule="welfare",
+        unconfirmed=facts.unconfirmed or (awaits_a_sign and not is_proven),
+        last_seen_by=situation.state.last_visit.by,
+        last_point_name=last_point_name,
+    )
+
+
+def state_of(gap: Gap | None, *, alerted: bool, muted: bool, now: int) -> State:
+    """It is never `cannot_tell`."""
+    if gap is None:
+        return "overdue" if alerted else "off_duty"
+    if muted:
+        return "muted"
+    if alerted or gap.is_lapse(now):
+        return "overdue"
+    return "due_soon" if now >= due_soon_from(gap.due, gap.threshold) else "ok"
