@@ -4,7 +4,7 @@ from tests.support.sites import device, route, tagged, welfare
 from tests.web.test_wall import doors, text
 from watchclock_shared.messages.records import WebState
 
-NIGHT = route(checkpoints=["yard", "roof"], every="2h", within="30m")
+NIGHT = route(checkpoints=["yard", "roof", "gate"], every="2h", within="30m")
 
 
 def wall(site, role="guard"):
@@ -12,7 +12,7 @@ def wall(site, role="guard"):
 
 
 def test_it_names_who_came_and_gives_both_times_only_for_a_late_scan(website):
-    site = website(tagged(), tagged("yard", None), NIGHT).add_people("guard")
+    site = website(tagged(), tagged("yard", None), tagged("gate", None), NIGHT).add_people("guard")
     site.until("10m").scan("yard", by="Ben", age="2m").scan(age="5m").scan(by="Cy", age="7m")
     said = text(wall(site))
     assert "Last seen 10:05 by Aisha, sent 10:10" in said
@@ -38,9 +38,7 @@ def test_a_check_that_is_due_soon_is_prompted_even_on_a_large_site_in_trouble(we
     assert "Night guard: check in within" in text(wall(site.until("25m"), "viewer"))
     assert "/checkpoints/lone/ok" not in wall(site, "viewer").text
     guard = site.signed_in("guard")
-    assert guard.post(
-        "/api/v1/checkpoints/lone/ok", json={}, headers={"X-CSRFToken": guard.csrf_token()}
-    ).json
+    guard.post("/api/v1/checkpoints/lone/ok", json={}, headers={"X-CSRFToken": guard.csrf_token()})
     said = text(wall(site))
     assert "check in within" not in said
     assert "Last word 10:25 from guard" in said

@@ -39,7 +39,7 @@ def run_demo(real: Options) -> None:
         password = _add_admin(options.data)
         now = wall_time()
         last_seen = live_a_week(site, options.data, now)
-        box = Box(site, options.url(options.ingest_port), last_seen, now)
+        box = Box(site, options.url(options.ingest_port), url, last_seen, now)
 
         def begin() -> None:
             click.echo(f"\nOpen {url} and sign in as demo, with the password {password}\nCtrl-C ends it.\n")
@@ -57,6 +57,10 @@ def _write_site_file(path: Path, url: str) -> None:
         url=url,
         box_token=new_token(),
         camera_token=new_token(),
+        aisha_token=new_token(),
+        ben_token=new_token(),
+        pump_room_tag=new_token(),
+        roof_door_tag=new_token(),
         phone_port=start_phone(),
     )
     path.write_text(content)

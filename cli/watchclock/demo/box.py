@@ -1,5 +1,6 @@
-"""A simulated box, which sends real requests."""
+"""A simulated box and the guards' phones, which send real requests."""
 
+import json
 import sched
 import time
 import urllib.request
@@ -14,6 +15,7 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.instants import rfc3339
 
+from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guard_at
 from .history import PATROL_EVERY
 from .scene import fallen_figure
 from .walks import walks
@@ -28,9 +30,12 @@ class Box:
     The walks of the route carry on from `history_ends`.
     """
 
-    def __init__(self, site: Site, url: str, last_seen: dict[str, int], history_ends: int) -> None:
+    def __init__(
+        self, site: Site, url: str, web_url: str, last_seen: dict[str, int], history_ends: int
+    ) -> None:
         self._site = site
         self._url = url
+        self._web_url = web_url
         self._last_seen = last_seen
         self._walks = (visit for visit in walks(site, history_ends) if visit[0] >= history_ends)
         self._unplugged = False
@@ -53,6 +58,7 @@ class Box:
             self._repeat(
                 device, {"source": name}, first_seconds=due_seconds, every_seconds=PATROL_EVERY // SECOND
             )
+        self._after(SAYS_OK_EVERY // SECOND, self._say_ok)
         self._after(15, self._late_check_in)
         self._after(25, self._fall)
         self._after(40, self._cut_cable)
@@ -63,10 +69,17 @@ class Box:
         at, checkpoint = next(self._walks)
 
         def arrive() -> None:
-            self._send("box", {"source": checkpoint})
+            if tag := self._site.checkpoint[checkpoint].tag:
+                self._send_from_phone("scans", {"tag": tag})
+            else:
+                self._send("box", {"source": checkpoint})
             self._walk_on()
 
         self._after(max(at - wall_time(), 0) // SECOND, arrive)
+
+    def _say_ok(self) -> None:
+        self._send_from_phone(f"checkpoints/{WELFARE_CHECK}/ok", {})
+        self._after(SAYS_OK_EVERY // SECOND, self._say_ok)
 
     def _late_check_in(self) -> None:
         click.echo(
@@ -101,6 +114,15 @@ class Box:
     def _send(self, device: str, fields: dict[str, str], picture: bytes | None = None) -> None:
         if self._unplugged and device == _CAMERA:
             return
+        if "kind" not in fields:  # it is a check-in
+            fields = fields | {"by": guard_at(self._site, wall_time()).label}
         url = f"{self._url}/e/{self._site.device[device].token}?{urlencode(fields)}"
         with suppress(OSError):  # the port closes before this thread does when the demo ends
             self._direct.open(url, picture, timeout=5).close()
+
+    def _send_from_phone(self, path: str, body: dict[str, str]) -> None:
+        token = guard_at(self._site, wall_time()).token
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self._web_url}/api/v1/{path}", json.dumps(body).encode(), headers)
+        with suppress(OSError):
+            self._direct.open(request, timeout=5).close()

@@ -20,7 +20,8 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
-from ..simulation.rehearsal import Rehearsal, check_in
+from ..simulation.rehearsal import Rehearsal
+from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in
 from .walks import walks
 
 PATROL_EVERY = 45 * MINUTE
@@ -82,9 +83,12 @@ def _records(site: Site, now: int) -> Iterator[tuple[int, Record]]:
         for number, ago in enumerate(range(last, 7 * DAY, PATROL_EVERY)):
             at = now - ago - (random.randrange(-5 * MINUTE, 5 * MINUTE) if number else 0)
             if number not in _SKIPPED.get(name, ()):
-                yield at + 35 * MINUTE * ((name, number) == _LATE_PATROL), check_in(site.checkpoint[name], at)
+                arrives_at = at + 35 * MINUTE * ((name, number) == _LATE_PATROL)
+                yield arrives_at, guards_check_in(site, site.checkpoint[name], at)
     for at, name in takewhile(lambda visit: visit[0] < now, walks(site, now)):
-        yield at, check_in(site.checkpoint[name], at)
+        yield at, guards_check_in(site, site.checkpoint[name], at)
+    for ago in range(MINUTE, 7 * DAY, SAYS_OK_EVERY):
+        yield now - ago, guards_check_in(site, site.checkpoint[WELFARE_CHECK], now - ago)
     for ago, source, kind in [(5 * DAY, "north-gate", "intrusion"), (30 * HOUR, "loading-bay", "parking")]:
         yield from ((now - ago + n * SECOND, Heard("box", [Event(source, kind)])) for n in range(20))
 
