@@ -9,7 +9,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.evidence import Excuse, Lapse, Mute, Stretch, Visit
-from watchclock_shared.messages.report import Hour, Report
+from watchclock_shared.messages.report import Hour, Outage, Report
 from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
@@ -111,6 +111,12 @@ def named_mutes(report: Report) -> list[tuple[str, Mute]]:
         mute = Mute(route_key(each.route), each.start, each.end, each.author, each.reason, is_break=False)
         named.append((f"{routes.get(each.route, each.route)} (whole route)", mute))
     return sorted(named, key=lambda pair: pair[1].start)
+
+
+def blinded(outage: Outage) -> str:
+    if outage.cause == "web_down":
+        return "Points visited by phone"
+    return outage.device or "The whole site"
 
 
 def lapse_length(lapse: Lapse, as_of: int) -> int:

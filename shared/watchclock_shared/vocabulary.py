@@ -9,6 +9,8 @@ Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
 CheckpointRule = Literal["patrol", "post", "job", "welfare"]
 How = Literal["device", "tag", "phone"]
 """How a visit was made. `phone` is "I'm OK" on the patrol page."""
+PHONE = "(phone)"
+"""What stands for the device, in the raw events of phones. No device can have it as its id."""
 Status = Literal["open", "notified", "acked", "resolved"]
 State = Literal["ok", "due_soon", "overdue", "cannot_tell", "muted", "off_duty"]
 Verdict = Literal["missed", "excused", "unverified"]

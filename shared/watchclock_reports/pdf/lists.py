@@ -15,7 +15,17 @@ from watchclock_shared.text.withdrawals import say_withdrawal
 from watchclock_shared.vocabulary import Verdict
 
 from .. import remarks
-from ..words import DASH, checkpoint_names, evidence, isolated, lapse_length, named_mutes, route_names, stamp
+from ..words import (
+    DASH,
+    blinded,
+    checkpoint_names,
+    evidence,
+    isolated,
+    lapse_length,
+    named_mutes,
+    route_names,
+    stamp,
+)
 from ..worst import worst_lapses
 
 Item = TypeVar("Item")
@@ -162,7 +172,7 @@ def outages_of(report: Report) -> Listing[OutageRow]:
     def row(outage: Outage) -> OutageRow:
         cause = CAUSE_WORDS[outage.cause]
         return OutageRow(
-            device=isolated(outage.device or "The whole site"),
+            device=isolated(blinded(outage)),
             source=isolated(outage.source) if outage.source else None,
             times=_times(outage.start, outage.end, zone),
             length=say_duration(outage.end - outage.start),

@@ -77,7 +77,7 @@ class Day:
 
 @dataclass(slots=True)
 class Outage:
-    """Blind time. With no device, it blinded the whole site."""
+    """Blind time. With no device it blinded the whole site, or for `web_down` all that phones visit."""
 
     start: From
     end: To

@@ -24,6 +24,7 @@ class VisitView:
     """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
 
     `until` is the end of a visit that has a length, or the present while someone is still there.
+    `by` is its maker's name at the time. `sent_by` is whoever else was signed in on the phone that sent it.
     """
 
     checkpoint: str
@@ -33,12 +34,15 @@ class VisitView:
     until: Instant | None
     via: str | None
     by: str | None
+    by_id: str | None
     how: How
+    sent_by: str | None
 
 
 @dataclass
 class AskVisits(Question[Page[VisitView]], Paging):
     checkpoint: str | None = None
+    person: str | None = None
     start: int | None = None
     end: int | None = None
 
@@ -47,7 +51,7 @@ class AskVisits(Question[Page[VisitView]], Paging):
 class Filter:
     checkpoint: str | None = None  # its id, or any name that it has had
     route: str | None = None
-    person: str | None = None  # any name that he has had
+    person: str | None = None  # his id, or any name that he has had
     start: int = 0
     end: int = FOREVER
 
@@ -71,6 +75,7 @@ class Moment:
     mute: Mute | None = None
     outage: Outage | None = None
     action: Action | None = None
+    photo: str | None = None  # the name of the photograph behind the visit or the action
 
 
 @dataclass
@@ -111,7 +116,7 @@ class Choices:
     kept_since: int
     removed_checkpoints: dict[str, str]  # names, by id
     routes: dict[str, str]  # names, by id, removed ones too
-    people: list[str]
+    people: dict[str, str]  # present names, by id
     checkpoint: Biography | None
 
 

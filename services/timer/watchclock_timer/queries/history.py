@@ -20,6 +20,7 @@ from watchclock_shared.storage.pictures import picture_url
 from watchclock_shared.text.actions import say_deed
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.traits import TRAITS
+from watchclock_shared.vocabulary import PHONE
 
 from ..rules.places import place_named
 from ..store.actions import StoredAction
@@ -50,7 +51,8 @@ def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
         # Events keep their source as the device spelled it, and a job's pings have its id for their device.
         heard = snapshot.ledger.sources.some([f"{device}/{source}" for device, source in place.sources])
         spelled = {(each.device, each.source) for each in heard.values()}
-        senders = [*place.sources, *spelled] or [(place.checkpoint, "ping")]
+        scans = [(PHONE, place.checkpoint)] if place.takes_phones else []
+        senders = [*place.sources, *spelled, *scans] or [(place.checkpoint, "ping")]
     found = snapshot.ledger.events.newest_first(
         device=ask.device,
         kind=ask.kind,
@@ -127,6 +129,7 @@ def action_view(stored: StoredAction) -> Action:
         duration_seconds=None if stored.duration is None else stored.duration // SECOND,
         what=say_deed(cast(Deed, stored.kind), stored.duration) if stored.by_person else stored.kind,
         about=stored.about,
-        text=stored.text,
+        # What is stored for a photograph is the name of its file, which is nothing to read.
+        text=None if stored.kind == "sent_unread_photo" else stored.text,
         alert=stored.alert,
     )

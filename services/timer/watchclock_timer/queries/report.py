@@ -25,7 +25,8 @@ from ..rules.figures import (
 from ..rules.heat_map import heat_map
 from ..rules.round_figures import total_of_routes
 from ..rules.schedule import Schedule, Terms
-from ..rules.sight import BLIND_CAUSES
+from ..rules.sight import BLIND_CAUSES, PHONES
+from .outages import any_depend_on_phones, device_name
 from .report_rounds import reported_rounds, routes_during
 from .report_scope import Scope, one_route, whole_site
 from .snapshot import Snapshot
@@ -152,12 +153,14 @@ def _outages(snapshot: Snapshot, scope: Scope, past: Span, only_used: bool) -> I
     """With `only_used`, a camera that serves none of the scope's checkpoints is left out."""
     all_terms = (terms for schedule in scope.schedules.values() for terms in schedule.terms)
     used = {(terms.device, source) for terms in all_terms for source in terms.sources}
+    has_phones = any_depend_on_phones(scope.schedules.values())
     for stretch in scope.evidence.unwatched:
+        if stretch.owner == PHONES and not has_phones:
+            continue
         is_unused = stretch.source and (stretch.owner, stretch.source) not in used
         # A broker also tells of lamps and plugs that are offline, which are nothing to the client.
         is_idle = is_unused and (only_used or stretch.cause == "offline")
         if stretch.cause in BLIND_CAUSES and not is_idle:
-            device = snapshot.site.device.get(stretch.owner)
-            name = device.label if device else stretch.owner
+            name = device_name(snapshot.site, stretch.owner)
             for start, end in clip([(stretch.start, stretch.end)], *past):
-                yield Outage(start, end, stretch.cause, device=name or None, source=stretch.source)
+                yield Outage(start, end, stretch.cause, device=name, source=stretch.source)

@@ -1,6 +1,5 @@
 """What a report is about: the whole site, or one route and its checkpoints."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from watchclock_shared.messages.rounds import route_key
@@ -10,7 +9,7 @@ from watchclock_shared.traits import TRAITS
 
 from ..rules.routes import RouteTerms
 from ..rules.schedule import Schedule
-from ..rules.sight import Evidence, owners_for, since_last_signs
+from ..rules.sight import Evidence, every_owner_for, since_last_signs
 from ..store.lapses import StoredLapse
 from .snapshot import Snapshot
 
@@ -40,7 +39,7 @@ def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: S
     """It reads no other route's visits, rounds or lapses, so it is as quick on a large site as on a small."""
     ledger = snapshot.ledger
     schedules = {name: snapshot.schedules[name] for each in reversed(terms) for name in each.checkpoints}
-    owners = set(_owners(schedules))
+    owners = {owner for name, schedule in schedules.items() for owner in every_owner_for(name, schedule)}
     unwatched = [*ledger.stretches.during(past, owners), *since_last_signs(ledger.devices.all)]
     muted = {*schedules, route_key(route)}
 
@@ -57,11 +56,3 @@ def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: S
         lapses=ledger.lapses.overlapping_at(list(schedules), period),
         withdrawals=list(filter(is_about_it, ledger.alerts.withdrawn_that_opened_in(period))),
     )
-
-
-def _owners(schedules: dict[str, Schedule]) -> Iterator[str]:
-    """Whose unwatched time bears on these checkpoints."""
-    for name, schedule in schedules.items():
-        for terms in schedule.terms:
-            yield from owners_for(name, terms)
-            yield from (cover.device for cover in terms.covers)

@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.queries import Action
 from watchclock_shared.messages.report import Outage
 from watchclock_shared.messages.timeline import (
     SORTS,
@@ -20,22 +21,24 @@ from watchclock_shared.messages.timeline import (
 from watchclock_shared.messages.views import Alert, Page
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.vocabulary import fold
 
 from ..rules.places import place_named
+from ..rules.roster import Signature
 from ..rules.routes import LONGEST_WINDOW
 from ..store.actions import StoredAction
 from ..store.lapses import StoredLapse
-from ..store.timeline import Found, Person, Position, Search
+from ..store.timeline import Found, Position, Search
 from . import current
 from .history import action_view
+from .outages import any_depend_on_phones, device_name
 from .paging import cursor_number, page_of
+from .roster import roster_of
 from .routes import Place, counted_rounds, judged, known_route, place_of
 from .snapshot import Snapshot
 
 
 def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
-    search = _search(snapshot, ask.filter, ask.alerts)
+    search = search_for(snapshot, ask.filter, ask.alerts)
     past = _position(ask.cursor)
     found: list[Found] = []
     for sort in ask.sorts:
@@ -49,24 +52,26 @@ def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
 
 def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
     wanted = Filter(
-        checkpoint=ask.checkpoint, start=ask.start or 0, end=FOREVER if ask.end is None else ask.end
+        checkpoint=ask.checkpoint,
+        person=ask.person,
+        start=ask.start or 0,
+        end=FOREVER if ask.end is None else ask.end,
     )
-    search = _search(snapshot, wanted, AlertFilter())
+    search = search_for(snapshot, wanted, AlertFilter())
     found = snapshot.ledger.timeline.find(
         "visit", search, past=_position(ask.cursor), limit=ask.limit + 1, oldest_first=True
     )
-    return page_of(found, ask, lambda each: _visit(each.row, snapshot.now), _cursor)
+    return page_of(found, ask, lambda each: visit_view(each.row, snapshot.now), _cursor)
 
 
 def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
-    latest_names = {author_id or name: name for name, author_id in snapshot.ledger.timeline.authors()}
     removed = snapshot.schedules.keys() - snapshot.site.checkpoint.keys()
     return Choices(
         now=snapshot.now,
         kept_since=snapshot.ledger.head.kept_since,
         removed_checkpoints={name: snapshot.schedules[name].latest.name for name in sorted(removed)},
         routes={name: plan.latest.name for name, plan in snapshot.ledger.plans.all.items()},
-        people=sorted(set(latest_names.values()), key=fold),
+        people={member.id: member.name for member in roster_of(snapshot.ledger).members},
         checkpoint=_biography(snapshot, ask.checkpoint) if ask.checkpoint else None,
     )
 
@@ -86,16 +91,17 @@ def _biography(snapshot: Snapshot, text: str) -> Biography:
     )
 
 
-def _search(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Search:
+def search_for(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Search:
     all_terms = snapshot.ledger.plans[known_route(snapshot, wanted.route)].terms if wanted.route else ()
     return Search(
         route=wanted.route,
         route_points=sorted({name for terms in all_terms for name in terms.checkpoints}),
         place=place_named(wanted.checkpoint, snapshot.schedules) if wanted.checkpoint else None,
-        person=_person(snapshot, wanted.person) if wanted.person else None,
+        person=_signatures(snapshot, wanted.person) if wanted.person else None,
         start=wanted.start,
         end=wanted.end,
         alerts=alerts,
+        has_phones=any_depend_on_phones(snapshot.schedules.values()),
     )
 
 
@@ -106,7 +112,7 @@ def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: in
     if place := search.place:
         through = (name for name, plan in plans.items() if plan.has_had(place.checkpoint))
         names = [name for name in through if search.route in (None, name)]
-    if search.person or not plans:
+    if search.person is not None or not plans:
         return []
     rank = SORTS.index("round")
     last: Place | None = None
@@ -128,12 +134,9 @@ def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: in
     return found
 
 
-def _person(snapshot: Snapshot, text: str) -> Person:
-    """Whoever has acted under this name, with all that he has done under other names."""
-    authors = snapshot.ledger.timeline.authors()
-    ids = {author_id for name, author_id in authors if author_id and fold(name) == fold(text)}
-    his_names = {fold(text), *(fold(name) for name, author_id in authors if author_id in ids)}
-    return Person(ids=sorted(ids), names=[name for name, _ in authors if fold(name) in his_names])
+def _signatures(snapshot: Snapshot, text: str) -> list[Signature]:
+    """Of whoever has this id or has had this name, so that what he did under other names is found too."""
+    return [each for member in roster_of(snapshot.ledger).matching(text) for each in member.signatures]
 
 
 def _moment(snapshot: Snapshot, found: Found) -> Moment:
@@ -141,7 +144,7 @@ def _moment(snapshot: Snapshot, found: Found) -> Moment:
     row = found.row
     match SORTS[found.position.rank]:
         case "visit":
-            return Moment(at=at, visit=_visit(row, snapshot.now))
+            return Moment(at=at, visit=visit_view(row, snapshot.now), photo=row.photo)
         case "round":
             return Moment(at=at, round=judged(snapshot, row))
         case "lapse":
@@ -151,14 +154,14 @@ def _moment(snapshot: Snapshot, found: Found) -> Moment:
         case "mute":
             return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
         case "action":
-            return Moment(at=at, action=action_view(StoredAction(**_columns_for(StoredAction, row))))
+            photo = row.text if row.kind == "sent_unread_photo" else None
+            return Moment(at=at, action=action_in(row), photo=photo)
         case "outage":
-            device = snapshot.site.device.get(row.device)
-            name = device.label if device else row.device or None
+            name = device_name(snapshot.site, row.device)
             return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
 
 
-def _visit(row: Any, now: int) -> VisitView:
+def visit_view(row: Any, now: int) -> VisitView:
     return VisitView(
         checkpoint=row.checkpoint,
         at=row.at,
@@ -167,8 +170,14 @@ def _visit(row: Any, now: int) -> VisitView:
         until=min(row.until, now) if row.until and row.until > row.at else None,
         via=row.via,
         by=row.by,
+        by_id=row.by_id,
         how=row.how or "device",
+        sent_by=row.sent_by,
     )
+
+
+def action_in(row: Any) -> Action:
+    return action_view(StoredAction(**_columns_for(StoredAction, row)))
 
 
 def _columns_for(shape: Any, row: Any) -> dict[str, Any]:

@@ -15,6 +15,7 @@ class Place:
 
     checkpoint: str
     sources: frozenset[tuple[str, str]]
+    takes_phones: bool  # now, or ever before
 
     @property
     def devices(self) -> set[str]:
@@ -27,7 +28,7 @@ def place_named(text: str, schedules: Mapping[str, Schedule]) -> Place:
     checkpoint = wanted if wanted in schedules else _only_one_named(text, schedules)
     all_terms = schedules[checkpoint].terms
     sources = {(terms.device, source) for terms in all_terms if terms.device for source in terms.sources}
-    return Place(checkpoint, frozenset(sources))
+    return Place(checkpoint, frozenset(sources), any(terms.takes_phones for terms in all_terms))
 
 
 def _only_one_named(text: str, schedules: Mapping[str, Schedule]) -> str:

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
 from watchclock_shared.storage.database import Schema
+from watchclock_shared.text.visits import SENT_LATE_AFTER
 
 metadata = MetaData()
 SCHEMA = Schema("ledger.db", metadata, Path(__file__).with_name("migrations"))
@@ -55,6 +56,11 @@ visits = Table(
 )
 Index("visits_by_time", visits.c.at, sqlite_where=visits.c.via.is_(None))
 Index("visits_by_person", visits.c.by_id, visits.c.at, sqlite_where=visits.c.by_id.is_not(None))
+# These two conditions are text, since SQLite uses a partial index only for a query that spells them alike.
+NAMED = '"by" IS NOT NULL AND via IS NULL'
+SENT_LATE = f"how IS NOT NULL AND received_at - at > {SENT_LATE_AFTER}"
+Index("visits_by_name", visits.c.by, visits.c.by_id, visits.c.at, sqlite_where=text(NAMED))
+Index("visits_sent_late", visits.c.at, sqlite_where=text(SENT_LATE))
 Index("visits_that_last", visits.c.checkpoint, visits.c.until, sqlite_where=visits.c.until.is_not(None))
 
 stretches = Table(

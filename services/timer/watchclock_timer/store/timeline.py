@@ -1,7 +1,6 @@
 """Reads across the tables, in order of time. It writes nothing, so it is only for a reading connection."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, or_, select, tuple_
@@ -12,7 +11,8 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS
 
 from ..rules.places import Place
-from ..rules.sight import BLIND_CAUSES, WHOLE_SITE
+from ..rules.roster import Signature
+from ..rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
 from . import tables
 from .base import ROW_ID
 
@@ -43,22 +43,15 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Person:
-    """Everything done under one of these ids, or under one of these names before people had ids."""
-
-    ids: list[str]
-    names: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
 class Search:
     place: Place | None
     route: str | None
     route_points: list[str]  # every checkpoint that the route has had
-    person: Person | None
+    person: list[Signature] | None  # all that he has signed with
     start: int
     end: int
     alerts: AlertFilter
+    has_phones: bool  # whether any checkpoint has ever been visited with one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,8 +74,20 @@ class TimelineReader:
         self, sort: Sort, search: Search, *, past: Position | None, limit: int, oldest_first: bool = False
     ) -> list[Found]:
         """The rows that come after `past`, in the order asked for."""
-        source = _SOURCES[sort](search)
+        sources = _find_visits(search) if sort == "visit" else [_SOURCES[sort](search)]
         rank = SORTS.index(sort)
+        found = [row for each in sources for row in self._read(each, rank, search, past, limit, oldest_first)]
+        return sorted(found, key=lambda each: each.position, reverse=not oldest_first)[:limit]
+
+    def _read(
+        self,
+        source: _Source,
+        rank: int,
+        search: Search,
+        past: Position | None,
+        limit: int,
+        oldest_first: bool,
+    ) -> list[Found]:
         name = literal("") if source.name is None else source.name
         number = literal(0) if source.number is None else source.number
         start = search.start
@@ -106,29 +111,33 @@ class TimelineReader:
         rows = self._connection.execute(query)
         return [Found(Position(row[0], rank, row[1], row[2]), row) for row in rows]
 
-    def authors(self) -> Sequence[tuple[str, str | None]]:
-        """Each name and id under which a person has acted, the latest last."""
+    def authors(self) -> list[tuple[Signature, int]]:
+        """Each name and id under which a person has acted, and when he last did."""
         query = (
-            select(_actions.author, _actions.author_id)
+            select(_actions.author, _actions.author_id, func.max(_actions.at))
             .where(_actions.by_person)
             .group_by(_actions.author, _actions.author_id)
             .order_by(func.max(_actions.number))
         )
-        return [(name, author_id) for name, author_id in self._connection.execute(query)]
+        return [(Signature(name, author_id), at) for name, author_id, at in self._connection.execute(query)]
 
 
-def _find_visits(search: Search) -> _Source:
+def _find_visits(search: Search) -> list[_Source]:
+    """A person has one for each of his signatures, since the index is in order of time only within each."""
     # A post's own timeline has the visits that covered it. Anywhere else each would be there twice.
     wanted = [_visits.checkpoint == search.place.checkpoint if search.place else _visits.via.is_(None)]
     if search.route:
         wanted.append(_visits.checkpoint.in_(search.route_points))
-    return _Source(
-        table=tables.visits,
-        wanted=wanted + _nobody_did_it(search),
-        at=_visits.at,
-        name=_visits.checkpoint,
-        number=_visits.event,
+    source = _Source(
+        table=tables.visits, wanted=wanted, at=_visits.at, name=_visits.checkpoint, number=_visits.event
     )
+    if search.person is None:
+        return [source]
+    # With IS in place of =, SQLite reads one checkpoint's few visits and not all of the person's.
+    return [
+        replace(source, wanted=[*wanted, _visits.by == name, _visits.by_id.is_not_distinct_from(by_id)])
+        for name, by_id in search.person
+    ]
 
 
 def _find_lapses(search: Search) -> _Source:
@@ -148,7 +157,7 @@ def _find_alerts(search: Search) -> _Source:
     wanted = [_alerts_at(search.place)] if search.place else []
     if search.route:
         wanted.append(_alerts_of_route(search.route))
-    if search.person:
+    if search.person is not None:
         wanted.append(_ALERT_ID.in_(select(_actions.alert).where(_done_by(search.person, tables.actions))))
     if status := search.alerts.status:
         wanted.append(_alerts.status.in_(status))
@@ -165,7 +174,7 @@ def _find_mutes(search: Search) -> _Source:
     wanted = [_mutes.checkpoint == search.place.checkpoint] if search.place else []
     if search.route:
         wanted.append(_mutes.checkpoint.in_([route_key(search.route), *search.route_points]))
-    if search.person:
+    if search.person is not None:
         wanted.append(_done_by(search.person, tables.mutes))
     return _Source(
         table=tables.mutes, wanted=wanted, at=_mutes.start, lasts_until=_mutes.end, name=_mutes.checkpoint
@@ -174,8 +183,11 @@ def _find_mutes(search: Search) -> _Source:
 
 def _find_outages(search: Search) -> _Source:
     wanted: list[Condition] = [_stretches.cause.in_(BLIND_CAUSES), *_nobody_did_it(search)]
+    if not search.has_phones:
+        wanted.append(_stretches.device != PHONES)
     if place := search.place:
-        whole = _stretches.device.in_([WHOLE_SITE, *place.devices]) & _stretches.source.is_(None)
+        owners = [WHOLE_SITE, *place.devices, *([PHONES] if place.takes_phones else [])]
+        whole = _stretches.device.in_(owners) & _stretches.source.is_(None)
         wanted.append(whole | tuple_(_stretches.device, _stretches.source).in_(place.sources))
     return _Source(
         table=tables.stretches, wanted=wanted, at=_stretches.start, lasts_until=_stretches.end, number=ROW_ID
@@ -190,7 +202,7 @@ def _find_actions(search: Search) -> _Source:
     if route := search.route:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
         wanted.append((_actions.checkpoint == route_key(route)) | on_its_alerts)
-    if search.person:
+    if search.person is not None:
         wanted.append(_done_by(search.person, tables.actions))
     return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
 
@@ -207,6 +219,7 @@ def _alerts_at(place: Place) -> Condition:
         (_alerts.subject == place.checkpoint) & _alerts.rule.in_(CHECKPOINT_RULES),
         _alerts.subject.in_(subjects) & _alerts.rule.in_(_DEVICE_RULES),
         *(subject & (_alerts.rule == "event") for subject in alarms),
+        _alerts.rule == "web_down" if place.takes_phones else false(),
     )
 
 
@@ -214,17 +227,17 @@ def _alerts_of_route(route: str) -> Condition:
     return (_alerts.subject == route) & (_alerts.rule == "round")
 
 
-def _done_by(person: Person, table: Table) -> Condition:
-    from_before_ids = table.c.author_id.is_(None) & table.c.author.in_(person.names)
-    return table.c.author_id.in_(person.ids) | from_before_ids
+def _done_by(person: list[Signature], table: Table) -> Condition:
+    """Under one of his ids, or under one of his names before people had ids."""
+    from_before_ids = table.c.author_id.is_(None) & table.c.author.in_([each.name for each in person])
+    return table.c.author_id.in_([each.id for each in person if each.id]) | from_before_ids
 
 
 def _nobody_did_it(search: Search) -> list[Condition]:
-    return [false()] if search.person else []
+    return [] if search.person is None else [false()]
 
 
 _SOURCES = {
-    "visit": _find_visits,
     "lapse": _find_lapses,
     "alert": _find_alerts,
     "mute": _find_mutes,

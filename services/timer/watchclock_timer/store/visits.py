@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, delete, func, select, update
+from sqlalchemy import Row, bindparam, delete, func, select, text, update
 
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, clip, merge
 
 from ..rules.presence import LONGEST_STAY
+from ..rules.roster import Signature
 from ..rules.round_counts import Maker, Seen
 from . import tables
 from .base import Store
@@ -34,6 +35,25 @@ _SEEN = (
     .where(_visits.at.between(bindparam("first"), bindparam("last")))
     .order_by(_visits.checkpoint, _visits.at)
 )
+
+# DISTINCT would read millions of rows. This hops along the index from each name and id to the next.
+_INDEXED = f"FROM visits INDEXED BY visits_by_name WHERE {tables.NAMED}"
+_VISITORS = text(f"""
+    WITH RECURSIVE
+    names(name) AS (
+        SELECT min("by") {_INDEXED}
+        UNION ALL
+        SELECT (SELECT min("by") {_INDEXED} AND "by" > name) FROM names WHERE name IS NOT NULL
+    ),
+    ids(name, id) AS (
+        SELECT name, '' FROM names WHERE name IS NOT NULL
+        UNION ALL
+        SELECT name, (SELECT min(by_id) {_INDEXED} AND "by" = name AND by_id > id)
+        FROM ids WHERE id IS NOT NULL
+    )
+    SELECT name, nullif(id, ''), (SELECT max(at) {_INDEXED} AND "by" = name AND by_id IS nullif(id, ''))
+    FROM ids WHERE id IS NOT NULL
+""")
 
 
 class VisitTimes(NamedTuple):
@@ -118,6 +138,11 @@ class VisitStore(Store):
                 maker = Maker(by, by_id, how or "device", sent_by) if by else None
                 found[name].append(Seen(at, received_at, maker))
         return found
+
+    def visitors(self) -> list[tuple[Signature, int]]:
+        """Each name and id under which a visit has been made, and when the latest was."""
+        rows = self._execute(_VISITORS)
+        return [(Signature(name, by_id), at) for name, by_id, at in rows if at is not None]
 
     def latest_in_each_step(
         self, checkpoints: Collection[str], since: int, step: int

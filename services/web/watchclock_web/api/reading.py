@@ -45,6 +45,7 @@ class AlertsQuery(Dated):
 
 
 class VisitsQuery(Paged, Ranged):
+    person: str | None = Field(None, max_length=200, description="His id, or any name that he has had.")
     checkpoint: str | None = None
 
 

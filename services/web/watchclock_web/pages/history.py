@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template
 from flask.typing import ResponseReturnValue
 
+from watchclock_reports.round_evidence import walkers
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.messages.timeline import (
@@ -18,7 +19,8 @@ from watchclock_shared.messages.timeline import (
     Sort,
 )
 from watchclock_shared.messages.views import Page
-from watchclock_shared.vocabulary import KINDS, fold
+from watchclock_shared.text.visits import was_sent_late
+from watchclock_shared.vocabulary import KINDS, PHONE, fold
 
 from ..access.roles import needs
 from ..api.inputs import read_query
@@ -27,6 +29,7 @@ from ..context import ask, context
 from .history_filter import HistoryQuery, for_time_field, link_to_page, link_to_tab
 
 history = Blueprint("history", __name__)
+PHONE_KINDS = {"scan": "Scan or “I'm OK”", "unread_photo": "Unreadable photograph", "panic": "Panic"}
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
     except Refusal as refusal:
         error = refusal
     removed = choices.removed_checkpoints if choices else {}
+    kinds = (KINDS - {"heartbeat"}) | (PHONE_KINDS.keys() if site.uses_phones else set())
     html = render_template(
         template,
         tab=tab,
@@ -95,8 +99,12 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
         routes=choices.routes if choices else {route.id: route.label for route in site.routes},
         route_in=route_in,
         names=removed | {point.id: point.label for point in site.checkpoints},
-        kinds=sorted((KINDS - {"heartbeat"}) | ({query.kind} if query.kind else set())),
+        kinds=sorted(kinds | ({query.kind} if query.kind else set())),
         points_at=lambda event: site.checkpoints_at.get((event.device, fold(event.source))),
+        PHONE=PHONE,
+        PHONE_KINDS=PHONE_KINDS,
+        walkers=walkers,
+        was_sent_late=was_sent_late,
         link_to_tab=link_to_tab,
         link_to_page=link_to_page,
         for_time_field=for_time_field,

@@ -1,0 +1,92 @@
+"""Everyone who has made a visit or done something, each under one name however often that has changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.vocabulary import fold
+
+
+class Signature(NamedTuple):
+    """What a visit or an action says of its maker. A device may give a name with no id."""
+
+    name: str
+    id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    id: str  # `name:...` for someone who is known only by a name
+    name: str  # no two members have the same
+    signatures: tuple[Signature, ...]
+
+
+class Roster:
+    def __init__(self, last_used: Iterable[tuple[Signature, int]], present_names: Mapping[str, str]) -> None:
+        """`last_used` says when each signature was. `present_names` are those of accounts, by id."""
+        oldest_first = [signature for signature, _ in sorted(last_used, key=lambda pair: pair[1])]
+        self._ids_by_name: dict[str, set[str]] = defaultdict(set)
+        for name, author_id in oldest_first:
+            if author_id:
+                self._ids_by_name[fold(name)].add(author_id)
+        signatures_of: dict[str, list[Signature]] = defaultdict(list)
+        for signature in oldest_first:
+            signatures_of[self._id_of(signature)].append(signature)
+        self._members = _members(signatures_of, present_names)
+        self._by_signature = {each: member for member in self.members for each in member.signatures}
+
+    @property
+    def members(self) -> list[Member]:
+        return sorted(self._members.values(), key=lambda member: fold(member.name))
+
+    def of(self, name: str, author_id: str | None) -> Member:
+        return self._by_signature[Signature(name, author_id)]
+
+    def matching(self, text: str) -> list[Member]:
+        """The one with this id, or else all who have or have had this name."""
+        if text in self._members:
+            return [self._members[text]]
+        wanted = fold(text)
+        return [
+            member
+            for member in self.members
+            if wanted == fold(member.name) or any(fold(each.name) == wanted for each in member.signatures)
+        ]
+
+    def only_one(self, text: str) -> Member:
+        """A report on one guard must never hold what another did under the same name."""
+        ever = self.matching(text)
+        found = [member for member in ever if fold(member.name) == fold(text)] or ever
+        if not found:
+            raise Refusal(f'Nobody called "{text[:200]}" has made a visit or done anything here', 404)
+        if len(found) > 1:
+            choices = ", ".join(member.name for member in found[:10])
+            raise Refusal(f'Several people have been called "{text}"; choose one of: {choices}')
+        return found[0]
+
+    def _id_of(self, signature: Signature) -> str:
+        """A bare name is taken for the person who has had it, unless several have."""
+        if signature.id:
+            return signature.id
+        ids = self._ids_by_name.get(fold(signature.name), set())
+        return next(iter(ids)) if len(ids) == 1 else f"name:{fold(signature.name)}"
+
+
+def _members(
+    signatures_of: dict[str, list[Signature]], present_names: Mapping[str, str]
+) -> dict[str, Member]:
+    """Namesakes are numbered, as when a guard has left and another has been given his name."""
+    names = {
+        member_id: present_names.get(member_id, signatures[-1].name)
+        for member_id, signatures in signatures_of.items()
+    }
+    holders = Counter(map(fold, names.values()))
+    numbered: Counter[str] = Counter()
+    members = {}
+    for member_id, name in sorted(names.items()):
+        numbered[fold(name)] += 1
+        unique = f"{name} ({numbered[fold(name)]})" if holders[fold(name)] > 1 else name
+        members[member_id] = Member(member_id, unique, tuple(dict.fromkeys(signatures_of[member_id])))
+    return members
