@@ -25,7 +25,10 @@ def test_the_wall_asks_who_is_acting_and_a_badge_names_its_holder(install):
         expect(asking.get_by_role("button")).to_have_text(["<b>Aisha", "Someone else", "Cancel"])
         asking.get_by_role("button", name="Aisha").press("Enter")
         eventually(
-            lambda: [alert["acked_by"] for alert in site.items("alerts", rule="alarm")] == ["<b>Aisha"]
+            lambda: (
+                [alert["acked_by"] for alert in site.items("alerts", subject="box/lobby/fire")]
+                == ["<b>Aisha"]
+            )
         )
 
     def badge_names_her():

@@ -151,6 +151,7 @@ class Timer:
                     schedules=committed.schedules,
                     judged_until=committed.judged_until or self._host.clock.now(),
                     listening=self._listening,
+                    clock_now=self._host.clock.now(),
                 )
         except StorageError as error:
             raise Refusal(explain(error, SCHEMA.filename), 503) from None
