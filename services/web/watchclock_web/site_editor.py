@@ -37,6 +37,10 @@ class SiteEditor:
             return str(refusal)
         return None
 
+    def version(self) -> str:
+        """For a form to hand back as `based_on`."""
+        return self._thread.run(self._file().version, _QUEUE_SECONDS)
+
     def edit(self, change: Callable[[Draft], None], based_on: str | None = None) -> None:
         """Once it returns, the change is in force in this service. The others follow within a second."""
 
