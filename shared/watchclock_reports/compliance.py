@@ -55,7 +55,7 @@ def working(report: Report) -> list[str]:
 
 def _is_range(item: Figures) -> bool:
     # The count of lapses would not do, since one that fell due in an earlier period can be overdue in this.
-    return item.unverified_overdue_seconds > 0
+    return item.unverified_overdue_seconds > 0 and item.rule != "welfare"
 
 
 def _is_charged_later(item: Figures) -> bool:

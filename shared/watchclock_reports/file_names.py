@@ -1,5 +1,6 @@
 """What a downloaded report is called. Reports of different periods never share a name."""
 
+import re
 from datetime import time, timedelta, tzinfo
 
 from watchclock_shared.text.times import clocks_change_near
@@ -10,6 +11,11 @@ from watchclock_shared.time.spans import Span
 def file_stem(site_id: str, period: Span, zone: tzinfo) -> str:
     """Such as `patrol-report-maple-2026-03-01-to-2026-03-31`. It sorts by the period's start."""
     return f"patrol-report-{site_id}-{_period(period, zone)}"
+
+
+def name_part(name: str) -> str:
+    """As much of a person's name as is safe in a header and in a file's name."""
+    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "guard"
 
 
 def _period(period: Span, zone: tzinfo) -> str:

@@ -1,5 +1,6 @@
 """What a reader must be told so as not to misread a report, the same on screen and in the PDF."""
 
+from collections import Counter
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,11 +10,15 @@ from watchclock_shared.text.labels import CAUSE_WORDS
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import instant, local
+from watchclock_shared.traits import TRAITS
 
 from .words import percent
 
 NOT_BEGUN = "This period has not begun, so there is nothing to report yet."
 JOBS_APART = "Jobs are not part of the site's totals or its compliance."
+WELFARE_APART = (
+    "Welfare checks are for a guard's safety. They are not part of the site's totals or its compliance."
+)
 BY_THRESHOLD = "Compliance is about checkpoints with a threshold. Rounds are no part of it."
 CARRIED_OVER = (
     "These fell due before this period, so they are not in its counts. "
@@ -26,8 +31,9 @@ def has_begun(report: Report) -> bool:
 
 
 def has_compliance(report: Report) -> bool:
-    """A report whose checkpoints are only on routes is about rounds, and has no such figure."""
-    return not report.routes or any(item.in_total and not item.is_only_on_routes for item in report.items)
+    """A report that has only rounds or welfare checks has no such figure."""
+    is_empty = not report.routes and not report.items
+    return is_empty or any(item.in_total and not item.is_only_on_routes for item in report.items)
 
 
 def has_lapses(report: Report) -> bool:
@@ -36,7 +42,7 @@ def has_lapses(report: Report) -> bool:
 
 
 def tabled(report: Report) -> list[Figures]:
-    """Those with a threshold come first. A report that is about rounds has a table only for its jobs."""
+    """Those with a threshold come first. A report that is about rounds has only jobs and welfare checks."""
     if has_compliance(report):
         return sorted(report.items, key=lambda item: item.is_only_on_routes)
     return [item for item in report.items if not item.in_total]
@@ -58,7 +64,7 @@ def no_outages(report: Report) -> str:
     if report.routes_total and report.routes_total.points.unverified:
         return "No outage was recorded, but some points of rounds were not watched throughout."
     share = report.total.watched_share
-    if report.routes and share in (None, 1):
+    if (report.routes and share in (None, 1)) or not has_compliance(report):
         # The share is only of the duty of checkpoints with a threshold, so it cannot speak for rounds.
         return "No outage was recorded."
     if share is None:
@@ -69,18 +75,22 @@ def no_outages(report: Report) -> str:
     return f"No outage was recorded, and all duty time{so_far} was watched."
 
 
-def job_lapses(report: Report) -> str | None:
+def lapses_apart(report: Report) -> str | None:
     """Why the list of lapses is longer than the site's counts."""
     apart = left_out_of_total(report)
-    count = sum(lapse.checkpoint in apart for lapse in report.lapses)
-    if not count:
-        return None
-    which = "1 lapse is a job's" if count == 1 else f"{count:,} lapses are jobs'"
-    return f"{which}, and so not in the site's totals."
+    counts = Counter(apart[lapse.checkpoint].lower() for lapse in report.lapses if lapse.checkpoint in apart)
+    which = [
+        f"1 lapse is a {sort}'s" if count == 1 else f"{count:,} lapses are {sort}s'"
+        for sort, count in counts.items()
+    ]
+    return f"{' and '.join(which)}, and so not in the site's totals." if which else None
 
 
-def left_out_of_total(report: Report) -> set[str]:
-    return {item.checkpoint for item in report.items if not item.in_total}
+def left_out_of_total(report: Report) -> dict[str, str]:
+    """What each such checkpoint is, by its id."""
+    return {
+        item.checkpoint: TRAITS[item.rule].label for item in report.items if item.rule and not item.in_total
+    }
 
 
 def time_carried(lapse: Lapse, report: Report) -> str:

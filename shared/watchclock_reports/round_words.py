@@ -6,8 +6,10 @@ from typing import Literal
 from watchclock_shared.messages.report import Report
 from watchclock_shared.messages.round_report import Cell, Grid, GridRound, RouteFigures
 from watchclock_shared.text.labels import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
-from watchclock_shared.text.times import say_clock
+from watchclock_shared.text.times import say_clock, say_time
 from watchclock_shared.time.instants import local
+
+from .words import isolated
 
 CellClass = Cell | Literal["late"]
 
@@ -70,6 +72,36 @@ def round_notes(round: GridRound) -> str:
     if round.verdict != round.first_verdict:
         notes.append(f"first {ROUND_WORDS[round.first_verdict].lower()}")
     return ", ".join(notes)
+
+
+def who_walked(round: GridRound, zone: tzinfo) -> str | None:
+    """Each name with the numbers of its points, and then both times of each late scan."""
+    numbers: dict[str, list[int]] = {name: [] for name in round.walkers}
+    late = []
+    for number, (name, received_at) in enumerate(zip(round.by, round.received_at, strict=True), 1):
+        if name:
+            numbers[name].append(number)
+        at = round.visited_at[number - 1]
+        if at is not None and received_at is not None:
+            late.append(
+                f"point {number} made {say_clock(at, zone)}, arrived {say_time(received_at, zone, at)}"
+            )
+    sentences = [f"{isolated(name)}: {_runs(his)}." for name, his in numbers.items()]
+    if late:
+        sentences.append(f"Sent late: {'; '.join(late)}.")
+    return " ".join(sentences) or None
+
+
+def _runs(numbers: list[int]) -> str:
+    """Numbers that follow one another are given as a range."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"point {listed}" if len(numbers) == 1 else f"points {listed}"
 
 
 def drawn_cells(round: GridRound, zone: tzinfo) -> list[tuple[CellClass, str]]:

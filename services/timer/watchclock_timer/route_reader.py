@@ -64,6 +64,19 @@ class RouteReader:
         visits = self._ledger.visits.seen_at(checkpoints, start, max(each.slot.closes for each in rounds))
         return list(count_rounds(rounds, visits, map(self.from_store, earlier)))
 
+    def without_late_scans(self, expected: Expected) -> Counted:
+        """How one round would have been counted if no scan that was sent late had come at all."""
+        start = expected.counts_from
+        closing_from = start - expected.terms.timetable.apart
+        earlier = list(
+            map(self.from_store, self._ledger.rounds.before(self.route, expected.key, closing_from))
+        )
+        if expected.key > self.state.stored_to:
+            earlier += [each for each in self.unstored if each.expected.key < expected.key]
+        visits = self._ledger.visits.seen_at(expected.terms.checkpoints, start, expected.slot.closes)
+        punctual = {name: [each for each in seen if not each.is_late_scan] for name, seen in visits.items()}
+        return next(count_rounds([expected], punctual, earlier))
+
     def from_store(self, stored: StoredRound) -> Counted:
         return Counted(Expected(self.route, stored.slot, self.plan.terms_at(stored.slot.opens)), stored.count)
 

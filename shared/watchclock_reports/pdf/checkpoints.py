@@ -7,7 +7,7 @@ from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
 from ..compliance import SaidCompliance, say_compliance
-from ..remarks import JOBS_APART, left_out_of_total, tabled
+from ..remarks import JOBS_APART, WELFARE_APART, tabled
 from ..words import DASH, isolated, percent
 from ..worst import worst_checkpoints
 
@@ -37,6 +37,8 @@ class Checkpoints:
     jobs: list[FigureRow]
     jobs_apart: str | None
     """A sentence that says that the total leaves jobs out, if it does."""
+    welfare: list[FigureRow]
+    welfare_apart: str
     left_out: str | None
     """A sentence that says how many are not shown, if any."""
 
@@ -51,10 +53,12 @@ def checkpoints_of(report: Report) -> Checkpoints:
             f"The other {len(listed) - len(shown):,} are in the CSV, and the totals include them."
         )
     return Checkpoints(
-        points=[figure_row(item) for item in shown if item.rule != "job"],
+        points=[figure_row(item) for item in shown if item.rule not in ("job", "welfare")],
         total=figure_row(replace(report.total, name="All checkpoints")),
         jobs=[figure_row(item) for item in shown if item.rule == "job"],
-        jobs_apart=JOBS_APART if left_out_of_total(report) else None,
+        jobs_apart=JOBS_APART if any(item.rule == "job" and not item.in_total for item in listed) else None,
+        welfare=[figure_row(item) for item in listed if item.rule == "welfare"],
+        welfare_apart=WELFARE_APART,
         left_out=left_out,
     )
 

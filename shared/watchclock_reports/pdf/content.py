@@ -10,6 +10,7 @@ from watchclock_shared.messages.report import Report
 
 from ..remarks import has_compliance, has_lapses
 from .checkpoints import Checkpoints, checkpoints_of
+from .guards import Guards, guards_of
 from .heat_map import HeatMap, heat_map_of
 from .lists import (
     LapseRow,
@@ -45,6 +46,7 @@ class Content:
     has_compliance: bool
     has_lapses: bool
     checkpoints: Checkpoints
+    guards: Guards | None
     heat_map: HeatMap
     carried_over: Listing[LapseRow]
     lapses: Listing[LapseRow]
@@ -61,6 +63,7 @@ def content_of(report: Report) -> Content:
         has_compliance=has_compliance(report),
         has_lapses=has_lapses(report),
         checkpoints=checkpoints_of(report),
+        guards=guards_of(report),
         heat_map=heat_map_of(report),
         carried_over=carried_over_of(report),
         lapses=lapses_of(report),

@@ -95,7 +95,7 @@ def carried_over_of(report: Report) -> Listing[LapseRow]:
 
 
 def lapses_of(report: Report) -> Listing[LapseRow]:
-    return _lapse_listing(report, report.lapses, introduction=remarks.job_lapses(report))
+    return _lapse_listing(report, report.lapses, introduction=remarks.lapses_apart(report))
 
 
 def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None) -> Listing[LapseRow]:
@@ -104,7 +104,7 @@ def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None
     apart = remarks.left_out_of_total(report)
 
     def row(lapse: Lapse) -> LapseRow:
-        notes = ["Job, not in the totals"] if lapse.checkpoint in apart else []
+        notes = [f"{apart[lapse.checkpoint]}, not in the totals"] if lapse.checkpoint in apart else []
         if lapse.due_at < report.start:
             notes.append(remarks.time_carried(lapse, report))
         return LapseRow(
@@ -136,16 +136,19 @@ def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
 
     def row(alert: Alert) -> WithdrawalRow:
         name = (routes if alert.rule == "round" else names).get(alert.subject, alert.subject)
+        withdrawal = say_withdrawal(alert, zone, isolated_names)
+        if alert.withdrawn_by and (maker := alert.withdrawn_by.by):
+            withdrawal = withdrawal.replace(maker, isolated(maker))
         return WithdrawalRow(
             checkpoint=isolated(name),
             times=_times(alert.opened_at, alert.resolved_at, zone),
             # These are English sentences that may hold the name, and it must not pull their numbers about.
             title=alert.title.replace(name, isolated(name)),
             detail=alert.detail.replace(name, isolated(name)),
-            withdrawal=say_withdrawal(alert, zone, isolated_names),
+            withdrawal=withdrawal,
         )
 
-    return _latest_rows(report.withdrawals, row, if_empty="No alert was withdrawn.")
+    return latest_rows(report.withdrawals, row, if_empty="No alert was withdrawn.")
 
 
 def mutes_of(report: Report) -> Listing[MuteRow]:
@@ -163,7 +166,7 @@ def mutes_of(report: Report) -> Listing[MuteRow]:
         )
 
     what = "route or checkpoint" if report.routes else "checkpoint"
-    return _latest_rows(named_mutes(report), row, if_empty=f"No {what} was muted, and no break was taken.")
+    return latest_rows(named_mutes(report), row, if_empty=f"No {what} was muted, and no break was taken.")
 
 
 def outages_of(report: Report) -> Listing[OutageRow]:
@@ -179,10 +182,10 @@ def outages_of(report: Report) -> Listing[OutageRow]:
             cause=cause[0].upper() + cause[1:],
         )
 
-    return _latest_rows(report.outages, row, if_empty=remarks.no_outages(report))
+    return latest_rows(report.outages, row, if_empty=remarks.no_outages(report))
 
 
-def _latest_rows(items: list[Item], row: Callable[[Item], Row], if_empty: str) -> Listing[Row]:
+def latest_rows(items: list[Item], row: Callable[[Item], Row], if_empty: str) -> Listing[Row]:
     left_out = None
     if len(items) > MOST_ROWS:
         left_out = (

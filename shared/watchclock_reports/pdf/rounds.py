@@ -42,6 +42,7 @@ class GridRow:
     verdict: RoundVerdict | None
     verdict_words: str
     notes: str
+    who: str | None
     cells: list[CellClass]
     visits: list[str] | None
     """The time in each cell, if the cells are wide enough."""
@@ -144,6 +145,7 @@ def _grid_row(round: GridRound, part: slice, zone: tzinfo) -> GridRow:
         verdict=round.verdict,
         verdict_words=ROUND_WORDS[round.verdict],
         notes=round_words.round_notes(round),
+        who=round_words.who_walked(round, zone),
         cells=[kind for kind, _ in drawn],
         visits=[time for _, time in drawn] if len(drawn) <= MOST_COLUMNS_WITH_TIMES else None,
     )

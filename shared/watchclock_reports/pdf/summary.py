@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.messages.report import Report
 
 from ..compliance import formula, working
+from ..guard_words import chosen_guard
 from ..remarks import BY_THRESHOLD, NOT_BEGUN, has_begun, remarks
 from ..words import isolated, period, route_names, stamp
 from .checkpoints import FigureRow, figure_row
@@ -16,6 +17,8 @@ class Summary:
     site: str
     route: str | None
     """Its name, if the report was narrowed to one."""
+    guard: str | None
+    """His name, if the report is of what one person did."""
     period: str
     timezone: str
     as_of: str
@@ -29,9 +32,11 @@ class Summary:
 
 
 def summary_of(report: Report) -> Summary:
+    guard = chosen_guard(report)
     return Summary(
         site=isolated(report.site),
         route=isolated(route_names(report)[report.route]) if report.route else None,
+        guard=isolated(guard.name) if guard else None,
         period=period(report),
         timezone=report.timezone,
         as_of=stamp(report.as_of, ZoneInfo(report.timezone)),

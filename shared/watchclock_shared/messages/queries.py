@@ -6,14 +6,13 @@ from typing import Literal
 from ..time.spans import Span
 from ..traits import Rule
 from ..vocabulary import State, Status, Verdict
-from .commands import Deed, ReceiptOutcome
+from .doings import Action
 from .evidence import Lapse, Mute
 from .question import Paging, Question
 from .report import Report
 from .rounds import Round
 from .route_cards import RouteCards
 from .views import Alert, AlertEvent, CheckpointView, DeviceView, EventView, Page, WatcherView
-from .wire import Instant
 
 LONGEST_PAGE = 1000
 
@@ -58,12 +57,17 @@ class AskLapses(Question[Page[Lapse]], Paging):
 
 @dataclass
 class AskReport(Question[Report]):
-    """With `whole_grids` no round is left out of the grids, and too many are refused."""
+    """With `whole_grids` no round is left out of the grids, and too many are refused.
+
+    `whole_list` does the same for one of the lists of what people did. `guard` is an id or a name.
+    """
 
     start: int
     end: int
     route: str | None = None
     whole_grids: bool = False
+    guard: str | None = None
+    whole_list: Literal["visits", "actions"] | None = None
 
 
 @dataclass
@@ -85,22 +89,6 @@ class Standing:
 @dataclass
 class AskStanding(Question[Standing]):
     pass
-
-
-@dataclass
-class Action:
-    """Something that a person did, or a push that was made for an alert."""
-
-    at: Instant
-    author: str
-    author_id: str | None
-    by_person: bool  # if not, the author is a target
-    kind: Deed | ReceiptOutcome
-    duration_seconds: int | None
-    what: str  # for a person, the kind and duration in words; for a push, the kind again
-    about: str
-    text: str | None
-    alert: str | None
 
 
 @dataclass

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 
 from ..vocabulary import BlindCause, Cause, CheckpointRule
+from .doings import Action, VisitView
 from .evidence import From, Lapse, Mute, To
+from .guard_report import ChangedVerdict, GuardFigures, GuardName, GuardRound
 from .round_report import Grid, PointCounts, RouteFigures, RouteMute
 from .rounds import Round
 from .views import Alert
@@ -46,7 +48,7 @@ class Figures:
     unverified_overdue_seconds: int  # by how much unverified lapses ran over their threshold
     unexcused_seconds: int  # duty time, watched or not, that is in no mute and no excused lapse
     carried_over: int  # lapses that fell due earlier and ran into the period; they are in no other count
-    in_total: bool  # false for a job, unless the report has nothing else
+    in_total: bool  # false for a welfare check, and for a job unless the report has nothing else
     on_rounds: PointCounts | None = None  # null if no round that is counted asked for it
 
     @property
@@ -96,12 +98,16 @@ class UnwatchedTime:
 
 @dataclass(slots=True)
 class Report:
-    """`items` has each checkpoint; `total` leaves out jobs, unless there is nothing else.
+    """`items` has each checkpoint; `total` leaves out welfare checks, and jobs unless there is nothing else.
 
     `lapses` fell due in the period. `carried_over` fell due before it, and were still overdue in it.
 
     `routes` counts every round that opened in the period. On a large site, `grids` and `rounds_not_done` have
     only the worst. `route` is the one that the report was narrowed to, if it was.
+
+    From `people` on, all is empty unless some visit on the site names someone. `guard` is the id of the one
+    who was asked for. That narrows `guards`, `changed_verdicts` and `actions`, fills `visits` and
+    `guard_rounds`, and changes no figure of the site's. Those lists have the latest, if there are many.
     """
 
     site: str
@@ -125,4 +131,12 @@ class Report:
     grids: list[Grid] = field(default_factory=list)
     rounds_not_done: list[Round] = field(default_factory=list)
     route_mutes: list[RouteMute] = field(default_factory=list)
+    people: list[GuardName] = field(default_factory=list)
+    guard: str | None = None
+    guards: list[GuardFigures] = field(default_factory=list)
+    changed_verdicts: list[ChangedVerdict] = field(default_factory=list)
+    late_rounds_not_examined: int = 0  # they have late scans, and are older than the many that were
+    actions: list[Action] = field(default_factory=list)
+    visits: list[VisitView] = field(default_factory=list)
+    guard_rounds: list[GuardRound] = field(default_factory=list)
     next: None = None

@@ -1,6 +1,6 @@
 """What the patrol report says of routes and their rounds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .evidence import From, To
@@ -51,7 +51,10 @@ class GridPoint:
 
 @dataclass(slots=True, kw_only=True)
 class GridRound:
-    """`cells` and `visited_at` have one entry for each of the grid's points."""
+    """`cells` and `visited_at` have one entry for each of the grid's points.
+
+    So have `by` and `received_at`, unless the round names nobody. `received_at` is for a scan sent late.
+    """
 
     id: str
     opens_at: Instant
@@ -61,6 +64,12 @@ class GridRound:
     flags: list[Flag]
     cells: list[Cell]
     visited_at: list[Instant | None]
+    by: list[str | None] = field(default_factory=list)
+    received_at: list[Instant | None] = field(default_factory=list)
+
+    @property
+    def walkers(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self.by)))
 
 
 @dataclass(slots=True, kw_only=True)

@@ -89,11 +89,6 @@ class Round:
     def visited(self) -> int:
         return sum(point.verdict == "visited" for point in self.points)
 
-    @property
-    def walkers(self) -> list[str]:
-        """Whoever is named by a visit that it counts."""
-        return list(dict.fromkeys(point.by for point in self.points if point.by))
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Progress:

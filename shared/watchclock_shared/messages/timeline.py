@@ -5,38 +5,17 @@ from typing import Literal, get_args
 
 from ..time.durations import FOREVER
 from ..traits import Rule
-from ..vocabulary import CheckpointRule, How, Status
+from ..vocabulary import CheckpointRule, Status
+from .doings import Action, VisitView
 from .evidence import Lapse, Mute
-from .queries import Action
 from .question import Paging, Question
 from .report import Outage
 from .rounds import Round
 from .views import Alert, CheckpointView, EventView, Page
-from .wire import Instant
 
 Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "action"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
 """Of things that happened at one instant, an earlier sort is taken to have come first."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class VisitView:
-    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
-
-    `until` is the end of a visit that has a length, or the present while someone is still there.
-    `by` is its maker's name at the time. `sent_by` is whoever else was signed in on the phone that sent it.
-    """
-
-    checkpoint: str
-    at: Instant
-    received_at: Instant
-    device_time: Instant | None
-    until: Instant | None
-    via: str | None
-    by: str | None
-    by_id: str | None
-    how: How
-    sent_by: str | None
 
 
 @dataclass

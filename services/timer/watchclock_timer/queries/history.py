@@ -3,10 +3,10 @@
 from typing import cast
 
 from watchclock_shared.messages.commands import Deed
+from watchclock_shared.messages.doings import Action
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.facts import RoundMissed
 from watchclock_shared.messages.queries import (
-    Action,
     AskAlerts,
     AskEvents,
     AskLapses,

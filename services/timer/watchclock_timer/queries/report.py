@@ -27,6 +27,7 @@ from ..rules.round_figures import total_of_routes
 from ..rules.schedule import Schedule, Terms
 from ..rules.sight import BLIND_CAUSES, PHONES
 from .outages import any_depend_on_phones, device_name
+from .report_guards import GuardsInReport
 from .report_rounds import reported_rounds, routes_during
 from .report_scope import Scope, one_route, whole_site
 from .snapshot import Snapshot
@@ -45,7 +46,8 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     past = (max(start, configured_at), min(ask.end, now))
 
     routes = routes_during(snapshot, period, ask.route)
-    rounds = reported_rounds(snapshot, period, routes, ask.whole_grids)
+    guards = GuardsInReport(snapshot, ask, period)
+    rounds = reported_rounds(snapshot, period, routes, ask.whole_grids, show_to=guards.see_rounds)
     if ask.route is None:
         scope = whole_site(snapshot, period, past)
     else:
@@ -64,11 +66,11 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         for name in scope.schedules
         if name in rows
     ]
-    has_only_rounds = bool(routes) and not totalled
+    has_no_compliance = bool(routes or points) and not totalled
     lapses.sort(key=lambda lapse: (lapse.due_at, lapse.checkpoint))
     mutes = [mute for mute in scope.evidence.mutes if mute.start < mute.end]
     outages = _outages(snapshot, scope, past, only_used=ask.route is not None)
-    return Report(
+    made = Report(
         site=snapshot.site.settings.label,
         timezone=snapshot.site.zone.key,
         start=start,
@@ -77,7 +79,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         formula=FORMULA,
         total=total([item for item in items if item.in_total]),
         items=items,
-        days=[] if has_only_rounds else heat_map(totalled, past, period, snapshot.site.zone, now),
+        days=[] if has_no_compliance else heat_map(totalled, past, period, snapshot.site.zone, now),
         lapses=[lapse for lapse in lapses if fell_due_in(period, lapse)],
         carried_over=[lapse for lapse in lapses if is_carried_into(period, lapse, now)],
         withdrawals=scope.withdrawals,
@@ -91,6 +93,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         rounds_not_done=rounds.not_done,
         route_mutes=list(_route_mutes(mutes)),
     )
+    return guards.added_to(made, scope)
 
 
 def _checkpoints(

@@ -1,6 +1,7 @@
 """Gathers the rounds for the patrol report."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
@@ -37,9 +38,16 @@ def routes_during(snapshot: Snapshot, period: Span, only: str | None) -> dict[st
 
 
 def reported_rounds(
-    snapshot: Snapshot, period: Span, routes: dict[str, list[RouteTerms]], whole_grids: bool
+    snapshot: Snapshot,
+    period: Span,
+    routes: dict[str, list[RouteTerms]],
+    whole_grids: bool,
+    show_to: Callable[[list[Outcome]], None],
 ) -> ReportedRounds:
-    """One route is read at a time, and only what may be shown is kept, so that a large site fits memory."""
+    """One route is read at a time, and only what may be shown is kept, so that a large site fits memory.
+
+    So whatever else needs every round is shown each route's in passing.
+    """
     _refuse_too_many(snapshot, period, routes, whole_grids)
     figures = []
     counts_at: dict[str, list[PointCounts]] = defaultdict(list)
@@ -47,6 +55,7 @@ def reported_rounds(
     not_done: list[Round] = []
     for route, terms in routes.items():
         outcomes, its_not_done = _outcomes(snapshot, period, route)
+        show_to(outcomes)
         by_checkpoint = counts_by_checkpoint(outcomes)
         for checkpoint, counts in by_checkpoint.items():
             counts_at[checkpoint].append(counts)

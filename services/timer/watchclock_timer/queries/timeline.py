@@ -3,8 +3,8 @@
 from dataclasses import fields
 from typing import Any
 
+from watchclock_shared.messages.doings import Action, VisitView
 from watchclock_shared.messages.evidence import Lapse, Mute
-from watchclock_shared.messages.queries import Action
 from watchclock_shared.messages.report import Outage
 from watchclock_shared.messages.timeline import (
     SORTS,
@@ -16,7 +16,6 @@ from watchclock_shared.messages.timeline import (
     Choices,
     Filter,
     Moment,
-    VisitView,
 )
 from watchclock_shared.messages.views import Alert, Page
 from watchclock_shared.messages.wire import decode

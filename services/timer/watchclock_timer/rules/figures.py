@@ -44,9 +44,12 @@ def is_carried_into(period: Span, lapse: Lapse, now: int) -> bool:
 
 
 def making_up_the_total(points: list[CheckpointPeriod], has_routes: bool) -> list[CheckpointPeriod]:
-    """Jobs say nothing about guards, so they make up the total only where there is nothing else."""
-    guarded = [point for point in points if point.terms.rule != "job"]
-    return guarded if guarded or has_routes else points
+    """Jobs say nothing about guards, so they make up the total only where there is nothing else.
+
+    A welfare check is for the guard's safety and is no measure of his work, so it never does.
+    """
+    guarded = [point for point in points if point.terms.rule not in ("job", "welfare")]
+    return guarded if guarded or has_routes else [point for point in points if point.terms.rule == "job"]
 
 
 def unwatched_times(points: list[CheckpointPeriod]) -> list[UnwatchedTime]:
@@ -85,6 +88,8 @@ def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> 
     # The part is rounded up and the whole is rounded down, which must not leave the part the larger.
     unexcused_seconds = max(length(unexcused) // SECOND, unverified_overdue_seconds)
     compliance = _compliance(overdue_seconds, judged_seconds)
+    at_least = _at_least(compliance, unverified_overdue_seconds, unexcused_seconds)
+    is_welfare = point.terms.rule == "welfare"
     return Figures(
         checkpoint=point.checkpoint,
         name=point.terms.name,
@@ -101,8 +106,8 @@ def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> 
         judged_seconds=judged_seconds,
         overdue_seconds=overdue_seconds,
         watched_share=_share(watched_seconds, duty_seconds),
-        compliance=compliance,
-        compliance_at_least=_at_least(compliance, unverified_overdue_seconds, unexcused_seconds),
+        compliance=None if is_welfare else compliance,
+        compliance_at_least=None if is_welfare else at_least,
         unverified_overdue_seconds=unverified_overdue_seconds,
         unexcused_seconds=unexcused_seconds,
         carried_over=sum(is_carried_into(period, lapse, now) for lapse in point.lapses),

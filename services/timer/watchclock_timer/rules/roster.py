@@ -42,7 +42,14 @@ class Roster:
         return sorted(self._members.values(), key=lambda member: fold(member.name))
 
     def of(self, name: str, author_id: str | None) -> Member:
-        return self._by_signature[Signature(name, author_id)]
+        """A stored round may name someone whose visits have all been pruned."""
+        signature = Signature(name, author_id)
+        if signature not in self._by_signature:
+            member_id = self._id_of(signature)
+            self._by_signature[signature] = self._members.get(
+                member_id, Member(member_id, name, (signature,))
+            )
+        return self._by_signature[signature]
 
     def matching(self, text: str) -> list[Member]:
         """The one with this id, or else all who have or have had this name."""

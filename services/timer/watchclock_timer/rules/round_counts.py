@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from watchclock_shared.messages.rounds import Flag
+from watchclock_shared.text.visits import was_sent_late
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import How
 
@@ -30,6 +31,10 @@ class Seen(NamedTuple):
     received_at: int
     by: Maker | None = None
 
+    @property
+    def is_late_scan(self) -> bool:
+        return self.by is not None and was_sent_late(self.by.how, self.at, self.received_at)
+
 
 @dataclass(frozen=True, slots=True)
 class Share:
@@ -48,11 +53,6 @@ class Count:
     arrived_late: dict[str, int] = field(default_factory=dict)  # when, by checkpoint
     shares: tuple[Share, ...] = ()
 
-    @property
-    def makers(self) -> dict[int, Maker]:
-        """By a point's place in the round, for those whose visit names someone."""
-        return {place: share.by for share in self.shares for place in share.points}
-
 
 @dataclass(frozen=True, slots=True)
 class Counted:
@@ -64,6 +64,20 @@ class Counted:
         """By checkpoint, for those that were visited."""
         pairs = zip(self.expected.terms.checkpoints, self.count.times, strict=True)
         return {checkpoint: at for checkpoint, at in pairs if at is not None}
+
+    @property
+    def makers(self) -> dict[str, Maker]:
+        """By checkpoint, for those whose visit names someone."""
+        checkpoints = self.expected.terms.checkpoints
+        return {checkpoints[place]: share.by for share in self.count.shares for place in share.points}
+
+    @property
+    def sent_late(self) -> dict[str, int]:
+        """By checkpoint, when each scan that was sent late arrived."""
+        if not self.count.arrived_late:
+            return {}
+        from_phones = {name for name, maker in self.makers.items() if maker.how != "device"}
+        return {name: at for name, at in self.count.arrived_late.items() if name in from_phones}
 
 
 def count_rounds(

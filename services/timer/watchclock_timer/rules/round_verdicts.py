@@ -24,7 +24,7 @@ class Surroundings:
 def judge_points(counted: Counted, around: Surroundings, now: int) -> list[RoundPoint]:
     checkpoints = counted.expected.terms.checkpoints
     times = counted.times
-    makers = counted.count.makers
+    makers = counted.makers
     is_due = now > counted.expected.slot.due
     sights = {name: around.sight(name, around.span) for name in checkpoints if is_due and name not in times}
     shortest = counted.expected.terms.shortest
@@ -33,7 +33,7 @@ def judge_points(counted: Counted, around: Surroundings, now: int) -> list[Round
     def judge(index: int, checkpoint: str) -> RoundPoint:
         name = around.names[checkpoint]
         if checkpoint in times:
-            maker = makers.get(index)
+            maker = makers.get(checkpoint)
             return RoundPoint(
                 checkpoint=checkpoint,
                 name=name,

@@ -52,6 +52,7 @@ class Search:
     end: int
     alerts: AlertFilter
     has_phones: bool  # whether any checkpoint has ever been visited with one
+    mutes_as_actions: bool = False  # History shows the mute itself instead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +111,14 @@ class TimelineReader:
         )
         rows = self._connection.execute(query)
         return [Found(Position(row[0], rank, row[1], row[2]), row) for row in rows]
+
+    def count_actions(self, search: Search) -> list[tuple[Signature, str, int]]:
+        """How many of each kind were done under each signature."""
+        groups = (_actions.author, _actions.author_id, _actions.kind)
+        during = (_actions.at >= search.start, _actions.at < search.end)
+        query = select(*groups, func.count()).where(*_find_actions(search).wanted, *during).group_by(*groups)
+        rows = self._connection.execute(query)
+        return [(Signature(name, author_id), kind, count) for name, author_id, kind, count in rows]
 
     def authors(self) -> list[tuple[Signature, int]]:
         """Each name and id under which a person has acted, and when he last did."""
@@ -195,7 +204,9 @@ def _find_outages(search: Search) -> _Source:
 
 
 def _find_actions(search: Search) -> _Source:
-    wanted: list[Condition] = [_actions.by_person.is_(True), _actions.kind.not_in(_SHOWN_AS_MUTES)]
+    wanted: list[Condition] = [_actions.by_person.is_(True)]
+    if not search.mutes_as_actions:
+        wanted.append(_actions.kind.not_in(_SHOWN_AS_MUTES))
     if place := search.place:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
         wanted.append((_actions.checkpoint == place.checkpoint) | on_its_alerts)

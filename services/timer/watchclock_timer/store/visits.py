@@ -1,5 +1,6 @@
 """Every visit to every checkpoint."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from sqlalchemy import Row, bindparam, delete, func, select, text, update
 
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, clip, merge
+from watchclock_shared.vocabulary import How
 
 from ..rules.presence import LONGEST_STAY
 from ..rules.roster import Signature
@@ -54,6 +56,17 @@ _VISITORS = text(f"""
     SELECT name, nullif(id, ''), (SELECT max(at) {_INDEXED} AND "by" = name AND by_id IS nullif(id, ''))
     FROM ids WHERE id IS NOT NULL
 """)
+_BY_MAKER = (
+    _COUNT.with_only_columns(_visits.by, _visits.by_id, _visits.how, func.count())
+    .where(_visits.by.is_not(None))
+    .group_by(_visits.by, _visits.by_id, _visits.how)
+)
+_SENT_LATE = select(tables.visits).where(
+    text(tables.SENT_LATE), _visits.at >= bindparam("start"), _visits.at < bindparam("end")
+)
+_PUNCTUAL = select(_visits.at).where(_OF, text(f"NOT ({tables.SENT_LATE})")).limit(1)
+_PUNCTUAL_UP_TO = _PUNCTUAL.where(_visits.at <= bindparam("at")).order_by(_visits.at.desc())
+_PUNCTUAL_AFTER = _PUNCTUAL.where(_visits.at > bindparam("at")).order_by(_visits.at)
 
 
 class VisitTimes(NamedTuple):
@@ -143,6 +156,27 @@ class VisitStore(Store):
         """Each name and id under which a visit has been made, and when the latest was."""
         rows = self._execute(_VISITORS)
         return [(Signature(name, by_id), at) for name, by_id, at in rows if at is not None]
+
+    def count_by_maker(self, checkpoint: str, span: Span) -> list[tuple[Signature, How, int]]:
+        """Of its own visits that name someone."""
+        start, end = span
+        rows = self._execute(_BY_MAKER, {"checkpoint": checkpoint, "start": start, "end": end})
+        return [(Signature(name, by_id), how or "device", count) for name, by_id, how, count in rows]
+
+    def sent_late(self, span: Span) -> dict[str, list[Visit]]:
+        """By checkpoint and in order, the scans of that time that were sent late, covering ones too."""
+        start, end = span
+        found: dict[str, list[Visit]] = defaultdict(list)
+        for row in self._execute(_SENT_LATE.order_by(_visits.at), {"start": start, "end": end}):
+            found[row.checkpoint].append(_visit(row))
+        return found
+
+    def punctual_around(self, checkpoint: str, at: int) -> tuple[int | None, int | None]:
+        """The nearest visit on either side that is not a scan sent late."""
+        values = {"checkpoint": checkpoint, "at": at}
+        return self._execute(_PUNCTUAL_UP_TO, values).scalar(), self._execute(
+            _PUNCTUAL_AFTER, values
+        ).scalar()
 
     def latest_in_each_step(
         self, checkpoints: Collection[str], since: int, step: int

@@ -7,8 +7,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
+from watchclock_shared.messages.doings import Action, VisitView
 from watchclock_shared.messages.status import TargetStatus
-from watchclock_shared.messages.timeline import AskVisits, VisitView
+from watchclock_shared.messages.timeline import AskVisits
 from watchclock_shared.messages.views import (
     Alert,
     AlertEvent,
@@ -114,7 +115,7 @@ def alert(alert: str) -> Alert:
 
 
 @endpoint("GET", "/alerts/<alert>/history", "viewer")
-def alert_history(alert: str) -> Page[q.Action]:
+def alert_history(alert: str) -> Page[Action]:
     """Who was told of it and when, what failed, and what people did."""
     return Page(ask(q.AskStory(alert)).actions)
 

@@ -7,7 +7,9 @@ from typing import Literal
 from flask import Response
 from pydantic import Field
 
-from watchclock_reports.file_names import file_stem
+from watchclock_reports import guard_spreadsheets
+from watchclock_reports.file_names import file_stem, name_part
+from watchclock_reports.guard_words import chosen_guard
 from watchclock_reports.spreadsheet import render_csv, render_lapses_csv, render_rounds_csv
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
@@ -29,6 +31,16 @@ from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
 
 REPORT_SECONDS = 60
 _PDF_SECONDS = 300  # long enough for each of those that may be queued before it to take its full time
+_CSV_FORMATS = {
+    "csv": render_csv,
+    "lapses-csv": render_lapses_csv,
+    "rounds-csv": render_rounds_csv,
+    "guards-csv": guard_spreadsheets.render_guards_csv,
+    "visits-csv": guard_spreadsheets.render_visits_csv,
+    "actions-csv": guard_spreadsheets.render_actions_csv,
+    "late-scans-csv": guard_spreadsheets.render_late_scans_csv,
+}
+_WHOLE_LISTS: dict[str, Literal["visits", "actions"]] = {"visits-csv": "visits", "actions-csv": "actions"}
 
 
 class LapsesQuery(Paged, Ranged):
@@ -37,7 +49,20 @@ class LapsesQuery(Paged, Ranged):
 
 class ReportQuery(LapseFilter, Ranged):
     route: str | None = Field(None, description="Report only on this route and its checkpoints.")
-    format: Literal["json", "csv", "lapses-csv", "rounds-csv", "pdf"] = "json"
+    guard: str | None = Field(
+        None, max_length=200, description="List only what he did, by id or name. The site's figures stay."
+    )
+    format: Literal[
+        "json",
+        "csv",
+        "lapses-csv",
+        "rounds-csv",
+        "guards-csv",
+        "visits-csv",
+        "actions-csv",
+        "late-scans-csv",
+        "pdf",
+    ] = "json"
 
 
 @endpoint("GET", "/lapses", "viewer")
@@ -67,8 +92,16 @@ def report(query: ReportQuery) -> Report | Response:
     site = context().site
     if query.chosen and query.format not in ("json", "lapses-csv"):
         raise Refusal('"checkpoint" and "verdict" filter lapses, so they need the format json or lapses-csv')
+    if query.guard and query.format == "lapses-csv":
+        raise Refusal('A lapse has nobody\'s name on it, so the format lapses-csv takes no "guard"')
     period = report_period(query.start, query.end, site, context().now())
-    question = q.AskReport(*period, route=query.route, whole_grids=query.format == "rounds-csv")
+    question = q.AskReport(
+        *period,
+        route=query.route,
+        whole_grids=query.format == "rounds-csv",
+        guard=query.guard,
+        whole_list=_WHOLE_LISTS.get(query.format),
+    )
     made = ask(question, seconds=REPORT_SECONDS)
     if query.checkpoint and query.checkpoint not in {item.checkpoint for item in made.items}:
         raise Refusal("checkpoint: there was none with that id in this period", 404)
@@ -77,14 +110,13 @@ def report(query: ReportQuery) -> Report | Response:
     )
     if query.format == "json":
         return made
-    suffix, media = {
-        "csv": (".csv", "text/csv"),
-        "lapses-csv": ("-lapses.csv", "text/csv"),
-        "rounds-csv": ("-rounds.csv", "text/csv"),
-        "pdf": (".pdf", "application/pdf"),
-    }[query.format]
+    table, _, extension = query.format.rpartition("-")
+    media = "application/pdf" if extension == "pdf" else "text/csv"
     stem = file_stem(site.id, (made.start, made.end), site.zone)
-    name = "-".join([stem, *([query.route] if query.route else []), *query.chosen.values()]) + suffix
+    guard = chosen_guard(made)
+    # The table of checkpoints has the site's misses, which must not go round under one guard's name.
+    whose = name_part(guard.name) if guard and query.format != "csv" else None
+    name = "-".join(filter(None, [stem, query.route, whose, *query.chosen.values(), table])) + f".{extension}"
     download = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(_render(made, query.format), headers=download, mimetype=media)
 
@@ -98,7 +130,4 @@ def _render(report: Report, file_format: str) -> bytes:
         if not event_for(pdf).wait(_PDF_SECONDS):
             raise Refusal("The PDF is taking too long; try a shorter period", 503)
         return pdf.result()
-    render = {"csv": render_csv, "lapses-csv": render_lapses_csv, "rounds-csv": render_rounds_csv}[
-        file_format
-    ]
-    return off_the_loop(partial(render, report))
+    return off_the_loop(partial(_CSV_FORMATS[file_format], report))

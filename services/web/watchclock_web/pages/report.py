@@ -6,7 +6,7 @@ from datetime import date
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_reports import compliance, remarks, round_words, words
+from watchclock_reports import compliance, guard_words, remarks, round_words, words
 from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
@@ -33,22 +33,29 @@ def page() -> ResponseReturnValue:
     site = context().site
     now = context().now()
     route = request.args.get("route") or None
-    presets = {name: _parameters(period, route) for name, period in named_periods(site, now).items()}
+    guard = request.args.get("guard") or None
+    presets = {name: _parameters(period, route, guard) for name, period in named_periods(site, now).items()}
     try:
         period = report_period(request.args.get("from"), request.args.get("to"), site, now)
-        return _report(period, route, read_query(LapseFilter), presets)
+        return _report(period, route, guard, read_query(LapseFilter), presets)
     except Refusal as refusal:
         typed = {"from": request.args.get("from", ""), "to": request.args.get("to", "")}
         form = render_template(
-            "report.html", presets=presets, typed=typed, chosen={}, route=route, error=refusal
+            "report.html", presets=presets, typed=typed, chosen={}, route=route, guard=guard, error=refusal
         )
         return form, refusal.status
 
 
-def _report(period: Span, route: str | None, wanted: LapseFilter, presets: dict[str, dict[str, str]]) -> str:
+def _report(
+    period: Span,
+    route: str | None,
+    guard: str | None,
+    wanted: LapseFilter,
+    presets: dict[str, dict[str, str]],
+) -> str:
     start, end = period
-    made = ask(AskReport(*period, route=route), seconds=REPORT_SECONDS)
-    kept = _parameters(period, route) | wanted.chosen
+    made = ask(AskReport(*period, route=route, guard=guard), seconds=REPORT_SECONDS)
+    kept = _parameters(period, route, guard) | wanted.chosen
     lists: dict[str, Sequence[object]] = {
         "carried": made.carried_over,
         "lapses": wanted.applied_to(made.lapses),
@@ -56,6 +63,10 @@ def _report(period: Span, route: str | None, wanted: LapseFilter, presets: dict[
         "mutes": words.named_mutes(made),
         "withdrawals": made.withdrawals,
         "not-done": made.rounds_not_done,
+        "late-scans": made.changed_verdicts,
+        "actions": made.actions,
+        "visits": made.visits,
+        "his-rounds": made.guard_rounds,
         **{f"grid-{grid.route}": grid.rounds for grid in made.grids},
     }
     return render_template(
@@ -64,7 +75,10 @@ def _report(period: Span, route: str | None, wanted: LapseFilter, presets: dict[
         rows=worst_checkpoints(remarks.tabled(made), ROWS_SHOWN),
         lists={name: page_of(name, items, kept) for name, items in lists.items()},
         presets=presets,
-        period=_parameters(period, route),
+        period=_parameters(period, route, guard),
+        whole_site=_parameters(period, route, guard=None),
+        guard=guard,
+        guard_words=guard_words,
         route=route,
         chosen=wanted.chosen,
         typed={"from": _as_typed(start), "to": _as_typed(end)},
@@ -78,10 +92,11 @@ def _report(period: Span, route: str | None, wanted: LapseFilter, presets: dict[
     )
 
 
-def _parameters(period: Span, route: str | None) -> dict[str, str]:
+def _parameters(period: Span, route: str | None, guard: str | None) -> dict[str, str]:
     """Those that say which report it is, and so go into each of its links."""
     start, end = period
-    return {"from": rfc3339(start), "to": rfc3339(end)} | ({"route": route} if route else {})
+    given = {"from": rfc3339(start), "to": rfc3339(end), "route": route, "guard": guard}
+    return {name: value for name, value in given.items() if value}
 
 
 def _as_typed(at: int) -> str:

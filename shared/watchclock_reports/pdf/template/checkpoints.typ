@@ -56,3 +56,14 @@
   if data.jobs_apart != none { lead-in(faint(data.jobs_apart)) }
   figure-table([Job], data.jobs.map(figure-row))
 }
+
+// They have no compliance, which is the last column.
+#let welfare-checks(data) = if data.welfare != () {
+  heading[Welfare checks]
+  lead-in(faint(data.welfare_apart))
+  let columns = (column([Welfare check], name-width + figure-columns.last().width), ..figure-columns.slice(0, -1))
+  ruled-table(columns, data.welfare.map(row => figure-row(row).slice(0, -1)))
+  if data.welfare.any(row => row.covered_visits != none) {
+    block(above: 2mm, small[A number after + counts visits elsewhere, which also show that the guard is well.])
+  }
+}

@@ -3,9 +3,10 @@
 // Typst prints a string as it is, so what a user typed stays text as long as nothing here calls `eval`.
 // Import no package (`@preview/...`) either, because Typst would fetch it from the network.
 
-#import "checkpoints.typ": checkpoints, jobs
+#import "checkpoints.typ": checkpoints, jobs, welfare-checks
 #import "fonts.typ": families, missing-fonts-notice, spell-out, unprintable
 #import "glossary.typ": glossary
+#import "guards.typ": actions, changed-verdicts, guards, one-guard
 #import "heat-map.typ": heat-map
 #import "lists.typ": carried-over, lapses, mutes, outages, withdrawals
 #import "page.typ": report-pages
@@ -25,13 +26,16 @@
   title-lines(data.summary)
   if data.summary.not_begun != none {
     block(above: 5mm, text(size: 12pt, data.summary.not_begun))
+  } else if data.summary.guard != none {
+    // The site's verdicts are left out, since under one person's name they would read as his.
+    one-guard(data.guards)
   } else if has-rounds {
     rounds-summary(data.rounds)
-  } else {
+  } else if data.has_compliance {
     compliance-summary(data.summary)
   }
   missing-fonts-notice(missing)
-  if data.summary.not_begun == none {
+  if data.summary.not_begun == none and data.summary.guard == none {
     if has-rounds {
       routes(data.rounds)
       for sheet in data.rounds.sheets { round-grid(sheet) }
@@ -43,6 +47,11 @@
     }
     if data.has_compliance { checkpoints(data.checkpoints) }
     jobs(data.checkpoints)
+    welfare-checks(data.checkpoints)
+    if data.guards != none {
+      guards(data.guards)
+      changed-verdicts(data.guards)
+    }
     glossary(rounds: has-rounds, lapses: data.has_lapses)
     if data.has_compliance { heat-map(data.heat_map, has-rounds) }
     if data.has_lapses {
@@ -53,5 +62,6 @@
     withdrawals(data.withdrawals, subject)
     mutes(data.mutes, subject)
     outages(data.outages)
+    if data.guards != none { actions(data.guards) }
   }
 }

@@ -53,6 +53,10 @@
   let style = if round.verdict == none { faint } else { verdict-styles.at(round.verdict, default: text) }
   let notes = if round.notes != "" { ", " + round.notes }
   (faint(round.times), [#style(round.verdict_words)#notes], across(round.cells.enumerate().map(cell)))
+  if round.who != none {
+    let who = text(size: 6.5pt, wrapped(round.who, text-width - times-width))
+    ([], grid.cell(colspan: 2, inset: (bottom: 1.4mm), who))
+  }
 }
 
 #let round-grid(sheet) = {

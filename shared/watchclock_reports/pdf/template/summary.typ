@@ -11,6 +11,9 @@
   if data.route != none {
     block(spacing: 0mm, text(size: 12pt)[Only the route #bold(wrapped(data.route, text-width))])
   }
+  if data.guard != none {
+    block(spacing: 0mm, text(size: 12pt)[Only what was done by #bold(wrapped(data.guard, text-width))])
+  }
   block(above: 0mm, text(size: 12pt, data.period))
   par(faint[As of #data.as_of. #unfinished Times are in #data.timezone.])
 }

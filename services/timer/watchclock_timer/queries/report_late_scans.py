@@ -1,0 +1,130 @@
+"""Finds the verdicts that rest on scans which were sent late, by judging again without them.
+
+A phone says how old a scan is, and could be made to lie. So the report names whoever gained by that.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.messages.guard_report import ChangedVerdict, LateScan
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.spans import Span, subtract
+from watchclock_shared.vocabulary import Verdict
+
+from ..rules.round_figures import Outcome
+from ..rules.schedule import Gap, Schedule
+from .snapshot import Snapshot
+
+_GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
+
+
+def changed_round(snapshot: Snapshot, outcome: Outcome) -> ChangedVerdict | None:
+    counted = outcome.counted
+    expected = counted.expected
+    reader = snapshot.route(expected.route)
+    recounted = reader.without_late_scans(expected)
+    without = reader.judged(recounted).first_verdict
+    if without is None or without == "done" or without == outcome.first_verdict:
+        return None
+    times = counted.times
+    makers = counted.makers
+    sent_late = counted.sent_late
+    needed = sent_late.keys() - recounted.times.keys()
+    scans = [
+        LateScan(
+            checkpoint=name,
+            at=times[name],
+            received_at=received_at,
+            how=makers[name].how,
+            by=makers[name].name,
+            by_id=makers[name].id,
+            sent_by=makers[name].sent_by,
+        )
+        for name, received_at in sent_late.items()
+        # If every point was visited anyway, it is by their times that they changed what a neighbour proves.
+        if name in needed or not needed
+    ]
+    return ChangedVerdict(
+        name=expected.terms.name,
+        round=expected.id,
+        checkpoint=None,
+        due_at=expected.slot.due,
+        verdict=outcome.first_verdict,
+        without=without,
+        scans=scans,
+    )
+
+
+def reach_of_gaps(schedules: Iterable[Schedule], period: Span) -> Span:
+    """When a scan must have been made to bear on a gap that fell due in the period."""
+    start, end = period
+    thresholds = (terms.threshold for each in schedules for terms in each.terms if terms.has_threshold)
+    longest = max(thresholds, default=0)
+    return (start - longest, end + longest)
+
+
+def changed_gaps(
+    snapshot: Snapshot, schedules: Mapping[str, Schedule], late: Mapping[str, list[Visit]], period: Span
+) -> Iterator[ChangedVerdict]:
+    """Like lapses, they belong to the period in which they would have fallen due."""
+    start, end = period
+    for checkpoint, visits in late.items():
+        schedule = schedules.get(checkpoint)
+        if schedule is None or not any(terms.has_threshold for terms in schedule.terms):
+            continue
+        for gap in _gaps_without(snapshot, checkpoint, visits):
+            if not (gap.is_lapse(snapshot.now) and start <= gap.due < end):
+                continue
+            if changed := _changed_gap(snapshot, checkpoint, gap, visits):
+                yield changed
+
+
+def _gaps_without(snapshot: Snapshot, checkpoint: str, late: list[Visit]) -> Iterator[Gap]:
+    """Those that there would be where the late scans are."""
+    ledger = snapshot.ledger
+    schedule = snapshot.schedules[checkpoint]
+    done_to = -FOREVER
+    for visit in late:
+        if visit.at < done_to:
+            continue
+        before, after = ledger.visits.punctual_around(checkpoint, visit.at)
+        done_to = after or FOREVER
+        span = (before or max(schedule.terms[0].since, ledger.head.kept_since), after or snapshot.now)
+        for unattended in subtract([span], ledger.visits.present_during(checkpoint, span)):
+            yield from schedule.gaps_during(unattended, [], snapshot.now)
+
+
+def _changed_gap(snapshot: Snapshot, checkpoint: str, gap: Gap, late: list[Visit]) -> ChangedVerdict | None:
+    schedule = snapshot.schedules[checkpoint]
+    start, end = span = gap.span(snapshot.now)
+    inside = [visit for visit in late if start < visit.at < end]
+    if not inside:
+        return None
+    without = snapshot.ledger.sight(checkpoint, schedule, span).verdict(gap.threshold)
+    lapses = snapshot.ledger.lapses.overlapping_at([checkpoint], span)
+    verdicts = {snapshot.lapse(stored).first_verdict for stored in lapses}
+    verdict = next((each for each in _GRAVEST_FIRST if each in verdicts), None)
+    if verdict == without:
+        return None
+    return ChangedVerdict(
+        name=schedule.terms_at(gap.due).name,
+        round=None,
+        checkpoint=checkpoint,
+        due_at=gap.due,
+        verdict=verdict,
+        without=without,
+        scans=[_late_scan(visit.via or checkpoint, visit) for visit in inside],
+    )
+
+
+def _late_scan(checkpoint: str, visit: Visit) -> LateScan:
+    assert visit.by is not None, "a phone always says who"
+    return LateScan(
+        checkpoint=checkpoint,
+        at=visit.at,
+        received_at=visit.received_at,
+        how=visit.how,
+        by=visit.by,
+        by_id=visit.by_id,
+        sent_by=visit.sent_by,
+    )

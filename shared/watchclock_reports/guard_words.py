@@ -1,0 +1,136 @@
+"""What a report says of who did what, the same on screen, in the CSV and in the PDF."""
+
+from collections.abc import Mapping
+from datetime import tzinfo
+
+from watchclock_shared.messages.doings import VisitView
+from watchclock_shared.messages.guard_report import ChangedVerdict, GuardFigures, GuardRound, LateScan
+from watchclock_shared.messages.report import Report
+from watchclock_shared.text.labels import ROUND_WORDS, VERDICT_WORDS
+from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.visits import say_sender, was_sent_late
+from watchclock_shared.vocabulary import How
+
+from .words import isolated, made_by, when
+
+HOW_WORDS: dict[How, str] = {"device": "Device", "tag": "Scanned", "phone": "“I'm OK”"}
+ONLY_WHAT_WAS_DONE = (
+    "This counts what each person did. A visit that nobody made has no name on it, so no missed round or "
+    "lapse is counted against anyone here."
+)
+ROUNDS_COUNTED = "Rounds walked were done and name nobody else. Rounds shared were done with someone else."
+ONE_GUARD = (
+    "This is what one person did. It does not say whose turn it was, so it puts no missed round or lapse "
+    "down to anyone. Those are in the site's report."
+)
+LATE_SCANS = (
+    "A phone with no signal sends its scans later, and they count by when it says that they were made. "
+    "These verdicts rest on scans that were sent over 2 minutes late."
+)
+NO_LATE_SCANS = "No scan that was sent late changed a verdict."
+NOBODY = "No visit or action in this period names anyone."
+
+
+def chosen_guard(report: Report) -> GuardFigures | None:
+    return report.guards[0] if report.guard else None
+
+
+def columns(report: Report) -> dict[str, str]:
+    """The heading of each field of `GuardFigures` that this site has a use for."""
+    headings = {"visits": "Visits"}
+    if any(item.rule == "welfare" for item in report.items):
+        headings["ok_calls"] = "“I'm OK”"
+    if report.routes:
+        headings["rounds_walked"] = "Rounds walked"
+        headings["rounds_shared"] = "Rounds shared"
+        headings["round_points"] = "Points on rounds"
+    return headings | {
+        "late_scans": "Late scans",
+        "verdicts_changed": "Verdicts changed",
+        "unread_photos": "Unreadable photos",
+        "actions": "Actions",
+    }
+
+
+def how_counted(report: Report) -> list[str]:
+    sentences = [ONE_GUARD if report.guard else ONLY_WHAT_WAS_DONE]
+    if report.routes:
+        sentences.append(ROUNDS_COUNTED)
+    in_all = sum(item.visits for item in report.items if item.rule != "job")
+    unnamed = in_all - sum(guard.visits + guard.ok_calls for guard in report.guards)
+    if unnamed > 0 and not report.guard:
+        sentences.append("1 visit names nobody." if unnamed == 1 else f"{unnamed:,} visits name nobody.")
+    return sentences
+
+
+def change(changed: ChangedVerdict) -> str:
+    it = "this scan" if len(changed.scans) == 1 else f"these {len(changed.scans):,} scans"
+    without = VERDICT_WORDS[changed.without]
+    if changed.round:
+        return f"The round is “{ROUND_WORDS[changed.verdict]}”. Without {it} it would be “{without}”."
+    if changed.verdict is None:
+        return f"There is no lapse. Without {it} there would be one, “{without}”."
+    return f"The lapse is “{ROUND_WORDS[changed.verdict]}”. Without {it} it would be “{without}”."
+
+
+def late_scan(scan: LateScan, due_at: int, zone: tzinfo, names: Mapping[str, str]) -> str:
+    where = isolated(names.get(scan.checkpoint, scan.checkpoint))
+    said = f"{where}: {made_by(scan.how, scan.by)}, {when(scan.at, zone)}. "
+    said += f"It arrived at {when(scan.received_at, zone, beside=scan.at)}, "
+    if scan.received_at > due_at:
+        said += f"{say_duration(scan.received_at - due_at)} past the due time"
+    else:
+        said += "still before the due time"
+    return f"{said}, {say_sender(isolated(scan.sent_by))}." if scan.sent_by else f"{said}."
+
+
+def not_examined(report: Report) -> str | None:
+    if not report.late_rounds_not_examined:
+        return None
+    return (
+        f"Earlier rounds with late scans that were not examined: {report.late_rounds_not_examined:,}. "
+        "Choose one route or a shorter period to see those."
+    )
+
+
+def part_in(round: GuardRound) -> str:
+    said = f"Visited {round.his:,} of its {round.points:,} points."
+    if round.others:
+        return (
+            f"{said} Shared with {', '.join(map(isolated, round.others))}; {round.visited:,} visited in all."
+        )
+    if round.visited > round.his:
+        return f"{said} With visits that name nobody, {round.visited:,} visited in all."
+    return said
+
+
+def visit_notes(visit: VisitView, zone: tzinfo) -> str:
+    notes = [HOW_WORDS[visit.how]]
+    if was_sent_late(visit.how, visit.at, visit.received_at):
+        notes.append(f"arrived late, at {when(visit.received_at, zone, beside=visit.at)}")
+    if visit.sent_by:
+        notes.append(say_sender(isolated(visit.sent_by)))
+    return ", ".join(notes)
+
+
+def visits_left_out(report: Report) -> str | None:
+    in_all = sum(guard.visits + guard.ok_calls for guard in report.guards)
+    return _left_out(len(report.visits), in_all, "visits")
+
+
+def actions_left_out(report: Report) -> str | None:
+    in_all = sum(guard.actions + guard.unread_photos for guard in report.guards)
+    return _left_out(len(report.actions), in_all, "actions")
+
+
+def rounds_left_out(report: Report) -> str | None:
+    (guard,) = report.guards
+    if sum(round.his for round in report.guard_rounds) == guard.round_points:
+        return None
+    return f"These are the latest {len(report.guard_rounds):,}. The CSV of rounds has them all."
+
+
+def _left_out(shown: int, in_all: int, what: str) -> str | None:
+    if shown >= in_all:
+        return None
+    return f"These are the latest {shown:,} of {in_all:,}. The CSV of {what} has them all."
