@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.support.sites import checkpoint, device, tagged, target, welfare
+from tests.support.sites import HEADER, checkpoint, device, tagged, target, welfare
 from tests.support.story import at, who
 from tests.timer.test_computer_clock import Pc
+from tests.timer.test_route_sensors import configs, readings
 from watchclock_shared.messages.commands import Acknowledge, MuteFor
+from watchclock_shared.messages.queries import AskCheckpoints
 from watchclock_shared.messages.records import Scan, WebState
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 
@@ -172,3 +174,11 @@ def test_one_that_only_a_wrong_clock_made_late_is_withdrawn(world):
     pc = Pc(world(welfare()).run("1m")).reboot(error=8 * HOUR).run("10s")
     assert reasons(pc.world) == [None]
     assert reasons(pc.set_error(0).run("5s").world) == ["withdrawn"]
+
+
+def test_its_state_goes_on_while_ingest_is_down_in_home_assistant_too(world):
+    site = world(welfare(threshold="3m"), header=HEADER + "home_assistant = true\n").run("10s")
+    site.crash("ingest")
+    assert [each.state for each in site.run("150s").everything(AskCheckpoints())] == ["due_soon"]
+    assert readings(site.run("1m"))["lone"] == "ON"
+    assert "ingest" not in str(configs(site))

@@ -1,6 +1,7 @@
 """The wall of a site whose guards check in with their phones."""
 
-from tests.support.sites import device, route, tagged, welfare
+from tests.support.sites import checkpoint, device, route, tagged, welfare
+from tests.support.story import at
 from tests.web.test_wall import doors, text
 from watchclock_shared.messages.records import WebState
 
@@ -48,3 +49,14 @@ def test_a_check_that_we_could_not_see_is_still_critical(website):
     site = website(welfare()).add_people("guard").until("10m").off_until("40m").until("41m")
     assert 'class="card critical"' in wall(site).text
     assert 'class="point overdue"' in wall(site).text
+
+
+def test_the_name_stays_with_a_visit_that_is_redated_or_has_a_length(website):
+    site = website(device(heartbeat="30s"), checkpoint(), checkpoint("room", rule="post", threshold="9h"))
+    for minute in (55, 100, 110):
+        site.until(f"{minute}m").event("input", "east", time=at(f"{minute - 50}m"), by="Ben")
+    assert site.alerts()[0].withdrawn_by.by == "Ben"
+    assert site.point().last_seen_by == "Ben"
+    site.event("person", "room", paired=True, by="Cy")
+    site.until("115m").event("person", "room", paired=True, active=False)
+    assert site.point("room").last_seen_by == "Cy"

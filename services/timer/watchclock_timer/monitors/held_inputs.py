@@ -7,6 +7,7 @@ from ..context import Context
 from ..rules.held_inputs import is_still_held, pressed_at_after
 from ..rules.sight import Unwatched, only_checkpoint
 from ..rules.visit_index import Visited
+from .badges import is_by_someone_else
 from .visits import follow_up
 
 
@@ -39,7 +40,12 @@ def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int
     state = context.ledger.checkpoints[checkpoint]
     terms = context.ledger.schedules[checkpoint].latest
     last = state.pressed_at
-    if event.active and last is not None and is_still_held(last, at, terms):
+    if (
+        event.active
+        and last is not None
+        and is_still_held(last, at, terms)
+        and not is_by_someone_else(context.ledger, checkpoint, event, last)
+    ):
         context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=max(last, at)))
         return last
     context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))

@@ -19,8 +19,8 @@ class HomeAssistant:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._announced: dict[str, str | None] = {}
-        """By topic, the name that each sensor was announced under, or None if we do not know which."""
+        self._announced: dict[str, tuple[str, bool] | None] = {}
+        """By topic, the name that each sensor was announced under and whether it needs ingest, if we know."""
         # Sensors that were announced before a restart may have to be taken back.
         host.bus.subscribe(self._topic("+", "+"), self._found_retained, echo=False)
 
@@ -33,9 +33,10 @@ class HomeAssistant:
             object_id = f"{_ROUTE_PREFIX}{name}_{sensor.key}" if sort == "routes" else name
             topic = self._topic(sensor.component, object_id)
             if entry and site.settings.home_assistant and _suits(sensor, entry):
-                is_news = self._announced.get(topic) != entry.label
+                terms = (entry.label, _needs_ingest(entry))
+                is_news = self._announced.get(topic) != terms
                 if is_news and self._publish(topic, self._config(sensor, sort, entry, site)):
-                    self._announced[topic] = entry.label
+                    self._announced[topic] = terms
             elif topic in self._announced and self._publish(topic, b""):
                 del self._announced[topic]
 
@@ -49,7 +50,9 @@ class HomeAssistant:
         topics = self._host.topics
         state = topics.state(sort, entry.id)
         prefix = _ROUTE_PREFIX if sort == "routes" else ""
-        availability = [{"topic": topics.status("timer")}, {"topic": topics.status("ingest")}]
+        availability = [{"topic": topics.status("timer")}]
+        if _needs_ingest(entry):
+            availability.append({"topic": topics.status("ingest")})
         if sensor.unavailable_if:
             template = _template(f"'offline' if {sensor.unavailable_if} else 'online'")
             availability.append({"topic": state, "value_template": template})
@@ -87,6 +90,11 @@ class HomeAssistant:
 
 def _suits(sensor: Sensor, entry: Checkpoint | Route) -> bool:
     return not sensor.needs_threshold or (isinstance(entry, Checkpoint) and entry.threshold is not None)
+
+
+def _needs_ingest(entry: Checkpoint | Route) -> bool:
+    """A welfare check falls due even while ingest is down, and must not read "unavailable" then."""
+    return not (isinstance(entry, Checkpoint) and entry.rule == "welfare")
 
 
 def _template(expression: str) -> str:
