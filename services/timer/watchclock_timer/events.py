@@ -55,7 +55,10 @@ def _store(ledger: Ledger, device: str, event: Event, at: int, fingerprint: byte
 
 
 def _fingerprint(device: str, event: Event) -> bytes:
-    return _digest((device, event.id, fold(event.source), fold(event.kind), event.active, event.time))
+    same = (device, event.id, fold(event.source), fold(event.kind), event.active, event.time)
+    # Some terminals give every event one id, and two people may badge within a second.
+    holder = event.badge or event.by
+    return _digest((*same, fold(holder)) if holder else same)
 
 
 def _digest(same: tuple[object, ...]) -> bytes:
