@@ -33,6 +33,10 @@ class SessionCookies(SecureCookieSessionInterface):
         return self.session_class()
 
     def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
+        if response.cache_control.public:
+            # It is the same for everyone. If it varied with a cookie that each answer renews, no browser
+            # could use its copy, and a proxy's copy would hand the cookie to others.
+            return
         if session.accessed:
             response.vary.add("Cookie")
         serializer = self.get_signing_serializer(app)
