@@ -10,11 +10,13 @@ expect.set_options(timeout=25_000)
 
 
 @contextmanager
-def chromium():
+def chromium(*arguments):
     path = shutil.which("chromium")
     assert path, "These tests need Chromium on the PATH (apt-get install chromium)"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        browser = playwright.chromium.launch(
+            executable_path=path, args=["--disable-background-networking", *arguments]
+        )
         yield browser
         browser.close()
 

@@ -1,0 +1,58 @@
+// What every part of the patrol page draws with. Names only ever go in as text.
+const draw = {
+  // "p.note.bad" is a paragraph with two classes. Children that are false or null are left out.
+  element(name, ...children) {
+    const [tag, ...classes] = name.split(".");
+    const element = document.createElement(tag);
+    element.classList.add(...classes);
+    element.append(...children.flat().filter(Boolean));
+    return element;
+  },
+
+  icon(name) {
+    const icon = document.querySelector("header .icon").cloneNode(true);
+    icon.firstElementChild.setAttribute("href", `#i-${name}`);
+    return icon;
+  },
+
+  button(words, key, onClick) {
+    const button = draw.element("button", words);
+    button.dataset.key = key; // so that `show` never keeps a button that looks the same but acts on something else
+    button.addEventListener("click", onClick);
+    return button;
+  },
+
+  note: (tone, icon, title, detail, button) =>
+    draw.element(`div.note.${tone}`, draw.icon(icon), draw.element("p", draw.element("strong", title), detail), button),
+
+  // What has not changed is left alone, so that it keeps the focus and a screen reader does not repeat it.
+  show(id, ...children) {
+    const region = document.getElementById(id);
+    const wanted = draw.element("div", ...children);
+    if (wanted.innerHTML !== region.innerHTML) region.replaceChildren(...wanted.childNodes);
+  },
+
+  text(element, words) {
+    if (element.textContent !== words) element.textContent = words;
+  },
+
+  // In the site's zone, with the day if it is not near.
+  time(at) {
+    const weekday = Math.abs(at - phoneClock.now()) > 12 * 3600000 ? "short" : undefined;
+    return new Date(at).toLocaleString("en-GB", { timeZone: link.site?.zone, weekday, hour: "2-digit", minute: "2-digit" });
+  },
+
+  duration(milliseconds) {
+    const minutes = Math.floor(milliseconds / 60000);
+    if (minutes < 1) return "under 1 min";
+    return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  },
+
+  due(at) {
+    const left = at - phoneClock.now();
+    return left < 0 ? `Was due at ${draw.time(at)}` : `Due by ${draw.time(at)}, in ${draw.duration(left)}`;
+  },
+
+  // Nothing, if it is of the guard who has the phone now.
+  whose: ({ guard }) => (guard.id === link.guard?.id ? "" : ` (${guard.name})`),
+};

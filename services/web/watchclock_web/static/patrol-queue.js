@@ -1,0 +1,119 @@
+// What the guard has done, kept on the phone until the server has answered for it. All tabs share it.
+//
+// Whoever adds an item says how it is sent, so the queue serves any kind:
+//   kind, label   such as "scan", and the words for it in a list
+//   url, fields   where it is posted, and what with besides its id, age and maker
+//   files         [{ field, blob }], which make it a form
+//   rank          URGENT, SOON or ROUTINE
+// Its `status` is "waiting", then "sent" with the server's `reply`, or "refused" with its `message`.
+const queue = (() => {
+  const [URGENT, SOON, ROUTINE] = [0, 1, 2];
+  const MOST_WAITING = 300; // of routine items; a call for help is never turned away
+  const RECEIPTS_KEPT = 50;
+  const otherTabs = new BroadcastChannel("patrol-queue");
+  const unsaved = new Map(); // by id, what the phone had no room for. It lasts only while this page does.
+  let saved = [];
+  let opening = null;
+
+  class Full extends Error {}
+
+  const done = (request) => new Promise((resolve, reject) => {
+    request.onsuccess = request.oncomplete = () => resolve(request.result);
+    request.onerror = request.onabort = () => reject(request.error);
+  });
+
+  function open() {
+    const request = indexedDB.open("patrol", 1);
+    request.onupgradeneeded = () => {
+      request.result.createObjectStore("items", { keyPath: "id" });
+      request.result.createObjectStore("files"); // apart, so that listing the items reads no photograph
+    };
+    return done(request);
+  }
+
+  // Gives what `work` gave, once that is on the disk.
+  async function transact(mode, work) {
+    try {
+      const database = await (opening ??= open());
+      const transaction = database.transaction(["items", "files"], mode, { durability: "strict" });
+      const working = work(transaction.objectStore("items"), transaction.objectStore("files"));
+      const [result] = await Promise.all([working, done(transaction)]);
+      return result;
+    } catch (error) {
+      opening = null; // a phone may close the database while the page sleeps
+      throw error;
+    }
+  }
+
+  async function load() {
+    saved = await transact("readonly", (items) => done(items.getAll())).catch(() => saved);
+    dispatchEvent(new Event("queue-changed"));
+  }
+
+  async function changed() {
+    otherTabs.postMessage(null);
+    await load();
+  }
+
+  // Oldest first.
+  function all() {
+    const inMemory = [...unsaved.values()].map(({ item }) => item);
+    return [...saved.filter(({ id }) => !unsaved.has(id)), ...inMemory].sort((a, b) => a.number - b.number);
+  }
+
+  const waiting = () => all().filter(({ status }) => status === "waiting");
+  const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+
+  // `guard` is whose it is for good, and `made` is the phone clock's reading when he did it.
+  async function add({ files = [], fields = {}, rank = ROUTINE, id = newId(), made = phoneClock.read(), ...rest }) {
+    if (rank === ROUTINE && waiting().length >= MOST_WAITING) throw new Full();
+    // As bytes, since Safari can lose a stored Blob.
+    const contents = await Promise.all(files.map(async ({ field, blob }) => ({ field, type: blob.type, bytes: await blob.arrayBuffer() })));
+    const number = (all().at(-1)?.number ?? 0) + 1;
+    const addedAt = phoneClock.now();
+    const item = { ...rest, id, number, addedAt, fields, rank, made, hasFiles: files.length > 0, status: "waiting" };
+    try {
+      await transact("readwrite", async (items, stored) => {
+        const known = await done(items.get(id));
+        items.put(known ? { ...known, number, addedAt } : item);
+        if (!known && item.hasFiles) stored.put(contents, id);
+      });
+    } catch {
+      unsaved.set(id, { item: { ...item, isUnsaved: true }, contents });
+    }
+    await changed();
+  }
+
+  // Undefined if another tab has sent it meanwhile.
+  async function filesOf({ id }) {
+    const contents = unsaved.get(id)?.contents ?? (await transact("readonly", (_, files) => done(files.get(id))));
+    return contents?.map(({ field, type, bytes }) => ({ field, blob: new Blob([bytes], { type }) }));
+  }
+
+  // Two tabs may both have sent it. If either was told that it is stored, it is.
+  async function settle(item, outcome) {
+    if (unsaved.has(item.id)) {
+      unsaved.set(item.id, { item: { ...item, ...outcome } });
+      return changed();
+    }
+    const receipts = saved.filter(({ status, rank }) => status === "sent" && rank !== URGENT);
+    const oldReceipts = receipts.sort((a, b) => b.number - a.number).slice(RECEIPTS_KEPT);
+    await transact("readwrite", async (items, files) => {
+      const known = await done(items.get(item.id));
+      if (known && known.status !== "sent") items.put({ ...known, ...outcome });
+      files.delete(item.id);
+      for (const { id } of oldReceipts) items.delete(id);
+    });
+    await changed();
+  }
+
+  // For one that the server has answered for, once the guard has read that answer.
+  async function dismiss({ id, status }) {
+    if (status === "waiting") return;
+    if (!unsaved.delete(id)) await transact("readwrite", (items) => done(items.delete(id)));
+    await changed();
+  }
+
+  otherTabs.onmessage = load;
+  return { URGENT, SOON, ROUTINE, MOST_WAITING, Full, all, waiting, add, filesOf, settle, dismiss, load };
+})();

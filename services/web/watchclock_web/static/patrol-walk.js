@@ -1,0 +1,127 @@
+// Where to walk: the next point, and the rounds that are open.
+const walk = (() => {
+  const { element, icon } = draw;
+  const STOPS_SHOWN = 30;
+  const JUDGING_TAKES = 2000;
+
+  // The checkpoints whose scans are stored but too new to be in the news, as they stay while the timer is down.
+  function storedSince(news, from = 0) {
+    const receipts = queue.all().filter(({ kind, status }) => kind === "scan" && status === "sent");
+    const unjudged = receipts.filter(({ sentAt, reply }) => sentAt + JUDGING_TAKES > news.judged_at && Date.parse(reply.at) >= from);
+    return new Map(unjudged.map(({ reply }) => [reply.checkpoint, Date.parse(reply.at)]));
+  }
+
+  function stopsOf(route, news) {
+    const stored = storedSince(news, route.round.opens_at);
+    return route.stops.map((stop) => {
+      const scannedAt = stored.get(stop.checkpoint);
+      const visited_at = stop.visited_at ?? (scannedAt >= (stop.counts_from ?? 0) ? scannedAt : null);
+      const isLetOff = stop.verdict === "excused" || Boolean(stop.mute) || stop.is_removed;
+      return { ...stop, visited_at, isLetOff, isWanted: !visited_at && !isLetOff };
+    });
+  }
+
+  // What is left of a round, from its next stop on.
+  function wayOn({ route, stops }) {
+    if (!route.next) return [];
+    const isNext = ({ checkpoint }) => checkpoint === route.next.checkpoint;
+    const wanted = stops.filter((stop) => stop.isWanted && !stop.blind);
+    return [...wanted.filter(isNext), ...wanted.filter((stop) => !isNext(stop))].map((stop) => ({
+      id: stop.checkpoint,
+      name: stop.name,
+      dueAt: route.round.due_at,
+      notBefore: stop.counts_from > phoneClock.now() && stop.counts_from,
+    }));
+  }
+
+  // The timer's own choice, unless he has been there since.
+  function chooseWay(news, rounds, points) {
+    const byThreshold = points.filter(({ due_at }) => due_at).map(({ id, name, due_at }) => ({ id, name, dueAt: due_at }));
+    const ways = [...rounds.map(wayOn), byThreshold].filter((way) => way.length);
+    return ways.find(([first]) => first.id === news.walk_next) ?? ways[0] ?? [];
+  }
+
+  // Only the server can read a photograph. Until it has, the best guess is that he has scanned where he was sent.
+  function nextOn(way, news, unread) {
+    if (!unread) return way[0];
+    const lastScanned = way.filter(({ id }) => news.tagged.includes(id))[unread - 1];
+    return lastScanned && way[way.indexOf(lastScanned) + 1];
+  }
+
+  function nextPanel(next, news, unread) {
+    const heading = unread ? "Next, if you have scanned in order" : link.isLive ? "Next" : `Next, as of ${draw.time(news.judged_at)}`;
+    const nothing = unread ? "Find a signal" : link.isLive ? "Nothing to walk now" : "Nothing known";
+    const isLate = next && next.dueAt < phoneClock.now();
+    // Rounded up, so that whoever comes in the minute that is shown is never too early.
+    const when = next && (next.notBefore ? `Not before ${draw.time(next.notBefore + 59999)}` : draw.due(next.dueAt));
+    return element(
+      isLate ? "div.next.late" : "div.next",
+      element("h2", heading),
+      element("p.name", next ? element("bdi", next.name) : nothing),
+      when && element("p.when", isLate && icon("warning"), when),
+      unread > 0 && element("small", "Scans are ticked off once they are sent."),
+    );
+  }
+
+  function row(look, shape, name, words) {
+    return element(`li.${look}`, icon(shape), element("bdi", name), element("span", words));
+  }
+
+  function stopRow(stop, next) {
+    if (stop.visited_at) return row("visited", "ok", stop.name, draw.time(stop.visited_at));
+    if (stop.isLetOff) return row("visited", "muted", stop.name, "Not needed");
+    if (stop.blind) return row("blind", "cannot_tell", stop.name, "Cannot tell");
+    return stop.checkpoint === next?.id ? row("chosen", "next", stop.name, "Next") : row("wanted", "to_do", stop.name, "");
+  }
+
+  function roundPanel({ route, stops }, next) {
+    const visited = stops.filter((stop) => stop.visited_at).length;
+    // Of a long route, he needs only what lies just ahead.
+    const shown = stops.length > STOPS_SHOWN ? stops.filter((stop) => stop.isWanted).slice(0, STOPS_SHOWN) : stops;
+    return element(
+      "div.list",
+      element("h2", element("bdi", route.name), element("span", `${visited} of ${stops.length}`)),
+      element("ol", shown.map((stop) => stopRow(stop, next))),
+      shown.length < stops.length && element("small", "Only the points that come next are listed."),
+    );
+  }
+
+  function restingPanel(route) {
+    const last = route.last_round;
+    const opens = route.next_opens_at;
+    const isDone = last?.verdict === "done";
+    const sequel = opens && `The next round ${opens < phoneClock.now() ? "opened" : "opens"} at ${draw.time(opens)}.`;
+    return element(
+      "div.list",
+      element("h2", element("bdi", route.name), isDone && element("span", icon("ok"), "Round done")),
+      element("p.quiet", route.mute ? "Muted: nobody need walk it." : sequel || "No round is planned."),
+    );
+  }
+
+  function pointRow(point) {
+    if (!point.due_at) return row("blind", "cannot_tell", point.name, "Cannot tell");
+    const isLate = point.due_at < phoneClock.now();
+    return isLate ? row("late", "warning", point.name, "Overdue") : row("wanted", "to_do", point.name, `by ${draw.time(point.due_at)}`);
+  }
+
+  function show() {
+    const { news } = link;
+    if (!link.guard || link.whyNot) return draw.show("walk");
+    if (!news) return draw.show("walk", element("div.next", element("h2", "Next"), element("p", "Not known just now. Walk your round and scan as usual.")));
+    const isOpen = (route) => route.round && !route.mute && route.round.closes_at > phoneClock.now();
+    const rounds = news.routes.filter(isOpen).map((route) => ({ route, stops: stopsOf(route, news) }));
+    const stored = storedSince(news);
+    const points = news.points.filter(({ id, last_seen_at }) => !(stored.get(id) > last_seen_at + JUDGING_TAKES));
+    const unread = link.status === "connected" ? 0 : queue.waiting().filter(({ kind }) => kind === "scan").length;
+    const next = nextOn(chooseWay(news, rounds, points), news, unread);
+    draw.show(
+      "walk",
+      nextPanel(next, news, unread),
+      rounds.map((round) => roundPanel(round, next)),
+      news.routes.filter((route) => !isOpen(route)).map(restingPanel),
+      points.length > 1 && element("div.list", element("h2", "Coming due"), element("ol", points.map(pointRow))),
+    );
+  }
+
+  return { show };
+})();
