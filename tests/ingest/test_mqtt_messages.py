@@ -336,3 +336,9 @@ def test_the_setup_page_is_not_shown_the_password(zigbee):
     zigbee.hear("zigbee2mqtt/east", "it is hunter2").hear("zigbee2mqtt/bridge/info", {"note": "hunter2"})
     assert "hunter2" not in repr(zigbee.notes())
     assert "it is [hidden]" in repr(zigbee.notes())
+
+
+def test_a_native_message_says_who_it_was(line):
+    swipe = {"source": "gate", "kind": "access", "by": "Aisha", "badge": "G42"}
+    [heard] = line("native", topic="box/#").hear("box/events", swipe).records()
+    assert [(event.by, event.badge) for event in heard.events] == [("Aisha", "G42")]
