@@ -5,6 +5,7 @@ import pytest
 from tests.support.sites import checkpoint, device, tagged, welfare
 from tests.support.story import who
 from tests.web.test_history import lines, page
+from watchclock_shared.messages.people import RosterEntry, SetRoster
 from watchclock_shared.messages.records import Scan, UnreadPhoto, WebState, Who
 
 SITE = [device(heartbeat="30s"), checkpoint(threshold="9h"), tagged(name="Roof", threshold="9h")]
@@ -60,6 +61,13 @@ def test_someone_who_was_renamed_is_found_under_either_name_and_listed_once(nigh
         assert [visit["by"] for visit in visits] == ["Raj", "Raj", "Rajesh"]
     assert '<option value="Rajesh"' in page(night)
     assert '<option value="Raj"' not in page(night)
+
+
+def test_a_new_name_finds_old_visits_even_after_the_person_is_removed(night):
+    night.ask(SetRoster([RosterEntry("person:aisha", "Aisha Khan", badges=[])]))
+    night.until("42m").ask(SetRoster([]))
+    assert lines(night, "/history/visits", person="Aisha Khan") == ["10:03:00 Aisha scanned Roof Photograph"]
+    assert '<option value="Aisha Khan"' in page(night)
 
 
 def test_two_people_of_one_name_can_be_told_apart(night):

@@ -107,6 +107,13 @@ def test_a_guard_is_one_row_across_a_rename_and_a_namesake_is_another(morning):
     assert "choose one of: Aisha (1), Aisha (2)" in morning.api("report?guard=Aisha").text
 
 
+def test_a_name_from_a_device_is_kept_apart_from_the_account_of_that_name(website):
+    it = website(BOX, checkpoint(), tagged()).until("5m").scan()
+    it.until("6m").event("input", "east", by="Aisha").until("7m")
+    assert [guard["name"] for guard in report(it).json["guards"]] == ["Aisha", "Aisha (named by a device)"]
+    assert [visit["checkpoint"] for visit in report(it, guard="Aisha").json["visits"]] == ["roof"]
+
+
 def test_an_unknown_guard_is_refused_and_so_are_one_guards_lapses(morning):
     assert morning.api("report?guard=Nobody").status_code == 404
     assert 'Nobody called "Nobody"' in page(morning, guard="Nobody")

@@ -10,7 +10,7 @@ from watchclock_shared.vocabulary import fold
 
 
 class Signature(NamedTuple):
-    """What a visit or an action says of its maker. A device may give a name with no id."""
+    """What a visit or an action says of its maker. The oldest actions have a name and no id."""
 
     name: str
     id: str | None
@@ -18,7 +18,7 @@ class Signature(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    id: str  # `name:...` for someone who is known only by a name
+    id: str
     name: str  # no two members have the same
     signatures: tuple[Signature, ...]
 
@@ -29,7 +29,7 @@ class Roster:
         oldest_first = [signature for signature, _ in sorted(last_used, key=lambda pair: pair[1])]
         self._ids_by_name: dict[str, set[str]] = defaultdict(set)
         for name, author_id in oldest_first:
-            if author_id:
+            if author_id and not _is_named_by_a_device(author_id):
                 self._ids_by_name[fold(name)].add(author_id)
         signatures_of: dict[str, list[Signature]] = defaultdict(list)
         for signature in oldest_first:
@@ -74,11 +74,16 @@ class Roster:
         return found[0]
 
     def _id_of(self, signature: Signature) -> str:
-        """A bare name is taken for the person who has had it, unless several have."""
+        """A name from before people had ids is taken for whoever has had it, unless several have."""
         if signature.id:
             return signature.id
         ids = self._ids_by_name.get(fold(signature.name), set())
-        return next(iter(ids)) if len(ids) == 1 else f"name:{fold(signature.name)}"
+        return next(iter(ids)) if len(ids) == 1 else f"former:{fold(signature.name)}"
+
+
+def _is_named_by_a_device(member_id: str) -> bool:
+    """Such a person is never taken for the account of that name, since a visitor may have a guard's name."""
+    return member_id.startswith(("badge:", "name:"))
 
 
 def _members(
@@ -89,6 +94,10 @@ def _members(
         member_id: present_names.get(member_id, signatures[-1].name)
         for member_id, signatures in signatures_of.items()
     }
+    of_accounts = {fold(name) for member_id, name in names.items() if not _is_named_by_a_device(member_id)}
+    for member_id, name in names.items():
+        if _is_named_by_a_device(member_id) and fold(name) in of_accounts:
+            names[member_id] = f"{name} (named by a device)"
     holders = Counter(map(fold, names.values()))
     numbered: Counter[str] = Counter()
     members = {}

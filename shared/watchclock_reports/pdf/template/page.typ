@@ -6,7 +6,8 @@
 // A page that was copied out alone still says which report it is from.
 #let footer(summary) = block(width: 100%, stroke: (top: 0.15mm + hairline), inset: (top: 1mm), small({
   place(right, context [Page #here().page() of #counter(page).final().first()])
-  shortened(summary.site + if summary.route != none { " · " + summary.route }, 140mm)
+  let names = (summary.site, summary.route, summary.guard).filter(name => name != none)
+  shortened(names.join(" · "), 140mm)
   linebreak()
   [Patrol report · #summary.period · #summary.timezone · as of #summary.as_of]
 }))
