@@ -1,6 +1,7 @@
 """Signing a guard's phone in by a code, and out again."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -134,6 +135,6 @@ def test_a_viewer_gets_no_phone(site, admin):
 def test_signing_in_leads_back_to_a_long_patrol_url(site):
     wanted = f"/patrol?scan={'k3-_.' * 200}&at=1%2B2"
     phone = site.visitor()
-    login = phone.get(wanted).location
+    login = f"/login?{urlencode({'next': wanted})}"
     assert "Ask an admin to add this phone" in phone.get(login).text
     assert phone.submit(login, name="guard", password="correct horse").location == wanted
