@@ -133,7 +133,7 @@ def test_a_viewer_gets_no_phone(site, admin):
 
 
 def test_signing_in_leads_back_to_a_long_patrol_url(site):
-    wanted = f"/patrol?scan={'k3-_.' * 200}&at=1%2B2"
+    wanted = f"/patrol/scanned?ticket={'k3-_.' * 200}&at=1%2B2"
     phone = site.visitor()
     login = f"/login?{urlencode({'next': wanted})}"
     assert "Ask an admin to add this phone" in phone.get(login).text

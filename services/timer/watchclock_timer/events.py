@@ -4,14 +4,11 @@ import hashlib
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.records import Event, FromPhone, Heard, PhoneRecord, Ping, Record, Scan
-from watchclock_shared.vocabulary import fold
+from watchclock_shared.vocabulary import PHONE, fold
 
 from .rules.arrivals import Arrival, NewEvent, is_repeat
 from .store.events import StoredEvent
 from .store.ledger import Ledger
-
-PHONE = "(phone)"
-"""What stands for the device, in the raw events of phones. No device can have it as its id."""
 
 
 def store_events(ledger: Ledger, record: Record, at: int) -> Arrival:
