@@ -233,7 +233,11 @@ class Run:
         rounds = world.everything(AskRounds())
         arrivals = {event.source: event.received_at for event in events if event.kind == "mark"}
         report = world.ask(queries.AskReport(0, sites.START + 900 * DAY))
-        off = [(outage.start, outage.end) for outage in report.outages if outage.device is None]
+        off = [
+            (outage.start, outage.end)
+            for outage in report.outages
+            if outage.device is None and outage.cause != "web_down"
+        ]
         self._check_events([event for event in events if event.kind != "scan"])
         self._check_scans(world.everything(AskVisits(checkpoint="roof")))
         with read_only(world.folder / "ledger.db") as connection:

@@ -165,7 +165,7 @@ def test_compose(clone, held):
     edited += '[[key]]\nid = "reader"\nrole = "subscriber"\ntoken = "reader-0123456789"\n'
     subprocess.run(["curl", "-fsS", f"{box}?source=north-gate"], check=True)
     site_file.write_text(edited)
-    expect(page.locator(".cards")).to_contain_text("Patrol not done: North Gate", timeout=60_000)
+    expect(page.locator("[data-region=needs]")).to_contain_text("Patrol not done: North Gate", timeout=60_000)
     subscribe = ["mosquitto_sub", "-p", str(checkout.mqtt_port), "-u", "reader", "-P", "reader-0123456789"]
     subscribe += ["-t", "watchclock/my-site/state/alerts/+", "-C", "1"]
     alert = json.loads(subprocess.check_output(subscribe, timeout=30))

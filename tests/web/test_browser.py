@@ -82,7 +82,7 @@ def test_an_alert_appears_live_chimes_and_is_acknowledged_on_another_screen(inst
     button(guard, "Note").click()
     guard.locator("#note").get_by_label("Note").fill("On my way")
     button(guard, "Add note").click()
-    expect(viewer.locator(".cards")).to_contain_text("On my way")
+    expect(viewer.locator("[data-region=needs]")).to_contain_text("On my way")
     button(guard, "Acknowledge").click()
     expect(viewer.locator(".cards .card")).to_have_count(0)
     viewer.get_by_role("link", name="Person has fallen").click()

@@ -85,8 +85,8 @@ OPEN_TO_ANYONE = {
     "POST /login": 401,
     "GET /welcome/<token>": 404,
     "POST /welcome/<token>": 404,
-    "GET /phone/<code>": 404,
-    "POST /phone/<code>": 404,
+    "GET /phone/<code>": 410,
+    "POST /phone/<code>": 410,
     "GET /t/<tag>": 404,
     # The patrol page holds nothing of the site, so that a phone may keep it for when there is no signal.
     "GET /patrol": 200,

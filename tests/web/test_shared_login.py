@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.accounts import add_person
 from tests.support.people import page_of, person
-from tests.support.sites import HEADER, device
+from tests.support.sites import HEADER, device, tag, tagged, welfare
 
 
 @pytest.fixture
 def site(website):
-    site = website(device(), header=f'{HEADER}url = "http://guardpc.test"\n')
+    site = website(device(), tagged(), welfare(), header=f'{HEADER}url = "http://guardpc.test"\n')
     site.add_people("admin", "viewer", "guard", "supervisor")
     add_person(site.data, "Wall", "guard")
     site.admin = site.signed_in("admin")
@@ -70,3 +70,12 @@ def test_it_has_no_phone_or_badge_and_is_no_admin(site):
     assert "cannot have a badge" in site.admin.submit(page, do="tie", badge="7").text
     assert "cannot be an admin" in site.admin.submit("/people", do="role", name="Wall", role="admin").text
     assert site.admin.submit(page_of(site, "admin"), do="share").status_code == 409
+
+
+def test_it_cannot_scan_but_a_guard_can_say_that_he_is_ok_there(site):
+    headers = {"X-CSRFToken": site.wall.csrf_token()}
+    assert site.wall.post("/api/v1/scans", json={"tag": tag("roof")}, headers=headers).status_code == 403
+    assert offered(site.wall.post("/api/v1/checkpoints/lone/ok", headers=headers)) == ["guard", "supervisor"]
+    headers["X-Acting-As"] = person(site, "guard").author_id
+    assert site.wall.post("/api/v1/checkpoints/lone/ok", headers=headers).status_code == 200
+    assert [(visit["checkpoint"], visit["by"]) for visit in site.items("visits")] == [("lone", "guard")]

@@ -79,7 +79,8 @@ def _clock_faults(web: Web) -> Iterator[Banner]:
     question = web.beat.clock_question
     if question:
         moved = "jumped forward" if question.kind == "jumped" else "went back"
-        title = f"This computer's clock {moved} by {say_duration(abs(question.by))}"
+        by = round(abs(question.by), -3)  # a jump of 8 hours may be measured a millisecond short
+        title = f"This computer's clock {moved} by {say_duration(by)}"
         yield Banner("clock", "notice", title, "An admin can say on the Setup page which time was right.")
     elif web.beat.clock_wrong:
         text = "The times shown here and duty hours may be wrong until someone sets it. Countdowns are right."

@@ -14,6 +14,7 @@ from watchclock_shared.messages.wire import Instant
 from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import DAY, SECOND
 
+from ..access.acting import actor
 from ..access.callers import caller
 from ..context import context
 from ..photographs import LARGEST_FILE
@@ -112,7 +113,8 @@ def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
     if point.rule != "welfare":
         raise Refusal(f"{point.label} is not a welfare check, so it has to be visited", 409)
     at = context().now() - body.age
-    _store(Scan(checkpoint=point.id, how="phone", **_deed(body)))
+    sender = None if body.made_by else actor()  # the wall's shared login asks who it is
+    _store(Scan(checkpoint=point.id, how="phone", **_deed(body, sender=sender)))
     return Scanned(checkpoint=point.id, name=point.label, at=at)
 
 
@@ -132,9 +134,9 @@ def scan_photo(name: str) -> Response:
     return Response(content, mimetype="image/jpeg")
 
 
-def _deed(body: PhoneBody, age: int | None = None) -> _Deed:
+def _deed(body: PhoneBody, age: int | None = None, sender: Who | None = None) -> _Deed:
     age = body.age if age is None else age
-    maker = maker_of(body.made_by, age)
+    maker = maker_of(body.made_by, age, sender or Who(caller().name, caller().author_id))
     # Two programs may well both count from 1, so an id is the same only if the maker is.
     own_id = f"{maker.by.id}/{body.id or secrets.token_hex(8)}"
     return _Deed(id=own_id, by=maker.by, sent_by=maker.sent_by, age=age)

@@ -9,7 +9,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.records import Who
 from watchclock_shared.time.durations import DAY
 
-from ..access.callers import Caller, caller
+from ..access.callers import Caller
 from ..context import context
 
 PASS_GOOD_FOR = DAY
@@ -26,9 +26,8 @@ def pass_for(guard: Caller) -> str:
     return _signer().dumps([guard.name, guard.author_id, context().now()])
 
 
-def maker_of(made_by: str | None, age: int) -> Maker:
-    """The caller, unless a pass says that it was someone else. The record then names them both."""
-    sender = Who(caller().name, caller().author_id)
+def maker_of(made_by: str | None, age: int, sender: Who) -> Maker:
+    """The sender, unless a pass says that it was someone else. The record then names them both."""
     if made_by is None:
         return Maker(sender, None)
     try:
