@@ -50,6 +50,8 @@ class Traits:
     """A late visit can withdraw its alert even after the alert has resolved."""
     ends_when_acknowledged: bool = False
     """It tells of something that is already over."""
+    someone_must_be_found: bool = False
+    """Its detail says where he was last, so even a digest gives that."""
     in_ledger: bool = True
     """Otherwise it is only a push, which the notifier makes up when the timer cannot."""
 
@@ -61,12 +63,13 @@ TRAITS: dict[Rule, Traits] = {
     "round": Traits(label="Round", severity_varies=True),
     "welfare": Traits(
         label="Welfare check",
+        someone_must_be_found=True,
         severity="critical",
         severity_varies=True,
         about_checkpoint=True,
         takes_late_evidence=True,
     ),
-    "panic": Traits(label="Panic button", severity="critical"),
+    "panic": Traits(label="Panic button", someone_must_be_found=True, severity="critical"),
     "event": Traits(label="Camera event", severity_varies=True, guard_stops_escalation=True),
     "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
     "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),

@@ -74,7 +74,7 @@ def test_it_is_called_missed_once_the_device_has_given_its_next_sign(story):
 def test_it_opens_when_the_computer_is_back(story, back):
     night = story(UNTIL_ELEVEN).until("10m").off_until(back).until("4h")
     (alert,) = calls(night)
-    assert (alert.opened_at, alert.status, alert.unconfirmed) == (at(back), "open", True)
+    assert (alert.opened_at, alert.status, alert.unconfirmed) == (at(back) + 1000, "open", True)
     assert reasons(ok(night)) == ["visited"]
 
 

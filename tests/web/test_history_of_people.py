@@ -24,7 +24,7 @@ def night(website):
 def test_each_visit_says_who_and_how_and_is_there_once(night):
     assert lines(night) == [
         "10:25:00 Raj scanned Roof",
-        "10:20:00 Raj sent a photograph in which no label could be read Photograph",
+        "10:20:00 Raj sent a photograph as a scan: no code that can be read Photograph",
         "10:15:00 Mei checked in at east",
         "10:10:00 Raj said “I'm OK” for Lone worker",
         "10:03:00 Aisha scanned Roof Photograph",

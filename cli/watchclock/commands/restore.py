@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
+from watchclock_shared.site.load import load_site
 from watchclock_shared.site.watch import LAST_GOOD
 from watchclock_shared.storage.database import check
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
@@ -29,7 +30,7 @@ from .backup import DATABASES, KEYS, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
 from .set_aside import aside_folder, database_files, set_aside, where_it_went
 
-_IN_FOLDERS = re.compile(r"pictures/[0-9a-f]{64}\.\w+|inbox/[0-9a-f-]+\.json")
+_IN_FOLDERS = re.compile(r"pictures/[0-9a-f]{64}\.\w+|inbox/[\w-]+\.json")
 
 
 def restore_backup(options: Options, file: Path, force: bool) -> str:
@@ -51,6 +52,7 @@ def restore_backup(options: Options, file: Path, force: bool) -> str:
         if keeps_spool:
             empty_spool_into_ledger(staged)
             replaced.remove(SPOOL)
+        labels = _labels_that_change(data, staged)
         if site_differs:
             aside.mkdir()
             shutil.copyfile(config, aside / SITE_FILE)
@@ -63,7 +65,7 @@ def restore_backup(options: Options, file: Path, force: bool) -> str:
         outcome = "What waits in the spool is judged at the next start, and the time that was lost is blind."
     else:
         outcome = "The time since the backup counts as blind."
-    return f"Restored. {outcome}{where_it_went(aside)}"
+    return f"Restored. {outcome}{labels}{where_it_went(aside)}"
 
 
 def restore_users(data: Path, file: Path, force: bool) -> str:
@@ -81,6 +83,19 @@ def restore_users(data: Path, file: Path, force: bool) -> str:
         users.replace(data / USERS.filename)
         sync_folder(data)
     return f"Restored the accounts.{where_it_went(aside)}"
+
+
+def _labels_that_change(data: Path, staged: Path) -> str:
+    """A label that was put up after the backup stops working, and the one that it replaced works again."""
+    try:
+        live = load_site(data / LAST_GOOD)
+        restored = load_site(staged / SITE_FILE)
+    except Refusal:
+        return ""
+    names = ", ".join(point.label for tag, point in live.tagged.items() if tag not in restored.tagged)
+    if not names:
+        return ""
+    return f"\nLabels newer than the backup no longer work, so replace and print them: {names}."
 
 
 def _needs_force(what: Path) -> Refusal:
@@ -102,6 +117,8 @@ def _unpacked(file: Path, data: Path) -> Iterator[Path]:
 
 def _move_in(staged: Path, data: Path) -> None:
     (staged / SITE_FILE).replace(staged / LAST_GOOD)
+    if (data / KNOWN_TAGS).exists():
+        (staged / KNOWN_TAGS).unlink(missing_ok=True)  # the list only grows, so ours is the longer
     files = [path for path in staged.rglob("*") if path.is_file()]
     for path in files:
         if path.parent == staged:  # a sync for each of thousands of pictures would take minutes

@@ -6,7 +6,15 @@ from functools import partial
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from watchclock_shared.messages.records import Batch, ClockStep, Downtime, Position, Record, TaggedRecord
+from watchclock_shared.messages.records import (
+    Batch,
+    ClockStep,
+    Downtime,
+    Panic,
+    Position,
+    Record,
+    TaggedRecord,
+)
 from watchclock_shared.messages.wire import adapter
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import Clock
@@ -79,6 +87,10 @@ class Judge:
         self.timekeeper.advance(self.timekeeper.ledger_time(batch.until))
         self.timekeeper.follow_answer()
         return True
+
+    def hear_ahead(self, panic: Panic, now: int) -> None:
+        """Out of its turn, and without moving judged time. It comes again among ingest's records."""
+        self._runner.hear(Arrival(panic, max(now, self.context.now)))
 
     def check(self, vitals: Vitals) -> None:
         self._runner.check(vitals)

@@ -8,7 +8,7 @@ from functools import partial
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Command, Done, RecordReceipts
 from watchclock_shared.messages.people import SetRoster
-from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation
+from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation, PanicWaiting
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
@@ -75,6 +75,7 @@ class Timer:
         self._states = StatePublisher(host, self.look)
         self._feed = FeedPublisher(host, self._database, head.published)
         host.rpc.on(Batch, self.take, host.post)
+        host.rpc.on(PanicWaiting, self._hear_panic, host.post)
         host.rpc.answer(RecordReceipts, self._record_receipts, host.post)
         host.rpc.answer(SetRoster, self._set_roster, host.post)
         for shape in Command.__subclasses__():
@@ -169,6 +170,11 @@ class Timer:
             self._transactions.run(lambda judge: judge.timekeeper.pull_back_future_times(now))
             self._times_checked_after = committed.clock.last_shift
             self._states.refresh(urgent=False)
+
+    def _hear_panic(self, waiting: PanicWaiting) -> None:
+        now = self._host.clock.now()
+        with suppress(LedgerUnavailable):
+            self._transactions.run(lambda judge: judge.hear_ahead(waiting.panic, now))
 
     def _record_receipts(self, message: RecordReceipts) -> Done:
         now = self._host.clock.now()

@@ -2,10 +2,13 @@
 
 import itertools
 import logging
+from contextlib import suppress
+
+from pydantic import ValidationError
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import LookInInbox, PhoneRecord
-from watchclock_shared.messages.wire import encode
+from watchclock_shared.messages.records import LookInInbox, Panic, PanicWaiting, PhoneRecord
+from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.time.durations import SECOND
@@ -26,8 +29,9 @@ class Outbox:
     def store(self, record: PhoneRecord) -> None:
         """Returns once it is on the disk, so a request must call it on another thread."""
         record.stored_at = self._host.clock.wall()
+        name = f"{record.stored_at:015d}-{self._run}-{next(self._numbers):09d}-{record.type}"
         try:
-            self._inbox.put(f"{record.stored_at:015d}-{self._run}-{next(self._numbers):09d}", encode(record))
+            self._inbox.put(name, encode(record))
         except OSError as error:
             self._is_unbroken = False
             log.error("Cannot store what a phone sent: %s", error.strerror)
@@ -35,6 +39,18 @@ class Outbox:
         self._host.rpc.tell("ingest", LookInInbox())
 
     def tick(self) -> None:
+        self._pass_on_panics()
+        self._give_sign()
+
+    def _pass_on_panics(self) -> None:
+        """A call for help cannot wait for ingest to come back. The timer knows one that it has had."""
+        for path in self._inbox.waiting("-panic"):
+            with suppress(OSError, ValidationError):  # ingest has taken it, or will set it aside
+                panic = decode(Panic, path.read_bytes())
+                panic.at = self._host.clock.wall()
+                self._host.rpc.tell("timer", PanicWaiting(panic))
+
+    def _give_sign(self) -> None:
         """Shows ingest that scans can be stored. While it does not, checkpoints with tags are blind."""
         if not self._host.site.uses_phones:
             return

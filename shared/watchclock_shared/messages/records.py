@@ -174,6 +174,7 @@ class UnreadPhoto(FromPhone):
     """A photograph that was meant as a scan, and is none."""
 
     photo: str | None
+    shows: str = "no code that can be read"
     type: Literal["unread_photo"] = "unread_photo"
 
 
@@ -266,3 +267,10 @@ class Confirmation:
 @dataclass(slots=True)
 class LookInInbox:
     """From the web service to ingest, which would otherwise find a new record only at its next second."""
+
+
+@dataclass(slots=True)
+class PanicWaiting:
+    """From the web service to the timer, about a panic that ingest has left lying in the inbox."""
+
+    panic: Panic

@@ -23,8 +23,8 @@ class Inbox:
         self._make_folder()
         write_whole(self._folder / f"{name}.json", body)
 
-    def waiting(self) -> list[Path]:
-        return sorted(self._folder.glob("[!.]*.json"))
+    def waiting(self, ending: str = "") -> list[Path]:
+        return sorted(self._folder.glob(f"[!.]*{ending}.json"))
 
     def begin_stretch(self, name: str) -> None:
         """It writes just as `put` does, so that it fails if that would."""

@@ -18,7 +18,7 @@ _DEEDS: dict[Deed, str] = {
     "took_back_round_excuse": "took back the excuse for a round",
     "redated": "said that the clock is right now, and had been out by {duration}",
     "kept_times": "said that time had really passed when the clock jumped",
-    "sent_unread_photo": "sent a photograph in which no label could be read",
+    "sent_unread_photo": "sent a photograph as a scan",
 }
 _RECEIPTS: dict[ReceiptOutcome, str] = {
     "told": "Told {target}",

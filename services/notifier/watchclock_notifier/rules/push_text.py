@@ -72,7 +72,7 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
     ranked = sorted(items, key=_standing_and_gravest_first)
     counts = Counter(_news(item) for item in ranked)
     summary = ", ".join(_counted(news, count) for news, count in counts.items())
-    lines = [f"{_headline(item)} ({say_time(item.alert.since, site.zone, now)})" for item in ranked[:NAMED]]
+    lines = [_digest_line(item, site, now) for item in ranked[:NAMED]]
     if len(ranked) > NAMED:
         lines.append(f"and {len(ranked) - NAMED} more")
     return Push(
@@ -81,6 +81,13 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
         priority=_priority(items),
         about=tuple(items),
     )
+
+
+def _digest_line(item: PushItem, site: Site, now: int) -> str:
+    line = f"{_headline(item)} ({say_time(item.alert.since, site.zone, now)})"
+    if TRAITS[item.alert.rule].someone_must_be_found and _news(item) in ("new", "reminder"):
+        return f"{line}. {current_words(item.alert, site.zone, now).detail}"
+    return line
 
 
 def _priority(items: Sequence[PushItem]) -> Priority:

@@ -10,6 +10,7 @@ from watchclock_shared.time.shift import Shift
 from ..rules import panics as rules
 from ..rules.arrivals import Arrival
 from ..rules.decisions import Restate
+from ..store.answered import Answer
 from ..store.whereabouts import last_place
 from .base import Monitor
 
@@ -24,16 +25,16 @@ class Panics(Monitor):
         return self.ledger.alerts.standing("panic")
 
     def hear(self, arrival: Arrival) -> None:
-        if not arrival.events:
-            return
         if isinstance(arrival.record, Panic):
             self._hear_press(arrival.record, arrival)
+        elif not arrival.events:
+            return
         for person, alert in list(self.ledger.alerts.standing("panic").items()):
             self.carry_out("panic", person, rules.restating(alert, *self._last_point(person)))
 
     def judge(self, subject: str) -> None:
         if alert := self.ledger.alerts.standing("panic").get(subject):
-            self.carry_out("panic", subject, rules.ending(alert))
+            self.carry_out("panic", subject, rules.ending(alert), max(alert.opened_at, self.context.now))
 
     def redated(self, shift: Shift) -> None:
         """A press is dated by its age, so it moves with its arrival even if it came before the error."""
@@ -42,6 +43,11 @@ class Panics(Monitor):
                 self.carry_out("panic", person, Restate(alert.facts, alert.facts.pressed_at, is_news=True))
 
     def _hear_press(self, panic: Panic, arrival: Arrival) -> None:
+        # While ingest is down a press comes straight from the web service, with no event to show a repeat.
+        key = f"panic/{panic.id}"
+        if self.ledger.answers.get(key):
+            return
+        self.ledger.answers.add(key, Answer(), arrival.at)
         person = panic.by.id
         last_point, last_seen_at = self._last_point(person)
         press = PanicPressed(
@@ -51,9 +57,8 @@ class Panics(Monitor):
             last_point_name=last_point,
             last_seen_at=last_seen_at,
         )
-        self.carry_out(
-            "panic", person, rules.opening(press, self.ledger.alerts.standing("panic").get(person))
-        )
+        standing = self.ledger.alerts.standing("panic").get(person)
+        self.carry_out("panic", person, rules.opening(press, standing), max(arrival.at, self.context.now))
 
     def _last_point(self, person: str) -> tuple[str | None, int | None]:
         """Its name, and when he was there."""

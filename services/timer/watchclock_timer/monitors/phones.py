@@ -9,6 +9,7 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from ..rules.arrivals import Arrival
 from ..rules.phones import web_down
 from ..rules.sight import PHONES, Unwatched, only_checkpoint
+from ..rules.visit_index import Visited
 from ..store.actions import StoredAction
 from .base import Monitor
 from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
@@ -48,12 +49,17 @@ class Phones(Monitor):
         at = arrival.happened_at
         return [
             Unwatched(owner=only_checkpoint(each.checkpoint), start=at, end=at + SECOND, cause="fault")
-            for each in self.context.visit_index_at(arrival.at).of_scan(record)
+            for each in self._visited(record, arrival)
         ]
+
+    def _visited(self, scan: Scan, arrival: Arrival) -> list[Visited]:
+        """Its checkpoint may have lost its tag while the scan waited in the inbox."""
+        index_at = self.context.visit_index_at
+        return index_at(arrival.at).of_scan(scan) or index_at(arrival.received_at).of_scan(scan)
 
     def _hear_scan(self, scan: Scan, arrival: Arrival) -> None:
         (stored,) = arrival.events
-        for visited in self.context.visit_index_at(arrival.at).of_scan(scan):
+        for visited in self._visited(scan, arrival):
             visit = Visit(
                 at=arrival.happened_at,
                 device_time=None,
@@ -74,7 +80,7 @@ class Phones(Monitor):
             author=sent.by.name,
             author_id=sent.by.id,
             kind="sent_unread_photo",
-            about="",
+            about=sent.shows,
             text=sent.photo,
             alert=None,
         )

@@ -1,5 +1,7 @@
 """The alerts of welfare checks. Their visits and lapses are kept like those of any other checkpoint."""
 
+from watchclock_shared.time.durations import SECOND
+
 from ..rules import welfare as rules
 from ..rules.checkpoint_alerts import Situation, restated
 from ..rules.lapses import is_long
@@ -9,6 +11,8 @@ from ..rules.system import Vitals
 from .base import Monitor
 
 WELFARE = "welfare checks"
+_INBOX_EMPTIED_WITHIN = SECOND
+"""He may have answered while ingest was down. That answer comes just after the record of the outage."""
 
 
 class Welfare(Monitor):
@@ -19,14 +23,12 @@ class Welfare(Monitor):
 
     def judge(self, subject: str) -> None:
         context = self.context
-        # While an outage is being judged, nobody can be told before its end.
         _, back_at = context.outage
-        if context.now < back_at and is_long(context.outage):
-            self.wake(subject, back_at)  # after days off, only a duty that is still running matters
+        if context.now < back_at + _INBOX_EMPTIED_WITHIN:
+            self.wake(subject, back_at + _INBOX_EMPTIED_WITHIN)
             return
-        heard_until = max(context.now, back_at)
-        self._open_if_missed(subject, heard_until, heard_until)
-        self._review(subject, heard_until)
+        self._open_if_missed(subject, context.now, context.now)
+        self._review(subject, context.now)
 
     def check(self, vitals: Vitals) -> None:
         """Judged time stands still while ingest is down, so the clock must do."""
@@ -42,7 +44,11 @@ class Welfare(Monitor):
         if schedule.latest.removed or schedule.latest.rule != "welfare":
             return
         standing = self.ledger.alerts.standing("welfare").get(name)
-        duty_start, _ = schedule.window(now) or (now, now)
+        # A duty may have ended in the outage. After days off, only one that is still running matters.
+        off_at, back_at = self.context.outage
+        is_just_back = now == back_at + _INBOX_EMPTIED_WITHIN and not is_long(self.context.outage)
+        last_judged = off_at if is_just_back else now
+        duty_start, _ = schedule.window(last_judged) or (last_judged, now)
         since = standing.since if standing else duty_start
         missed = rules.unanswered(schedule, self.ledger.checkpoints[name], since, at)
         if missed and rules.is_news(missed, standing):

@@ -149,16 +149,25 @@ def _require_somebody(deed: _Deed) -> None:
 
 def _checkpoint_in(reading: Reading, deed: _Deed) -> Checkpoint:
     """A photograph that makes no visit is still put in History, since the guard may well have been there."""
+    labels = [code for code in reading.codes if "/t/" in code] or reading.codes[:1]
     try:
-        if not reading.codes:
+        if not labels:
             raise Refusal("No code can be read in that photograph. Take it again, closer and lit.", 422)
-        labels = [code for code in reading.codes if "/t/" in code] or reading.codes[:1]
         if len(labels) > 1:
             raise Refusal("That photograph shows more than one label. Take one of this label alone.", 422)
         return context().web.tags.checkpoint_for(labels[0], context().site)
     except Refusal:
-        _store(UnreadPhoto(photo=reading.photo, **deed))
+        _store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed))
         raise
+
+
+def _what_it_shows(labels: list[str]) -> str:
+    if len(labels) != 1:
+        return "more than one label" if labels else "no code that can be read"
+    if former := context().web.tags.former_checkpoint(labels[0]):
+        point = context().site.checkpoint.get(former)
+        return f"an out-of-date label of {point.label if point else former}"
+    return "a code that is not one of this site's labels"
 
 
 def _store(record: PhoneRecord) -> None:

@@ -66,6 +66,10 @@ class Tags:
                 return point
         raise self._no_such_label(digest)
 
+    def former_checkpoint(self, text: str) -> str | None:
+        """The id of the checkpoint that a label used to stand for."""
+        return self._known.get(digest_of(tag_in(text)))
+
     def _no_such_label(self, digest: str) -> Refusal:
         if digest in self._known:
             return Refusal("That label is out of date. Tell a supervisor that it needs replacing.", 404)

@@ -6,6 +6,7 @@
 const phoneClock = (() => {
   const KEY = "patrol-clock";
   const SLACK = 5000; // the calendar and the server may differ by this much through a slow network alone
+  const JITTER = 20; // between the timer and the calendar, when neither has stopped or been set
   const LONGEST_PAUSE = 5000; // between the ticks of a page that is in view
 
   // `total` is all the time that has been counted, and `filled` is the part that only the calendar vouches for.
@@ -21,7 +22,8 @@ const phoneClock = (() => {
     count.date += byCalendar;
     count.total += byTimer;
     // A phone hides its page before it sleeps. So if the calendar jumps in plain view, it has been set.
-    if (wasAway || byTimer > LONGEST_PAUSE) {
+    const mayHaveSlept = wasAway || byTimer > LONGEST_PAUSE;
+    if (mayHaveSlept && Math.abs(byCalendar - byTimer) > JITTER) {
       count.total += byCalendar - byTimer;
       count.filled += byCalendar - byTimer;
       count.breaks += 1;
