@@ -27,6 +27,8 @@ def redate(context: Context, shift: Shift) -> None:
     )
     for store in (ledger.events, ledger.feed, ledger.actions, ledger.answers, ledger.set_aside):
         store.shift_times(shift)
+    for kept in (ledger.entries, ledger.shifts, ledger.reasons, ledger.sent_reports):
+        kept.shift_times(shift)
     ledger.stretches.move(shift.unchanged_until, lambda stretch: rules.moved_stretch(stretch, shift))
     if outage := rules.reopened_outage(shift, ledger.stretches.outages_latest_first(), ledger.head.began_at):
         ledger.stretches.add(outage)

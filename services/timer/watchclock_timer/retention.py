@@ -53,6 +53,10 @@ def _prune_history(ledger: Ledger, before: int) -> Iterator[None]:
     ledger.mutes.prune(evidence_needed_since)
     ledger.excuses.prune(evidence_needed_since)
     ledger.alerts.prune(before)
+    ledger.shifts.prune(evidence_needed_since)
+    ledger.reasons.prune(evidence_needed_since)
+    ledger.entries.prune(before)
+    ledger.sent_reports.prune(before)
     while ledger.actions.prune_some(before) or ledger.answers.prune_some(before):
         yield
 

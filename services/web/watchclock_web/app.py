@@ -27,6 +27,7 @@ from .metrics import metrics
 from .pages.account import account
 from .pages.ack_link import ack_link
 from .pages.alert import alert_page
+from .pages.book import book
 from .pages.frame import frame_variables
 from .pages.history import history
 from .pages.labels import labels
@@ -36,7 +37,9 @@ from .pages.people import people
 from .pages.phones import phones
 from .pages.report import report
 from .pages.round import round_page
+from .pages.sent_reports import sent_reports
 from .pages.setup import setup
+from .pages.shifts import shifts
 from .pages.wall import wall
 from .pages.welcome import welcome
 from .picture_files import PictureFiles
@@ -63,6 +66,9 @@ _BLUEPRINTS = (
     phones,
     labels,
     patrol,
+    sent_reports,
+    shifts,
+    book,
 )
 
 

@@ -126,6 +126,16 @@ Deed = Literal[
     "redated",
     "kept_times",
     "sent_unread_photo",
+    "signed_on",
+    "accepted_handover",
+    "signed_off",
+    "forgot_to_sign_off",
+    "released_entry",
+    "withheld_entry",
+    "closed_entry",
+    "gave_reason",
+    "withheld_reason",
+    "changed_site",
 ]
 """What a command did, as History keeps it."""
 ReceiptOutcome = Literal["told", "reminded", "told_clear", "told_withdrawn", "failed", "gave_up"]

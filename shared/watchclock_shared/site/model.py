@@ -175,6 +175,7 @@ class Settings(Entry):
     shifts: list[Annotated[int, PlainValidator(lambda value: time_of_day(str(value)) % DAY)]] = Field(
         [6 * HOUR, 18 * HOUR], min_length=1
     )
+    staffed: DutyHours | None = None
     holidays: Annotated[list[Annotated[date, PlainValidator(_date)]], Field(max_length=1000)] = []
     home_assistant: bool = False
     keep_history: Duration = 400 * DAY

@@ -19,6 +19,16 @@ _DEEDS: dict[Deed, str] = {
     "redated": "said that the clock is right now, and had been out by {duration}",
     "kept_times": "said that time had really passed when the clock jumped",
     "sent_unread_photo": "sent a photograph as a scan",
+    "signed_on": "signed on",
+    "accepted_handover": "accepted the handover",
+    "signed_off": "signed off",
+    "forgot_to_sign_off": "did not sign off, and was signed off automatically",
+    "released_entry": "released an entry to the client",
+    "withheld_entry": "took back the release of an entry",
+    "closed_entry": "closed an incident",
+    "gave_reason": "gave a reason",
+    "withheld_reason": "kept a reason from the client's report",
+    "changed_site": "changed the site file",
 }
 _RECEIPTS: dict[ReceiptOutcome, str] = {
     "told": "Told {target}",

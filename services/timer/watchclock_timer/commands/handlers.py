@@ -1,17 +1,15 @@
 """Which function obeys which command."""
 
-from collections.abc import Callable
-from typing import Any
-
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
 from watchclock_shared.messages.commands import Command
 
 from ..context import Context
 from ..store.answered import Answer
-from . import alerts, clock, lapses, mutes, routes
+from . import alerts, book, clock, lapses, mutes, reasons, routes, sent_reports, shifts, site_changes
+from .base import Handlers
 
-HANDLERS: dict[type[Command], Callable[[Context, Any, int], None]] = {
+HANDLERS: Handlers = {
     commands.Acknowledge: alerts.acknowledge,
     commands.AcknowledgeAll: alerts.acknowledge_all,
     commands.AddNote: alerts.add_note,
@@ -26,8 +24,12 @@ HANDLERS: dict[type[Command], Callable[[Context, Any, int], None]] = {
     commands.ExcuseRound: routes.excuse_round,
     commands.TakeBackRoundExcuse: routes.take_back_round_excuse,
     commands.SettleClock: clock.settle_clock,
+    **book.HANDLERS,
+    **shifts.HANDLERS,
+    **reasons.HANDLERS,
+    **sent_reports.HANDLERS,
+    **site_changes.HANDLERS,
 }
-"""Each is handed the context, the command and `now`. If it raises `Refusal`, what it changed is undone."""
 
 
 def obey(context: Context, command: Command, now: int) -> Answer:

@@ -15,7 +15,7 @@ from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTim
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.disk import Disk
 
-from . import current, feed, history, routes, timeline
+from . import book, current, feed, history, routes, sent_reports, shifts, timeline
 from .badges import seen_badges
 from .board import board, critical
 from .metrics import site_metrics
@@ -63,3 +63,5 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("history", AskVisits, timeline.visits)
     answer("history", AskChoices, timeline.choices)
     answer("report", q.AskReport, report)
+    for query in (*book.QUERIES, *shifts.QUERIES, *sent_reports.QUERIES):
+        answer(*query)

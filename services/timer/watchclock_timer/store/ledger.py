@@ -19,14 +19,18 @@ from .actions import ActionStore
 from .alerts import AlertStore
 from .answered import AnswerStore
 from .base import Store
+from .book import EntryStore
 from .events import EventStore
 from .excuses import ExcuseStore
 from .feed import FeedStore
 from .head import Head
 from .lapses import LapseStore
 from .mutes import MuteStore
+from .reasons import ReasonStore
 from .rounds import RoundStore
+from .sent_reports import SentReportStore
 from .set_aside import SetAsideStore
+from .shifts import ShiftStore
 from .states import StateStore
 from .stretches import StretchStore
 from .timeline import TimelineReader
@@ -71,6 +75,10 @@ class Ledger:
         self.actions = ActionStore(connection)
         self.answers = AnswerStore(connection)
         self.set_aside = SetAsideStore(connection)
+        self.entries = EntryStore(connection)
+        self.shifts = ShiftStore(connection)
+        self.reasons = ReasonStore(connection)
+        self.sent_reports = SentReportStore(connection)
         self.timeline = TimelineReader(connection)
         self._stores = [each for each in vars(self).values() if isinstance(each, Store)]
 

@@ -8,7 +8,17 @@ from typing import Any
 from flask import Response
 
 from ..access.roles import needs
-from . import acting, phones, reading, reporting, routes  # noqa: F401 (importing them declares their endpoints)
+from . import (  # noqa: F401 (importing them declares their endpoints)
+    acting,
+    book,
+    phones,
+    reading,
+    reasons,
+    reporting,
+    routes,
+    sent_reports,
+    shifts,
+)
 from .endpoints import ENDPOINTS, Endpoint, api
 from .ingest_paths import INGEST_PATHS
 from .schemas import Json, schemas_of

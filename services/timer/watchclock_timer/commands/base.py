@@ -1,0 +1,11 @@
+"""How a command's function is declared."""
+
+from collections.abc import Callable
+from typing import Any
+
+from watchclock_shared.messages.commands import Command
+
+from ..context import Context
+
+Handlers = dict[type[Command], Callable[[Context, Any, int], None]]
+"""Each is handed the context, the command and `now`. If it raises `Refusal`, what it changed is undone."""

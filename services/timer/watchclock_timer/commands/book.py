@@ -1,0 +1,5 @@
+"""Commands about the occurrence book."""
+
+from .base import Handlers
+
+HANDLERS: Handlers = {}

@@ -1,0 +1,5 @@
+"""Commands about guards' reasons."""
+
+from .base import Handlers
+
+HANDLERS: Handlers = {}

@@ -1,0 +1,5 @@
+"""Commands about reports that send themselves."""
+
+from .base import Handlers
+
+HANDLERS: Handlers = {}

@@ -1,0 +1,5 @@
+"""Commands about shifts."""
+
+from .base import Handlers
+
+HANDLERS: Handlers = {}

@@ -1,0 +1,5 @@
+"""Commands about changes to the site file."""
+
+from .base import Handlers
+
+HANDLERS: Handlers = {}

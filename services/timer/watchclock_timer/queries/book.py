@@ -1,0 +1,5 @@
+"""Questions about the occurrence book."""
+
+from .base import Queries
+
+QUERIES: Queries = []

@@ -1,0 +1,5 @@
+"""Questions about reports that send themselves."""
+
+from .base import Queries
+
+QUERIES: Queries = []

@@ -1,0 +1,5 @@
+"""Questions about shifts."""
+
+from .base import Queries
+
+QUERIES: Queries = []

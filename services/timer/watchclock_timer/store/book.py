@@ -1,0 +1,13 @@
+"""The occurrence book."""
+
+from watchclock_shared.time.shift import Shift
+
+from .base import Store
+
+
+class EntryStore(Store):
+    def shift_times(self, shift: Shift) -> None:
+        pass
+
+    def prune(self, horizon: int) -> None:
+        pass

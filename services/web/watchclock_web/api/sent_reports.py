@@ -1,0 +1,1 @@
+"""Endpoints for reports that send themselves."""

@@ -1,0 +1,5 @@
+"""Pages of the occurrence book."""
+
+from flask import Blueprint
+
+book = Blueprint("book", __name__)
