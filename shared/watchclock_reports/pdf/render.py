@@ -11,6 +11,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.report import Report
 from watchclock_shared.time.durations import SECOND
 
+from ..asking import Ask
 from .content import content_of
 from .legible import legible
 
@@ -20,7 +21,7 @@ TYPESETTER = Path(__file__).with_name("typeset.py")
 log = logging.getLogger("pdf")
 
 
-def render_pdf(report: Report) -> bytes:
+def render_pdf(report: Report, ask: Ask | None = None) -> bytes:
     """Blocks its thread for seconds. A service calls `queue.order_pdf` instead."""
     content = json.dumps(_as_json(content_of(report)), ensure_ascii=False)
     created_seconds = report.as_of // SECOND

@@ -1,0 +1,24 @@
+"""A report's main figures in a few lines of plain text, for the message that carries its PDF."""
+
+from watchclock_shared.messages.report import Figures, Report
+from watchclock_shared.messages.round_report import RouteFigures
+
+from .compliance import say_compliance
+from .remarks import has_compliance
+from .round_words import headline
+from .words import period
+
+
+def covering_note(report: Report) -> str:
+    lines = [f"{report.site}, {period(report)} ({report.timezone})."]
+    if rounds := report.routes_total:
+        lines.append(f"Rounds: {headline(rounds)} ({_verdicts(rounds)}).")
+    if has_compliance(report):
+        total = report.total
+        figure = "cannot tell" if total.compliance_at_least is None else say_compliance(total)
+        lines.append(f"Compliance: {figure}. Visits: {total.visits:,}. Lapses: {_verdicts(total)}.")
+    return "\n".join(lines)
+
+
+def _verdicts(counts: Figures | RouteFigures) -> str:
+    return f"{counts.missed:,} missed, {counts.unverified:,} cannot tell, {counts.excused:,} excused"
