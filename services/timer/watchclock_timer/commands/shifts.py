@@ -1,5 +1,73 @@
-"""Commands about shifts."""
+"""Signing on, accepting the handover, and signing off."""
 
+from dataclasses import replace
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.commands import Command
+from watchclock_shared.messages.shifts import GuardShift, SignOff, SignOffOther, SignOn
+from watchclock_shared.time.durations import DAY
+
+from ..context import Context
+from ..monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
+from ..rules.shifts import is_back_for_another
 from .base import Handlers
+from .record import record
 
-HANDLERS: Handlers = {}
+
+def sign_on(context: Context, command: SignOn, now: int) -> None:
+    shifts = context.ledger.shifts
+    shift = _latest_of_author(context, command, now)
+    if shift and shift.end is None and is_back_for_another(shift.start, now, context.site):
+        shift = end_unasked(context, shift, "forgot", now)
+    if shift is None or shift.end is not None:
+        shift = GuardShift(number=shifts.next_number(), by=command.author, by_id=_id_of(command), start=now)
+        shifts.put(shift)
+        record(context, command, "signed_on", now, about="", alert=None)
+        shifts_changed(context, now)
+
+
+def sign_off(context: Context, command: SignOff, now: int) -> None:
+    shift = _latest_of_author(context, command, now)
+    if shift and shift.end is None:
+        ended = replace(shift, end=max(now, shift.start), ended="signed_off", note=command.note)
+        context.ledger.shifts.put(ended)
+        record(context, command, "signed_off", now, about="", alert=None, text=command.note)
+        shifts_changed(context, now)
+    elif command.note:
+        _add_late_note(context, shift, command, command.note, now)
+
+
+def sign_off_other(context: Context, command: SignOffOther, now: int) -> None:
+    shift = context.ledger.shifts.get(command.shift)
+    if shift is None:
+        raise Refusal(f"There is no shift {command.shift}", 404)
+    if end_if_forgotten(context, shift, now).end is None:
+        ended = replace(shift, end=max(now, shift.start), ended="by_supervisor", ended_by=command.author)
+        context.ledger.shifts.put(ended)
+        record(context, command, "signed_off_other", now, about=shift.by, alert=None)
+        shifts_changed(context, now)
+
+
+def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff, note: str, now: int) -> None:
+    """They may have been signed off while they were typing, and the next guard still needs the note."""
+    if shift is None or now - (shift.end or now) > DAY:
+        raise Refusal("You are not signed on, so there is no shift to leave that note with", 409)
+    if shift.note == note or (shift.note or "").endswith(f"\n{note}"):
+        return
+    context.ledger.shifts.put(replace(shift, note=f"{shift.note}\n{note}" if shift.note else note))
+    record(context, command, "left_note", now, about="", alert=None, text=note)
+
+
+def _latest_of_author(context: Context, command: Command, now: int) -> GuardShift | None:
+    """Just after a start, a command can come before the time that the computer was off has been judged."""
+    shift = context.ledger.shifts.latest_of(_id_of(command))
+    return end_if_forgotten(context, shift, now) if shift else None
+
+
+def _id_of(command: Command) -> str:
+    if command.author_id is None:
+        raise Refusal("Only a person or a key can sign on or off", 403)
+    return command.author_id
+
+
+HANDLERS: Handlers = {SignOn: sign_on, SignOff: sign_off, SignOffOther: sign_off_other}

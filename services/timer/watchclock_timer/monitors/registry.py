@@ -11,6 +11,7 @@ from .panics import Panics
 from .phones import Phones
 from .pictures import Pictures
 from .routes import Routes
+from .shifts import Shifts
 from .sources import Sources
 from .system import System
 from .watchers import Watchers
@@ -28,6 +29,7 @@ MONITORS: list[type[Monitor]] = [
     Watchers,
     Alarms,
     Panics,
+    Shifts,
     Flapping,
     Sources,
     System,

@@ -1,13 +1,70 @@
 """Who was signed on."""
 
-from watchclock_shared.time.shift import Shift
+from dataclasses import asdict
 
+from sqlalchemy import Column, Index, Integer, Select, Table, Text, delete, func, select
+
+from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
+
+from . import tables
 from .base import Store
+
+shifts = Table(
+    "shifts",
+    tables.metadata,
+    Column("number", Integer, primary_key=True),
+    Column("by", Text, nullable=False),
+    Column("by_id", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("ended", Text),
+    Column("ended_by", Text),
+    Column("note", Text),
+    Column("handover", Text),
+    Index("shifts_by_end", "end"),
+    Index("shifts_by_person", "by_id"),
+)
+_shifts = shifts.c
+_IN_ORDER = select(shifts).order_by(_shifts.number)
 
 
 class ShiftStore(Store):
+    """Shifts are numbered in the order of signing on, and every list is in that order."""
+
+    table = shifts
+
+    def next_number(self) -> int:
+        return (self._execute(select(func.max(_shifts.number))).scalar() or 0) + 1
+
+    def put(self, shift: GuardShift) -> None:
+        self._put(**asdict(shift) | {"end": FOREVER if shift.end is None else shift.end})
+
+    def get(self, number: int) -> GuardShift | None:
+        return next(iter(self._read(_IN_ORDER.where(_shifts.number == number))), None)
+
+    def during(self, span: Span, after: int = 0, limit: int | None = None) -> list[GuardShift]:
+        """Those that overlap the span. `after` is a shift's number."""
+        start, end = span
+        overlapping = _IN_ORDER.where(_shifts.end > start, _shifts.start < end)
+        return self._read((overlapping.where(_shifts.number > after) if after else overlapping).limit(limit))
+
+    def on_duty(self) -> list[GuardShift]:
+        return self._read(_IN_ORDER.where(_shifts.end == FOREVER))
+
+    def latest_of(self, author_id: str) -> GuardShift | None:
+        theirs = select(shifts).where(_shifts.by_id == author_id)
+        return next(iter(self._read(theirs.order_by(_shifts.number.desc()).limit(1))), None)
+
     def shift_times(self, shift: Shift) -> None:
-        pass
+        self._shift_column(_shifts.start, shift)
+        self._shift_column(_shifts.end, shift)
 
     def prune(self, horizon: int) -> None:
-        pass
+        self._execute(delete(shifts).where(_shifts.end < horizon))
+
+    def _read(self, query: Select[*tuple[object, ...]]) -> list[GuardShift]:
+        rows = self._execute(query).mappings()
+        return [GuardShift(**dict(row, end=None if row["end"] == FOREVER else row["end"])) for row in rows]

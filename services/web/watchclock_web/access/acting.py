@@ -21,11 +21,30 @@ class MustChoose(Refusal):
         self.choices = choices
 
 
-def who_may_be_chosen() -> list[Who]:
+def everyone_who_patrols() -> list[Who]:
     people = context().accounts.people()
     return [
         Who(each.name, each.author_id) for each in people if each.role in PATROL_ROLES and not each.is_shared
     ]
+
+
+def who_may_be_chosen() -> list[Who]:
+    return everyone_who_patrols()
+
+
+def person_on_shift(chosen: str | None = None) -> Who:
+    """Who is signing on or off. A shared login can do neither as itself."""
+    login = caller()
+    if not login.is_shared:
+        return Who(login.name, login.author_id)
+    choices = everyone_who_patrols()
+    chosen = chosen or request.headers.get(_HEADER)
+    if not choices or chosen == login.author_id:
+        raise Refusal("A shared login cannot sign on or off as itself; each guard needs an account", 403)
+    for choice in choices:
+        if choice.id == chosen:
+            return choice
+    raise MustChoose(choices)
 
 
 def actor(urgent: bool = False) -> Who:
