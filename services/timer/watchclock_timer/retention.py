@@ -55,8 +55,9 @@ def _prune_history(ledger: Ledger, before: int) -> Iterator[None]:
     ledger.alerts.prune(before)
     ledger.shifts.prune(evidence_needed_since)
     ledger.reasons.prune(evidence_needed_since)
-    ledger.entries.prune(before)
     ledger.sent_reports.prune(before)
+    while ledger.entries.prune_some(before):
+        yield
     while ledger.actions.prune_some(before) or ledger.answers.prune_some(before):
         yield
 

@@ -1,6 +1,6 @@
 """Turns an upload into a small, upright picture with nothing else in it, such as where it was taken."""
 
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from typing import IO, TYPE_CHECKING
 
 from watchclock_shared.errors import Refusal
@@ -13,6 +13,7 @@ MOST_PIXELS = 52_000_000
 _MOST_DECODED = 17_000_000
 """Only a JPEG can be decoded at a fraction of its size, so this is the limit for the other formats."""
 _LONGEST_SIDE = 1600
+_LARGEST_KEPT = 400 * 1024
 
 
 def open_photograph(upload: IO[bytes], field: str) -> "Image":
@@ -36,6 +37,18 @@ def open_photograph(upload: IO[bytes], field: str) -> "Image":
     plain = Image.new("RGB", upright.size, "white")
     plain.paste(upright, mask=upright)
     return plain
+
+
+def reduced_for_keeping(upload: IO[bytes], field: str) -> bytes:
+    """A JPEG that is small enough to be in every backup. Only a very grainy one has to shrink further."""
+    if upload.seek(0, SEEK_END) > LARGEST_FILE:
+        raise Refusal(f"That picture is too large; the limit is {LARGEST_FILE >> 20} MB", 413, field)
+    upload.seek(0)
+    picture = open_photograph(upload, field)
+    while len(content := as_jpeg(picture)) > _LARGEST_KEPT:
+        side = max(picture.size) * 4 // 5
+        picture.thumbnail((side, side))
+    return content
 
 
 def as_jpeg(picture: "Image") -> bytes:

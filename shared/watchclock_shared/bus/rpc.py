@@ -32,6 +32,7 @@ _UNFINISHED_KEPT = 8
 class _Refused:
     text: str
     status: int
+    field: str | None = None
 
 
 @dataclass(slots=True)
@@ -103,7 +104,7 @@ class Rpc:
                 payload = encode(answerer(question), cast(Any, shape).answer_shape())
                 name = "answer"
             except Refusal as refusal:
-                payload = encode(_Refused(str(refusal), refusal.status))
+                payload = encode(_Refused(str(refusal), refusal.status, refusal.field))
                 name = "refusal"
             self._send(letter.sender, name, letter.id, payload)
 
@@ -161,7 +162,7 @@ class Rpc:
 def _settle(question: _OpenQuestion, reply: _Letter) -> None:
     if reply.name == "refusal":
         if refused := _read(_Refused, reply):
-            question.future.set_exception(Refusal(refused.text, refused.status))
+            question.future.set_exception(Refusal(refused.text, refused.status, refused.field))
     elif (answer := _read(question.answer_shape, reply)) is not None:
         question.future.set_result(answer)
 

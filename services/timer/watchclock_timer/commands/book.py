@@ -1,5 +1,131 @@
-"""Commands about the occurrence book."""
+"""Writing in the occurrence book, releasing an entry to the client, and closing an incident."""
 
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.book import NOTE, CloseEntry, Entry, ReleaseEntry, WithholdEntry, WriteEntry
+from watchclock_shared.messages.commands import Command, Deed
+from watchclock_shared.messages.rounds import route_of
+from watchclock_shared.traits import CHECKPOINT_RULES
+
+from ..context import Context
+from ..route_reader import RouteReader
+from ..rules.book import is_repeat, opens_an_incident, when_it_happened
+from ..rules.places import place_named
 from .base import Handlers
+from .record import record
 
-HANDLERS: Handlers = {}
+
+def write(context: Context, command: WriteEntry, now: int) -> None:
+    """The number is taken in the transaction that stores the entry, so none is skipped or given twice."""
+    ledger = context.ledger
+    earlier = ledger.entries.latest_with_key(command.key)
+    if earlier and is_repeat(earlier, command, now):
+        return
+    entry = Entry(
+        number=ledger.head.last_entry + 1,
+        category=command.category or NOTE,
+        text=command.text,
+        by=command.author,
+        by_id=command.author_id,
+        sent_by=command.sent_by,
+        happened_at=when_it_happened(command, now),
+        written_at=now - command.age,
+        received_at=now,
+        photos=len(command.photos),
+        corrects=command.corrects,
+    )
+    corrected = None
+    if command.corrects is not None:
+        with _blaming("corrects"):
+            corrected = ledger.entries.get(command.corrects)
+        entry = _beside(corrected, entry, command)
+    entry = _with_subject(context, entry, command)
+    entry = replace(entry, open=opens_an_incident(entry.category, corrected))
+    ledger.entries.add(entry, command.key, [b64decode(photo) for photo in command.photos])
+    ledger.head = replace(ledger.head, last_entry=entry.number)
+
+
+def release(context: Context, command: ReleaseEntry, now: int) -> None:
+    entry = context.ledger.entries.get(command.number)
+    if not entry.released:
+        context.ledger.entries.set_release(entry.number, command.author, now)
+        _record(context, command, "released_entry", entry, now)
+
+
+def withhold(context: Context, command: WithholdEntry, now: int) -> None:
+    entry = context.ledger.entries.get(command.number)
+    if entry.released:
+        context.ledger.entries.set_release(entry.number, None, None)
+        _record(context, command, "withheld_entry", entry, now)
+
+
+def close(context: Context, command: CloseEntry, now: int) -> None:
+    entry = context.ledger.entries.get(command.number)
+    if entry.open:
+        context.ledger.entries.close(entry.number, command.author, now, command.note)
+        _record(context, command, "closed_entry", entry, now)
+    elif entry.closed_at is None:
+        raise Refusal(f"Entry {entry.number} is not an open incident, so there is nothing to close", 409)
+    elif command.note and command.note != entry.closing_note:
+        # To answer "done" would drop the second person's note without a word.
+        raise Refusal(f"{entry.closed_by} has already closed it; write your note as a new entry", 409)
+
+
+def _beside(corrected: Entry, entry: Entry, command: WriteEntry) -> Entry:
+    """A correction takes what it does not say from the old entry, so that whatever finds one finds both."""
+    return replace(
+        entry,
+        category=command.category or corrected.category,
+        happened_at=corrected.happened_at if command.happened_at is None else entry.happened_at,
+        checkpoint=corrected.checkpoint,
+        alert=corrected.alert,
+        round=corrected.round,
+        about=corrected.about,
+    )
+
+
+def _with_subject(context: Context, entry: Entry, command: WriteEntry) -> Entry:
+    ledger = context.ledger
+    if command.round:
+        route = route_of(command.round)
+        is_known = route in ledger.plans.all
+        if not is_known or not RouteReader(ledger, ledger.schedules.all, route, context.now).find(
+            command.round
+        ):
+            raise Refusal("There is no such round", field="round")
+        entry = replace(entry, round=command.round, about=ledger.plans[route].latest.name)
+    if command.checkpoint:
+        with _blaming("checkpoint"):
+            checkpoint = place_named(command.checkpoint, ledger.schedules.all).checkpoint
+        entry = replace(entry, checkpoint=checkpoint, about=ledger.schedules[checkpoint].latest.name)
+    if command.alert:
+        with _blaming("alert"):
+            alert = ledger.alerts.get(command.alert)
+        its_checkpoint = alert.subject if alert.rule in CHECKPOINT_RULES else None
+        entry = replace(
+            entry, alert=alert.id, about=alert.title, checkpoint=entry.checkpoint or its_checkpoint
+        )
+    return entry
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    """A phone stops sending an entry only when the refusal names a field."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(str(refusal), field=field) from None
+
+
+def _record(context: Context, command: Command, deed: Deed, entry: Entry, now: int) -> None:
+    """It holds none of the entry's words, since the client's report may list what people did."""
+    record(
+        context, command, deed, now, about=f"Entry {entry.number}", alert=None, checkpoint=entry.checkpoint
+    )
+
+
+HANDLERS: Handlers = {WriteEntry: write, ReleaseEntry: release, WithholdEntry: withhold, CloseEntry: close}

@@ -1,13 +1,173 @@
-"""The occurrence book."""
+"""The occurrence book. Its photographs are in the ledger too, so that every backup has them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.book import AskEntries, Entry
 from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
 
+from . import tables
 from .base import Store
+
+entries = Table(
+    "entries",
+    tables.metadata,
+    Column("number", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("original", Integer, nullable=False),  # its own number, or the first in its chain of corrections
+    Column("category", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("sent_by", Text),
+    Column("happened_at", Integer, nullable=False),
+    Column("written_at", Integer, nullable=False),
+    Column("received_at", Integer, nullable=False),
+    Column("checkpoint", Text),
+    Column("alert", Text),
+    Column("round", Text),
+    Column("about", Text),
+    Column("photos", Integer, nullable=False),
+    Column("corrects", Integer),
+    Column("released_by", Text),
+    Column("released_at", Integer),
+    Column("open", Boolean, nullable=False),
+    Column("closed_by", Text),
+    Column("closed_at", Integer),
+    Column("closing_note", Text),
+    Index("entries_by_key", "key"),
+    Index("entries_by_time", "happened_at"),
+    Index("entries_by_original", "original"),
+    Index("entries_by_corrected", "corrects"),
+    Index("entries_by_openness", "open"),
+)
+
+entry_photos = Table(
+    "entry_photos",
+    tables.metadata,
+    Column("entry", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("jpeg", LargeBinary, nullable=False),
+)
+
+_entries = entries.c
+_photos = entry_photos.c
+_STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
+_TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
+_PRUNED_AT_ONCE = 200
 
 
 class EntryStore(Store):
-    def shift_times(self, shift: Shift) -> None:
-        pass
+    table = entries
 
-    def prune(self, horizon: int) -> None:
-        pass
+    def add(self, entry: Entry, key: str, photos: Sequence[bytes] = ()) -> None:
+        """A plain insert, so that a number which is taken is an error and never replaces an entry."""
+        original = select(_entries.original).where(_entries.number == entry.corrects)
+        row = {name: getattr(entry, name) for name in _STORED_AS_IS}
+        row |= {"author": entry.by, "author_id": entry.by_id, "key": key}
+        row["original"] = self._execute(original).scalar() or entry.number
+        self._execute(insert(entries), row)
+        for position, jpeg in enumerate(photos, 1):
+            self._execute(insert(entry_photos), {"entry": entry.number, "position": position, "jpeg": jpeg})
+
+    def set_release(self, number: int, by: str | None, at: int | None) -> None:
+        self._change(number, released_by=by, released_at=at)
+
+    def close(self, number: int, by: str, at: int, note: str | None) -> None:
+        self._change(number, open=False, closed_by=by, closed_at=at, closing_note=note)
+
+    def get(self, number: int) -> Entry:
+        found = self._read(_entries.number == number)
+        if not found:
+            raise Refusal(f"There is no entry {number}", 404)
+        return found[0]
+
+    def latest_with_key(self, key: str) -> Entry | None:
+        latest = select(func.max(_entries.number)).where(_entries.key == key).scalar_subquery()
+        return next(iter(self._read(_entries.number == latest)), None)
+
+    def during(self, span: Span, *, released_only: bool) -> list[Entry]:
+        """Those that happened in that time, in order of number."""
+        start, end = span
+        wanted = [_entries.happened_at >= start, _entries.happened_at < end]
+        if released_only:
+            wanted.append(_entries.released_at.is_not(None))
+        return self._read(*wanted)
+
+    def open_incidents(self) -> list[Entry]:
+        """In order of number."""
+        return self._read(_entries.open.is_(True))
+
+    def matching(self, ask: AskEntries, after: int, limit: int) -> list[Entry]:
+        wanted = [_entries.number > after, _entries.happened_at >= ask.start, _entries.happened_at < ask.end]
+        for name in ("checkpoint", "alert", "round", "open"):
+            if (value := getattr(ask, name)) is not None:
+                wanted.append(_entries[name] == value)
+        if ask.released is not None:
+            wanted.append(_entries.released_at.is_not(None) == ask.released)
+        return self._read(*wanted, limit=limit)
+
+    def photo(self, number: int, position: int) -> bytes | None:
+        """A JPEG. The first is at position 1."""
+        query = select(_photos.jpeg).where(_photos.entry == number, _photos.position == position)
+        return self._execute(query).scalar()
+
+    def shift_times(self, shift: Shift) -> None:
+        for name in _TIMES:
+            self._shift_column(_entries[name], shift)
+
+    def prune_some(self, horizon: int) -> bool:
+        """Whether it found any to delete. An entry and its corrections go together, once all are past."""
+        last_touched = func.coalesce(_entries.closed_at, _entries.received_at)
+        still_wanted = select(_entries.original).where(_entries.open | (last_touched >= horizon))
+        expired = select(_entries.number).where(_entries.original.not_in(still_wanted))
+        numbers = self._execute(expired.limit(_PRUNED_AT_ONCE)).scalars().all()
+        if numbers:
+            self._execute(delete(entry_photos).where(_photos.entry.in_(numbers)))
+            self._execute(delete(entries).where(_entries.number.in_(numbers)))
+        return bool(numbers)
+
+    def _change(self, number: int, **values: object) -> None:
+        self._execute(update(entries).where(_entries.number == number).values(**values))
+
+    def _read(self, *wanted: ColumnElement[bool], limit: int | None = None) -> list[Entry]:
+        query = select(entries).where(*wanted).order_by(_entries.number).limit(limit)
+        corrections = (
+            select(_entries.corrects, _entries.number)
+            .where(_entries.corrects.in_(query.with_only_columns(_entries.number).correlate(None)))
+            .order_by(_entries.number)
+        )
+        corrected_by: dict[int, list[int]] = defaultdict(list)
+        for corrected, number in self._execute(corrections):
+            corrected_by[corrected].append(number)
+        return [_entry_in(row, corrected_by[row.number]) for row in self._execute(query)]
+
+
+def _entry_in(row: Any, corrected_by: list[int]) -> Entry:
+    return Entry(
+        **{name: getattr(row, name) for name in _STORED_AS_IS},
+        by=row.author,
+        by_id=row.author_id,
+        released=row.released_at is not None,
+        corrected_by=corrected_by,
+    )

@@ -15,6 +15,7 @@ class Head:
     confirmed: dict[str, int] = field(default_factory=dict)  # the last record taken from each spool epoch
     last_event: int = 0
     last_alert: int = 0
+    last_entry: int = 0  # in the occurrence book
     sequence: int = 0  # the number of the feed's last entry
     next_sequence: int = 1  # it leaps after a restore, so that no number means two things
     published: int = 0  # the broker has had the feed up to this number

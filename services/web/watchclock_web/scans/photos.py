@@ -15,7 +15,7 @@ from watchclock_shared.storage.files import write_whole
 from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.time.durations import SECOND
 
-from ..photographs import as_jpeg, open_photograph
+from ..photographs import as_jpeg, open_photograph, reduced_for_keeping
 
 log = logging.getLogger("web")
 _NAME = re.compile(r"[0-9a-f]{64}\.scan")
@@ -39,6 +39,10 @@ class ScanPhotos:
 
     def read(self, upload: IO[bytes]) -> Reading:
         return self._thread.run(partial(self._read, upload), _QUEUE_SECONDS)
+
+    def reduce(self, upload: IO[bytes]) -> bytes:
+        """For an entry in the book. It queues with the scans, so only one picture is in memory at a time."""
+        return self._thread.run(partial(reduced_for_keeping, upload, "photo"), _QUEUE_SECONDS)
 
     def content(self, name: str) -> bytes | None:
         """None if there is no such photograph, or no longer."""
