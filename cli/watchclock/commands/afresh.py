@@ -10,6 +10,7 @@ from watchclock_shared.storage.files import claim
 from watchclock_shared.storage.presence import stop_expecting
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
+from watchclock_timer.store.entry_numbers import highest_number_used, tell_of_fresh_start
 from watchclock_timer.store.restored import mark_restored
 from watchclock_timer.store.tables import SCHEMA as LEDGER
 
@@ -24,6 +25,7 @@ def start_afresh(data: Path, name: str, force: bool) -> str:
     schema = next(each for each in DATABASES if each.filename == f"{name}.db")
     path = data / schema.filename
     aside = aside_folder(data, "afresh")
+    book = ""
     with ExitStack() as held:
         for service in SERVICES:
             held.enter_context(claim(data, service))
@@ -31,8 +33,11 @@ def start_afresh(data: Path, name: str, force: bool) -> str:
             raise Refusal(f"{path} is sound; pass --force to set it aside all the same")
         # The notifier's database is about the alerts and the feed of one ledger, and goes with it.
         going = (LEDGER, DELIVERIES) if schema is LEDGER else (schema,)
+        last_entry = highest_number_used(data)
         set_aside(database_files(data, going), aside)
         stop_expecting(path)
         if schema is LEDGER:
             mark_restored(data, wall_time())  # so that the new feed repeats no number of the old one
-    return f"Watchclock will start with an empty {schema.filename}.{where_it_went(aside)}"
+            if said := tell_of_fresh_start(data, last_entry, wall_time()):
+                book = f"\nThe occurrence book now says: {said}"
+    return f"Watchclock will start with an empty {schema.filename}.{book}{where_it_went(aside)}"

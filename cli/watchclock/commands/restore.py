@@ -20,6 +20,7 @@ from watchclock_shared.storage.files import claim, sync_file, sync_folder, write
 from watchclock_shared.storage.presence import expect, stop_expecting
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
+from watchclock_timer.store.entry_numbers import tell_of_restore
 from watchclock_timer.store.restored import mark_restored
 from watchclock_timer.store.tables import SCHEMA as LEDGER
 from watchclock_web.scans.tags import KNOWN_TAGS
@@ -47,6 +48,7 @@ def restore_backup(options: Options, file: Path, force: bool) -> str:
             raise _needs_force(config)
 
         mark_restored(staged, wall_time())
+        book = tell_of_restore(data, staged, wall_time())
         replaced = [*DATABASES, DELIVERIES]
         keeps_spool = can_keep_spool(data, staged)
         if keeps_spool:
@@ -65,6 +67,8 @@ def restore_backup(options: Options, file: Path, force: bool) -> str:
         outcome = "What waits in the spool is judged at the next start, and the time that was lost is blind."
     else:
         outcome = "The time since the backup counts as blind."
+    if book:
+        outcome += f"\nThe occurrence book now says: {book}"
     return f"Restored. {outcome}{labels}{where_it_went(aside)}"
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.book import WriteEntry
 from watchclock_shared.messages.commands import Command, Done, RecordReceipts
 from watchclock_shared.messages.people import SetRoster
 from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation, PanicWaiting
@@ -27,6 +28,7 @@ from .publish.state import StatePublisher
 from .queries.handlers import answer_queries
 from .queries.snapshot import Snapshot
 from .rules.system import INGEST_DOWN_AFTER, Vitals
+from .store.entry_numbers import note_last_entry
 from .store.ledger import Ledger
 from .store.tables import SCHEMA
 from .transaction import LedgerUnavailable, Transactions
@@ -116,6 +118,9 @@ class Timer:
             raise Refusal("Watchclock has a fault with that command, so nothing was changed", 500) from None
         if answer.refusal:
             raise answer.refusal
+        if isinstance(command, WriteEntry):
+            last_entry = self._transactions.run(lambda judge: judge.ledger.head.last_entry)
+            note_last_entry(self._host.data, last_entry)
         return Done(self._transactions.committed.sequence)
 
     def tick(self) -> int:

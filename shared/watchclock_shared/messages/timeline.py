@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from ..time.durations import FOREVER
 from ..traits import Rule
 from ..vocabulary import CheckpointRule, Status
+from .book import Entry
 from .doings import Action, VisitView
 from .evidence import Lapse, Mute
 from .question import Paging, Question
@@ -13,7 +14,7 @@ from .report import Outage
 from .rounds import Round
 from .views import Alert, CheckpointView, EventView, Page
 
-Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "action"]
+Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "entry", "action"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
 """Of things that happened at one instant, an earlier sort is taken to have come first."""
 
@@ -42,6 +43,12 @@ class AlertFilter:
     text: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class EntryFilter:
+    words: str | None = None  # each must be somewhere in it
+    only_open: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
     """One line of the timeline. It holds exactly one thing."""
@@ -53,6 +60,7 @@ class Moment:
     alert: Alert | None = None
     mute: Mute | None = None
     outage: Outage | None = None
+    entry: Entry | None = None
     action: Action | None = None
     photo: str | None = None  # the name of the photograph behind the visit or the action
 
@@ -64,6 +72,7 @@ class AskTimeline(Question[Page[Moment]], Paging):
     filter: Filter
     sorts: tuple[Sort, ...] = SORTS
     alerts: AlertFilter = field(default_factory=AlertFilter)
+    entries: EntryFilter = field(default_factory=EntryFilter)
 
 
 @dataclass
@@ -97,6 +106,8 @@ class Choices:
     routes: dict[str, str]  # names, by id, removed ones too
     people: dict[str, str]  # present names, by id
     checkpoint: Biography | None
+    has_entries: bool  # whether anyone has written in the occurrence book
+    open_incidents: int
 
 
 @dataclass

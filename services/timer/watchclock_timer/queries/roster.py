@@ -6,4 +6,5 @@ from ..store.ledger import Ledger
 
 def roster_of(ledger: Ledger) -> Roster:
     present_names = {author_id: person.name for author_id, person in ledger.people.all.items()}
-    return Roster([*ledger.timeline.authors(), *ledger.visits.visitors()], present_names)
+    last_used = [*ledger.timeline.authors(), *ledger.entries.authors(), *ledger.visits.visitors()]
+    return Roster(last_used, present_names)

@@ -1,6 +1,6 @@
 """History as one timeline, by when things happened."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from watchclock_shared.messages.doings import Action, VisitView
@@ -37,7 +37,7 @@ from .snapshot import Snapshot
 
 
 def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
-    search = search_for(snapshot, ask.filter, ask.alerts)
+    search = replace(search_for(snapshot, ask.filter, ask.alerts), entries=ask.entries)
     past = _position(ask.cursor)
     found: list[Found] = []
     for sort in ask.sorts:
@@ -72,6 +72,8 @@ def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
         routes={name: plan.latest.name for name, plan in snapshot.ledger.plans.all.items()},
         people={member.id: member.name for member in roster_of(snapshot.ledger).members},
         checkpoint=_biography(snapshot, ask.checkpoint) if ask.checkpoint else None,
+        has_entries=snapshot.ledger.entries.is_in_use(),
+        open_incidents=len(snapshot.ledger.entries.open_incidents()),
     )
 
 
@@ -152,6 +154,8 @@ def _moment(snapshot: Snapshot, found: Found) -> Moment:
             return Moment(at=at, alert=decode(Alert, row.data))
         case "mute":
             return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
+        case "entry":
+            return Moment(at=at, entry=snapshot.ledger.entries.get(row.number))
         case "action":
             photo = row.text if row.kind == "sent_unread_photo" else None
             return Moment(at=at, action=action_in(row), photo=photo)

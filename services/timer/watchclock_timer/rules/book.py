@@ -1,4 +1,4 @@
-"""What makes an entry in the occurrence book a repeat, an open incident, or badly dated."""
+"""What makes an entry a repeat, an open incident, or badly dated, and what a restore says."""
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.book import INCIDENT, Entry, WriteEntry
@@ -29,3 +29,25 @@ def when_it_happened(command: WriteEntry, now: int) -> int:
 def opens_an_incident(category: str, corrected: Entry | None) -> bool:
     """The correction of an incident is not a second one to close."""
     return category == INCIDENT and not (corrected and corrected.category == INCIDENT)
+
+
+def say_restored(kept: int, used: int) -> str:
+    """`kept` is the backup's last number, and `used` the highest that this computer has given out."""
+    ending = f"ends at entry {kept}" if kept else "has no entries"
+    opening = f"A backup was restored, in which the book {ending}."
+    if used > kept:
+        lost = f"Entry {used} is" if used == kept + 1 else f"Entries {kept + 1} to {used} are"
+        return f"{opening} {lost} not in that backup. No number is used again."
+    if used == kept > 0:
+        return f"{opening} No later entry had been written on this computer."
+    return (
+        f"{opening} This computer cannot tell whether any were written after that backup. If so, they are "
+        f"not in this book, and the numbers from {kept + 1} on now belong to different entries."
+    )
+
+
+def say_started_afresh(used: int) -> str:
+    return (
+        f"Watchclock was started afresh, with no history. The book had reached entry {used}, and those "
+        "entries are not in this one. No number is used again."
+    )

@@ -22,10 +22,12 @@ from sqlalchemy import (
 )
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import AskEntries, Entry
+from watchclock_shared.messages.book import WATCHCLOCK_ID, AskEntries, Entry
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
+from watchclock_shared.vocabulary import fold
 
+from ..rules.roster import Signature
 from . import tables
 from .base import Store
 
@@ -37,6 +39,7 @@ entries = Table(
     Column("original", Integer, nullable=False),  # its own number, or the first in its chain of corrections
     Column("category", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("searched", Text, nullable=False),  # its words folded, which SQLite can do only to ASCII
     Column("author", Text, nullable=False),
     Column("author_id", Text),
     Column("sent_by", Text),
@@ -73,6 +76,7 @@ entry_photos = Table(
 _entries = entries.c
 _photos = entry_photos.c
 _STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
+_BY_A_PERSON = _entries.author_id.is_distinct_from(WATCHCLOCK_ID)
 _TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
 _PRUNED_AT_ONCE = 200
 
@@ -85,6 +89,7 @@ class EntryStore(Store):
         original = select(_entries.original).where(_entries.number == entry.corrects)
         row = {name: getattr(entry, name) for name in _STORED_AS_IS}
         row |= {"author": entry.by, "author_id": entry.by_id, "key": key}
+        row["searched"] = fold(f"{entry.category} {entry.about or ''} {entry.text}")
         row["original"] = self._execute(original).scalar() or entry.number
         self._execute(insert(entries), row)
         for position, jpeg in enumerate(photos, 1):
@@ -101,6 +106,15 @@ class EntryStore(Store):
         if not found:
             raise Refusal(f"There is no entry {number}", 404)
         return found[0]
+
+    def authors(self) -> list[tuple[Signature, int]]:
+        """Each name and id under which a person has written, and when he last did."""
+        signature = (_entries.author, _entries.author_id)
+        query = select(*signature, func.max(_entries.received_at)).where(_BY_A_PERSON).group_by(*signature)
+        return [(Signature(name, author_id), at) for name, author_id, at in self._execute(query)]
+
+    def is_in_use(self) -> bool:
+        return self._execute(select(_entries.number).where(_BY_A_PERSON).limit(1)).first() is not None
 
     def latest_with_key(self, key: str) -> Entry | None:
         latest = select(func.max(_entries.number)).where(_entries.key == key).scalar_subquery()

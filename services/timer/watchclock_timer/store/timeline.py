@@ -1,20 +1,22 @@
 """Reads across the tables, in order of time. It writes nothing, so it is only for a reading connection."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, or_, select, tuple_
 
 from watchclock_shared.messages.rounds import route_key
-from watchclock_shared.messages.timeline import SORTS, AlertFilter, Sort
+from watchclock_shared.messages.timeline import SORTS, AlertFilter, EntryFilter, Sort
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS
+from watchclock_shared.vocabulary import fold
 
 from ..rules.places import Place
 from ..rules.roster import Signature
 from ..rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
 from . import tables
 from .base import ROW_ID
+from .book import entries
 
 Condition = ColumnElement[bool]
 _visits = tables.visits.c
@@ -23,6 +25,7 @@ _alerts = tables.alerts.c
 _mutes = tables.mutes.c
 _stretches = tables.stretches.c
 _actions = tables.actions.c
+_entries = entries.c
 _ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
@@ -52,6 +55,7 @@ class Search:
     end: int
     alerts: AlertFilter
     has_phones: bool  # whether any checkpoint has ever been visited with one
+    entries: EntryFilter = field(default_factory=EntryFilter)
     mutes_as_actions: bool = False  # History shows the mute itself instead
 
 
@@ -218,6 +222,23 @@ def _find_actions(search: Search) -> _Source:
     return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
 
 
+def _find_entries(search: Search) -> _Source:
+    words = fold(search.entries.words or "").split()
+    wanted: list[Condition] = [_entries.searched.contains(word, autoescape=True) for word in words]
+    if search.entries.only_open:
+        wanted.append(_entries.open.is_(True))
+    if place := search.place:
+        on_its_alerts = _entries.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
+        wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts)
+    if route := search.route:
+        on_its_alerts = _entries.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
+        on_its_rounds = _entries.round.startswith(f"{route}.", autoescape=True)
+        wanted.append(_entries.checkpoint.in_(search.route_points) | on_its_alerts | on_its_rounds)
+    if search.person is not None:
+        wanted.append(_done_by(search.person, entries))
+    return _Source(table=entries, wanted=wanted, at=_entries.happened_at, number=_entries.number)
+
+
 def _alerts_at(place: Place) -> Condition:
     """Its own, its device's faults, and the alarms from its source."""
     subjects = [*place.devices, *(f"{device}/{source}" for device, source in place.sources)]
@@ -253,5 +274,6 @@ _SOURCES = {
     "alert": _find_alerts,
     "mute": _find_mutes,
     "outage": _find_outages,
+    "entry": _find_entries,
     "action": _find_actions,
 }

@@ -15,6 +15,7 @@ from watchclock_shared.messages.timeline import (
     AskChoices,
     AskRawEvents,
     AskTimeline,
+    EntryFilter,
     Filter,
     Sort,
 )
@@ -38,10 +39,12 @@ class Tab:
     sorts: tuple[Sort, ...]
     needs_checkpoints: bool = False
     needs_routes: bool = False
+    needs_entries: bool = False
 
 
 TABS = {
     "": Tab("Everything", SORTS),
+    "entries": Tab("Entries", ("entry",), needs_entries=True),
     "rounds": Tab("Rounds", ("round",), needs_routes=True),
     "visits": Tab("Visits", ("visit",), needs_checkpoints=True),
     "lapses": Tab("Lapses", ("lapse",), needs_checkpoints=True),
@@ -74,6 +77,8 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
     site = context().site
     if query.alerts != AlertFilter():
         tab = "alerts"
+    elif query.entries != EntryFilter():
+        tab = "entries"
     choices = None
     wanted = Filter()
     page: Page[Any] = Page([])
@@ -116,6 +121,5 @@ def _ask_for(tab: str, wanted: Filter, query: HistoryQuery) -> Page[Any]:
     if tab == "events":
         raw = AskRawEvents(replace(wanted, person=None), query.device, query.kind, cursor=query.cursor)
         return ask(raw, seconds=SEARCH_SECONDS)
-    return ask(
-        AskTimeline(wanted, TABS[tab].sorts, query.alerts, cursor=query.cursor), seconds=SEARCH_SECONDS
-    )
+    question = AskTimeline(wanted, TABS[tab].sorts, query.alerts, query.entries, cursor=query.cursor)
+    return ask(question, seconds=SEARCH_SECONDS)

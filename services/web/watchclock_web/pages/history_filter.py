@@ -7,7 +7,7 @@ from flask import request
 from pydantic import BaseModel, BeforeValidator, Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.timeline import AlertFilter, Filter
+from watchclock_shared.messages.timeline import AlertFilter, EntryFilter, Filter
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.instants import local
@@ -32,6 +32,9 @@ class HistoryQuery(BaseModel):
     text: str | None = Field(None, max_length=200)
     device: str | None = None
     kind: str | None = None
+    # These narrow the occurrence book's entries.
+    words: str | None = Field(None, max_length=200)
+    open: bool = False
 
     def as_filter(self, site: Site) -> Filter:
         # When the clocks go back an hour happens twice. Taking the wider reading hides nothing.
@@ -46,6 +49,10 @@ class HistoryQuery(BaseModel):
     @property
     def alerts(self) -> AlertFilter:
         return AlertFilter(status=self.status, rule=self.rule, text=self.text)
+
+    @property
+    def entries(self) -> EntryFilter:
+        return EntryFilter(words=self.words, only_open=self.open)
 
 
 def link_to_tab(path: str, **changes: str | None) -> str:

@@ -23,7 +23,7 @@
       event.preventDefault();
       event.stopImmediatePropagation();
     } else {
-      const acts = control?.matches("[data-post], [data-delete], [data-open], dialog button");
+      const acts = control?.matches("[data-post], [data-delete], [data-open], [data-write], dialog button");
       lastTap = acts && { control, at: event.timeStamp, x: event.clientX, y: event.clientY };
     }
   }
@@ -32,6 +32,7 @@
 
   const MUST_CHOOSE = 428;
   const CHOOSE_WITHIN = 60000;
+  const UPLOAD_WITHIN = 180000;
   const NOBODY_CHOSEN = "Not done, since no name was chosen.";
 
   // On a shared login. Resolves to the id of the guard who was tapped, or to "" if none was.
@@ -54,31 +55,44 @@
   }
 
   function send(method, path, body, actor) {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": document.body.dataset.csrf };
+    const headers = { "X-CSRFToken": document.body.dataset.csrf };
     if (actor) headers["X-Acting-As"] = actor;
+    if (body instanceof FormData) {
+      return fetch(`/api/v1${path}`, { method, headers, body, signal: AbortSignal.timeout(UPLOAD_WITHIN) });
+    }
+    headers["Content-Type"] = "application/json";
     const signal = AbortSignal.timeout(path.endsWith("/test") ? 50000 : 10000);
     return fetch(`/api/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
   }
 
-  // Resolves to why it failed, or to nothing.
-  async function call(button, method, path, body) {
+  // Resolves to the server's `answer`, or to the `failure` in words.
+  async function request(button, method, path, body) {
     button.setAttribute("aria-busy", "true");
     try {
       let reply = await send(method, path, body);
       while (reply.status === MUST_CHOOSE) {
         const actor = await askWhoIsActing((await reply.json()).choices);
-        if (!actor) return NOBODY_CHOSEN;
+        if (!actor) return { failure: NOBODY_CHOSEN };
         reply = await send(method, path, body, actor);
       }
-      if (!reply.ok) return `Failed. ${(await reply.json()).error}.`;
+      const answer = await reply.json();
+      return reply.ok ? { answer } : { failure: `Failed. ${answer.error}.` };
     } catch {
-      return "Failed. Watchclock could not be reached, so this was not confirmed.";
+      return { failure: "Failed. Watchclock could not be reached, so this was not confirmed." };
     } finally {
       button.removeAttribute("aria-busy");
     }
-    if (button.dataset.done) say(button.dataset.done);
-    else if (!("live" in document.body.dataset)) location.reload();
   }
+
+  // Resolves to why it failed, or to nothing.
+  async function call(button, method, path, body) {
+    const { failure } = await request(button, method, path, body);
+    if (failure) return failure;
+    if (button.dataset.done) say(button.dataset.done);
+    else if ("reload" in button.dataset || !("live" in document.body.dataset)) location.reload();
+  }
+
+  window.actions = { say, request };
 
   function open(button) {
     const dialog = document.getElementById(button.dataset.open);

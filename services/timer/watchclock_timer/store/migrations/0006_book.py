@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("original", sa.Integer(), nullable=False),
         sa.Column("category", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("searched", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("author_id", sa.Text()),
         sa.Column("sent_by", sa.Text()),
