@@ -22,6 +22,8 @@ _NOUNS = {
     "up_to": "last alert",
     "ids": "list of alerts",
     "age_seconds": "age",
+    "corrects": "number of the corrected entry",
+    "happened_at": "time",
     "redate": "answer",
 }
 
