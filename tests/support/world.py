@@ -127,12 +127,25 @@ class World(ExitStack):
     def run(self, duration):
         end = self.time.running + (parse_duration(duration) if isinstance(duration, str) else duration)
         while self._steps and self._steps[0][0] <= end:
-            due, _, process, job = heapq.heappop(self._steps)
-            self.time.move_to(self.time.now + due - self.time.running)
-            if process is None or process.alive:
-                self._step(process, job)
-        self.time.move_to(self.time.now + end - self.time.running)
+            self._next_step()
+        self.time.move_to(self.time.now + max(end - self.time.running, 0))
         return self
+
+    def _next_step(self):
+        due, _, process, job = heapq.heappop(self._steps)
+        self.time.move_to(self.time.now + due - self.time.running)
+        if process is None or process.alive:
+            self._step(process, job)
+
+    def _wait(self, future, seconds):
+        """A job in a lane waits for an answer, and all else goes on meanwhile, as it would on threads."""
+        waiting = self._running
+        end = self.time.running + seconds * SECOND
+        while not future.done() and self._steps and self._steps[0][0] <= end:
+            self._next_step()
+        self._running = waiting
+        if not waiting.alive:
+            future.cancel()
 
     def start(self, name):
         if name in self.processes:
@@ -221,7 +234,7 @@ class World(ExitStack):
             "ingest": lambda host: Ingest(host, lambda address: address in self.open_ports),
             "timer": lambda host: Timer(host, lambda: self.disk),
             "notifier": lambda host: Notifier(
-                host, self._send, lambda url: not self.pings.append(self.time.now)
+                host, self._send, lambda url: not self.pings.append(self.time.now), self._wait
             ),
             "web": Web,
         }

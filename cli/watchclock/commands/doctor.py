@@ -9,7 +9,7 @@ from typing import Literal
 
 from watchclock_ingest.prober import accepts_connection
 from watchclock_ingest.subscriptions.connection import trouble_with
-from watchclock_notifier.store import failing_targets
+from watchclock_notifier.store import failing_reports, failing_targets
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
@@ -99,6 +99,7 @@ def examine(options: Options) -> Iterator[Finding]:
         yield from _routes(data, site)
     if site and DELIVERIES.filename in sound_databases:
         yield from _targets(data, site)
+        yield from _reports(data, site)
 
 
 def _broker(url: str, site: Site) -> Finding:
@@ -253,3 +254,15 @@ def _targets(data: Path, site: Site) -> Iterator[Finding]:
             )
         else:
             yield Finding("ok", f'No push to "{target.id}" is failing.')
+
+
+def _reports(data: Path, site: Site) -> Iterator[Finding]:
+    with read_only(data / DELIVERIES.filename) as connection:
+        failing = failing_reports(connection)
+    for report in site.reports:
+        if error := failing.get(report.id):
+            yield Finding(
+                "FAIL", f'The report "{report.id}" fails: {error}. Check its url, then send a test.'
+            )
+        else:
+            yield Finding("ok", f'The report "{report.id}" is not failing.')

@@ -5,22 +5,22 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from watchclock_shared.site.model import Target
+from watchclock_shared.site.model import Destination, ScheduledReport, Target
 from watchclock_shared.site.urls import UrlsUnchecked
 
 _PATIENCE_SECONDS = 30
 
 
-def url_mistakes(targets: Sequence[Target]) -> list[str | None]:
+def url_mistakes(targets: Sequence[Destination]) -> list[str | None]:
     """For a command that soon ends, since this loads Apprise and its 20 MiB for good."""
     from watchclock_notifier.sender import url_mistake
 
     return [url_mistake(target) for target in targets]
 
 
-def url_mistakes_from_subprocess(targets: Sequence[Target]) -> list[str | None]:
+def url_mistakes_from_subprocess(targets: Sequence[Destination]) -> list[str | None]:
     """For a service. The urls hold passwords, so they go by a pipe, and any traceback is dropped."""
-    question = json.dumps([{"id": target.id, "url": target.url} for target in targets])
+    question = json.dumps([target.model_dump(include={"id", "url", "every"}) for target in targets])
     try:
         finished = subprocess.run(
             [sys.executable, "-P", "-m", __name__],  # -P keeps the working folder out of the import path
@@ -32,11 +32,13 @@ def url_mistakes_from_subprocess(targets: Sequence[Target]) -> list[str | None]:
         mistakes: list[str | None] = json.loads(finished.stdout)
     except (OSError, subprocess.SubprocessError, ValueError):
         raise UrlsUnchecked(
-            "The site file's new [[notify]] urls could not be checked; run `watchclock check` to see why"
+            "The site file's new urls could not be checked; run `watchclock check` to see why"
         ) from None
     return mistakes
 
 
 if __name__ == "__main__":
-    asked = [Target.model_validate(each) for each in json.load(sys.stdin)]
+    asked = [
+        (ScheduledReport if "every" in each else Target).model_validate(each) for each in json.load(sys.stdin)
+    ]
     json.dump(url_mistakes(asked), sys.stdout)

@@ -19,6 +19,8 @@ from .deliveries import Deliveries
 from .dispatcher import Dispatcher, Send
 from .follower import Follower
 from .prompter import Prompter
+from .reports.errands import Wait, wait_on_this_thread
+from .reports.mailer import Mailer
 from .roster import Roster
 from .rules.health import chain_works
 from .store import Store
@@ -33,10 +35,17 @@ class Notifier:
 
     The `Follower` reads alerts from the timer, `Deliveries` works out what each target is owed, and the
     `Dispatcher` sends it. The notifier also watches the timer, and raises an alert of its own if that stops.
-    Apart from all that, the `Prompter` tells those who ask when a round opens.
+    Apart from all that, the `Prompter` tells those who ask when a round opens, and the `Mailer` sends
+    the reports.
     """
 
-    def __init__(self, host: Host, send: Send | None = None, fetch: deadman.Fetch = deadman.fetch) -> None:
+    def __init__(
+        self,
+        host: Host,
+        send: Send | None = None,
+        fetch: deadman.Fetch = deadman.fetch,
+        wait: Wait = wait_on_this_thread,
+    ) -> None:
         self._host = host
         self._site = host.site
         self._send = send or partial(sender.send, host.data)
@@ -46,6 +55,7 @@ class Notifier:
         self._follower = Follower(host, self.store, self.deliveries)
         self._dispatcher = Dispatcher(host, self.store, self.deliveries, self._send)
         self._prompter = Prompter(host, self.store, self._dispatcher, self._send)
+        self._mailer = Mailer(host, self.store, wait)
         self._deadman = deadman.Deadman(host, fetch)
         self._beat: Beat | None = None
         self._status: NotifierStatus | None = None
@@ -74,6 +84,7 @@ class Notifier:
             self._say_timer_is_gone()
         wait = self._dispatch()
         self._prompter.tick()
+        self._mailer.tick()
         self.store.save()
         self.deliveries.save_still_owed()
         if self._second.due():
@@ -101,6 +112,7 @@ class Notifier:
             return  # a timer that beats but cannot judge is as good as gone
         self._beat_overdue.restart()
         self._prompter.hear(beat)
+        self._mailer.hear(beat)
         if self._own:
             resolved = replace(self._own, status="resolved", reason="heard", resolved_at=beat.now)
             self.deliveries.learn(resolved, is_new=False)
@@ -174,7 +186,8 @@ class Notifier:
         return status
 
     def _report(self) -> None:
-        status = NotifierStatus([self._status_with_extras(target) for target in self._site.targets])
+        targets = [self._status_with_extras(target) for target in self._site.targets]
+        status = NotifierStatus(targets, self._mailer.statuses())
         if self._status_time.due() or status != self._status:
             self._status = status
             self._host.rpc.tell("web", status)

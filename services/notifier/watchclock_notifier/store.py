@@ -23,6 +23,7 @@ from .tables import SCHEMA, entries
 T = TypeVar("T")
 log = logging.getLogger("notifier")
 _CURSOR_ID = ""  # there is only one
+_REPORT_PACE = "report pace"
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,7 @@ class Store:
                 self.receipts = Entries(connection, "receipt", Receipt)  # until the timer has them
                 self.targets = Entries(connection, "target", TargetTerms)
                 self.prompted = Entries(connection, "prompted", dict[str, int])  # by target
+                self.report_paces = Entries(connection, _REPORT_PACE, Pace)  # by report
                 self._cursors = Entries(connection, "cursor", Cursor)
         except (ValueError, *StorageError):
             self._database.close()
@@ -116,6 +118,7 @@ class Store:
             self.receipts,
             self.targets,
             self.prompted,
+            self.report_paces,
             self._cursors,
         ]
 
@@ -175,3 +178,9 @@ def failing_targets(connection: Connection) -> dict[str, str]:
     """The error of each target whose latest push failed, for a process that only reads the file."""
     paces = Entries(connection, "pace", Pace).all
     return {Lane.named(name).target: pace.error for name, pace in paces.items() if pace.error}
+
+
+def failing_reports(connection: Connection) -> dict[str, str]:
+    """The same, for each `[[report]]`."""
+    paces = Entries(connection, _REPORT_PACE, Pace).all
+    return {report: pace.error for report, pace in paces.items() if pace.error}

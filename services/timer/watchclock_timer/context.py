@@ -8,6 +8,7 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.spans import Span
 
 from .agenda import Agenda
+from .rules.sent_reports import when_in_site_file, when_not_in_site_file
 from .rules.site_terms import SiteHistory, site_terms
 from .rules.visit_index import VisitIndex
 from .store.ledger import Ledger
@@ -41,6 +42,7 @@ class Context:
 
     def take_site_file(self, site: Site, since: int, perhaps_since: int) -> None:
         self.site = site
+        self._note_reports(since)
         terms = site_terms(site, since, perhaps_since)
         versions = self.history.versions
         if not versions or not terms.says_the_same_as(versions[-1]):
@@ -104,6 +106,13 @@ class Context:
     def touch(self, thing: Thing, name: str, urgent: bool = True) -> None:
         if urgent or (thing, name) not in self.touched:
             self.touched[thing, name] = urgent
+
+    def _note_reports(self, now: int) -> None:
+        states = self.ledger.report_states
+        for name in self.site.report:
+            states.put(name, when_in_site_file(states.get(name), now))
+        for name in states.all.keys() - self.site.report.keys():
+            states.put(name, when_not_in_site_file(states[name], now))
 
     def _read_history(self) -> SiteHistory:
         versions = sorted(self.ledger.site_terms.all.values(), key=lambda version: version.since)

@@ -11,6 +11,7 @@ from .context import Context
 from .rules import redating as rules
 from .rules.excuses import with_excuses
 from .rules.lapses import gap_of
+from .rules.sent_reports import after_misdating
 from .rules.sight import DUTY_HOURS, Unwatched
 from .store.ledger import Ledger
 
@@ -29,6 +30,7 @@ def redate(context: Context, shift: Shift) -> None:
         store.shift_times(shift)
     for kept in (ledger.entries, ledger.shifts, ledger.reasons, ledger.sent_reports):
         kept.shift_times(shift)
+    _owe_misdated_reports_again(ledger, shift)
     ledger.stretches.move(shift.unchanged_until, lambda stretch: rules.moved_stretch(stretch, shift))
     if outage := rules.reopened_outage(shift, ledger.stretches.outages_latest_first(), ledger.head.began_at):
         ledger.stretches.add(outage)
@@ -70,6 +72,13 @@ def redate(context: Context, shift: Shift) -> None:
         moved_alert = replace(rules.moved_alert(alert, shift), muted_until=muted_until)
         if moved_alert != alert:
             alerts.save(context, alerts.reworded(context, moved_alert), "update", now)
+
+
+def _owe_misdated_reports_again(ledger: Ledger, shift: Shift) -> None:
+    states = ledger.report_states
+    states.shift_times(shift)
+    for sent in ledger.sent_reports.mark_misdated():
+        states.put(sent.report, after_misdating(states[sent.report], sent.start, sent.sent_at))
 
 
 def _alerts_changed_after(ledger: Ledger, at: int) -> list[Alert]:

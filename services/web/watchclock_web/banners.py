@@ -64,6 +64,11 @@ def _push_faults(web: Web) -> Iterator[Banner]:
                 title = f"Pushes to {site.target[status.id].label} are failing"
                 sentence = f"{status.error[0].upper()}{status.error[1:]}."
                 yield Banner(f"target-{status.id}", "notice", title, sentence)
+        for status in notifier.reports:
+            if status.error and status.id in site.report:
+                title = f"Reports to {site.report[status.id].label} are failing"
+                sentence = f"{status.error[0].upper()}{status.error[1:]}."
+                yield Banner(f"report-{status.id}", "notice", title, sentence)
 
 
 def _set_up_faults(web: Web) -> Iterator[Banner]:

@@ -71,6 +71,8 @@ class _Scrape(Collector):
             yield from _ingest_metrics(ingest)
         if notifier := self.web.notifier:
             yield from _notifier_metrics(notifier.targets)
+            if notifier.reports:
+                yield from _report_metrics(notifier.reports)
 
 
 def _web_metrics(web: Web, timer_answered: bool) -> Iterator[Metric]:
@@ -97,6 +99,14 @@ def _notifier_metrics(targets: list[TargetStatus]) -> Iterator[Metric]:
     yield _family("push_backlog", "Alerts waiting to be told.", ["target"], backlogs)
     failing = ((target.id, target.error is not None) for target in targets)
     yield _family("push_failing", "Whether the last push failed.", ["target"], failing)
+
+
+def _report_metrics(reports: list[TargetStatus]) -> Iterator[Metric]:
+    tries = [(report.id, "delivered", report.delivered) for report in reports]
+    tries += [(report.id, "failed", report.failed) for report in reports]
+    yield _family("reports_total", "Attempts to send a report, by outcome.", ["report", "outcome"], tries)
+    failing = ((report.id, report.error is not None) for report in reports)
+    yield _family("report_failing", "Whether the last attempt failed.", ["report"], failing)
 
 
 def _timer_metrics(from_timer: SiteMetrics) -> Iterator[Metric]:

@@ -64,3 +64,4 @@ class TargetStatus:
 @dataclass(slots=True)
 class NotifierStatus:
     targets: list[TargetStatus] = field(default_factory=list)
+    reports: list[TargetStatus] = field(default_factory=list)  # one for each `[[report]]`

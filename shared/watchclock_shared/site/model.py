@@ -304,10 +304,21 @@ class Watcher(Entry):
     silent_after: Duration = 25 * HOUR
 
 
-class Target(Entry):
-    """`[[notify]]`: somewhere that pushes go, and which alerts it takes."""
+class Destination(Entry):
+    """Somewhere that the notifier sends to. Its Apprise `url` is a secret."""
 
     url: str = Field(min_length=1, repr=False)
+
+
+class ScheduledReport(Destination):
+    """`[[report]]`: who is sent the patrol report, and how often."""
+
+    every: Annotated[Literal["shift", "day", "week", "month"], Lowered]
+
+
+class Target(Destination):
+    """`[[notify]]`: somewhere that pushes go, and which alerts it takes."""
+
     min_severity: Annotated[Severity, Lowered] = "warning"
     rules: Annotated[list[Annotated[Rule, Lowered]], Listed, Field(min_length=1)] | None = None
     after: Duration | None = None
@@ -343,6 +354,7 @@ class Site(Table):
     alarms: list[Alarm] = Field([], alias="alarm")
     watchers: list[Watcher] = Field([], alias="watcher")
     targets: list[Target] = Field([], alias="notify")
+    reports: list[ScheduledReport] = Field([], alias="report")
     keys: list[Key] = Field([], alias="key")
 
     @property
@@ -385,6 +397,10 @@ class Site(Table):
     @cached_property
     def target(self) -> dict[str, Target]:
         return {target.id: target for target in self.targets}
+
+    @cached_property
+    def report(self) -> dict[str, ScheduledReport]:
+        return {report.id: report for report in self.reports}
 
     @cached_property
     def checkpoints_on(self) -> dict[str, list[Checkpoint]]:

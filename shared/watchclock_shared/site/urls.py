@@ -1,31 +1,46 @@
-"""Refuses a site file with a target that could never be pushed to."""
+"""Refuses a site file with a target or a report that could never be sent to."""
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from ..errors import Refusal
 from .mistakes import Mistake, SiteMistakes
-from .model import Site, Target
+from .model import Destination, Site
 
-UrlMistakes = Callable[[Sequence[Target]], Sequence[str | None]]
-"""For each target, what is wrong with its url. Only the notifier's code can tell, so it is handed in."""
+UrlMistakes = Callable[[Sequence[Destination]], Sequence[str | None]]
+"""For each one, what is wrong with its url. Only the notifier's code can tell, so it is handed in."""
 
 
 class UrlsUnchecked(Refusal):
     """The check itself failed, so the same file may pass later."""
 
 
+def urls_in(site: Site) -> set[tuple[str, str]]:
+    """Each with its table, since a url that suits pushes may be unable to carry a report."""
+    return {(table, entry.url) for table, _, entry in _destinations(site)}
+
+
 def check_urls(
-    site: Site, path: Path, content: bytes, url_mistakes: UrlMistakes, accepted: Collection[str] = ()
+    site: Site, path: Path, content: bytes, url_mistakes: UrlMistakes, accepted: Collection[object] = ()
 ) -> None:
-    """`content` is the file that the site was read from. The `accepted` urls are not checked again."""
-    targets = [target for target in site.targets if target.url not in accepted]
-    if not targets:
+    """`content` is the file that the site was read from. `accepted` is `urls_in` a site that has passed."""
+    unchecked = [
+        (table, index, entry)
+        for table, index, entry in _destinations(site)
+        if (table, entry.url) not in accepted and not (table == "notify" and entry.url in accepted)
+    ]
+    if not unchecked:
         return
+    texts = url_mistakes([entry for _, _, entry in unchecked])
     mistakes = [
-        Mistake(("notify", site.targets.index(target), "url"), text, entry_id=target.id)
-        for target, text in zip(targets, url_mistakes(targets), strict=True)
+        Mistake((table, index, "url"), text, entry_id=entry.id)
+        for (table, index, entry), text in zip(unchecked, texts, strict=True)
         if text
     ]
     if mistakes:
         raise SiteMistakes(path, content.decode("utf-8-sig"), mistakes)
+
+
+def _destinations(site: Site) -> list[tuple[str, int, Destination]]:
+    tables: dict[str, Sequence[Destination]] = {"notify": site.targets, "report": site.reports}
+    return [(table, index, entry) for table, entries in tables.items() for index, entry in enumerate(entries)]

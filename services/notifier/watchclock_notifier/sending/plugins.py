@@ -4,7 +4,7 @@ import logging
 from typing import Any
 from urllib.parse import unquote
 
-from watchclock_shared.site.model import Target
+from watchclock_shared.site.model import Destination
 
 from ..rules.push_text import Priority, Push
 
@@ -27,12 +27,16 @@ def service_of(plugin: Any) -> str:
     return type(plugin).__name__.removeprefix("Notify")
 
 
-def url_options(target: Target) -> dict[str, str]:
+def is_mail(plugin: Any) -> bool:
+    return hasattr(plugin, "smtp_host")
+
+
+def url_options(target: Destination) -> dict[str, str]:
     """The options that are written in the target's URL, after its question mark."""
     return dict(_settings(target).get("qsd", {}))
 
 
-def plugin_for(target: Target, push: Push | None = None) -> Any:
+def plugin_for(target: Destination, push: Push | None = None) -> Any:
     """None if Apprise does not understand the URL."""
     plain = _instantiate(_settings(target))
     if plain is None or push is None:
@@ -63,7 +67,7 @@ def _for_push(service: str, options: dict[str, str], push: Push) -> dict[str, ob
     return extra
 
 
-def _settings(target: Target) -> dict[str, Any]:
+def _settings(target: Destination) -> dict[str, Any]:
     from apprise.plugins import url_to_dict
 
     logging.getLogger("apprise").propagate = False  # its log prints the secrets in a URL

@@ -1,5 +1,82 @@
 """Questions about reports that send themselves."""
 
-from .base import Queries
+from dataclasses import replace
+from functools import cache, partial
 
-QUERIES: Queries = []
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages import sent_reports as messages
+from watchclock_shared.messages.sent_reports import NextReport, ReportDraft, SentPdf, SentReport
+from watchclock_shared.messages.views import Page
+from watchclock_shared.site.model import ScheduledReport
+
+from ..rules import sent_reports as rules
+from .base import Queries
+from .snapshot import Snapshot
+
+
+def next_reports(snapshot: Snapshot, _: messages.AskNextReports) -> list[NextReport]:
+    return [_next(snapshot, report) for report in snapshot.site.reports]
+
+
+def _next(snapshot: Snapshot, report: ScheduledReport) -> NextReport:
+    ledger = snapshot.ledger
+    now = snapshot.now
+    period_of = partial(rules.period_holding, snapshot.site, report)
+    due_at = cache(partial(rules.due_at, plans=ledger.plans.all.items()))
+    outages = ledger.stretches.outages_latest_first()
+    state = rules.when_in_site_file(ledger.report_states.get(report.id), now)
+    start = rules.unsent_from(state, period_of, ledger.head.kept_since)
+    periods = rules.sent_together(rules.periods_due(start, period_of, due_at, now), outages)
+    _, end = periods[-1] if periods else period_of(start)
+    draft_id = None
+    if draft := ledger.sent_reports.usable_draft(report.id, start):
+        draft_id, end = draft
+    period = (start, end)
+    upcoming = NextReport(
+        report=report.id,
+        start=start,
+        end=end,
+        due_at=due_at(period),
+        hold=rules.hold(ledger.head.clock, outages, due_at(period), now),
+    )
+    if upcoming.hold or upcoming.due_at > now:
+        return upcoming
+    return replace(
+        upcoming,
+        is_due=True,
+        periods=len(periods),
+        was_off=rules.was_off(period, outages),
+        corrects_clock=ledger.sent_reports.has_misdated(report.id, period),
+        draft=draft_id,
+        last_withholding=ledger.sent_reports.last_withholding(),
+    )
+
+
+def draft(snapshot: Snapshot, ask: messages.AskReportDraft) -> ReportDraft:
+    """It is asked just before each try, so this is the last look at the clock and at what was withheld."""
+    found = snapshot.ledger.sent_reports.draft(ask.id)
+    report = snapshot.site.report.get(found.report) if found else None
+    if found is None or report is None or _next(snapshot, report).draft != ask.id:
+        raise Refusal("That draft is no longer to be sent", 409)
+    return found
+
+
+def page_of_sent(snapshot: Snapshot, ask: messages.AskSentReports) -> Page[SentReport]:
+    found = snapshot.ledger.sent_reports.newest_first(ask.limit + 1, ask.cursor)
+    items = found[: ask.limit]
+    return Page(items, next=items[-1].id if len(found) > ask.limit else None)
+
+
+def sent_pdf(snapshot: Snapshot, ask: messages.AskSentPdf) -> SentPdf:
+    found = snapshot.ledger.sent_reports.pdf(ask.id)
+    if found is None:
+        raise Refusal("There is no PDF of a sent report with that id", 404)
+    return found
+
+
+QUERIES: Queries = [
+    ("history", messages.AskNextReports, next_reports),
+    ("history", messages.AskReportDraft, draft),
+    ("history", messages.AskSentReports, page_of_sent),
+    ("history", messages.AskSentPdf, sent_pdf),
+]

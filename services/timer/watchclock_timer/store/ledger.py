@@ -12,6 +12,7 @@ from watchclock_shared.time.spans import Span
 from ..rules.people import KnownPerson
 from ..rules.routes import Plan, RouteState
 from ..rules.schedule import Schedule
+from ..rules.sent_reports import ReportState
 from ..rules.sight import Evidence, Sight, Unwatched, every_owner_for, since_last_signs
 from ..rules.site_terms import SiteTerms
 from ..rules.states import CheckpointState, DeviceState, FailingStep, LastingDoubt, SourceState, WatcherState
@@ -62,6 +63,7 @@ class Ledger:
         self.secrets = StateStore(connection, "secret", str)
         self.failing_steps = StateStore(connection, "failing", FailingStep)
         self.lasting_doubts = StateStore(connection, "doubt", LastingDoubt)
+        self.report_states = StateStore(connection, "report", ReportState)
 
         self.events = EventStore(connection)
         self.visits = VisitStore(connection)

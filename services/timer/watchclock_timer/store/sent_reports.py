@@ -1,13 +1,137 @@
-"""The reports that have been sent."""
+"""The reports that have been sent, and the draft that each `[[report]]` is trying to send."""
 
+from base64 import b64decode, b64encode
+from dataclasses import asdict, fields
+
+from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text, delete, func, select, update
+
+from watchclock_shared.messages.sent_reports import ReportDraft, ReportReceipt, SentPdf, SentReport
 from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
 
+from . import tables
 from .base import Store
+
+sent_reports = Table(
+    "sent_reports",
+    tables.metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("report", Text, nullable=False),
+    # The period is printed on the PDF, so a correction of the clock leaves it alone.
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("made_at", Integer, nullable=False),
+    Column("last_withholding", Integer, nullable=False),
+    Column("sent_at", Integer),  # null for a draft
+    Column("name", Text),
+    Column("to", Text),
+    Column("unconfirmed", Boolean, nullable=False),
+    Column("misdated", Boolean, nullable=False),
+    Column("title", Text),
+    Column("summary", Text),
+    Column("file_name", Text),
+    Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
+)
+
+_reports = sent_reports.c
+_IS_DRAFT = _reports.sent_at.is_(None)
+_EMPTY_ROW = dict.fromkeys(_reports.keys()) | {"last_withholding": 0, "unconfirmed": False, "misdated": False}
+_LISTED = select(
+    *(_reports[field.name] for field in fields(ReportReceipt)),
+    _reports.misdated,
+    _reports.file_name.is_not(None).label("has_pdf"),
+)
+_WITHHOLDINGS = ("withheld_entry", "withheld_reason")
 
 
 class SentReportStore(Store):
+    table = sent_reports
+
+    def put_draft(self, draft: ReportDraft, now: int) -> None:
+        self._drop_drafts(draft.report)
+        row = asdict(draft)
+        pdf = b64decode(row.pop("pdf_base64"))
+        self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf})
+
+    def usable_draft(self, report: str, start: int) -> tuple[str, int] | None:
+        """Its id and its period's end. A draft is of no use once something in it may have been withheld."""
+        query = select(_reports.id, _reports.end, _reports.last_withholding).where(
+            _IS_DRAFT, _reports.report == report, _reports.start == start
+        )
+        row = self._execute(query).first()
+        if row is None or row.last_withholding < self.last_withholding():
+            return None
+        return (row.id, row.end)
+
+    def draft(self, draft_id: str) -> ReportDraft | None:
+        row = self._execute(select(self.table).where(_IS_DRAFT, _reports.id == draft_id)).first()
+        if row is None:
+            return None
+        return ReportDraft(
+            id=row.id,
+            report=row.report,
+            start=row.start,
+            end=row.end,
+            title=row.title,
+            summary=row.summary,
+            file_name=row.file_name,
+            pdf_base64=b64encode(row.pdf).decode(),
+            last_withholding=row.last_withholding,
+        )
+
+    def last_withholding(self) -> int:
+        actions = tables.actions.c
+        query = select(func.max(actions.number)).where(actions.kind.in_(_WITHHOLDINGS))
+        return self._execute(query).scalar() or 0
+
+    def was_sent(self, draft_id: str) -> bool:
+        query = select(_reports.number).where(~_IS_DRAFT, _reports.id == draft_id)
+        return self._execute(query).first() is not None
+
+    def mark_sent(self, receipt: ReportReceipt, misdated: bool) -> None:
+        """A restored ledger may lack the draft. The report is then listed without its PDF."""
+        row = asdict(receipt) | {"misdated": misdated}
+        if not self._execute(update(self.table).where(_reports.id == receipt.id).values(row)).rowcount:
+            self._put(**_EMPTY_ROW | row | {"made_at": receipt.sent_at})
+        self._drop_drafts(receipt.report)
+
+    def newest_first(self, limit: int, after: str | None = None) -> list[SentReport]:
+        """`after` is the id of the last one already read."""
+        query = _LISTED.where(~_IS_DRAFT)
+        if after:
+            last_read = select(_reports.number).where(_reports.id == after).scalar_subquery()
+            query = query.where(_reports.number < last_read)
+        rows = self._execute(query.order_by(_reports.number.desc()).limit(limit))
+        return [SentReport(**row._mapping) for row in rows]
+
+    def pdf(self, sent_id: str) -> SentPdf | None:
+        query = select(_reports.file_name, _reports.pdf).where(~_IS_DRAFT, _reports.id == sent_id)
+        row = self._execute(query).first()
+        return SentPdf(row.file_name, b64encode(row.pdf).decode()) if row and row.pdf else None
+
+    def has_misdated(self, report: str, period: Span) -> bool:
+        start, end = period
+        query = select(_reports.number).where(
+            _reports.misdated, _reports.report == report, _reports.start < end, _reports.end > start
+        )
+        return self._execute(query).first() is not None
+
     def shift_times(self, shift: Shift) -> None:
-        pass
+        # A draft shows the times as they were before the correction, so it is made again.
+        self._execute(delete(self.table).where(_IS_DRAFT, _reports.made_at > shift.unchanged_until))
+        self._shift_column(_reports.made_at, shift)
+        self._shift_column(_reports.sent_at, shift)
+
+    def mark_misdated(self) -> list[SentReport]:
+        """After `shift_times`: those that now turn out to have gone before their period had ended."""
+        too_early = (_reports.sent_at < _reports.end) & ~_reports.misdated
+        found = [SentReport(**row._mapping) for row in self._execute(_LISTED.where(too_early))]
+        self._execute(update(self.table).where(too_early).values(misdated=True))
+        return found
 
     def prune(self, horizon: int) -> None:
-        pass
+        self._execute(delete(self.table).where(func.coalesce(_reports.sent_at, _reports.made_at) < horizon))
+
+    def _drop_drafts(self, report: str) -> None:
+        self._execute(delete(self.table).where(_IS_DRAFT, _reports.report == report))

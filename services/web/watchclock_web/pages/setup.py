@@ -52,8 +52,9 @@ class _Listed:
 def page() -> str:
     notifier = context().web.notifier
     targets = {status.id: status for status in notifier.targets} if notifier else {}
+    reports = {status.id: status for status in notifier.reports} if notifier else {}
     if request.args.get("only") == "pushes":  # for setup.js, after a test
-        return render_template("setup_pushes.html", targets=targets)
+        return render_template("setup_pushes.html", targets=targets, reports=reports)
     site = context().site
     beat = context().web.beat
     # This page is most needed when something is down, so what cannot be asked is left empty.
@@ -90,6 +91,7 @@ def page() -> str:
         unhandled=unhandled_kinds(sources, site),
         never_seen=never_seen,
         targets=targets,
+        reports=reports,
     )
 
 

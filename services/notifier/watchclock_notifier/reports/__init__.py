@@ -1,0 +1,1 @@
+"""Reports that send themselves. The timer says which is due, and these make it, send it and say so."""

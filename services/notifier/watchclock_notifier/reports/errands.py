@@ -1,0 +1,74 @@
+"""The slow steps of a report. Each blocks, so each runs in a lane."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from concurrent import futures
+from typing import Any, TypeVar
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.question import Question
+from watchclock_shared.messages.sent_reports import AskReportDraft, KeepReportDraft, NextReport, ReportDraft
+from watchclock_shared.runtime.host import Host
+from watchclock_shared.site.model import ScheduledReport
+from watchclock_shared.time.durations import DAY
+
+from ..rules.report_text import covering_text
+from .sending import Mail
+
+A = TypeVar("A")
+Wait = Callable[[futures.Future[Any], float], object]
+"""Returns when the future is done, or after that many seconds."""
+_PATIENCE_SECONDS = 60
+
+
+def wait_on_this_thread(future: futures.Future[Any], seconds: float) -> None:
+    futures.wait([future], seconds)
+
+
+def signed(host: Host) -> dict[str, Any]:
+    return {"id": host.rpc.new_id(), "author": "Watchclock", "role": "admin"}
+
+
+class Errands:
+    def __init__(self, host: Host, wait: Wait) -> None:
+        self._host = host
+        self._wait = wait
+
+    def make_draft(self, report: ScheduledReport, due: NextReport) -> None:
+        """The ledger has the PDF before it is sent, so every try sends the same one."""
+        mail = self._make(due.start, due.end)
+        draft = ReportDraft(
+            id=self._host.rpc.new_id(),
+            report=report.id,
+            start=due.start,
+            end=due.end,
+            title=mail.title,
+            summary=covering_text(mail.text, due, report),
+            file_name=mail.file_name,
+            pdf_base64=b64encode(mail.pdf).decode(),
+            last_withholding=due.last_withholding,
+        )
+        self._ask(KeepReportDraft(draft, **signed(self._host)))
+
+    def fetch_draft(self, draft_id: str) -> Mail:
+        draft = self._ask(AskReportDraft(draft_id))
+        return Mail(draft.title, draft.summary, draft.file_name, b64decode(draft.pdf_base64))
+
+    def make_test(self, author: str) -> Mail:
+        now = self._host.clock.now()
+        mail = self._make(now - DAY, now)
+        text = f"{author} sent this to check that reports reach you. It covers the last 24 hours."
+        return Mail(f"Test: {mail.title}", f"{text}\n\n{mail.text}", mail.file_name, mail.pdf)
+
+    def _make(self, start: int, end: int) -> Mail:
+        from watchclock_reports.client_pdf import client_pdf  # most sites never need it
+
+        made = client_pdf(self._ask, self._host.site.id, start, end)
+        return Mail(made.title, made.summary, made.file_name, made.content)
+
+    def _ask(self, question: Question[A]) -> A:
+        future = self._host.rpc.ask("timer", question)
+        self._wait(future, _PATIENCE_SECONDS)
+        if future.cancel():  # this fails if the answer has come
+            raise Refusal("the timer did not answer", 503)
+        return future.result()
