@@ -144,7 +144,7 @@ class World(ExitStack):
         while not future.done() and self._steps and self._steps[0][0] <= end:
             self._next_step()
         self._running = waiting
-        if not waiting.alive:
+        if waiting and not waiting.alive:
             future.cancel()
 
     def start(self, name):

@@ -90,7 +90,7 @@ class SentReport(ReportReceipt):
 
 
 @dataclass
-class AskSentReports(Paging, Question[Page[SentReport]]):
+class AskSentReports(Question[Page[SentReport]], Paging):
     """Newest first."""
 
 

@@ -14,9 +14,7 @@ def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str
     elif due.periods > 1:
         lines.append(f"{gathered}, which could not be sent when they fell due.")
     if due.corrects_clock:
-        lines.append(
-            "It replaces an earlier report for these dates, sent while the computer's clock was wrong."
-        )
+        lines.append("It replaces one for these dates that was sent while the computer's clock was wrong.")
     lines.append("The full report is attached.")
     return "\n".join(lines)
 

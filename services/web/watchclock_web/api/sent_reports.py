@@ -17,7 +17,7 @@ from .acting import Confirmed
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged
 
-_TEST_SECONDS = 200  # to make a PDF, and then to wait for a mail server
+_TEST_SECONDS = 45  # the Setup page waits for 50
 
 
 @dataclass(frozen=True, slots=True)

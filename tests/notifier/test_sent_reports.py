@@ -1,0 +1,253 @@
+"""Reports that send themselves, with all four services on a virtual clock and a real mail server."""
+
+import itertools
+import shutil
+from base64 import b64decode
+from datetime import UTC
+from unittest import mock
+
+import pytest
+
+from tests.support.mailbox import Mailbox, body_of, pdf_of, words_in
+from tests.support.sites import HEADER, checkpoint, device, route, route_points, site, table, target
+from watchclock_notifier.reports import mailer
+from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.messages.sent_reports import AskNextReports, AskSentPdf, AskSentReports, SendTestReport
+from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
+from watchclock_shared.time.instants import parse_time
+from watchclock_timer.store.restored import mark_restored
+from watchclock_web.banners import banners
+
+BOX = device(silent_after="900d")
+POINT = checkpoint(threshold="900d")
+
+
+def at(text, offset="+08:00"):
+    return parse_time(f"2026-{text}:00{offset}", UTC, 0)
+
+
+@pytest.fixture
+def mailbox(held):
+    return held.enter_context(Mailbox())
+
+
+@pytest.fixture
+def quick_pdf():
+    """Typesetting takes a second. Each stand-in differs, so that a test can tell whether one was remade."""
+    numbers = itertools.count()
+    with mock.patch("watchclock_reports.client_pdf.render_pdf", lambda *_: b"%%PDF %d" % next(numbers)):
+        yield
+
+
+@pytest.fixture
+def report(mailbox):
+    return lambda every="month", **keys: table("report", id="client", url=mailbox.url(), every=every, **keys)
+
+
+@pytest.fixture
+def begin(world):
+    def begin(*parts, start="03-31T23:58", **options):
+        it = world(BOX, POINT, *parts, start=at(start) if isinstance(start, str) else start, **options)
+        it.idle_step = 9 * SECOND
+        return it.run("1m")
+
+    return begin
+
+
+def off_until(it, moment, then="17m"):
+    it.power_cut()
+    it.time.move_to(at(moment) if isinstance(moment, str) else moment)
+    it.power_on()
+    it.run(then)
+
+
+def sent(it):
+    return it.ask(AskSentReports()).items
+
+
+def test_a_month_goes_once_with_its_pdf_an_hour_after_its_end(begin, report, mailbox):
+    it = begin(report("Month"))
+    off_until(it, "04-01T00:40", then="19m")
+    assert mailbox.mails == []
+    it.run("2m")
+    (mail,) = mailbox.mails
+    assert mailbox.periods == ["March 2026"]
+    assert "March 2026" in words_in(pdf_of(mail))
+    (kept,) = sent(it)
+    assert kept.to == "client@example.com"
+    assert b64decode(it.ask(AskSentPdf(kept.id)).pdf_base64) == pdf_of(mail)
+
+    it.power_cut()
+    for file in [*it.folder.glob("deliveries.db*"), it.folder / "reports-sent.json"]:
+        file.unlink()
+    off_until(it, "04-01T01:02", then="3m")
+    assert len(mailbox.mails) == 1
+
+
+@pytest.mark.usefixtures("quick_pdf")
+class TestWithStandInPdfs:
+    def test_it_waits_for_a_round_that_closes_in_the_next_period(self, begin, report):
+        it = begin(
+            report(),
+            route_points("north"),
+            route(checkpoints=["north"], duty="23:00-03:00", every="4h"),
+            start="03-31T22:00",
+        )
+        (upcoming,) = it.ask(AskNextReports())
+        assert upcoming.due_at == at("04-01T04:00")
+
+    def test_a_month_in_which_the_clocks_change(self, begin, report, mailbox):
+        london = HEADER.replace("Asia/Singapore", "Europe/London")
+        it = begin(report(), header=london, start=at("03-28T12:00", "Z"))
+        off_until(it, at("04-01T00:40", "+01:00"), then="19m")
+        assert mailbox.mails == []
+        it.run("2m")
+        assert mailbox.periods == ["March 2026"]
+
+    def test_a_server_that_refuses_for_an_hour_is_sent_the_same_pdf(self, begin, report, mailbox):
+        it = begin(report(name="Acme"))
+        mailbox.refusing = True
+        off_until(it, "04-01T00:40", then="80m")
+        assert [each.title for each in banners(it["web"], [])] == ["Reports to Acme are failing"]
+        assert sent(it) == []
+        mailbox.refusing = False
+        off_until(it, "04-01T02:01", then="3m")
+        assert mailbox.periods == ["March 2026"]
+        assert len({pdf_of(mail) for mail in mailbox.mails + mailbox.refused}) == 1
+        assert banners(it["web"], []) == []
+
+    def test_one_that_went_while_the_timer_was_down_does_not_go_again(self, begin, report, mailbox):
+        it = begin(report())
+        send_mail = mailer.send_mail
+
+        def send_as_the_timer_dies(*arguments):
+            it.crash("timer")
+            return send_mail(*arguments)
+
+        with mock.patch.object(mailer, "send_mail", send_as_the_timer_dies):
+            off_until(it, "04-02T09:00")
+        it.power_cut()
+        for file in it.folder.glob("deliveries.db*"):
+            file.unlink()
+        off_until(it, "04-02T09:18", then="3m")
+        assert mailbox.periods == ["March 2026"]
+        assert [each.has_pdf for each in sent(it)] == [True]
+
+    def test_a_restore_does_not_send_again_what_went_after_the_backup(self, begin, report, mailbox):
+        it = begin(report())
+        it.power_cut()
+        backup = shutil.copy(it.folder / "ledger.db", it.folder / "backup")
+        off_until(it, "04-02T09:00")
+        it.power_cut()
+        shutil.copy(backup, it.folder / "ledger.db")
+        mark_restored(it.folder, it.time.now)
+        off_until(it, "04-02T09:18")
+        assert mailbox.periods == ["March 2026"]
+        assert [each.has_pdf for each in sent(it)] == [False]
+
+    def test_the_shifts_of_a_long_switch_off_share_one_report(self, begin, report, mailbox):
+        it = begin(report("shift"), start="03-09T10:00")
+        off_until(it, "04-08T10:00", then="19m")
+        assert mailbox.periods == [
+            "Mon 9 Mar 2026 06:00 to 18:00",
+            "Mon 9 Mar 2026 18:00 to Wed 8 Apr 2026 06:00",
+        ]
+        assert "This one report covers 59 shifts" in body_of(mailbox.mails[1])
+
+    def test_an_edit_neither_repeats_nor_skips(self, begin, report, mailbox):
+        it = begin(report("day"), start="03-30T10:00")
+        it.current.site = site(BOX, POINT)
+        it.run("1m")
+        off_until(it, "03-31T10:00", then="1m")
+        it.current.site = site(BOX, POINT, report("day"))
+        it.run("16m")
+        it.current.site = site(BOX, POINT, report("week"), header=HEADER.replace("Singapore", "Tokyo"))
+        off_until(it, "04-06T10:00")
+        assert [(each.start, each.end) for each in sent(it)] == [
+            (at("03-31T00:00"), at("04-06T00:00", "+09:00")),
+            (at("03-30T00:00"), at("03-31T00:00")),
+        ]
+
+    def test_a_new_one_does_not_mail_the_past(self, begin, report):
+        it = begin(start="01-09T10:00")
+        off_until(it, "04-01T00:30", then="1m")
+        it.current.site = site(BOX, POINT, report())
+        it.run("1m")
+        (upcoming,) = it.ask(AskNextReports())
+        assert upcoming.start == at("04-01T00:00")
+
+    def test_a_boot_a_year_ahead_mails_nothing_and_skips_nothing(self, begin, report, mailbox):
+        it = begin(report(), start="03-31T10:00")
+        off_until(it, it.time.now + 365 * DAY, then="30m")
+        it.time.now -= 365 * DAY - MINUTE
+        it.run("17m")
+        assert mailbox.mails == []
+        off_until(it, "04-01T09:00")
+        assert mailbox.periods == ["March 2026"]
+
+    def test_one_sent_under_a_clock_that_was_corrected_late_is_replaced(self, begin, report, mailbox):
+        it = begin(report(), start="03-31T20:00")
+        off_until(it, it.time.now + 8 * HOUR)
+        it.time.now -= 8 * HOUR - MINUTE
+        it.run("1m")
+        off_until(it, "04-01T09:00")
+        assert [each.misdated for each in sent(it)] == [False, True]
+        assert "It replaces one for these dates" in body_of(mailbox.mails[1])
+
+    def test_nothing_goes_while_a_step_of_the_clock_is_in_question(self, begin, report, mailbox):
+        it = begin(report(), start="03-31T20:00").run("16m")
+        it.time.now += 8 * HOUR
+        it.run("17m")
+        (upcoming,) = it.ask(AskNextReports())
+        assert upcoming.hold == "clock"
+        it.time.now -= 8 * HOUR
+        it.run("2m")
+        assert mailbox.mails == []
+        off_until(it, "04-02T09:00")
+        assert mailbox.periods == ["March 2026"]
+
+    def test_a_step_back_after_sending_repeats_nothing(self, begin, report, mailbox):
+        it = begin(report())
+        off_until(it, "04-01T00:40", then="22m")
+        it.time.now -= parse_duration("4m")
+        it.run("6m")
+        assert mailbox.periods == ["March 2026"]
+
+    def test_one_that_is_never_answered_is_given_up_and_marked(self, begin, report):
+        it = begin(report())
+        with (
+            mock.patch.object(mailer, "send_mail", return_value=PushResult("no answer", True)) as send,
+            mock.patch.object(mailer, "_MOST_UNANSWERED", 3),
+        ):
+            off_until(it, "04-01T09:00", then="19m")
+        assert send.call_count == 3
+        assert [each.unconfirmed for each in sent(it)] == [True]
+
+    def test_an_alert_is_pushed_while_a_report_is_being_made(self, begin, report, mailbox):
+        it = begin(report(), target())
+        pushed_meanwhile = []
+
+        def slow_render(*_):
+            before = len(it.delivered)
+            it.event("fall")
+            it.run("3s")
+            pushed_meanwhile.extend(it.delivered[before:])
+            return b"%PDF"
+
+        with mock.patch("watchclock_reports.client_pdf.render_pdf", slow_render):
+            off_until(it, "04-01T09:00")
+        assert [each.push.priority for each in pushed_meanwhile] == ["critical"]
+        assert len(mailbox.mails) == 1
+
+    def test_a_test_is_not_recorded_and_names_stay_text(self, begin, report, mailbox):
+        name = r"<b>Maple</b>\r\nBcc: other@example.com"
+        it = begin(report(), header=HEADER.replace("Maple Court", name))
+        answer = it.processes["web"].host.rpc.ask("notifier", SendTestReport("client", "<i>Ann</i>"))
+        it.run("1s")
+        assert answer.result(0) == PushResult()
+        (mail,) = mailbox.mails
+        assert mail["Subject"].startswith("Test: Patrol report: <b>Maple</b> Bcc: other@example.com, ")
+        assert mail["Bcc"] is None
+        assert mail.get_body(["html"]) is None
+        assert body_of(mail).startswith("<i>Ann</i> sent this")
+        assert sent(it) == []
