@@ -76,7 +76,7 @@ def due_at(period: Span, plans: Iterable[tuple[str, Plan]]) -> int:
 
 
 def periods_due(start: int, period_at: PeriodAt, due: Callable[[Span], int], now: int) -> list[Span]:
-    periods = []
+    periods: list[Span] = []
     while True:
         _, end = period_at(start)
         surely_settled = end + LONGEST_WINDOW + SETTLING <= now

@@ -64,6 +64,7 @@ class Ledger:
         self.failing_steps = StateStore(connection, "failing", FailingStep)
         self.lasting_doubts = StateStore(connection, "doubt", LastingDoubt)
         self.report_states = StateStore(connection, "report", ReportState)
+        self.site_changes = StateStore(connection, "site-change", bool)  # those that History has, by version
 
         self.events = EventStore(connection)
         self.visits = VisitStore(connection)
