@@ -1,7 +1,7 @@
 """Edits of the site file for requests, which must never block the event loop."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import cast
 
@@ -10,8 +10,11 @@ from flask import current_app
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.editing import SiteFile, mend_it_first
+from watchclock_shared.site.editing import Preview, SiteFile, mend_it_first
+from watchclock_shared.site.versions import Author, Version
 from watchclock_shared.site.watch import CurrentSite
+
+from .access.acting import actor
 
 log = logging.getLogger("web")
 _QUEUE_SECONDS = 20
@@ -42,14 +45,34 @@ class SiteEditor:
         return self._thread.run(self._file().version, _QUEUE_SECONDS)
 
     def edit(self, change: Callable[[Draft], None], based_on: str | None = None) -> None:
-        """Once it returns, the change is in force in this service. The others follow within a second."""
+        """Once it returns, the change is in force in this service. The others follow within a second.
 
-        def change_if_it_can_apply(draft: Draft) -> None:
-            if draft.site.id != self._current.site.id:
-                raise Refusal("The site file has a new id; restart Watchclock before changing it here", 409)
-            change(draft)
+        History puts it down to whoever made the present request.
+        """
+        edit = partial(self._file().edit, partial(self._if_it_can_apply, change), based_on, _author())
+        self._thread.run(edit, _QUEUE_SECONDS)
 
-        self._thread.run(partial(self._file().edit, change_if_it_can_apply, based_on), _QUEUE_SECONDS)
+    def preview(self, change: Callable[[Draft], None], based_on: str | None = None) -> Preview:
+        preview = partial(self._file().preview, partial(self._if_it_can_apply, change), based_on)
+        return self._thread.run(preview, _QUEUE_SECONDS)
+
+    def versions(self) -> list[Version]:
+        """Those that the site can go back to, newest first. The first is the one in force."""
+        versions = self._current.file and self._current.file.versions
+        return self._thread.run(versions.kept, _QUEUE_SECONDS) if versions else []
+
+    def preview_going_back(self, version_id: str) -> Preview:
+        return self._thread.run(partial(self._file().preview_going_back, version_id), _QUEUE_SECONDS)
+
+    def go_back(self, version_id: str, based_on: str | None = None, reviving: Collection[str] = ()) -> None:
+        """Raises `WouldRevive` unless `reviving` has all of the preview's `revived`."""
+        go_back = partial(self._file().go_back, version_id, _author(), based_on, reviving)
+        self._thread.run(go_back, _QUEUE_SECONDS)
+
+    def _if_it_can_apply(self, change: Callable[[Draft], None], draft: Draft) -> None:
+        if draft.site.id != self._current.site.id:
+            raise Refusal("The site file has a new id; restart Watchclock before changing it here", 409)
+        change(draft)
 
     def _file(self) -> SiteFile:
         if self._current.file is None:
@@ -57,6 +80,11 @@ class SiteEditor:
         if self._current.error:
             raise mend_it_first(self._current.error)
         return self._current.file
+
+
+def _author() -> Author:
+    who = actor()
+    return Author(who.name, who.id)
 
 
 def site_editor() -> SiteEditor:

@@ -1,31 +1,72 @@
 """Changes the site file for someone who is not typing in it, such as an admin in a browser."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import Refusal
 from ..storage.rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
+from .change_words import say_changes, say_revivals
 from .draft import Draft
 from .load import parse_site, read_site_file
 from .mistakes import SiteMistakes
 from .model import Site
 from .urls import UrlMistakes, check_urls
+from .versions import BY_HAND, Author, SiteVersions
 
 _CHANGED_MEANWHILE = "Someone else has just changed the site file, so nothing was saved; look and try again"
 
 
+@dataclass(frozen=True)
+class Preview:
+    """What an edit would do."""
+
+    site: Site
+    lines: list[str]  # as History would have them
+    based_on: str  # the version of the file that this is true of
+    revived: list[str] = field(default_factory=list)  # on going back, the secrets that would work again
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Trial:
+    """An edit that has passed every check, and is not yet saved."""
+
+    old: bytes
+    old_site: Site
+    new: bytes
+    site: Site
+
+    def preview(self) -> Preview:
+        return Preview(self.site, say_changes(self.old_site, self.site), _version(self.old))
+
+
+class WouldRevive(Refusal):
+    """Going back would bring secrets back into use, and its author has not agreed to those."""
+
+    def __init__(self, revived: list[str]) -> None:
+        super().__init__("Going back would bring old secrets back into use, so nothing was changed", 409)
+        self.revived = revived
+
+
 class SiteFile:
-    """Each method waits for the disk, and `edit` may wait a second more for the check of targets' urls."""
+    """Each method waits for the disk, and may wait a second more for the check of targets' urls.
+
+    A command-line tool signs its edit with `SiteFile(path, url_mistakes, SiteVersions(data))` and an
+    `author`. No service need be running. Without `versions`, the services take an edit to be by hand.
+    """
 
     def __init__(
         self,
         path: Path,
         url_mistakes: UrlMistakes,
+        versions: SiteVersions | None = None,
         on_saved: Callable[[Site, bytes], None] = lambda site, content: None,
     ) -> None:
         self._path = path
         self._url_mistakes = url_mistakes
+        self.versions = versions
         self._on_saved = on_saved
 
     def version(self) -> str:
@@ -36,26 +77,59 @@ class SiteFile:
         """Refuses, with the reason, if the file is read-only or has a mistake."""
         self._draft(read_site_file(self._path))
 
-    def edit(self, change: Callable[[Draft], None], based_on: str | None = None) -> Site:
+    def preview(self, change: Callable[[Draft], None], based_on: str | None = None) -> Preview:
+        """Refuses what `edit` would refuse, and saves nothing."""
+        return self._try(change, based_on).preview()
+
+    def edit(
+        self, change: Callable[[Draft], None], based_on: str | None = None, author: Author = BY_HAND
+    ) -> Site:
         """Saves what `change` does to the file as it is now, or refuses and saves nothing.
 
         With `based_on`, any edit since that version is a reason to refuse. Without it, other edits are
         kept, and it is for `change` to refuse if `draft.site` is not what its author saw.
         """
+        return self._edit(change, based_on, author)
+
+    def preview_going_back(self, version_id: str) -> Preview:
+        content = self._content_of(version_id)
+        trial = self._try(lambda draft: draft.replace(content), based_on=None)
+        return replace(trial.preview(), revived=say_revivals(trial.old_site, trial.site))
+
+    def go_back(
+        self, version_id: str, author: Author, based_on: str | None = None, reviving: Collection[str] = ()
+    ) -> Site:
+        """Raises `WouldRevive` unless `reviving` has all of the preview's `revived`."""
+        content = self._content_of(version_id)
+
+        def change(draft: Draft) -> None:
+            draft.replace(content)
+            revived = say_revivals(draft.site, parse_site(content, self._path, Site))
+            if not set(revived) <= set(reviving):
+                raise WouldRevive(revived)
+
+        return self._edit(change, based_on, author, remark="Went back to an earlier version")
+
+    def finish_interrupted_edit(self) -> None:
+        """Gives the file back to its owner, if a power cut came in the middle of an edit."""
+        with turn_to_rewrite(self._path):
+            pass
+
+    def _content_of(self, version_id: str) -> bytes:
+        if self.versions is None:
+            raise Refusal("No earlier versions of this site file are kept", 404)
+        return self.versions.content(version_id)
+
+    def _edit(
+        self, change: Callable[[Draft], None], based_on: str | None, author: Author, remark: str | None = None
+    ) -> Site:
         try:
             with turn_to_rewrite(self._path) as real:
-                old = read_site_file(real)
-                if based_on not in (None, _version(old)):
-                    raise ChangedMeanwhile
-                draft = self._draft(old)
-                change(draft)
-                new = draft.content()
-                site = parse_site(new, self._path, Site)
-                check_urls(site, self._path, new, self._url_mistakes)
-                if new != old:
-                    rewrite(real, old, new)
-                self._on_saved(site, new)
-                return site
+                trial = self._try(change, based_on)
+                if trial.new != trial.old:
+                    self._save(real, trial, author, remark)
+                self._on_saved(trial.site, trial.new)
+                return trial.site
         except ChangedMeanwhile:
             raise Refusal(_CHANGED_MEANWHILE, 409) from None
         except OSError as error:
@@ -63,10 +137,41 @@ class SiteFile:
                 f"The site file cannot be saved ({error.strerror}), so it is unchanged", 503
             ) from None
 
-    def finish_interrupted_edit(self) -> None:
-        """Gives the file back to its owner, if a power cut came in the middle of an edit."""
-        with turn_to_rewrite(self._path):
-            pass
+    def _save(self, real: Path, trial: _Trial, author: Author, remark: str | None) -> None:
+        versions = self.versions
+        if versions is None:
+            rewrite(real, trial.old, trial.new)
+            return
+        with versions.turn():
+            if read_site_file(real) != trial.old:
+                raise ChangedMeanwhile
+            # An edit by hand that no service has seen yet must not be put down to this author.
+            versions.note(trial.old_site, trial.old, unwatched=real.stat())
+            versions.sign(trial.new, author, remark)
+            try:
+                rewrite(real, trial.old, trial.new)
+            except (OSError, ChangedMeanwhile):
+                versions.unsign()
+                raise
+            with suppress(OSError):  # it is saved and signed, so the service that takes it up will note it
+                versions.note(trial.site, trial.new)
+
+    def _try(self, change: Callable[[Draft], None], based_on: str | None) -> _Trial:
+        old = read_site_file(self._path)
+        if based_on not in (None, _version(old)):
+            raise Refusal(_CHANGED_MEANWHILE, 409)
+        draft = self._draft(old)
+        change(draft)
+        new = draft.content()
+        site = parse_site(new, self._path, Site)
+        if site.id != draft.site.id:
+            raise Refusal(
+                "The site's id cannot be changed from here, since that moves every MQTT topic. "
+                "Change it in the site file by hand, and restart Watchclock",
+                409,
+            )
+        check_urls(site, self._path, new, self._url_mistakes)
+        return _Trial(old=old, old_site=draft.site, new=new, site=site)
 
     def _draft(self, content: bytes) -> Draft:
         if not can_rewrite(self._path):

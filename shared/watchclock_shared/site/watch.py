@@ -8,13 +8,15 @@ from pathlib import Path
 
 from ..errors import Refusal
 from ..storage.files import write_whole
+from ..time.clock import wall_time
 from .editing import SiteFile
 from .load import load_site, parse_site, read_site_file
 from .mistakes import Mistake, SiteMistakes
 from .model import Site
 from .urls import UrlMistakes, UrlsUnchecked, check_urls
+from .versions import LAST_GOOD as LAST_GOOD
+from .versions import SiteVersions
 
-LAST_GOOD = "last-good-site.toml"
 log = logging.getLogger("site")
 _POLLS_BETWEEN_TRIES = 20
 
@@ -46,6 +48,7 @@ class SiteWatch:
         data: Path,
         url_mistakes: UrlMistakes,
         id_to_use: Callable[[str], str] = lambda wanted: wanted,
+        wall: Callable[[], int] = wall_time,
     ) -> None:
         self._path = path
         self._copy = data / LAST_GOOD
@@ -53,7 +56,8 @@ class SiteWatch:
         self._seen = self._signature()  # at the last poll
         self._tried: tuple[int, ...] | None = self._seen  # at the last load, good or bad
         self._loading = threading.Lock()  # an edit is saved on another thread than the one that polls
-        file = SiteFile(path, url_mistakes, on_saved=self._take_saved)
+        self._versions = SiteVersions(data, wall)
+        file = SiteFile(path, url_mistakes, self._versions, on_saved=self._take_saved)
         self._polls_until_retry: int | None = None
         self.waiting_id: str | None = None
         """The file's id, while nothing but that keeps the file out."""
@@ -69,7 +73,7 @@ class SiteWatch:
         running_id = id_to_use(site.id)
         in_force = site if running_id == site.id else self._last_good_or(site)
         self.current = CurrentSite(_with_id(in_force, running_id), file=file)
-        self._take(site, content)
+        self._take(site, content, at_start=True)
 
     def poll(self) -> None:
         """Loads a change once it has held still for two polls, since editors save in steps."""
@@ -114,7 +118,7 @@ class SiteWatch:
             check_urls(site, self._path, content, self._url_mistakes, accepted=self._urls_in_last_good())
         return site, content
 
-    def _take(self, site: Site, content: bytes) -> None:
+    def _take(self, site: Site, content: bytes, at_start: bool = False) -> None:
         if site.id != self.current.site.id:
             self.waiting_id = site.id
             remedy = "a new id moves every MQTT topic, so all four services must restart to apply it"
@@ -122,12 +126,28 @@ class SiteWatch:
             self._keep_last_good(SiteMistakes(self._path, content.decode("utf-8-sig"), [mistake]))
             return
         try:
-            if not self._copy.exists() or self._copy.read_bytes() != content:
-                write_whole(self._copy, content)
+            is_still_in_file = self._keep_copies(site, content, at_start)
         except OSError as error:
             log.warning("Cannot keep a copy of the site file: %s", error.strerror)
+            self._polls_until_retry = _POLLS_BETWEEN_TRIES
+        else:
+            # The file was saved again while we read it, and the next polls will find that.
+            if not is_still_in_file and not at_start:
+                return
         self.current.site = site
         self.current.error = None
+
+    def _keep_copies(self, site: Site, content: bytes, at_start: bool) -> bool:
+        """False if the file has moved on. Noting an older content then would look like a change back."""
+        with self._versions.turn():
+            if self._path.read_bytes() != content:
+                return False
+            try:
+                self._versions.note(site, content, unwatched=self._path.stat() if at_start else None)
+            finally:  # a restart and a backup need this copy, even if the version cannot be kept
+                if not self._copy.exists() or self._copy.read_bytes() != content:
+                    write_whole(self._copy, content)
+        return True
 
     def _last_good(self) -> Site:
         return load_site(self._copy)

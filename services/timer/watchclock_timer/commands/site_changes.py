@@ -1,5 +1,47 @@
-"""Commands about changes to the site file."""
+"""Copies the site file's changes into History, from the notes that the services leave in the data folder."""
 
+from watchclock_shared.messages.rounds import route_key
+from watchclock_shared.site.versions import NOTES_KEPT, SiteVersions, Version
+from watchclock_shared.time.clock import Clock
+
+from ..context import Context
+from ..store.actions import StoredAction
+from ..store.states import StateStore
 from .base import Handlers
 
 HANDLERS: Handlers = {}
+
+
+def record_site_changes(
+    context: Context, recorded: StateStore[bool], versions: SiteVersions, clock: Clock
+) -> None:
+    """The ledger itself knows which it has, so a restored one takes again just those that it has lost."""
+    for version_id in versions.ids():
+        if version_id in recorded.all or (version := versions.get(version_id)) is None:
+            continue
+        if version.lines:
+            context.ledger.actions.add(_action(version, _ledger_time(context, version.at, clock)))
+        recorded.put(version_id, True)
+    for version_id in sorted(recorded.all)[: -2 * NOTES_KEPT]:
+        recorded.remove(version_id)
+
+
+def _ledger_time(context: Context, wall: int, clock: Clock) -> int:
+    """A time that cannot be true came from a wrong clock, and then the present is the best that we know."""
+    now = max(clock.now(), context.now)
+    at = wall + context.ledger.head.clock.lead
+    return at if clock.earliest <= at <= now else now
+
+
+def _action(version: Version, at: int) -> StoredAction:
+    return StoredAction(
+        by_person=True,
+        at=at,
+        author=version.author.name,
+        author_id=version.author.id,
+        kind="changed_site",
+        about="",
+        text="\n".join(version.lines),
+        alert=None,
+        checkpoint=version.checkpoint or (route_key(version.route) if version.route else None),
+    )

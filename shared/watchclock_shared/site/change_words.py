@@ -1,0 +1,189 @@
+"""Says how a site has changed, in a few lines that anyone who may read History may see.
+
+A value is shown only if it is known to be harmless. Of any other, such as a new key's text, a line says just
+that it changed.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any, Literal, get_args, get_origin
+from zoneinfo import ZoneInfo
+
+from pydantic import PlainValidator
+from pydantic.fields import FieldInfo
+
+from ..time.durations import HOUR, MINUTE, spell_duration
+from ..time.duty import Duty
+from .differences import Difference, differences
+from .model import Alarm, Entry, Site, Table
+from .mqtt import Broker
+
+MOST_LINES = 40
+_LISTED_IN_FULL = 20
+_EXAMPLES = 3
+_LONGEST_VALUE = 80
+_SHORTEST_SECRET = 4  # hiding every "a" because of a password would both spoil the text and give it away
+_NAMING_CHECKPOINTS = ("checkpoints", "covered_by")
+_PUBLIC_TEXT = ("id", "name", "area", "device", "source", "kind", "kinds", "title", *_NAMING_CHECKPOINTS)
+_NOUNS = {"notify": "target"}
+
+
+def say_changes(old: Site, new: Site) -> list[str]:
+    """It is empty if they differ only in comments or spelling, and never has more than `MOST_LINES`."""
+    found = differences(old, new)
+    words = _Words(old, new)
+    if len(found) <= _LISTED_IN_FULL:
+        return [words.one(difference) for difference in found]
+    # Grouping by key means that a thousand new names cannot crowd out one loosened threshold.
+    groups: dict[tuple[str, str, str], list[Difference]] = {}
+    for difference in found:
+        groups.setdefault((difference.table, difference.how, difference.key), []).append(difference)
+    lines: list[str] = []
+    for group in groups.values():
+        lines += [words.many(group)] if len(group) > _EXAMPLES else map(words.one, group)
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES - 1 :] = [f"And {len(lines) - MOST_LINES + 1} more changes"]
+    return lines
+
+
+def say_revivals(now: Site, earlier: Site) -> list[str]:
+    """Each secret that is out of use now, and would work again if the site went back to `earlier`."""
+    words = _Words(now, earlier)
+    lines = []
+    for difference in differences(now, earlier):
+        entry = difference.entry
+        if difference.how == "added" and entry:
+            lines += [
+                f"The removed {_noun(difference)} {words.name(entry)} would be back, with its {name}"
+                for name, field in type(entry).model_fields.items()
+                if _is_secret(field, getattr(entry, name))
+            ]
+        elif difference.field and _is_secret(difference.field, difference.new):
+            lines.append(f"{words.subject(difference)}: its old {difference.key} would be in use again")
+    return lines
+
+
+class _Words:
+    """For the differences between one pair of sites."""
+
+    def __init__(self, old: Site, new: Site) -> None:
+        self._checkpoints = old.checkpoint | new.checkpoint
+        secrets = {secret for secret in (*old.secrets, *new.secrets) if len(secret) >= _SHORTEST_SECRET}
+        self._secrets = sorted(secrets, key=len, reverse=True)
+
+    def one(self, difference: Difference) -> str:
+        if difference.entry is None:
+            return f"Changed the order of the {_noun(difference)}s"
+        if difference.how == "changed":
+            return f"{self.subject(difference)}: {self._change(difference)}"
+        return f"{difference.how.capitalize()} the {_noun(difference)} {self.name(difference.entry)}"
+
+    def many(self, group: Sequence[Difference]) -> str:
+        first = group[0]
+        count = f"{len(group):,} {_noun(first)}s"
+        names = _some([self.name(each.entry) for each in group[:_EXAMPLES]], len(group))
+        if first.how != "changed":
+            return f"{first.how.capitalize()} {count}: {names}"
+        change = self._change(first)
+        if all(self._change(each) == change for each in group):
+            return f"{count} ({names}): {change}"
+        return f"{count} ({names}): various changes to {first.key}, such as {change}"
+
+    def subject(self, difference: Difference) -> str:
+        if difference.table == "site":
+            return "Site"
+        if difference.table in ("checkpoint", "route"):
+            return self.name(difference.entry)
+        return f"{_noun(difference).capitalize()} {self.name(difference.entry)}"
+
+    def name(self, entry: Table | None) -> str:
+        if isinstance(entry, Alarm):
+            place = entry.source or entry.device
+            return self._text(f"for {entry.kind} at {place}" if place else f"for {entry.kind}")
+        return self._text(entry.label) if isinstance(entry, Entry) else "entry"
+
+    def _change(self, difference: Difference) -> str:
+        key, field, old, new = difference.key, difference.field, difference.old, difference.new
+        assert field
+        if not (_is_public(key, field, old) and _is_public(key, field, new)):
+            if old is None or new is None:
+                return f"{key} {'added' if old is None else 'removed'}"
+            return f"{key} {'changed' if field.repr else 'replaced'}"
+        if not (isinstance(old, list) and isinstance(new, list)):
+            return f"{key} {self._value(key, field, old)} → {self._value(key, field, new)}"
+        parts = []
+        if gained := [each for each in new if each not in old]:
+            parts.append(f"gained {self._value(key, field, gained)}")
+        if lost := [each for each in old if each not in new]:
+            parts.append(f"lost {self._value(key, field, lost)}")
+        if [each for each in old if each in new] != [each for each in new if each in old]:
+            parts.append("put in another order")
+        return f"{key} {'; '.join(parts)}"
+
+    def _value(self, key: str, field: FieldInfo, value: Any) -> str:
+        if value is None:
+            return "not set"
+        if isinstance(value, list):
+            return _some([self._value(key, field, each) for each in value[:_EXAMPLES]], len(value))
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        if isinstance(value, Duty):
+            return self._text(", ".join(value.lines), 3 * _LONGEST_VALUE) or "always"
+        if isinstance(value, int) and _reads_as_an_hour(field, "1h"):
+            in_minutes = 0 < value < 2 * HOUR and value % MINUTE == 0
+            return f"{value // MINUTE}m" if in_minutes else spell_duration(value)
+        if isinstance(value, int) and _reads_as_an_hour(field, "01:00"):
+            return f"{value // HOUR:02}:{value % HOUR // MINUTE:02}"
+        if key in _NAMING_CHECKPOINTS and value in self._checkpoints:
+            return self.name(self._checkpoints[value])
+        return self._text(str(value))
+
+    def _text(self, text: str, longest: int = _LONGEST_VALUE) -> str:
+        """A secret may have been pasted into a name. And a name must not pass for a line of its own."""
+        for secret in self._secrets:
+            text = text.replace(secret, "(hidden)")
+        text = " ".join(text.split())
+        return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 2 :]}"
+
+
+def _noun(difference: Difference) -> str:
+    return _NOUNS.get(difference.table, difference.table)
+
+
+def _some(examples: list[str], count: int) -> str:
+    more = f" and {count - len(examples):,} more" if count > len(examples) else ""
+    return ", ".join(examples) + more or "none"
+
+
+def _is_secret(field: FieldInfo, value: object) -> bool:
+    if isinstance(value, Broker):
+        return value.user is not None
+    return value is not None and not field.repr
+
+
+def _is_public(key: str, field: FieldInfo, value: object) -> bool:
+    if not field.repr:
+        return False
+    if isinstance(value, list):
+        return all(_is_public(key, field, each) for each in value)
+    if isinstance(value, str):
+        choices = [get_args(part) for part in _parts(field.annotation) if get_origin(part) is Literal]
+        return key in _PUBLIC_TEXT or any(value in choice for choice in choices)
+    return value is None or isinstance(value, int | float | date | Duty | ZoneInfo)
+
+
+def _reads_as_an_hour(field: FieldInfo, spelling: str) -> bool:
+    """Counts, durations and times of day are all numbers in the model. Only how they are read differs."""
+    for part in (*field.metadata, *_parts(field.annotation)):
+        if isinstance(part, PlainValidator):
+            read: Any = part.func
+            with suppress(ValueError):
+                return bool(read(spelling) == HOUR)
+    return False
+
+
+def _parts(annotation: object) -> Iterator[object]:
+    yield annotation
+    for part in get_args(annotation):
+        yield from _parts(part)
