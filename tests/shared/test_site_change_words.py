@@ -69,6 +69,7 @@ def with_secrets(word):
         table("checkpoint", id="roof", tag=f"{word}-tag", threshold="1h"),
         table("key", id="grafana", token=f"{word}-key"),
         target(url=f"json://{word}@192.0.2.1"),
+        table("report", id="client", url=f"mailtos://me:{word}@example.com", every="month"),
         header=HEADER + f'deadman = "https://example.com/{word}"\nurl = "https://{word}@example.com"\n',
     )
 
@@ -78,7 +79,7 @@ def test_no_secret_is_said():
     second = with_secrets("s3cret2")
     for old, new in [(site(), first), (first, second), (second, site())]:
         lines = say_changes(old, new)
-        assert len(lines) >= 7
+        assert len(lines) >= 8
         assert "s3cret" not in str([lines, say_revivals(old, new)])
 
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from sqlalchemy import Connection
-
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.topics import Thing
 from watchclock_shared.runtime.host import Host
@@ -19,7 +17,6 @@ from .judge import Judge
 from .rules.computer_clock import ClockState
 from .rules.schedule import Schedule
 from .store.errors import is_storage_failure
-from .store.states import StateStore
 from .store.tables import SCHEMA
 
 T = TypeVar("T")
@@ -97,7 +94,7 @@ class Transactions:
                 elif site is not judge.context.site:
                     judge.configure(site, self._host.clock.now())
                 if has_new_site:
-                    self._record_site_changes(judge, connection)
+                    record_site_changes(judge.context, SiteVersions(self._host.data), self._host.clock)
                 result = work(judge)
                 changed = judge.ledger.finish(
                     judged_until=judge.context.now,
@@ -115,15 +112,6 @@ class Transactions:
         self._judge = judge
         self._note_commit(judge, changed, schedules)
         return result
-
-    def _record_site_changes(self, judge: Judge, connection: Connection) -> None:
-        """Notes that cannot be read must not stop the judging. They wait for the next edit or start."""
-        recorded = StateStore(connection, "site-change", bool)
-        try:
-            record_site_changes(judge.context, recorded, SiteVersions(self._host.data), self._host.clock)
-        except OSError as error:
-            log.warning("Cannot read the site file's versions: %s", error.strerror)
-        recorded.flush()
 
     def _note_problem(self, problem: str) -> None:
         if problem != self.problem:

@@ -13,7 +13,7 @@ from .editing import SiteFile
 from .load import load_site, parse_site, read_site_file
 from .mistakes import Mistake, SiteMistakes
 from .model import Site
-from .urls import UrlMistakes, UrlsUnchecked, check_urls
+from .urls import UrlMistakes, UrlsUnchecked, check_urls, urls_in
 from .versions import LAST_GOOD as LAST_GOOD
 from .versions import SiteVersions
 
@@ -114,7 +114,7 @@ class SiteWatch:
     def _read(self) -> tuple[Site, bytes]:
         content = read_site_file(self._path)
         site = parse_site(content, self._path, Site)
-        if site.targets:
+        if site.targets or site.reports:
             check_urls(site, self._path, content, self._url_mistakes, accepted=self._urls_in_last_good())
         return site, content
 
@@ -158,10 +158,10 @@ class SiteWatch:
         except Refusal:
             return site
 
-    def _urls_in_last_good(self) -> set[str]:
+    def _urls_in_last_good(self) -> set[tuple[str, str]]:
         """Checking costs a second. And a bad url that an older release let in must not stop the site now."""
         try:
-            return {target.url for target in self._last_good().targets}
+            return urls_in(self._last_good())
         except Refusal:
             return set()
 
@@ -178,7 +178,14 @@ class SiteWatch:
 
 
 def _ids(site: Site) -> set[str]:
-    return {*site.device, *site.checkpoint, *site.watcher, *site.target, *(key.id for key in site.keys)}
+    return {
+        *site.device,
+        *site.checkpoint,
+        *site.watcher,
+        *site.target,
+        *site.report,
+        *(key.id for key in site.keys),
+    }
 
 
 def _with_id(site: Site, site_id: str) -> Site:

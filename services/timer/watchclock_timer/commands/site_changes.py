@@ -1,27 +1,31 @@
 """Copies the site file's changes into History, from the notes that the services leave in the data folder."""
 
+import logging
+
 from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.site.versions import NOTES_KEPT, SiteVersions, Version
 from watchclock_shared.time.clock import Clock
 
 from ..context import Context
 from ..store.actions import StoredAction
-from ..store.states import StateStore
 from .base import Handlers
 
+log = logging.getLogger("timer")
 HANDLERS: Handlers = {}
 
 
-def record_site_changes(
-    context: Context, recorded: StateStore[bool], versions: SiteVersions, clock: Clock
-) -> None:
+def record_site_changes(context: Context, versions: SiteVersions, clock: Clock) -> None:
     """The ledger itself knows which it has, so a restored one takes again just those that it has lost."""
-    for version_id in versions.ids():
-        if version_id in recorded.all or (version := versions.get(version_id)) is None:
-            continue
+    recorded = context.ledger.site_changes
+    try:
+        unseen = [versions.get(each) for each in versions.ids() if each not in recorded.all]
+    except OSError as error:  # judging must go on, so they wait for the next edit or start
+        log.warning("Cannot read the site file's versions: %s", error.strerror)
+        return
+    for version in filter(None, unseen):
         if version.lines:
             context.ledger.actions.add(_action(version, _ledger_time(context, version.at, clock)))
-        recorded.put(version_id, True)
+        recorded.put(version.id, True)
     for version_id in sorted(recorded.all)[: -2 * NOTES_KEPT]:
         recorded.remove(version_id)
 
