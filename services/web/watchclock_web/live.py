@@ -19,6 +19,7 @@ from watchclock_shared.messages.queries import (
     Board,
     Critical,
 )
+from watchclock_shared.messages.shifts import AskStaff, Staff
 from watchclock_shared.messages.views import DeviceView
 from watchclock_shared.runtime.descriptors import connections_for_a_port
 from watchclock_shared.time.durations import DAY, FOREVER
@@ -58,6 +59,7 @@ class Live:
         self.seats = Seats(connections_for_a_port() * 2 // 3)
         self._devices: list[DeviceView] = []
         self._critical = Critical([], 0)
+        self._staff = Staff(in_use=False, recent=[])
         # In running time, so that a change of the computer's clock cannot make them look fresh.
         self._frame_judged_at = -FOREVER
         self._answers: dict[Content, _Answer] = {}
@@ -78,6 +80,8 @@ class Live:
             self._devices = ask_service(self._web, AskDevices(limit=LONGEST_PAGE), seconds=3).items
             self._critical = ask_service(self._web, AskCritical(), seconds=3)
             self._frame_judged_at = judged_at
+            if any(isinstance(content, Wall) for content in wanted):
+                self._staff = ask_service(self._web, AskStaff(), seconds=3)
             for content in wanted:
                 if shows := self._ask_about(content):
                     answers[content] = _Answer(shows, judged_at)
@@ -147,8 +151,8 @@ class Live:
         regions = draw_frame(self._jinja, banners(self._web, self._devices), self._critical, own_alert)
         match self._answers.get(screen.content) if screen.content else None:
             case _Answer(Board() as board) if isinstance(screen.content, Wall):
-                regions |= draw_wall(self._jinja, board, self._devices, site, screen.role)
-                regions |= draw_routes(self._jinja, board, screen.content, screen.role)
+                regions |= draw_wall(self._jinja, board, self._devices, self._staff, site, screen.role)
+                regions |= draw_routes(self._jinja, board, self._staff, screen.content, screen.role)
             case _Answer(AlertNow() as alert):
                 regions |= draw_alert(self._jinja, alert, site, screen.role)
         return regions

@@ -6,6 +6,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from watchclock_shared.messages.queries import Board, Critical, Overview
+from watchclock_shared.messages.shifts import Staff
 from watchclock_shared.messages.views import Alert, CheckpointView, DeviceView
 from watchclock_shared.site.model import Site
 from watchclock_shared.traits import TRAITS
@@ -52,21 +53,25 @@ def draw_alert(jinja: Environment, alert: AlertNow, site: Site, role: Role) -> R
     return {"alert": {"card": macros.card(story, alert.mutes, role)}, "panels": panels}
 
 
-def draw_wall(jinja: Environment, board: Board, devices: list[DeviceView], site: Site, role: Role) -> Regions:
+def draw_wall(
+    jinja: Environment, board: Board, devices: list[DeviceView], staff: Staff, site: Site, role: Role
+) -> Regions:
     blind = any(device.silent for device in devices) or board.states.get("cannot_tell", 0) > 0
     blind = blind or any(stop.blind for card in board.routes.cards for stop in card.stops)
     configured = bool(site.checkpoints or site.watchers or site.devices)
     alerts = _alerts_column(_macros(jinja, "live_alerts.html"), board, role, blind, configured)
     alerts["prompts"] = _welfare_prompts(_macros(jinja, "live_welfare.html"), board, role)
-    return alerts | _checkpoints_column(_macros(jinja, "live_points.html"), board, devices, role)
+    people = _macros(jinja, "live_people.html")
+    alerts["duty"] = {"duty": people.on_duty(staff, board.now, role)} if staff.in_use else {}
+    return alerts | _checkpoints_column(_macros(jinja, "live_points.html"), board, devices, staff, role)
 
 
-def draw_routes(jinja: Environment, board: Board, wall: Wall, role: Role) -> Regions:
+def draw_routes(jinja: Environment, board: Board, staff: Staff, wall: Wall, role: Role) -> Regions:
     macros = _macros(jinja, "live_routes.html")
     routes = board.routes
     chosen = details(routes.cards, wall, beside_checkpoints=bool(board.checkpoints))
     cards = {
-        card.id: macros.route(card, detail, role, is_only_route_asked_for=bool(wall.route))
+        card.id: macros.route(card, detail, role, staff, is_only_route_asked_for=bool(wall.route))
         for card, detail in zip(routes.cards, chosen, strict=True)
     }
     foot = {}
@@ -100,13 +105,15 @@ def _welfare_prompts(macros: Any, board: Board, role: Role) -> Parts:
     return {point.id: macros.prompt(point, role) for point in due_soon}
 
 
-def _checkpoints_column(macros: Any, board: Board, devices: list[DeviceView], role: Role) -> Regions:
+def _checkpoints_column(
+    macros: Any, board: Board, devices: list[DeviceView], staff: Staff, role: Role
+) -> Regions:
     axis = Axis.covering(board.since, board.now)
     overview = board.overview or Overview(areas=[], areas_left_out=0, posts_and_mutes=[])
 
     def rows(checkpoints: list[CheckpointView]) -> Parts:
         return {
-            each.id: macros.point(each, board.strips.get(each.id), axis, board.now, role)
+            each.id: macros.point(each, board.strips.get(each.id), axis, board.now, role, staff)
             for each in checkpoints
         }
 

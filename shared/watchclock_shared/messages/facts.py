@@ -215,12 +215,21 @@ class ClockWrong:
     type: Literal["clock_wrong"] = "clock_wrong"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unstaffed:
+    """Nobody has been signed on since this time, though someone had to be and could have been."""
+
+    since: Instant
+    type: Literal["unstaffed"] = "unstaffed"
+
+
 Facts = Annotated[
     CheckpointOverdue
     | JobFailed
     | RoundMissed
     | AlarmReported
     | PanicPressed
+    | Unstaffed
     | ConditionReported
     | WatcherSilent
     | DeviceSilent

@@ -1,17 +1,17 @@
 """Signing on and off."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
+from ..time.durations import HOUR
 from .commands import Command
+from .evidence import From, OpenTo
 from .question import Paging, Question
 from .views import Page
-from .wire import Instant
 
+LONGEST_NOTE = 1000
 Ending = Literal["signed_off", "forgot", "by_supervisor", "removed"]
-"""How a shift ended. With `removed`, it was because the person's account or key was."""
+"""How a shift ended. With `removed`, it was because the person's account was."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,8 +21,8 @@ class GuardShift:
     number: int
     by: str  # the name at sign-on
     by_id: str
-    start: Annotated[Instant, Field(alias="from")]
-    end: Annotated[Instant | None, Field(alias="to")] = None
+    start: From
+    end: OpenTo = None
     ended: Ending | None = None
     ended_by: str | None = None  # the supervisor's name
     note: str | None = None  # for the next guard
@@ -65,3 +65,31 @@ class AskShifts(Question[Page[GuardShift]], Paging):
 @dataclass
 class AskOnDuty(Question[list[GuardShift]]):
     """Everyone who is signed on, the longest first."""
+
+
+@dataclass
+class Staff:
+    """What the wall knows of shifts."""
+
+    in_use: bool  # the site has staffed hours, or someone has signed on lately
+    recent: list[GuardShift]  # as far back as the wall shows visits
+
+    @property
+    def on_duty(self) -> list[GuardShift]:
+        return [shift for shift in self.recent if shift.end is None]
+
+    def late_notes(self, now: int) -> list[GuardShift]:
+        """The shifts that left a note in the last hour, after someone who is on duty had read the handover."""
+        first_on = min((shift.start for shift in self.on_duty), default=now)
+        since = max(first_on, now - HOUR)
+        return [shift for shift in self.recent if shift.note and shift.end is not None and shift.end > since]
+
+    def names_at(self, at: int | None) -> list[str]:
+        if at is None:
+            return []
+        return [each.by for each in self.recent if each.start <= at and (each.end is None or at < each.end)]
+
+
+@dataclass
+class AskStaff(Question[Staff]):
+    pass

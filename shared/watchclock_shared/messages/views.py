@@ -23,6 +23,7 @@ Reason = Literal[
     "superseded",
     "handled",
     "gone",
+    "signed_on",
 ]
 
 

@@ -77,6 +77,8 @@ def _words_for(facts: f.Facts, zone: tzinfo, now: int) -> Words:
             return _alarm_reported(facts, zone, now)
         case f.PanicPressed():
             return _panic_pressed(facts, zone, now)
+        case f.Unstaffed():
+            return _unstaffed(facts, zone, now)
         case f.ConditionReported():
             return _condition_reported(facts)
         case f.WatcherSilent():
@@ -235,6 +237,12 @@ def _panic_pressed(facts: f.PanicPressed, zone: tzinfo, now: int) -> Words:
     if facts.last_point_name and facts.last_seen_at:
         where = f"last seen at {facts.last_point_name} {say_when(facts.last_seen_at, zone, now)}"
     return Words(f"Panic: {facts.guard_name} needs help", f"{pressed}; {where}.", facts.pressed_at)
+
+
+def _unstaffed(facts: f.Unstaffed, zone: tzinfo, now: int) -> Words:
+    since = say_time(facts.since, zone, now)
+    detail = f"Someone should have been on duty since {since}; if you are here, sign on."
+    return Words("Nobody is signed on", detail, facts.since)
 
 
 def _place(device_name: str, source: str) -> str:

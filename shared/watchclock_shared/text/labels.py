@@ -35,6 +35,7 @@ REASON_WORDS: dict[Reason, str] = {
     "superseded": "a newer alert took its place",
     "handled": "handled",
     "gone": "no longer reported",
+    "signed_on": "someone signed on",
 }
 VERDICT_WORDS: dict[Verdict, str] = {"missed": "Missed", "unverified": "Cannot tell", "excused": "Excused"}
 ROUND_WORDS: dict[RoundVerdict | None, str] = {

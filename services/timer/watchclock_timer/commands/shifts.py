@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.commands import Command
-from watchclock_shared.messages.shifts import GuardShift, SignOff, SignOffOther, SignOn
+from watchclock_shared.messages.shifts import AcceptedHandover, GuardShift, SignOff, SignOffOther, SignOn
 from watchclock_shared.time.durations import DAY
 
+from ..alerts import save
 from ..context import Context
 from ..monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
-from ..rules.shifts import is_back_for_another
+from ..rules.shifts import is_back_for_another, taken_over
 from .base import Handlers
 from .record import record
 
@@ -24,6 +25,8 @@ def sign_on(context: Context, command: SignOn, now: int) -> None:
         shifts.put(shift)
         record(context, command, "signed_on", now, about="", alert=None)
         shifts_changed(context, now)
+    if command.handover:
+        _accept(context, shift, command, command.handover, now)
 
 
 def sign_off(context: Context, command: SignOff, now: int) -> None:
@@ -46,6 +49,18 @@ def sign_off_other(context: Context, command: SignOffOther, now: int) -> None:
         context.ledger.shifts.put(ended)
         record(context, command, "signed_off_other", now, about=shift.by, alert=None)
         shifts_changed(context, now)
+
+
+def _accept(context: Context, shift: GuardShift, command: SignOn, shown: AcceptedHandover, now: int) -> None:
+    cleared = [context.ledger.alerts.get(alert_id) for alert_id in dict.fromkeys(shown.cleared)]
+    taken = [seen for alert in cleared if (seen := taken_over(alert, command, now))]
+    if shift.handover is not None and not taken:
+        return
+    context.ledger.shifts.put(replace(shift, handover=shift.handover or shown.summary))
+    record(context, command, "accepted_handover", now, about="", alert=None, text=shown.summary)
+    for alert in taken:
+        save(context, alert, "ack", now)
+        record(context, command, "acknowledged", now, about=alert.title, alert=alert)
 
 
 def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff, note: str, now: int) -> None:

@@ -13,6 +13,7 @@ from .pictures import Pictures
 from .routes import Routes
 from .shifts import Shifts
 from .sources import Sources
+from .staffing import Staffing
 from .system import System
 from .watchers import Watchers
 from .welfare import Welfare
@@ -30,6 +31,7 @@ MONITORS: list[type[Monitor]] = [
     Alarms,
     Panics,
     Shifts,
+    Staffing,
     Flapping,
     Sources,
     System,

@@ -5,11 +5,15 @@ from dataclasses import replace
 from typing import Literal
 
 from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.shift import Shift
 
 from ..context import Context
 from ..rules.shifts import forgotten_at
+from ..rules.system import Vitals
 from ..store.actions import StoredAction
 from .base import Monitor
+from .staffing import staffing_changed
 
 _EVERYONE = "everyone"
 
@@ -19,23 +23,43 @@ class Shifts(Monitor):
 
     name = "shifts"
 
+    def configure(self, since: int) -> None:
+        rota = self.ledger.shifts.rota()
+        starts = tuple(sorted(self.context.site.settings.shifts))
+        if starts != rota.starts:
+            edited_at = since if rota.starts else 0
+            self.ledger.shifts.put_rota(replace(rota, starts=starts, starts_edited_at=edited_at))
+
     def subjects(self) -> Iterable[str]:
         return [_EVERYONE]
 
     def judge(self, subject: str) -> None:
         context = self.context
         for shift in self.ledger.shifts.on_duty():
-            end_if_forgotten(context, shift, context.now)
-        if still_on := self.ledger.shifts.on_duty():
-            self.wake(subject, min(forgotten_at(shift.start, context.site) for shift in still_on))
+            if end_if_forgotten(context, shift, context.now).end is None:
+                self.wake(subject, _forgotten_at(context, shift))
+
+    def check(self, vitals: Vitals) -> None:
+        for shift in self.ledger.shifts.on_duty():
+            person = self.ledger.people.get(shift.by_id)
+            if person and person.removed:
+                end_unasked(self.context, shift, "removed", vitals.now)
+
+    def redated(self, shift: Shift) -> None:
+        """A clock that jumped ahead signed people off too soon. Judging ends again those who did forget."""
+        shifts = self.ledger.shifts
+        for each in shifts.during((shift.unchanged_until - 1, FOREVER)):
+            if each.ended == "forgot" and each == shifts.latest_of(each.by_id):
+                shifts.undo_forgetting(each)
 
 
 def shifts_changed(context: Context, now: int) -> None:
     context.wake(Shifts.name, _EVERYONE)
+    staffing_changed(context, now)
 
 
 def end_if_forgotten(context: Context, shift: GuardShift, now: int) -> GuardShift:
-    due = forgotten_at(shift.start, context.site)
+    due = _forgotten_at(context, shift)
     if shift.end is not None or now < due:
         return shift
     return end_unasked(context, shift, "forgot", due)
@@ -58,4 +82,9 @@ def end_unasked(
         alert=None,
     )
     context.ledger.actions.add(action)
+    staffing_changed(context, at)
     return ended
+
+
+def _forgotten_at(context: Context, shift: GuardShift) -> int:
+    return forgotten_at(shift.start, context.site, context.ledger.shifts.rota().starts_edited_at)

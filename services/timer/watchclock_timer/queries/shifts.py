@@ -1,12 +1,16 @@
 """Who is signed on, and who was."""
 
-from watchclock_shared.messages.shifts import AskOnDuty, AskShifts, GuardShift
+from watchclock_shared.messages.handover import AskHandover
+from watchclock_shared.messages.shifts import AskOnDuty, AskShifts, AskStaff, GuardShift, Staff
 from watchclock_shared.messages.views import Page
-from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.durations import DAY, FOREVER
 
 from .base import Queries
+from .handover import handover
 from .paging import cursor_number, page_of
 from .snapshot import Snapshot
+
+_IN_USE_FOR = 30 * DAY
 
 
 def page_of_shifts(snapshot: Snapshot, question: AskShifts) -> Page[GuardShift]:
@@ -20,4 +24,16 @@ def on_duty(snapshot: Snapshot, _: AskOnDuty) -> list[GuardShift]:
     return snapshot.ledger.shifts.on_duty()
 
 
-QUERIES: Queries = [("history", AskShifts, page_of_shifts), ("quick", AskOnDuty, on_duty)]
+def staff(snapshot: Snapshot, _: AskStaff) -> Staff:
+    shifts = snapshot.ledger.shifts
+    recent = shifts.during((snapshot.now - DAY, FOREVER))
+    was_used_lately = bool(recent) or shifts.last_end() > snapshot.now - _IN_USE_FOR
+    return Staff(in_use=snapshot.site.settings.staffed is not None or was_used_lately, recent=recent)
+
+
+QUERIES: Queries = [
+    ("history", AskShifts, page_of_shifts),
+    ("history", AskHandover, handover),
+    ("quick", AskOnDuty, on_duty),
+    ("quick", AskStaff, staff),
+]

@@ -16,6 +16,7 @@ class KnownPerson:
 
     name: str
     badges: tuple[str, ...] = ()  # folded
+    removed: bool = False
 
 
 def tied_to(badge: str, people: Mapping[str, KnownPerson]) -> Who | None:

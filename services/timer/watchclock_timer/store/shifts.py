@@ -1,14 +1,16 @@
 """Who was signed on."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from sqlalchemy import Column, Index, Integer, Select, Table, Text, delete, func, select
+from sqlalchemy import Column, Index, Integer, Select, Table, Text, delete, func, insert, select
 
 from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 
+from ..rules.shifts import Rota
 from . import tables
 from .base import Store
 
@@ -28,6 +30,8 @@ shifts = Table(
     Index("shifts_by_person", "by_id"),
 )
 _shifts = shifts.c
+_actions = tables.actions.c
+_ROTA = select(tables.states.c.data).where(tables.states.c.kind == "rota")
 _IN_ORDER = select(shifts).order_by(_shifts.number)
 
 
@@ -58,7 +62,26 @@ class ShiftStore(Store):
         theirs = select(shifts).where(_shifts.by_id == author_id)
         return next(iter(self._read(theirs.order_by(_shifts.number.desc()).limit(1))), None)
 
+    def last_end(self) -> int:
+        """It is 0 if no shift has ended."""
+        return self._execute(select(func.max(_shifts.end)).where(_shifts.end < FOREVER)).scalar() or 0
+
+    def undo_forgetting(self, shift: GuardShift) -> None:
+        """It is running again, and History no longer says that its guard forgot."""
+        said = (_actions.by_person, _actions.at == shift.end, _actions.author_id == shift.by_id)
+        self._execute(delete(tables.actions).where(*said, _actions.kind == "forgot_to_sign_off"))
+        self.put(replace(shift, end=None, ended=None))
+
+    def rota(self) -> Rota:
+        stored = self._execute(_ROTA).scalar()
+        return decode(Rota, stored) if stored else Rota()
+
+    def put_rota(self, rota: Rota) -> None:
+        row = {"kind": "rota", "id": "", "data": encode(rota).decode()}
+        self._execute(insert(tables.states).prefix_with("OR REPLACE"), row)
+
     def shift_times(self, shift: Shift) -> None:
+        self.put_rota(shift.applied_to(self.rota()))
         self._shift_column(_shifts.start, shift)
         self._shift_column(_shifts.end, shift)
 

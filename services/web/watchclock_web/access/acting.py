@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.records import Who
+from watchclock_shared.messages.shifts import AskOnDuty
 
-from ..context import context
+from ..context import ask, context
 from ..users.person import PATROL_ROLES
 from .callers import caller
 
@@ -29,7 +30,13 @@ def everyone_who_patrols() -> list[Who]:
 
 
 def who_may_be_chosen() -> list[Who]:
-    return everyone_who_patrols()
+    """Those who are signed on. If none is, or the timer cannot say, everyone is offered."""
+    everyone = everyone_who_patrols()
+    try:
+        signed_on = {shift.by_id for shift in ask(AskOnDuty(), seconds=1)}
+    except Refusal:
+        return everyone
+    return [each for each in everyone if each.id in signed_on] or everyone
 
 
 def person_on_shift(chosen: str | None = None) -> Who:

@@ -1,0 +1,108 @@
+"""Tells when nobody is signed on during `[site] staffed`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.shift import Shift
+
+from .. import alerts
+from ..context import Context
+from ..rules import staffing as rules
+from ..rules.decisions import Resolve, Wait
+from ..rules.sight import BLIND_CAUSES, DUTY_HOURS, PHONES, WHOLE_SITE
+from ..rules.site_terms import RETURN_WITHIN
+from ..rules.system import Vitals
+from .base import Monitor
+
+
+class Staffing(Monitor):
+    """A sign-on is a command, so unlike a visit it cannot wait in the spool while the timer is away.
+
+    The 15 minutes therefore start afresh after any time in which the timer was out of reach.
+    """
+
+    name = "staffed hours"
+
+    def configure(self, since: int) -> None:
+        site = self.context.site
+        rota = self.ledger.shifts.rota()
+        staffed = site.settings.staffed.lines if site.settings.staffed else ()
+        if staffed != rota.staffed:
+            self.ledger.shifts.put_rota(replace(rota, staffed=staffed, counts_from=since))
+            self._reinstate(since)
+        elif since - self.context.now > rules.BRIEF or self._has_another_calendar(since):
+            self._count_from(since)
+
+    def subjects(self) -> Iterable[str]:
+        return {self.context.site.id, *self.ledger.alerts.standing("unstaffed")}
+
+    def check(self, vitals: Vitals) -> None:
+        """Judged time falls behind the clock while the broker is down, and then no command arrives either."""
+        if self.context.site.settings.staffed is None:
+            return
+        is_behind = vitals.now - self.context.now > rules.BRIEF
+        was_dated_by_a_fast_clock = self.ledger.shifts.rota().counts_from > vitals.now + rules.BRIEF
+        if is_behind or was_dated_by_a_fast_clock:
+            self._count_from(vitals.now)
+            self.wake(self.context.site.id)
+
+    def redated(self, shift: Shift) -> None:
+        """While the clock was wrong, the hours were not known."""
+        self._count_from(self.context.now)
+
+    def judge(self, subject: str) -> None:
+        context = self.context
+        if context.site.settings.staffed is None or subject != context.site.id:
+            self.carry_out("unstaffed", subject, Resolve("removed"))
+            return
+        decision = rules.unstaffed(self._situation(), context.now)
+        self.carry_out("unstaffed", subject, decision)
+        if not isinstance(decision, Wait):
+            self.wake(subject, context.now + 1)  # to learn what to wait for next
+
+    def _situation(self) -> rules.Situation:
+        context = self.context
+        hours = rules.staffed_hours(context.site, context.now)
+        return rules.Situation(
+            hours=hours,
+            is_anyone_on=bool(self.ledger.shifts.on_duty()),
+            last_signed_off_at=self.ledger.shifts.last_end(),
+            possible_since=self._possible_since(),
+            is_alerted=context.site.id in self.ledger.alerts.standing("unstaffed"),
+        )
+
+    def _possible_since(self) -> int:
+        lately = (self.context.now - rules.GRACE, FOREVER)
+        obstacles = [
+            stretch.end
+            for stretch in self.ledger.stretches.during(lately, [WHOLE_SITE, PHONES, DUTY_HOURS])
+            if stretch.cause in (*BLIND_CAUSES, "clock") and stretch.end - stretch.start > rules.BRIEF
+        ]
+        return max(self.ledger.shifts.rota().counts_from, self.ledger.head.began_at, *obstacles)
+
+    def _has_another_calendar(self, since: int) -> bool:
+        """A new zone or list of holidays can also put us in the middle of staffed hours."""
+        before = self.context.history.at(since - 1)
+        site = self.context.site
+        return (before.zone, before.holidays) != (site.zone.key, site.holidays)
+
+    def _count_from(self, at: int) -> None:
+        rota = self.ledger.shifts.rota()
+        if rota.staffed:
+            self.ledger.shifts.put_rota(replace(rota, counts_from=at))
+
+    def _reinstate(self, at: int) -> None:
+        """`staffed` may have left the file only between a cut and a paste, which must repeat nothing."""
+        context = self.context
+        start, _ = rules.staffed_hours(context.site, at)
+        if start <= at and not self.ledger.shifts.on_duty():
+            same_stretch_since = max(start, self.ledger.shifts.last_end(), at - RETURN_WITHIN)
+            alerts.reinstate(context, ["unstaffed"], context.site.id, same_stretch_since, at)
+
+
+def staffing_changed(context: Context, now: int) -> None:
+    """A sign-on ends the alert at once, even while judged time stands still."""
+    if context.ledger.shifts.on_duty():
+        alerts.carry_out(context, "unstaffed", context.site.id, Resolve("signed_on"), now)
+    context.wake(Staffing.name, context.site.id)

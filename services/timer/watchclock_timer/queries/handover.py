@@ -1,0 +1,81 @@
+"""What someone who is signing on needs to know."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from watchclock_shared.messages.handover import AskHandover, Handover, Named, Some
+from watchclock_shared.messages.rounds import Round, route_in
+from watchclock_shared.messages.views import Alert
+from watchclock_shared.time.durations import FOREVER
+
+from ..rules.routes import LONGEST_WINDOW
+from ..rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
+from ..rules.staffing import would_be_unstaffed
+from . import current
+from .routes import counted_rounds, judged
+from .snapshot import Snapshot
+
+T = TypeVar("T")
+SHOWN = 10
+ALERTS_SHOWN = 30
+_NOT_DONE = ("missed", "unverified")
+
+
+def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
+    ledger = snapshot.ledger
+    site = snapshot.site
+    now = max(snapshot.now, snapshot.clock_now)
+    recent = ledger.shifts.during((now - LOOKS_BACK, FOREVER))
+    since = handover_since(now, [shift.start for shift in recent], site)
+    on_duty = [shift for shift in recent if shift.end is None]
+    noted = [shift for shift in recent if shift.note and (shift.end or now) >= since]
+
+    lapses = [snapshot.lapse(stored) for stored in ledger.lapses.overlapping((since, FOREVER))]
+    lapses = [lapse for lapse in lapses if lapse.verdict in _NOT_DONE]
+    lapses.sort(key=lambda lapse: (lapse.verdict != "missed", -lapse.due_at))
+    mutes = sorted(current.mutes_in_force(snapshot).values(), key=lambda mute: mute.end)
+    return Handover(
+        since=since,
+        on_duty=on_duty,
+        may_start_anew=[each.number for each in on_duty if is_back_for_another(each.start, now, site)],
+        must_be_staffed=would_be_unstaffed(site, now),
+        notes=_some(sorted(noted, key=lambda shift: -(shift.end or now))),
+        standing=_standing(snapshot),
+        cleared=_cleared(snapshot, since),
+        rounds=_some(_rounds_not_done(snapshot, since)),
+        lapses=Some([_named(snapshot, each.checkpoint, each) for each in lapses[:SHOWN]], len(lapses)),
+        mutes=Some([_named(snapshot, each.checkpoint, each) for each in mutes[:SHOWN]], len(mutes)),
+        silent=_some([device for device in current.devices(snapshot, site.device) if device.silent]),
+        entries=_some(ledger.entries.open_incidents()[::-1]),
+    )
+
+
+def _standing(snapshot: Snapshot) -> Some[Alert]:
+    waiting, waiting_count = snapshot.ledger.alerts.most_urgent("waiting", 0, SHOWN)
+    acked, acked_count = snapshot.ledger.alerts.most_urgent("acknowledged", 0, SHOWN)
+    gravest_first = sorted([*waiting, *acked], key=lambda alert: alert.severity != "critical")
+    return Some(gravest_first[:SHOWN], waiting_count + acked_count)
+
+
+def _cleared(snapshot: Snapshot, since: int) -> Some[Alert]:
+    found, count = snapshot.ledger.alerts.most_urgent("cleared_unseen", since, ALERTS_SHOWN)
+    # These cannot be taken over: see `taken_over`.
+    removed = [alert for alert in found if alert.reason == "removed"]
+    return Some([alert for alert in found if alert.reason != "removed"], count - len(removed))
+
+
+def _rounds_not_done(snapshot: Snapshot, since: int) -> list[Round]:
+    opened = counted_rounds(snapshot, (since - LONGEST_WINDOW, FOREVER), None, newest_first=True)
+    rounds = (judged(snapshot, each) for each in opened if each.expected.slot.due >= since)
+    not_done = [each for each in rounds if each.verdict in _NOT_DONE]
+    return sorted(not_done, key=lambda each: each.verdict != "missed")
+
+
+def _named(snapshot: Snapshot, key: str, item: T) -> Named[T]:
+    route = route_in(key)
+    terms = snapshot.ledger.plans[route] if route else snapshot.schedules[key]
+    return Named(terms.latest.name, item)
+
+
+def _some(items: Sequence[T]) -> Some[T]:
+    return Some(list(items[:SHOWN]), len(items))
