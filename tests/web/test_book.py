@@ -131,12 +131,14 @@ def test_the_shared_login_asks_who_is_writing(site):
         ("to=2026-03-09T10:30", [1]),
         ("words=ТЕЧЬ+100%25", [3]),
         ("open=1", [2]),
+        ("released=no", [3, 2]),
     ],
 )
 def test_history_filters_entries_with_all_else(site, query, numbers):
     write(site.until("1h"), checkpoint="East gate", happened_at="2026-03-09T10:10")
     write(site, "1000 wasps", category="incident", round=site.items("rounds")[0]["id"])
     write(site, "Течь, 100% sure", role="supervisor")
+    site.api("entries/1/release", "POST")
     assert re.findall(r">Entry (\d+)</a> by", site.api(f"/history?{query}").text) == list(map(str, numbers))
 
 

@@ -47,6 +47,7 @@ class AlertFilter:
 class EntryFilter:
     words: str | None = None  # each must be somewhere in it
     only_open: bool = False
+    released: bool | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

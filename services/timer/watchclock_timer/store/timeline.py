@@ -29,6 +29,7 @@ _entries = entries.c
 _ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
+_CHANGED_BY_NO_ACCOUNT = (_actions.kind == "changed_site") & _actions.author_id.is_(None)
 
 
 class Position(NamedTuple):
@@ -128,7 +129,7 @@ class TimelineReader:
         """Each name and id under which a person has acted, and when he last did."""
         query = (
             select(_actions.author, _actions.author_id, func.max(_actions.at))
-            .where(_actions.by_person)
+            .where(_actions.by_person, ~_CHANGED_BY_NO_ACCOUNT)
             .group_by(_actions.author, _actions.author_id)
             .order_by(func.max(_actions.number))
         )
@@ -209,7 +210,10 @@ def _find_outages(search: Search) -> _Source:
 
 def _find_actions(search: Search) -> _Source:
     wanted: list[Condition] = [_actions.by_person.is_(True)]
-    if not search.mutes_as_actions:
+    if search.mutes_as_actions:
+        # This is for the client's report, and a change of the site file names keys and targets.
+        wanted.append(_actions.kind != "changed_site")
+    else:
         wanted.append(_actions.kind.not_in(_SHOWN_AS_MUTES))
     if place := search.place:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
@@ -227,6 +231,8 @@ def _find_entries(search: Search) -> _Source:
     wanted: list[Condition] = [_entries.searched.contains(word, autoescape=True) for word in words]
     if search.entries.only_open:
         wanted.append(_entries.open.is_(True))
+    if search.entries.released is not None:
+        wanted.append(_entries.released_at.is_not(None) == search.entries.released)
     if place := search.place:
         on_its_alerts = _entries.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
         wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts)

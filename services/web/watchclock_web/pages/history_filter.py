@@ -35,6 +35,7 @@ class HistoryQuery(BaseModel):
     # These narrow the occurrence book's entries.
     words: str | None = Field(None, max_length=200)
     open: bool = False
+    released: bool | None = None
 
     def as_filter(self, site: Site) -> Filter:
         # When the clocks go back an hour happens twice. Taking the wider reading hides nothing.
@@ -52,7 +53,7 @@ class HistoryQuery(BaseModel):
 
     @property
     def entries(self) -> EntryFilter:
-        return EntryFilter(words=self.words, only_open=self.open)
+        return EntryFilter(words=self.words, only_open=self.open, released=self.released)
 
 
 def link_to_tab(path: str, **changes: str | None) -> str:
