@@ -10,6 +10,7 @@ from watchclock_shared.messages.commands import MuteFor, MuteRoute
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.records import Downtime, Heard
 from watchclock_shared.messages.rounds import Round
+from watchclock_shared.messages.shifts import SignOff, SignOn
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.text.labels import POINT_WORDS
 from watchclock_shared.text.times import say_time
@@ -74,6 +75,12 @@ def perform(scenario: Scenario, rehearsal: Rehearsal) -> None:
             rehearsal.hear(start + at, check_in(scenario.checkpoint[step.visit], happened, start + at))
         elif step.restart:
             rehearsal.restart_timer(start + at)
+        elif guard := step.sign_on or step.sign_off:
+            rehearsal.pulse(start + at)
+            sign = SignOn if step.sign_on else SignOff
+            rehearsal.ask(
+                sign(id=rehearsal.rpc.new_id(), author=guard, author_id=f"person:{guard}", role="guard")
+            )
         elif (muted := step.mute or step.mute_route) and step.until:
             rehearsal.pulse(start + at)
             order_id = rehearsal.rpc.new_id()

@@ -10,7 +10,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.rounds import Flag, RoundVerdict
 from watchclock_shared.messages.views import Reason
 from watchclock_shared.site.load import parse_site, read_site_file
-from watchclock_shared.site.model import Duration, Id, Lowered, Site, Table
+from watchclock_shared.site.model import Duration, Id, Lowered, Site, Table, Text
 from watchclock_shared.time.durations import DAY, parse_duration
 from watchclock_shared.time.instants import parse_time
 from watchclock_shared.traits import Rule
@@ -37,6 +37,8 @@ _FIELDS = {
     "restart": (set(), set()),
     "mute": ({"until"}, {"until"}),
     "mute_route": ({"until"}, {"until"}),
+    "sign_on": (set(), set()),
+    "sign_off": (set(), set()),
 }
 """For each kind of step, the other keys that it allows and those that it needs."""
 
@@ -51,6 +53,8 @@ class Step(Table):
     restart: Annotated[Literal["timer"], Lowered] | None = None
     mute: Id | None = None
     mute_route: Id | None = None
+    sign_on: Text | None = None
+    sign_off: Text | None = None
     until: Offset | None = None
 
     @model_validator(mode="after")

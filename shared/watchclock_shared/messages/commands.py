@@ -138,6 +138,7 @@ Deed = Literal[
     "closed_entry",
     "gave_reason",
     "withheld_reason",
+    "restored_reason",
     "changed_site",
 ]
 """What a command did, as History keeps it."""

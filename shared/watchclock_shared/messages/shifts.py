@@ -79,7 +79,7 @@ class Staff:
         return [shift for shift in self.recent if shift.end is None]
 
     def late_notes(self, now: int) -> list[GuardShift]:
-        """The shifts that left a note in the last hour, after someone who is on duty had read the handover."""
+        """Shifts that left a note in the last hour, after someone on duty had read the handover."""
         first_on = min((shift.start for shift in self.on_duty), default=now)
         since = max(first_on, now - HOUR)
         return [shift for shift in self.recent if shift.note and shift.end is not None and shift.end > since]

@@ -31,6 +31,7 @@ _DEEDS: dict[Deed, str] = {
     "closed_entry": "closed an incident",
     "gave_reason": "gave a reason",
     "withheld_reason": "kept a reason from the client's report",
+    "restored_reason": "put a reason back in the client's report",
     "changed_site": "changed the site file",
 }
 _RECEIPTS: dict[ReceiptOutcome, str] = {

@@ -90,4 +90,5 @@ class ShiftStore(Store):
 
     def _read(self, query: Select[*tuple[object, ...]]) -> list[GuardShift]:
         rows = self._execute(query).mappings()
-        return [GuardShift(**dict(row, end=None if row["end"] == FOREVER else row["end"])) for row in rows]
+        stored = [GuardShift(**row) for row in rows]
+        return [replace(shift, end=None) if shift.end == FOREVER else shift for shift in stored]
