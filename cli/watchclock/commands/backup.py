@@ -9,6 +9,7 @@ from typing import IO
 
 from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
+from watchclock_shared.site.versions import VERSIONS, SiteVersions
 from watchclock_shared.site.watch import LAST_GOOD
 from watchclock_shared.storage.database import Schema, StorageError, check, copy_database, explain
 from watchclock_shared.storage.disk import Disk
@@ -60,6 +61,7 @@ def write_backup(options: Options, output: IO[bytes], pictures: bool) -> None:
                 _add_database(archive, schema, data, Path(scratch))
         files = {SITE_FILE: data / LAST_GOOD}
         files |= {name: data / name for name in (*KEYS, KNOWN_TAGS)}
+        files |= {f"{VERSIONS}/{path.name}": path for path in SiteVersions(data).files()}
         if pictures:
             files |= {f"pictures/{path.name}": path for path in picture_folder(data).glob("[0-9a-f]*")}
         for name, path in files.items():

@@ -14,6 +14,7 @@ from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
+from watchclock_shared.site.versions import Author, SiteVersions
 from watchclock_shared.site.watch import LAST_GOOD
 from watchclock_shared.storage.database import check
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
@@ -31,7 +32,9 @@ from .backup import DATABASES, KEYS, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
 from .set_aside import aside_folder, database_files, set_aside, where_it_went
 
-_IN_FOLDERS = re.compile(r"pictures/[0-9a-f]{64}\.\w+|inbox/[\w-]+\.json")
+_IN_FOLDERS = re.compile(
+    r"pictures/[0-9a-f]{64}\.\w+|inbox/[\w-]+\.json|site-versions/[0-9]+-[0-9a-f]+\.(?:json|gz)"
+)
 
 
 def restore_backup(options: Options, file: Path, force: bool) -> str:
@@ -63,6 +66,9 @@ def restore_backup(options: Options, file: Path, force: bool) -> str:
             write_whole(config, site)
         set_aside(database_files(data, replaced), aside)
         _move_in(staged, data)
+        versions = SiteVersions(data)
+        with versions.turn():
+            versions.sign(site, Author("watchclock restore"))
     if keeps_spool:
         outcome = "What waits in the spool is judged at the next start, and the time that was lost is blind."
     else:

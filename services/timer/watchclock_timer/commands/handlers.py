@@ -6,7 +6,7 @@ from watchclock_shared.messages.commands import Command
 
 from ..context import Context
 from ..store.answered import Answer
-from . import alerts, book, clock, lapses, mutes, reasons, routes, sent_reports, shifts, site_changes
+from . import alerts, book, clock, lapses, mutes, reasons, routes, sent_reports, shifts
 from .base import Handlers
 
 HANDLERS: Handlers = {
@@ -28,7 +28,6 @@ HANDLERS: Handlers = {
     **shifts.HANDLERS,
     **reasons.HANDLERS,
     **sent_reports.HANDLERS,
-    **site_changes.HANDLERS,
 }
 
 
