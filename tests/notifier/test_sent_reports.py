@@ -11,6 +11,7 @@ import pytest
 from tests.support.mailbox import Mailbox, body_of, pdf_of, words_in
 from tests.support.sites import HEADER, checkpoint, device, route, route_points, site, table, target
 from watchclock_notifier.reports import mailer
+from watchclock_shared.messages.book import ReleaseEntry, WithholdEntry, WriteEntry
 from watchclock_shared.messages.commands import PushResult
 from watchclock_shared.messages.sent_reports import AskNextReports, AskSentPdf, AskSentReports, SendTestReport
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
@@ -82,6 +83,25 @@ def test_a_month_goes_once_with_its_pdf_an_hour_after_its_end(begin, report, mai
         file.unlink()
     off_until(it, "04-01T01:02", then="3m")
     assert len(mailbox.mails) == 1
+
+
+def test_only_entries_that_are_released_when_it_goes_are_in_it(begin, report, mailbox):
+    it = begin(report(), start="03-31T10:00")
+    for text in ("Gate broken", "Tenant quarrel", "Guard unwell"):
+        it.ask(WriteEntry(id=text, key=text, text=text, author="Ann", role="guard"))
+    it.do(ReleaseEntry, 1)
+    it.do(ReleaseEntry, 2)
+    mailbox.refusing = True
+    off_until(it, "04-01T09:00")
+    assert "Tenant quarrel" in words_in(pdf_of(mailbox.refused[-1]))
+    it.do(WithholdEntry, 2)
+    mailbox.refusing = False
+    it.run("3m")
+    (mail,) = mailbox.mails
+    words = words_in(pdf_of(mail)) + body_of(mail)
+    assert "Gate broken" in words
+    assert "Tenant quarrel" not in words
+    assert "Guard unwell" not in words
 
 
 @pytest.mark.usefixtures("quick_pdf")

@@ -55,9 +55,10 @@ def _storage_faults(web: Web) -> Iterator[Banner]:
 
 def _push_faults(web: Web) -> Iterator[Banner]:
     site = web.host.site
-    if site.targets and web.up("timer") and not web.up("notifier") and not web.just_started:
-        text = "The notifier has stopped. Alerts still show here."
-        yield Banner("notifier", "notice", "Phones are not being told", text)
+    notifier_has_stopped = web.up("timer") and not web.up("notifier") and not web.just_started
+    if notifier_has_stopped and (site.targets or site.reports):
+        title = "Phones are not being told" if site.targets else "Reports are not being sent"
+        yield Banner("notifier", "notice", title, "The notifier has stopped. Alerts still show here.")
     if notifier := web.notifier:
         for status in notifier.targets:
             if status.error and status.id in site.target:
