@@ -25,15 +25,17 @@ def test_real_answers_match_the_openapi_document(site):
     validate(document)
     alert = site.items("alerts")[0]["id"]
     round_id = site.items("rounds")[0]["id"]
+    site.api("entries", "POST", json={"text": "Gate broken", "alert": alert})
+    readable = {path: item["get"] for path, item in document["paths"].items() if "get" in item}
     paths = [
         path
-        for path, item in document["paths"].items()
-        if "get" in item and path.startswith("/api") and "{name}" not in path
+        for path, operation in readable.items()
+        if path.startswith("/api") and "application/json" in operation["responses"]["200"]["content"]
     ]
     assert len(paths) >= 14
     for path in paths:
         schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        answer = site.api(path.format(alert=alert, round=round_id)).json
+        answer = site.api(path.format(alert=alert, round=round_id, number=1)).json
         jsonschema.validate(answer, schema | {"components": document["components"]})
 
 
