@@ -221,3 +221,16 @@ def test_versions_are_bounded_and_private_and_history_misses_none(site, monkeypa
     assert len(recorded(site.reload())) == 5
     with pytest.raises(Refusal, match="no longer kept"):
         tool(site).go_back(first.id, ANN)
+
+
+def test_a_page_can_preview_list_and_go_back_as_its_admin(site):
+    editor = site.app.extensions["site_editor"]
+    assert editor.preview(loosen).lines == [LOOSENED]
+    by_hand(site)
+    site.reload()
+    first = editor.versions()[-1]
+    assert editor.preview_going_back(first.id).lines == [TIGHTENED]
+    with site.add_people("admin").signed_in("admin") as admin:
+        admin.get("/history")  # its request stays open until the end of this block
+        editor.go_back(first.id)
+    assert recorded(site.reload())[-1][:2] == ("admin", f"Went back to an earlier version\n{TIGHTENED}")

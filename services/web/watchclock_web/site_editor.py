@@ -14,7 +14,7 @@ from watchclock_shared.site.editing import Preview, SiteFile, mend_it_first
 from watchclock_shared.site.versions import Author, Version
 from watchclock_shared.site.watch import CurrentSite
 
-from .access.acting import actor
+from .access.callers import caller
 
 log = logging.getLogger("web")
 _QUEUE_SECONDS = 20
@@ -83,8 +83,9 @@ class SiteEditor:
 
 
 def _author() -> Author:
-    who = actor()
-    return Author(who.name, who.id)
+    """The login itself, even a shared one: the right to edit is its own, and not that of a chosen guard."""
+    login = caller()
+    return Author(login.name, login.author_id)
 
 
 def site_editor() -> SiteEditor:

@@ -8,10 +8,8 @@ from watchclock_shared.time.clock import Clock
 
 from ..context import Context
 from ..store.actions import StoredAction
-from .base import Handlers
 
 log = logging.getLogger("timer")
-HANDLERS: Handlers = {}
 
 
 def record_site_changes(context: Context, versions: SiteVersions, clock: Clock) -> None:
