@@ -4,6 +4,7 @@ The page is a shell with nothing personal in it, so that a browser may keep it a
 Its scripts fill it from `/patrol/state`, and send what the guard does through the API.
 """
 
+import hashlib
 import json
 from typing import Any
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from flask_login import current_user, user_logged_in, user_logged_out
 from flask_wtf.csrf import generate_csrf
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages import book
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.vocabulary import outranks
 
@@ -39,6 +41,9 @@ _SCRIPTS = [
     "patrol-welfare.js",
     "patrol-panic.js",
     "patrol-outbox.js",
+    "patrol-shift.js",
+    "patrol-drafts.js",
+    "patrol-entry.js",
     "patrol.js",
 ]
 _SHELL_KEPT_FOR = 30 * DAY  # the page fetches itself again whenever it is opened with a signal
@@ -77,6 +82,7 @@ def state() -> Response:
                 {"id": point.id, "name": point.label} for point in site.checkpoints if point.rule == "welfare"
             ],
         },
+        places=_places_unless_known(request.args.get("places")),
         news=news,
         now=context().now(),  # last, since the phone sets its clock by it
     )
@@ -156,6 +162,15 @@ def _tell_page(guard: dict[str, str] | None) -> None:
         return response
 
 
+def _places_unless_known(known_digest: str | None) -> dict[str, Any] | None:
+    """The checkpoints that an entry can be about. A large site's are too many to send every few seconds."""
+    points = [point for point in context().site.checkpoints if point.rule not in ("job", "welfare")]
+    points.sort(key=lambda point: point.label.casefold())
+    places = [{"id": point.id, "name": point.label} for point in points]
+    digest = hashlib.sha256(json.dumps(places).encode()).hexdigest()[:16]
+    return None if digest == known_digest else {"digest": digest, "all": places}
+
+
 def _cookie_name() -> str:
     return f"{current_app.config['SESSION_COOKIE_NAME']}.guard"
 
@@ -178,5 +193,5 @@ def _render(template: str, **variables: Any) -> str:
     sheets = [f"/static/{name}?{jinja.globals['edition']}" for name in _SHEETS]
     scripts = [f"/static/{name}?{jinja.globals['edition']}" for name in _SCRIPTS]
     return jinja.get_template(template).render(
-        sheets=sheets, scripts=scripts, cookie=_cookie_name(), **variables
+        sheets=sheets, scripts=scripts, cookie=_cookie_name(), book=book, **variables
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import AskAlerts, AskBoard, AskCheckpoints
 from watchclock_shared.messages.route_cards import RouteCard
+from watchclock_shared.messages.shifts import AskStaff
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.views import Alert, CheckpointView
 from watchclock_shared.time.durations import SECOND
@@ -33,6 +34,7 @@ class News:
     tagged: list[str]  # the ids, among the routes' stops and the points, of those that have a label
     welfare: list[CheckpointView]
     panic: PanicAlert | None
+    signed_on: dict[str, int] | None  # since when, by author's id; None on a site where nobody signs on
 
 
 def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> News | None:
@@ -41,6 +43,7 @@ def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> News | None:
     try:
         board = ask(AskBoard(), seconds=_PATIENCE_SECONDS)
         welfare = _welfare()
+        staff = ask(AskStaff(), seconds=_PATIENCE_SECONDS)
         alert = _latest_panic(panic_by) if panic_by else None
     except Refusal:
         return None
@@ -60,6 +63,7 @@ def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> News | None:
         walk_next=board.walk_next.id if board.walk_next else None,
         welfare=welfare,
         panic=alert_for_press(alert, pressed_at),
+        signed_on={shift.by_id: shift.start for shift in staff.on_duty} if staff.in_use else None,
     )
 
 

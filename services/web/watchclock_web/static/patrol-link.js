@@ -14,6 +14,7 @@ const link = (() => {
     guard: known.guard ?? null,
     site: known.site ?? null,
     news: known.news ?? null,
+    places: known.places ?? null, // the checkpoints that an entry can be about
     question: () => ({}),
     refresh: () => (asking ??= ask().finally(() => (asking = null))),
     fetchJson,
@@ -37,7 +38,7 @@ const link = (() => {
   function remember(changes) {
     Object.assign(link, changes);
     try {
-      localStorage.setItem(KEY, JSON.stringify({ csrf: link.csrf, guard: link.guard, site: link.site, news: link.news }));
+      localStorage.setItem(KEY, JSON.stringify({ csrf: link.csrf, guard: link.guard, site: link.site, news: link.news, places: link.places }));
     } catch {
       // The phone is full. This page still knows it all.
     }
@@ -46,7 +47,7 @@ const link = (() => {
   async function ask() {
     const question = link.question();
     const asked = phoneClock.read();
-    const { status, body } = await fetchJson(`/patrol/state?${new URLSearchParams(question)}`);
+    const { status, body } = await fetchJson(`/patrol/state?${new URLSearchParams({ ...question, places: link.places?.digest ?? "" })}`);
     link.isLive = false;
     if (status !== 200 || !body?.edition) {
       link.status = "no-signal";
@@ -59,6 +60,7 @@ const link = (() => {
       if (body.guard) {
         link.csrf = body.csrf;
         link.isLive = Boolean(body.news?.is_fresh);
+        link.places = body.places ?? link.places;
         remember({ guard: body.guard, site: body.site, news: body.news ? { ...body.news, question } : link.news });
       }
     }

@@ -13,6 +13,20 @@ const outbox = (() => {
     return note("bad", "warning", title, item.message, draw.button("Got it", item.id, () => queue.dismiss(item)));
   }
 
+  // It stays until it is mended, since nowhere else are its words kept.
+  function refusedEntry(item) {
+    const title = `Entry${draw.whose(item)} at ${doneAt(item)} is not in the book`;
+    const mend = link.guard && draw.button(draw.whose(item) ? "Take over" : "Mend", item.id, () => entryForm.mend(item));
+    return note("bad", "warning", title, item.message, mend);
+  }
+
+  // Several may be stored at once when the signal returns, and he may need any of their numbers.
+  function entryReceipts(items) {
+    const stored = items.filter(({ kind, status, sentAt }) => kind === "entry" && status === "sent" && phoneClock.now() - sentAt < RECENT);
+    const numbers = stored.map((item) => item.reply.number + draw.whose(item)).join(", ");
+    return stored.length > 0 && note("good", "ok", stored.length > 1 ? `Entries ${numbers} are in the book` : `Entry ${numbers} is in the book`);
+  }
+
   function receipt(item) {
     const { name, at } = item.reply;
     const what = item.kind === "scan" ? name : item.label;
@@ -42,16 +56,16 @@ const outbox = (() => {
   function show() {
     const items = queue.all();
     const waiting = queue.waiting();
-    const last = items.findLast(({ kind }) => kind !== "panic");
+    const last = items.findLast(({ kind }) => kind !== "panic" && kind !== "entry");
     const isRecent = last?.status === "sent" && phoneClock.now() - Math.max(last.sentAt, last.addedAt) < RECENT;
     const besidesPanic = waiting.filter(({ kind }) => kind !== "panic");
     const dismissProblem = draw.button("Got it", "problem", () => tell(null));
     draw.show(
       "refused",
       problem && note("bad", "warning", problem.title, problem.detail, dismissProblem),
-      items.filter(({ status }) => status === "refused").map(refusal),
+      items.filter(({ status }) => status === "refused").map((item) => (item.kind === "entry" ? refusedEntry(item) : refusal(item))),
     );
-    draw.show("latest", isRecent && receipt(last), besidesPanic.length > 0 && notYetSent(besidesPanic));
+    draw.show("latest", isRecent && receipt(last), entryReceipts(items), besidesPanic.length > 0 && notYetSent(besidesPanic));
     draw.show("waiting", waiting.length > 0 && list(waiting));
   }
 

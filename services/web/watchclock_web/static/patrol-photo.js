@@ -1,3 +1,5 @@
+const LARGEST_PHOTO = 12 * 1000 * 1000; // the server refuses more
+
 // Makes a camera's photograph small enough to keep by the hundred, and to send over a weak signal.
 async function reducePhoto(file) {
   const LONGEST_SIDE = 1600;

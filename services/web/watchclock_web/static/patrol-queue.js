@@ -4,10 +4,12 @@
 //   kind, label   such as "scan", and the words for it in a list
 //   url, fields   where it is posted, and what with besides its id, age and maker
 //   files         [{ field, blob }], which make it a form
-//   rank          URGENT, SOON or ROUTINE
+//   rank          URGENT, SOON, ROUTINE or WRITTEN
+//   atScan        the id of a scan whose checkpoint it is sent with, once the server has read that
 // Its `status` is "waiting", then "sent" with the server's `reply`, or "refused" with its `message`.
+// What is WRITTEN keeps its files when it is refused, so that it can be mended.
 const queue = (() => {
-  const [URGENT, SOON, ROUTINE] = [0, 1, 2];
+  const [URGENT, SOON, ROUTINE, WRITTEN] = [0, 1, 2, 3];
   const MOST_WAITING = 300; // of routine items; a call for help is never turned away
   const RECEIPTS_KEPT = 50;
   const otherTabs = new BroadcastChannel("patrol-queue");
@@ -64,11 +66,19 @@ const queue = (() => {
   const waiting = () => all().filter(({ status }) => status === "waiting");
   const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
+  // As bytes, since Safari can lose a stored Blob.
+  const asBytes = (files) => Promise.all(files.map(async ({ field, blob }) => ({ field, type: blob.type, bytes: await blob.arrayBuffer() })));
+
+  // For files that belong to no item yet. `filesOf` gives them back.
+  async function keepFiles(id, files) {
+    const contents = await asBytes(files);
+    await transact("readwrite", (_, stored) => done(files.length ? stored.put(contents, id) : stored.delete(id)));
+  }
+
   // `guard` is whose it is for good, and `made` is the phone clock's reading when he did it.
   async function add({ files = [], fields = {}, rank = ROUTINE, id = newId(), made = phoneClock.read(), ...rest }) {
-    if (rank === ROUTINE && waiting().length >= MOST_WAITING) throw new Full();
-    // As bytes, since Safari can lose a stored Blob.
-    const contents = await Promise.all(files.map(async ({ field, blob }) => ({ field, type: blob.type, bytes: await blob.arrayBuffer() })));
+    if (rank === ROUTINE && waiting().filter((item) => item.rank !== WRITTEN).length >= MOST_WAITING) throw new Full();
+    const contents = await asBytes(files);
     const number = (all().at(-1)?.number ?? 0) + 1;
     const addedAt = phoneClock.now();
     const item = { ...rest, id, number, addedAt, fields, rank, made, hasFiles: files.length > 0, status: "waiting" };
@@ -92,16 +102,18 @@ const queue = (() => {
 
   // Two tabs may both have sent it. If either was told that it is stored, it is.
   async function settle(item, outcome) {
+    const keepsFiles = item.rank === WRITTEN && outcome.status === "refused";
     if (unsaved.has(item.id)) {
-      unsaved.set(item.id, { item: { ...item, ...outcome } });
+      unsaved.set(item.id, { item: { ...item, ...outcome }, contents: keepsFiles ? unsaved.get(item.id).contents : undefined });
       return changed();
     }
     const receipts = saved.filter(({ status, rank }) => status === "sent" && rank !== URGENT);
-    const oldReceipts = receipts.sort((a, b) => b.number - a.number).slice(RECEIPTS_KEPT);
+    const isNeeded = ({ id }) => saved.some(({ atScan, status }) => atScan === id && status !== "sent");
+    const oldReceipts = receipts.sort((a, b) => b.number - a.number).slice(RECEIPTS_KEPT).filter((each) => !isNeeded(each));
     await transact("readwrite", async (items, files) => {
       const known = await done(items.get(item.id));
       if (known && known.status !== "sent") items.put({ ...known, ...outcome });
-      files.delete(item.id);
+      if (!keepsFiles) files.delete(item.id);
       for (const { id } of oldReceipts) items.delete(id);
     });
     await changed();
@@ -110,10 +122,10 @@ const queue = (() => {
   // For one that the server has answered for, once the guard has read that answer.
   async function dismiss({ id, status }) {
     if (status === "waiting") return;
-    if (!unsaved.delete(id)) await transact("readwrite", (items) => done(items.delete(id)));
+    if (!unsaved.delete(id)) await transact("readwrite", (items, files) => Promise.all([done(items.delete(id)), done(files.delete(id))]));
     await changed();
   }
 
   otherTabs.onmessage = load;
-  return { URGENT, SOON, ROUTINE, MOST_WAITING, Full, all, waiting, add, filesOf, settle, dismiss, load };
+  return { URGENT, SOON, ROUTINE, WRITTEN, MOST_WAITING, Full, all, waiting, newId, add, filesOf, keepFiles, settle, dismiss, load };
 })();

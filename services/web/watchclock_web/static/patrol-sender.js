@@ -7,7 +7,7 @@ const sender = (() => {
   const LONGEST_PAUSE = 30000;
   const OLDEST_SECONDS = 86400;
   const FINAL = [404, 409, 413, 422];
-  const underWay = new Set();
+  const underWay = new Map(); // the rank of each, by id
   const failures = new Map(); // by id: how many in a row, when to try again, and the server's reason if it gave one
 
   function pump() {
@@ -15,13 +15,26 @@ const sender = (() => {
     for (const item of queue.waiting().sort((a, b) => a.rank - b.rank)) {
       if (underWay.has(item.id) || performance.now() < failures.get(item.id)?.retryAt) continue;
       if (item.rank !== queue.URGENT && !phoneClock.isSettled(item.made)) continue;
-      // What is small and pressing goes at once, even if the link seemed to be down a moment ago.
-      if (item.rank !== queue.ROUTINE || (link.status === "connected" && underWay.size < AT_ONCE)) send(item);
+      if (mayGo(item)) send(item);
     }
   }
 
+  const scanOf = (item) => queue.all().find(({ id }) => id === item.atScan);
+
+  function mayGo(item) {
+    // What is small and pressing goes at once, even if the link seemed to be down a moment ago.
+    if (item.rank < queue.ROUTINE) return true;
+    if (link.status !== "connected") return false;
+    const entries = [...underWay.values()].filter((rank) => rank === queue.WRITTEN).length;
+    if (item.rank === queue.ROUTINE) return underWay.size - entries < AT_ONCE;
+    // Entries need the timer and scans do not, so entries take turns in a lane of their own.
+    const scan = scanOf(item);
+    const awaitsScan = scan?.status === "waiting" && !failures.get(scan.id)?.reason;
+    return entries === 0 && !awaitsScan;
+  }
+
   async function send(item) {
-    underWay.add(item.id);
+    underWay.set(item.id, item.rank);
     const { status, body } = await post(item).catch(() => ({ status: 0, body: null }));
     const outcome = outcomeOf(status, body);
     // If the outcome cannot be written down, the item is sent again, which its id makes harmless.
@@ -49,6 +62,7 @@ const sender = (() => {
     // A call for help must not be refused for its age.
     const age_seconds = item.rank === queue.URGENT ? Math.min(seconds, OLDEST_SECONDS) : seconds;
     const fields = { ...item.fields, id: item.id, age_seconds, made_by: item.guard.made_by };
+    if (item.atScan) fields.checkpoint = scanOf(item)?.reply?.checkpoint ?? "";
     const headers = { "X-CSRFToken": link.csrf };
     if (!files.length) {
       headers["Content-Type"] = "application/json";
@@ -62,9 +76,10 @@ const sender = (() => {
 
   // Null if it is worth trying again. A 400 that names no field is about the CSRF token, and not about the item.
   function outcomeOf(status, body) {
-    if (status === 200 && body?.ok === true) return { status: "sent", reply: body, sentAt: phoneClock.now() };
+    const isStored = body?.ok === true || Number.isInteger(body?.number); // an entry is answered with itself
+    if (status === 200 && isStored) return { status: "sent", reply: body, sentAt: phoneClock.now() };
     const isFinal = FINAL.includes(status) || (status === 400 && body?.field);
-    return isFinal && typeof body?.error === "string" ? { status: "refused", message: body.error } : null;
+    return isFinal && typeof body?.error === "string" ? { status: "refused", message: body.error, field: body.field } : null;
   }
 
   let lastLink = null;

@@ -1,6 +1,5 @@
 // Runs the patrol page: takes scans, keeps in touch with the server, and draws it all.
 {
-  const LARGEST_PHOTO = 12 * 1000 * 1000;
   const ASK_EVERY = 5000;
   const ASK_EVERY_IN_A_PANIC = 2000;
   const JUDGING_TAKES = 400;
@@ -32,7 +31,7 @@
     draw.text(signIn.firstElementChild, whySignIn() ?? "");
     document.getElementById("controls").hidden = !link.guard;
     document.getElementById("scan").hidden = link.site?.has_tags === false;
-    for (const part of [panic, outbox, walk, welfare]) part.show();
+    for (const part of [panic, outbox, shift, walk, welfare, entryForm]) part.show();
   }
 
   async function addScan(details) {
@@ -87,7 +86,7 @@
   function takeUpNewRelease() {
     const isNew = link.status === "connected" && link.edition !== document.body.dataset.edition;
     const isIdle = !document.hidden && performance.now() - touchedAt > LEFT_ALONE && !queue.all().some(({ isUnsaved }) => isUnsaved);
-    if (isNew && isIdle && !sender.isBusy() && sessionStorage.reloadedFor !== link.edition) {
+    if (isNew && isIdle && !entryForm.isOpen() && !drafts.hasUnsaved() && !sender.isBusy() && sessionStorage.reloadedFor !== link.edition) {
       sessionStorage.reloadedFor = link.edition;
       leave(() => location.reload());
     }
@@ -114,7 +113,7 @@
   // With no service worker, a reload always asks the network, and with no signal it ends on the browser's error page.
   addEventListener("beforeunload", (event) => {
     const couldNotReturn = link.status === "no-signal" && !navigator.serviceWorker?.controller;
-    const wouldLose = queue.waiting().some(({ isUnsaved }) => isUnsaved);
+    const wouldLose = queue.waiting().some(({ isUnsaved }) => isUnsaved) || drafts.hasUnsaved();
     if (!isLeaving && (couldNotReturn || wouldLose)) event.preventDefault();
   });
 
@@ -128,7 +127,7 @@
     await ask();
     const hasNothingToShow = !queue.all().some(({ status }) => status !== "sent");
     if (link.status === "signed-out" && !link.whyNot && hasNothingToShow) {
-      link.remember({ guard: null, site: null, news: null });
+      link.remember({ guard: null, site: null, news: null, places: null });
       leave(() => location.replace("/login?next=/patrol"));
     } else if (link.status === "connected") {
       fetch("/patrol", { cache: "reload" }).then((page) => page.text()).catch(() => {}); // renews the browser's copy
