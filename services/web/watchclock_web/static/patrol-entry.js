@@ -209,5 +209,5 @@ const entryForm = (() => {
     if (open) fill(draft);
   }
 
-  return { show, mend, isOpen: () => Boolean(shown) };
+  return { show, mend, putAside: () => change({ isOpen: false }), isOpen: () => Boolean(shown) };
 })();

@@ -66,6 +66,7 @@
   async function takeTicket({ ticket, guard }) {
     link.remember({ guard });
     if (!ticket) return;
+    entryForm.putAside(); // or it would hide what became of the scan
     const id = ticket.slice(-40); // its signature, so that opening it again adds nothing
     const isTaken = await addScan({ id, fields: { ticket }, guard, rank: queue.SOON });
     // Only the plain address opens with no signal.
