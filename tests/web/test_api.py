@@ -26,11 +26,11 @@ def test_real_answers_match_the_openapi_document(site):
     alert = site.items("alerts")[0]["id"]
     round_id = site.items("rounds")[0]["id"]
     site.api("entries", "POST", json={"text": "Gate broken", "alert": alert})
-    readable = {path: item["get"] for path, item in document["paths"].items() if "get" in item}
+    files = ("/photos/", "/pdf")
     paths = [
         path
-        for path, operation in readable.items()
-        if path.startswith("/api") and "application/json" in operation["responses"]["200"]["content"]
+        for path, item in document["paths"].items()
+        if "get" in item and path.startswith("/api") and not any(part in path for part in (*files, "{name}"))
     ]
     assert len(paths) >= 14
     for path in paths:
