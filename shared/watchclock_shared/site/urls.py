@@ -21,13 +21,17 @@ def urls_in(site: Site) -> set[tuple[str, str]]:
 
 
 def check_urls(
-    site: Site, path: Path, content: bytes, url_mistakes: UrlMistakes, accepted: Collection[object] = ()
+    site: Site,
+    path: Path,
+    content: bytes,
+    url_mistakes: UrlMistakes,
+    accepted: Collection[tuple[str, str]] = (),
 ) -> None:
     """`content` is the file that the site was read from. `accepted` is `urls_in` a site that has passed."""
     unchecked = [
         (table, index, entry)
         for table, index, entry in _destinations(site)
-        if (table, entry.url) not in accepted and not (table == "notify" and entry.url in accepted)
+        if (table, entry.url) not in accepted
     ]
     if not unchecked:
         return
