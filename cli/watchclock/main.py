@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that a service loads none of the others."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -229,6 +231,9 @@ def _counted(count: int, noun: str) -> str:
 
 
 def main() -> None:
+    # Loading code makes many objects and little garbage, and none needs collecting on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     os.umask(0o077)  # what we write holds tokens and password hashes
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("alembic").setLevel(logging.WARNING)

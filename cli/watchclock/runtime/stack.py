@@ -77,9 +77,10 @@ class Stack(ExitStack):
         if "web" in services:
             self._listen("web", options.web_port, "--web-port")
         # They start in this order and stop in the reverse, so ingest runs only while the others do.
+        # Web is first, or it would miss the notifier's first status and show it as down until the next.
         builders: dict[Service, Callable[[Host], Running]] = {
-            "notifier": self._notifier,
             "web": self._web,
+            "notifier": self._notifier,
             "timer": self._timer,
             "ingest": self._ingest,
         }
