@@ -8,15 +8,24 @@ from .accounts import PASSWORD
 __all__ = ["chromium", "expect", "signed_in"]
 expect.set_options(timeout=25_000)
 
+# Chromium heeds only the last list of features to turn off, so ours must repeat Playwright's own.
+_OFF_IN_PLAYWRIGHT = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
+)
+# Each window would load two hidden pages for its address bar, which take longer than most of ours.
+_ADDRESS_BAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+_ARGUMENTS = ["--disable-background-networking", f"--disable-features={_OFF_IN_PLAYWRIGHT},{_ADDRESS_BAR}"]
+
 
 @contextmanager
 def chromium(*arguments):
     path = shutil.which("chromium")
     assert path, "These tests need Chromium on the PATH (apt-get install chromium)"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking", *arguments]
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=[*_ARGUMENTS, *arguments])
         yield browser
         browser.close()
 

@@ -11,14 +11,18 @@ _ports = itertools.count(12000 + os.getpid() % 100 * 200)
 
 def eventually(condition, seconds=30):
     """The first true result. Until then, a connection that fails counts as not yet."""
-    deadline, last = time.monotonic() + seconds, None
+    deadline = time.monotonic() + seconds
+    pause = 0.05
+    last = None
     while time.monotonic() < deadline:
         try:
             if last := condition():
                 return last
         except OSError as error:
             last = error
-        time.sleep(0.05)
+        time.sleep(pause)
+        # Each look costs both sides a request, so a long wait looks less often.
+        pause = min(pause * 1.2, 0.25)
     raise AssertionError(f"It did not happen in {seconds} s; the last result was {last!r}")
 
 
