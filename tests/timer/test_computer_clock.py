@@ -308,6 +308,14 @@ def test_a_jump_forward_is_blind_unless_an_admin_says_that_the_clock_had_been_sl
     assert it.point().last_seen_at == near(meanwhile - (0 if was_slow else 8 * HOUR))
 
 
+@pytest.mark.parametrize(("left", "asked_about"), [(0, None), (HOUR, near(HOUR))])
+def test_only_what_is_left_of_a_jump_that_was_undone_is_asked_about(pc, left, asked_about):
+    it = pc(QUIET_BOX, checkpoint(threshold="9d")).run("20m")
+    it.set_error(8 * HOUR).run("30s").set_error(left).run("5s")
+    question = it.world["web"].beat.clock_question
+    assert (question and question.by) == asked_about
+
+
 def test_sleep_is_blind_and_asks_nothing(pc):
     it = pc(QUIET_BOX, checkpoint(threshold="10m")).reboot()
     it.world.time.sleep(HOUR)

@@ -49,6 +49,10 @@ LOWEST_ROLE = {
     "POST /api/v1/panic": "guard",
     "POST /api/v1/checkpoints/<checkpoint>/ok": "guard",
     "GET /api/v1/scans/photos/<name>": "supervisor",
+    "GET /api/v1/sent-reports": "viewer",
+    "GET /api/v1/sent-reports/<sent>/pdf": "viewer",
+    "GET /api/v1/scheduled-reports": "viewer",
+    "POST /api/v1/scheduled-reports/<report>/test": "admin",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",
     # docs/people.md
@@ -61,6 +65,7 @@ LOWEST_ROLE = {
     "GET /api/v1/pictures/<name>": "viewer",
     "GET /report": "viewer",
     "GET /rounds/<round>": "viewer",
+    "GET /sent-reports": "viewer",
     "GET /setup": "admin",
     "GET /people": "admin",
     "POST /people": "admin",

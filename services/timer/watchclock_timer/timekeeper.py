@@ -134,6 +134,8 @@ class Timekeeper:
         before = context.now
 
         def move_facts() -> None:
+            clock = self._ledger.head.clock
+            self._set_state(replace(clock, question=rules.question_after(clock.question, shift)))
             redate(context, shift)
             if shift.by:
                 clock = self._ledger.head.clock

@@ -6,7 +6,7 @@ is put right by moving all that has been recorded since that outage.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from watchclock_shared.messages.facts import ClockWrong
 from watchclock_shared.messages.records import STEP_BACK, STEP_FORWARD
@@ -139,6 +139,14 @@ def shift_if_confirmed(question: ClockQuestion) -> Shift:
     if question.kind == "set_back":
         return Shift(question.since, question.by)
     return Shift(question.since, question.by, until=question.at)
+
+
+def question_after(question: ClockQuestion | None, shift: Shift) -> ClockQuestion | None:
+    """A step back may have undone some or all of the jump that an admin was being asked about."""
+    if question is None or question.kind != "jumped" or shift.since != question.at + question.by:
+        return question
+    left = question.by + shift.by
+    return replace(question, by=left) if left > DRIFT else None
 
 
 def open_question(state: ClockState, now: int) -> ClockQuestion | None:
