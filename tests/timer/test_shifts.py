@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.actions import people_did
-from tests.support.sites import HEADER, device, site
+from tests.support.sites import HEADER, device, site, target
 from tests.support.story import at, offset
 from tests.timer.test_computer_clock import QUIET_BOX, Pc, near
 from watchclock_shared.messages.commands import Acknowledge
@@ -171,3 +171,11 @@ def test_new_hours_count_from_the_edit_and_a_cut_and_paste_repeats_nothing(story
 def test_a_holiday_has_its_own_hours(story):
     header = HEADER + 'staffed = ["12:00-15:00", "holiday 16:00-17:00"]\nholidays = [2026-03-09]\n'
     assert unstaffed(story(header=header).until("8h")) == [("6h15m", "7h", "off_duty")]
+
+
+def test_with_all_four_services_it_opens_on_time_and_is_pushed(world):
+    header = HEADER + 'staffed = ["10:01-11:00"]\n'
+    it = Pc(world(target(), header=header).run("1s")).run("17m")
+    [alert] = it.alerts("unstaffed")
+    assert offset(alert.opened_at) == "16m"
+    assert alert.told == ["phone"]
