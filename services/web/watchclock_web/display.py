@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from jinja2 import Environment
 
 from watchclock_reports import words
+from watchclock_shared.messages.reasons import note_is_a_reason
 from watchclock_shared.messages.rounds import Round, mute_key
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.reminders import can_remind
@@ -44,6 +45,7 @@ STATUS_WORDS: dict[Status, str] = {
     "resolved": "Ended",
 }
 RULE_WORDS = {rule: TRAITS[rule].label for rule in LEDGER_RULES}
+NOTE_IS_A_REASON = "Your note is your reason: the client's report will show it beside the verdict."
 _NEAR = 12 * HOUR
 
 
@@ -144,6 +146,8 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         can_remind=lambda alert: can_remind(alert, web.host.site.targets),
         about_checkpoint=lambda alert: TRAITS[alert.rule].about_checkpoint,
         mute_key=mute_key,
+        note_is_a_reason=note_is_a_reason,
+        NOTE_IS_A_REASON=NOTE_IS_A_REASON,
         can_be_finished_late=can_be_finished_late,
         look_of=look_of,
         runs=runs,

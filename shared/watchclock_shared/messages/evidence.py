@@ -68,11 +68,28 @@ class Excuse:
     taken_back_by_id: str | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GuardReason:
+    """A guard's own account of a lapse or a round. Unlike an excuse, it changes no verdict.
+
+    While `withheld_at` is set, a supervisor keeps it out of the client's report.
+    """
+
+    number: int
+    author: str
+    author_id: str | None = None
+    reason: str
+    at: Instant
+    withheld_at: Instant | None = None
+    withheld_by: str | None = None
+
+
 @dataclass(slots=True)
 class Lapse:
     """A gap longer than its threshold, with the evidence for its verdict. `to` is null while it runs.
 
     `excuses` has all that it was ever given, oldest first, and `excuse` is the first of those that stand.
+    `on_duty` names all who were signed on during the gap, which says nothing of who made a visit.
     """
 
     id: str
@@ -91,3 +108,5 @@ class Lapse:
     longest_watched_seconds: int
     excuse: Excuse | None = None
     excuses: list[Excuse] = field(default_factory=list)
+    reasons: list[GuardReason] = field(default_factory=list)
+    on_duty: list[str] = field(default_factory=list)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .evidence import From, To
+from .evidence import From, GuardReason, To
 from .rounds import Flag, RoundVerdict
 from .wire import Instant
 
@@ -66,6 +66,8 @@ class GridRound:
     visited_at: list[Instant | None]
     by: list[str | None] = field(default_factory=list)
     received_at: list[Instant | None] = field(default_factory=list)
+    reasons: list[GuardReason] = field(default_factory=list)
+    on_duty: list[str] = field(default_factory=list)
 
     @property
     def walkers(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..traits import TRAITS
 from ..vocabulary import How
-from .evidence import Excuse, Mute, Stretch
+from .evidence import Excuse, GuardReason, Mute, Stretch
 from .question import Paging, Question
 from .views import Alert, Page
 from .wire import Instant
@@ -68,6 +68,7 @@ class Round:
     """One walk that a route's timetable asks for. `verdict` is null while it can still be walked in time.
 
     A visit counts from `counts_from` until `closes_at`. `first_verdict` is the one before any excuse.
+    `on_duty` names all who were signed on between its opening and its due time, whoever walked it.
     """
 
     id: str
@@ -84,6 +85,8 @@ class Round:
     points: list[RoundPoint]
     excuse: Excuse | None = None
     excuses: list[Excuse] = field(default_factory=list)
+    reasons: list[GuardReason] = field(default_factory=list)
+    on_duty: list[str] = field(default_factory=list)
 
     @property
     def visited(self) -> int:

@@ -10,6 +10,7 @@ from ..monitors.registry import MONITORS
 from ..rules.acknowledging import acknowledged, with_note, with_reminders
 from ..rules.decisions import Resolve
 from ..store.alerts import alert_number
+from .reasons import take_note_as_reason
 from .record import record
 
 
@@ -32,6 +33,7 @@ def add_note(context: Context, command: AddNote, now: int) -> None:
         return
     save(context, alert, "update", now)
     record(context, command, "noted", now, about=alert.title, alert=alert, text=command.note)
+    take_note_as_reason(context, alert, command, command.note, now)
 
 
 def remind(context: Context, command: Remind, now: int) -> None:
@@ -49,6 +51,7 @@ def _acknowledge(context: Context, before: Alert, command: Acknowledge | Acknowl
         return
     save(context, alert, "ack", now)
     record(context, command, "acknowledged", now, about=alert.title, alert=alert, text=command.note)
+    take_note_as_reason(context, alert, command, command.note, now)
     if alert.status == "resolved":
         return
     if TRAITS[alert.rule].ends_when_acknowledged:

@@ -12,7 +12,7 @@ from .record import record
 
 
 def excuse(context: Context, command: ExcuseLapse, now: int) -> None:
-    stored = _find(context, command.lapse)
+    stored = find_lapse(context, command.lapse)
     given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
     if is_new_excuse(stored.lapse, given):
         context.ledger.excuses.add(stored.lapse, given)
@@ -20,13 +20,13 @@ def excuse(context: Context, command: ExcuseLapse, now: int) -> None:
 
 
 def take_back_excuse(context: Context, command: TakeBackExcuse, now: int) -> None:
-    stored = _find(context, command.lapse)
+    stored = find_lapse(context, command.lapse)
     if needs_taking_back(stored.lapse):
         context.ledger.excuses.add(stored.lapse, TakingBack(command.author, command.author_id, now))
         _follow_up(context, stored, command, "took_back_excuse", now, text=None)
 
 
-def _find(context: Context, lapse_id: str) -> StoredLapse:
+def find_lapse(context: Context, lapse_id: str) -> StoredLapse:
     stored = context.ledger.lapses.get(lapse_id)
     if stored is None:
         raise Refusal("There is no such lapse; late evidence may have changed it, so reload", 404)

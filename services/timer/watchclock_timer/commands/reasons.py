@@ -1,5 +1,94 @@
-"""Commands about guards' reasons."""
+"""Giving a reason for a lapse or a round, and keeping one from the client."""
 
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.commands import Command, Deed
+from watchclock_shared.messages.facts import RoundMissed
+from watchclock_shared.messages.reasons import (
+    GiveLapseReason,
+    GiveRoundReason,
+    WithholdReason,
+    note_is_a_reason,
+)
+from watchclock_shared.messages.rounds import route_key, route_of
+from watchclock_shared.messages.views import Alert
+from watchclock_shared.time.durations import FOREVER
+
+from ..context import Context
+from ..rules import reasons as rules
+from ..rules.reasons import Subject
 from .base import Handlers
+from .lapses import find_lapse
+from .record import record
+from .routes import find_round
 
-HANDLERS: Handlers = {}
+
+def give_lapse_reason(context: Context, command: GiveLapseReason, now: int) -> None:
+    lapse = find_lapse(context, command.lapse).lapse
+    subject = rules.overdue_subject(lapse.checkpoint, [(lapse.due_at, lapse.end or FOREVER)], now)
+    if _keep(context, subject, command, command.reason, now):
+        _record(context, subject, command, "gave_reason", command.reason, now)
+
+
+def give_round_reason(context: Context, command: GiveRoundReason, now: int) -> None:
+    round = find_round(context, command.round)
+    rules.check_needs_a_reason(round)
+    subject = rules.round_subject(round)
+    if _keep(context, subject, command, command.reason, now):
+        _record(context, subject, command, "gave_reason", command.reason, now)
+
+
+def withhold_reason(context: Context, command: WithholdReason, now: int) -> None:
+    stored = context.ledger.reasons.get(command.number)
+    if stored is None:
+        raise Refusal("There is no such reason", 404)
+    if command.withhold == (stored.reason.withheld_at is not None):
+        return
+    if command.withhold:
+        context.ledger.reasons.set_withheld(command.number, at=now, by=command.author)
+    else:
+        context.ledger.reasons.set_withheld(command.number, at=None, by=None)
+    deed: Deed = "withheld_reason" if command.withhold else "restored_reason"
+    _record(context, stored.subject, command, deed, stored.reason.reason, now)
+
+
+def take_note_as_reason(context: Context, alert: Alert, command: Command, note: str | None, now: int) -> None:
+    """History already has the note, so this adds nothing there."""
+    if note and note_is_a_reason(alert, command.role) and (subject := _subject_of(context, alert, now)):
+        _keep(context, subject, command, note, now)
+
+
+def _subject_of(context: Context, alert: Alert, now: int) -> Subject | None:
+    if isinstance(alert.facts, RoundMissed):
+        return Subject(alert.facts.round, (alert.facts.opens_at, alert.facts.due_at))
+    stood = (alert.opened_at, alert.resolved_at or FOREVER)
+    overdue = context.ledger.lapses.overdue_during(alert.subject, stood)
+    return rules.overdue_subject(alert.subject, overdue, now) if overdue else None
+
+
+def _keep(context: Context, subject: Subject, command: Command, text: str, now: int) -> bool:
+    """Whether it was new."""
+    store = context.ledger.reasons
+    here = [each for each in store.during(subject.span) if each.subject.about == subject.about]
+    if rules.is_said_already(rules.reasons_during(here, subject.span), command, text):
+        return False
+    store.add(subject, author=command.author, author_id=command.author_id, reason=text, at=now)
+    return True
+
+
+def _record(context: Context, subject: Subject, command: Command, deed: Deed, text: str, now: int) -> None:
+    ledger = context.ledger
+    if subject.about in ledger.schedules.all:
+        key = subject.about
+        name = ledger.schedules[key].latest.name
+    else:
+        route = route_of(subject.about)
+        key = route_key(route)
+        name = ledger.plans[route].latest.name
+    record(context, command, deed, now, about=name, checkpoint=key, alert=None, text=text)
+
+
+HANDLERS: Handlers = {
+    GiveLapseReason: give_lapse_reason,
+    GiveRoundReason: give_round_reason,
+    WithholdReason: withhold_reason,
+}

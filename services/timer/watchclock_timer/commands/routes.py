@@ -49,7 +49,7 @@ def unmute_route(context: Context, command: UnmuteRoute, now: int) -> None:
 
 
 def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
-    round = _find_round(context, command.round)
+    round = find_round(context, command.round)
     given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
     if rules.is_new_excuse(round, given):
         context.ledger.excuses.add_for_round(round, given)
@@ -57,13 +57,13 @@ def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
 
 
 def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: int) -> None:
-    round = _find_round(context, command.round)
+    round = find_round(context, command.round)
     if rules.needs_taking_back(round):
         context.ledger.excuses.add_for_round(round, TakingBack(command.author, command.author_id, now))
         _record(context, command, "took_back_round_excuse", round.route, now)
 
 
-def _find_round(context: Context, round_id: str) -> Round:
+def find_round(context: Context, round_id: str) -> Round:
     ledger = context.ledger
     route = route_of(round_id)
     if route in ledger.plans.all:

@@ -27,6 +27,7 @@ from ..store.actions import StoredAction
 from ..store.alerts import alert_number
 from ..store.events import StoredEvent
 from .paging import cursor_number, number_below, page_of
+from .routes import judged
 from .snapshot import Snapshot
 
 _STORY_LINES = 500
@@ -102,7 +103,7 @@ def _round_of(snapshot: Snapshot, alert: Alert) -> Round | None:
         return None
     reader = snapshot.route(alert.subject)
     counted = reader.find(alert.facts.round)
-    return reader.judged(counted) if counted else None
+    return judged(snapshot, counted) if counted else None
 
 
 def _event_view(stored: StoredEvent) -> EventView:

@@ -61,7 +61,8 @@ def known_route(snapshot: Snapshot, name: str) -> str:
 
 
 def judged(snapshot: Snapshot, counted: Counted) -> Round:
-    return snapshot.route(counted.expected.route).judged(counted)
+    round = snapshot.route(counted.expected.route).judged(counted)
+    return snapshot.reasons_and_duty.added_to_round(round)
 
 
 def counted_rounds(

@@ -12,6 +12,7 @@ from ..rules.lapses import gap_of, make_lapse
 from ..rules.schedule import Schedule
 from ..store.lapses import StoredLapse
 from ..store.ledger import Ledger
+from .reasons_and_duty import ReasonsAndDuty
 
 
 @dataclass(kw_only=True)
@@ -37,7 +38,14 @@ class Snapshot:
         """The same reader each time for one route, since it holds what it has read."""
         return cache(lambda name: RouteReader(self.ledger, self.schedules, name, self.now))
 
+    @cached_property
+    def reasons_and_duty(self) -> ReasonsAndDuty:
+        return ReasonsAndDuty(self.ledger, self.now)
+
     def lapse(self, stored: StoredLapse) -> Lapse:
+        return self.reasons_and_duty.added_to_lapse(self._judged(stored))
+
+    def _judged(self, stored: StoredLapse) -> Lapse:
         """A lapse that still runs, or still awaits a sign, is judged as things stand."""
         lapse = stored.lapse
         schedule = self.schedules.get(lapse.checkpoint)

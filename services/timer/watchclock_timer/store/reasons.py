@@ -1,13 +1,89 @@
-"""Guards' reasons for missed rounds and lapses."""
+"""Guards' reasons. Like excuses, they are kept apart from lapses, which late evidence can replace."""
 
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, Index, Integer, Row, Table, Text, delete, select, update
+
+from watchclock_shared.messages.evidence import GuardReason
 from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.spans import Span
 
+from ..rules.reasons import StoredReason, Subject
+from ..rules.redating import moved_excuse
+from . import tables
 from .base import Store
+
+reasons = Table(
+    "reasons",
+    tables.metadata,
+    Column("number", Integer, primary_key=True),
+    Column("about", Text, nullable=False),  # a checkpoint's id, or a round's
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("reason", Text, nullable=False),
+    Column("at", Integer, nullable=False),
+    Column("withheld_at", Integer),
+    Column("withheld_by", Text),
+    Index("reasons_by_end", "end"),
+)
+_reasons = reasons.c
 
 
 class ReasonStore(Store):
+    table = reasons
+
+    def add(self, subject: Subject, *, author: str, author_id: str | None, reason: str, at: int) -> None:
+        start, end = subject.span
+        self._put(
+            number=None,
+            about=subject.about,
+            start=start,
+            end=end,
+            author=author,
+            author_id=author_id,
+            reason=reason,
+            at=at,
+            withheld_at=None,
+            withheld_by=None,
+        )
+
+    def get(self, number: int) -> StoredReason | None:
+        return next(iter(self._read(_reasons.number == number)), None)
+
+    def during(self, span: Span) -> list[StoredReason]:
+        """Those that explain some of this time, anywhere on the site, oldest first."""
+        start, end = span
+        return self._read(_reasons.end >= start, _reasons.start <= end)
+
+    def set_withheld(self, number: int, at: int | None, by: str | None) -> None:
+        self._execute(update(reasons).where(_reasons.number == number).values(withheld_at=at, withheld_by=by))
+
     def shift_times(self, shift: Shift) -> None:
-        pass
+        given_since = select(reasons).where(_reasons.at > shift.unchanged_until)
+        for row in self._execute(given_since).mappings().all():
+            start, end = moved_excuse((row["start"], row["end"]), shift)
+            self._put(**{**row, "start": start, "end": end, "at": shift(row["at"])})
+        self._shift_column(_reasons.withheld_at, shift)
 
     def prune(self, horizon: int) -> None:
-        pass
+        self._execute(delete(reasons).where(_reasons.end < horizon))
+
+    def _read(self, *wanted: ColumnElement[bool]) -> list[StoredReason]:
+        rows = self._execute(select(reasons).where(*wanted))
+        # Sorting in SQL would make SQLite pass over the index, and read every reason ever given.
+        return sorted(map(_stored, rows), key=lambda each: each.reason.number)
+
+
+def _stored(row: Row[*tuple[Any, ...]]) -> StoredReason:
+    reason = GuardReason(
+        number=row.number,
+        author=row.author,
+        author_id=row.author_id,
+        reason=row.reason,
+        at=row.at,
+        withheld_at=row.withheld_at,
+        withheld_by=row.withheld_by,
+    )
+    return StoredReason(Subject(row.about, (row.start, row.end)), reason)

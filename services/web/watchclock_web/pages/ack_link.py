@@ -44,7 +44,7 @@ def acknowledge(token: str) -> ResponseReturnValue:
     # After a guard has acknowledged, a supervisor is still offered the button, to stop the escalation.
     can_stop_escalation = alert.escalates and target.role != "guard"
     done = alert.acked_at and not can_stop_escalation
-    return render_template("ack_link.html", shown=shown, done=done, now=context().now())
+    return render_template("ack_link.html", shown=shown, done=done, role=target.role, now=context().now())
 
 
 @ack_link.get("/ack/<token>/picture")

@@ -1,0 +1,53 @@
+"""Which lapses and rounds a guard's reason belongs to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.commands import Command
+from watchclock_shared.messages.evidence import GuardReason
+from watchclock_shared.messages.rounds import Round
+from watchclock_shared.time.spans import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a reason explains. It is a time and not a lapse's id, since late evidence replaces lapses."""
+
+    about: str  # a checkpoint's id, or a round's
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class StoredReason:
+    subject: Subject
+    reason: GuardReason
+
+
+def overdue_subject(checkpoint: str, overdue: list[Span], now: int) -> Subject:
+    """Only the time so far, since nobody can explain a lapse that has yet to begin."""
+    start = min(start for start, _ in overdue)
+    end = max(end for _, end in overdue)
+    return Subject(checkpoint, (start, min(end, now)))
+
+
+def round_subject(round: Round) -> Subject:
+    return Subject(round.id, (round.opens_at, round.due_at))
+
+
+def reasons_during(stored: Iterable[StoredReason], span: Span) -> list[GuardReason]:
+    """So when a late visit splits a lapse, each part that is still a lapse keeps the reasons of the whole."""
+    start, end = span
+    return [each.reason for each in stored if each.subject.span[0] < end and start < each.subject.span[1]]
+
+
+def is_said_already(earlier: Iterable[GuardReason], command: Command, text: str) -> bool:
+    """As by a double tap, or by a note that is sent again with an acknowledgement."""
+    said = (command.author_id, command.author, text)
+    return any((each.author_id, each.author, each.reason) == said for each in earlier)
+
+
+def check_needs_a_reason(round: Round) -> None:
+    """One that is still open may have a reason, since a guard often knows that he will not make it."""
+    if round.verdict == "done" and not round.flags:
+        raise Refusal("That round was done, so it needs no reason", 409)
