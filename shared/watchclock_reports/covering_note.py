@@ -17,6 +17,8 @@ def covering_note(report: Report) -> str:
         total = report.total
         figure = "cannot tell" if total.compliance_at_least is None else say_compliance(total)
         lines.append(f"Compliance: {figure}. Visits: {total.visits:,}. Lapses: {_verdicts(total)}.")
+    if report.entries:
+        lines.append(f"Entries from the occurrence book: {len(report.entries):,}.")
     return "\n".join(lines)
 
 

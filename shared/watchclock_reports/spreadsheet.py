@@ -1,6 +1,7 @@
 """The patrol report as CSV: tables of checkpoints, of lapses and of rounds."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import partial
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from watchclock_shared.traits import TRAITS
 
 from .csv_table import (
     Columns,
+    Item,
     Value,
     about,
     about_with_offsets,
@@ -24,6 +26,7 @@ from .csv_table import (
     table,
     time_with_offset,
 )
+from .reason_words import Judged, reasons
 from .remarks import left_out_of_total
 from .round_words import CELL_WORDS, headline
 from .words import checkpoint_names, evidence, excuses, lapse_length, without_isolates
@@ -130,7 +133,20 @@ def render_lapses_csv(report: Report) -> bytes:
             "visit_before_by": lambda lapse: lapse.visit_before.by if lapse.visit_before else None,
             "visit_after_by": lambda lapse: lapse.visit_after.by if lapse.visit_after else None,
         }
-    return table(columns, [*report.carried_over, *report.lapses])
+    lapses = [*report.carried_over, *report.lapses]
+    return table({**columns, **_duty_and_reasons(lapses, lambda lapse: lapse, zone)}, lapses)
+
+
+def _duty_and_reasons(
+    all_judged: Sequence[Judged], judged_in: Callable[[Item], Judged], zone: tzinfo
+) -> Columns[Item]:
+    """Both columns or neither, so that each is always in the same place."""
+    if not any(each.on_duty or each.reasons for each in all_judged):
+        return {}
+    return {
+        "on_duty": lambda row: "; ".join(judged_in(row).on_duty),
+        "reasons": lambda row: without_isolates(" ".join(reasons(judged_in(row), zone))),
+    }
 
 
 def render_rounds_csv(report: Report) -> bytes:
@@ -168,6 +184,8 @@ def render_rounds_csv(report: Report) -> bytes:
             "points_by": _points_by,
             "sent_late": lambda row: _sent_late(row, zone),
         }
+    rounds = [round for grid in report.grids for round in grid.rounds]
+    columns = {**columns, **_duty_and_reasons(rounds, _round_in, zone)}
     his = {round.id for round in report.guard_rounds}
     rows = (
         _round_row(grid, round, zone)
@@ -182,6 +200,10 @@ class _RoundRow(NamedTuple):
     grid: Grid
     round: GridRound
     cells: dict[str, str]  # by checkpoint
+
+
+def _round_in(row: _RoundRow) -> GridRound:
+    return row.round
 
 
 def _round_row(grid: Grid, round: GridRound, zone: tzinfo) -> _RoundRow:

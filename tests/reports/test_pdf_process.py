@@ -66,7 +66,7 @@ def test_a_few_orders_wait_their_turn_and_more_are_refused(monkeypatch):
     may_finish = threading.Event()
     printer = threading.Lock()
 
-    def render_when_allowed(ordered):
+    def render_when_allowed(ordered, ask):
         assert printer.acquire(blocking=False), "two PDFs were made at once"
         may_finish.wait(PATIENCE_SECONDS)
         printer.release()

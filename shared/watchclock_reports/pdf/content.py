@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from watchclock_shared.messages.report import Report
 
 from ..remarks import has_compliance, has_lapses
+from .activity import Daily, EntryRow, daily_of, entries_of
 from .checkpoints import Checkpoints, checkpoints_of
 from .guards import Guards, guards_of
 from .heat_map import HeatMap, heat_map_of
@@ -53,6 +54,8 @@ class Content:
     withdrawals: Listing[WithdrawalRow]
     mutes: Listing[MuteRow]
     outages: Listing[OutageRow]
+    daily: Daily | None
+    entries: Listing[EntryRow]
 
 
 def content_of(report: Report) -> Content:
@@ -70,4 +73,6 @@ def content_of(report: Report) -> Content:
         withdrawals=withdrawals_of(report),
         mutes=mutes_of(report),
         outages=outages_of(report),
+        daily=daily_of(report),
+        entries=entries_of(report),
     )

@@ -15,6 +15,7 @@ from watchclock_shared.text.withdrawals import say_withdrawal
 from watchclock_shared.vocabulary import Verdict
 
 from .. import remarks
+from ..reason_words import on_duty, reasons
 from ..words import (
     DASH,
     blinded,
@@ -59,6 +60,7 @@ class LapseRow:
     verdict_words: str
     length: str
     is_running: bool
+    reasons: list[str]
     evidence: list[str]
 
 
@@ -115,7 +117,8 @@ def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None
             verdict_words=VERDICT_WORDS[lapse.verdict],
             length=say_duration(lapse_length(lapse, report.as_of)),
             is_running=lapse.end is None,
-            evidence=evidence(lapse, zone, names),
+            reasons=reasons(lapse, zone),
+            evidence=[*on_duty(lapse), *evidence(lapse, zone, names)],
         )
 
     shown = worst_lapses(lapses, MOST_LAPSES)

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.report import Report
 
+from ..asking import Ask
 from .render import render_pdf
 
 MOST_ORDERS = 4  # the one being made, and those that wait for it
@@ -19,26 +20,29 @@ _places = threading.BoundedSemaphore(MOST_ORDERS)
 _turn = threading.Lock()
 
 
-def order_pdf(report: Report) -> Future[bytes]:
-    """Returns at once. The future ends with the PDF, or with a `Refusal` that says why there is none."""
+def order_pdf(report: Report, ask: Ask | None = None) -> Future[bytes]:
+    """Returns at once. The future ends with the PDF, or with a `Refusal` that says why there is none.
+
+    `ask` is called on another thread, for the photographs.
+    """
     if not _places.acquire(blocking=False):
         raise Refusal(f"{MOST_ORDERS} other PDFs are being made; try again in a minute", 503)
     pdf: Future[bytes] = Future()
     # Python waits for an executor's threads at exit, so a service could not stop until every PDF was done.
-    threading.Thread(target=_fulfil, args=(report, pdf), name="pdf", daemon=True).start()
+    threading.Thread(target=_fulfil, args=(report, ask, pdf), name="pdf", daemon=True).start()
     return pdf
 
 
-def _fulfil(report: Report, pdf: Future[bytes]) -> None:
+def _fulfil(report: Report, ask: Ask | None, pdf: Future[bytes]) -> None:
     try:
-        pdf.set_result(_render_in_turn(report))
+        pdf.set_result(_render_in_turn(report, ask))
     except Exception as error:
         pdf.set_exception(error)
 
 
-def _render_in_turn(report: Report) -> bytes:
+def _render_in_turn(report: Report, ask: Ask | None) -> bytes:
     try:
         with _turn:
-            return render_pdf(report)
+            return render_pdf(report, ask)
     finally:
         _places.release()

@@ -14,6 +14,7 @@ from watchclock_shared.time.durations import SECOND
 from ..asking import Ask
 from .content import content_of
 from .legible import legible
+from .photographs import photographs_of
 
 TIME_LIMIT_SECONDS = 60
 TYPESETTER = Path(__file__).with_name("typeset.py")
@@ -22,14 +23,16 @@ log = logging.getLogger("pdf")
 
 
 def render_pdf(report: Report, ask: Ask | None = None) -> bytes:
-    """Blocks its thread for seconds. A service calls `queue.order_pdf` instead."""
+    """Blocks its thread for seconds. `ask` fetches photographs, so a report with none can do without."""
+    photographs = json.dumps(photographs_of(report, ask) if ask else {})
     content = json.dumps(_as_json(content_of(report)), ensure_ascii=False)
+    lines = f"{content}\n{photographs}".encode()
     created_seconds = report.as_of // SECOND
     # -P keeps this folder off the module path, where our `queue.py` would hide Python's own.
     command = [sys.executable, "-P", str(TYPESETTER), str(created_seconds)]
     try:
         finished = subprocess.run(
-            command, input=content.encode(), capture_output=True, timeout=TIME_LIMIT_SECONDS, check=True
+            command, input=lines, capture_output=True, timeout=TIME_LIMIT_SECONDS, check=True
         )
     except subprocess.TimeoutExpired:
         raise Refusal(

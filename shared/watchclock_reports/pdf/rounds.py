@@ -10,6 +10,7 @@ from watchclock_shared.messages.rounds import Round, RoundVerdict
 from watchclock_shared.text.labels import ROUND_WORDS
 
 from .. import round_words
+from ..reason_words import on_duty, reasons
 from ..round_evidence import round_evidence
 from ..round_words import CellClass
 from ..words import from_to, isolated
@@ -73,6 +74,7 @@ class NotDoneRow:
     verdict: RoundVerdict | None
     verdict_words: str
     points: str
+    reasons: list[str]
     evidence: list[str]
 
 
@@ -140,12 +142,15 @@ def _sheets(grid: Grid, figures: RouteFigures, zone: tzinfo) -> list[GridSheet]:
 
 def _grid_row(round: GridRound, part: slice, zone: tzinfo) -> GridRow:
     drawn = round_words.drawn_cells(round, zone)[part]
+    who = [round_words.who_walked(round, zone), *on_duty(round)]
+    if round.verdict in ("done", None):
+        who += reasons(round, zone)  # those of the others are under "Rounds not done"
     return GridRow(
         times=round_words.round_times(round.opens_at, round.due_at, zone),
         verdict=round.verdict,
         verdict_words=ROUND_WORDS[round.verdict],
         notes=round_words.round_notes(round),
-        who=round_words.who_walked(round, zone),
+        who=" ".join(filter(None, who)) or None,
         cells=[kind for kind, _ in drawn],
         visits=[time for _, time in drawn] if len(drawn) <= MOST_COLUMNS_WITH_TIMES else None,
     )
@@ -158,5 +163,6 @@ def _not_done_row(round: Round, zone: tzinfo) -> NotDoneRow:
         verdict=round.verdict,
         verdict_words=ROUND_WORDS[round.verdict],
         points=f"{round.visited:,} of {len(round.points):,} points",
-        evidence=round_evidence(round, zone),
+        reasons=reasons(round, zone),
+        evidence=[*on_duty(round), *round_evidence(round, zone)],
     )

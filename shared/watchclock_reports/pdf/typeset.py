@@ -1,4 +1,4 @@
-"""Runs Typst: JSON on standard input, a PDF on standard output.
+"""Runs Typst: two lines of JSON on standard input, the content and its photographs, and a PDF on output.
 
 This is a program, never to be imported by a service. Typst takes hundreds of MiB for a long report and keeps
 them in its caches, so only the end of its process gives them back. It writes no file and needs no home.
@@ -13,7 +13,8 @@ _TEMPLATE = Path(__file__).parent / "template" / "report.typ"
 
 
 def main() -> None:
-    compiler = typst.Compiler(_TEMPLATE, sys_inputs={"content": sys.stdin.buffer.read().decode()})
+    content, photographs = sys.stdin.buffer.read().decode().split("\n")
+    compiler = typst.Compiler(_TEMPLATE, sys_inputs={"content": content, "photographs": photographs})
     try:
         # Tags for screen readers would make a month's report nearly five times the size.
         pdf = compiler.compile(format="pdf", timestamp=int(sys.argv[1]), pdf_tags=False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..vocabulary import BlindCause, Cause, CheckpointRule
+from .activity import DailyActivity, ReleasedEntry
 from .doings import Action, VisitView
 from .evidence import From, Lapse, Mute, To
 from .guard_report import ChangedVerdict, GuardFigures, GuardName, GuardRound
@@ -105,9 +106,13 @@ class Report:
     `routes` counts every round that opened in the period. On a large site, `grids` and `rounds_not_done` have
     only the worst. `route` is the one that the report was narrowed to, if it was.
 
-    From `people` on, all is empty unless some visit on the site names someone. `guard` is the id of the one
-    who was asked for. That narrows `guards`, `changed_verdicts` and `actions`, fills `visits` and
-    `guard_rounds`, and changes no figure of the site's. Those lists have the latest, if there are many.
+    From `people` to `guard_rounds`, all is empty unless some visit on the site names someone. `guard` is
+    the id of the one who was asked for. That narrows `guards`, `changed_verdicts`, `actions` and `entries`,
+    fills `visits` and `guard_rounds`, and changes no figure of the site's. Long lists of what people did
+    have the latest.
+
+    `entries` are those that were released. `daily` is there for a period of up to a day, on a site that
+    keeps shifts or releases entries. No part holds a note on an alert, or a reason that was kept back.
     """
 
     site: str
@@ -139,4 +144,6 @@ class Report:
     actions: list[Action] = field(default_factory=list)
     visits: list[VisitView] = field(default_factory=list)
     guard_rounds: list[GuardRound] = field(default_factory=list)
+    entries: list[ReleasedEntry] = field(default_factory=list)
+    daily: DailyActivity | None = None
     next: None = None

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from watchclock_shared.messages import queries as q
+from watchclock_shared.messages.activity import AskAwaitingRelease
 from watchclock_shared.messages.metrics import AskSiteMetrics
 from watchclock_shared.messages.openings import AskOpenings
 from watchclock_shared.messages.people import AskSeenBadges
@@ -21,6 +22,7 @@ from .board import board, critical
 from .metrics import site_metrics
 from .openings import openings
 from .report import report
+from .report_activity import awaiting_release
 from .snapshot import Snapshot
 
 Q = TypeVar("Q", bound=Question[Any])
@@ -62,6 +64,7 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("history", AskTimeline, timeline.timeline)
     answer("history", AskVisits, timeline.visits)
     answer("history", AskChoices, timeline.choices)
+    answer("history", AskAwaitingRelease, awaiting_release)
     answer("report", q.AskReport, report)
     for query in (*book.QUERIES, *shifts.QUERIES, *sent_reports.QUERIES):
         answer(*query)

@@ -8,7 +8,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.queries import AskReport
 from watchclock_shared.messages.report import FORMULA, Figures, Outage, Report
-from watchclock_shared.messages.round_report import RouteMute
+from watchclock_shared.messages.round_report import Grid, RouteMute
 from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.time.spans import Span, clip
 
@@ -22,11 +22,13 @@ from ..rules.figures import (
     total,
     unwatched_times,
 )
+from ..rules.for_the_client import alert_without_notes, without_withheld_reasons
 from ..rules.heat_map import heat_map
 from ..rules.round_figures import total_of_routes
 from ..rules.schedule import Schedule, Terms
 from ..rules.sight import BLIND_CAUSES, PHONES
 from .outages import any_depend_on_phones, device_name
+from .report_activity import daily_activity, released_entries
 from .report_guards import GuardsInReport
 from .report_rounds import reported_rounds, routes_during
 from .report_scope import Scope, one_route, whole_site
@@ -45,6 +47,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     configured_at = min((schedule.terms[0].since for schedule in snapshot.schedules.values()), default=now)
     past = (max(start, configured_at), min(ask.end, now))
 
+    snapshot.reasons_and_duty.read_ahead(period)
     routes = routes_during(snapshot, period, ask.route)
     guards = GuardsInReport(snapshot, ask, period)
     rounds = reported_rounds(snapshot, period, routes, ask.whole_grids, show_to=guards.see_rounds)
@@ -53,7 +56,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     else:
         scope = one_route(snapshot, ask.route, routes[ask.route], period, past)
 
-    lapses = [snapshot.lapse(stored) for stored in scope.lapses]
+    lapses = [without_withheld_reasons(snapshot.lapse(stored)) for stored in scope.lapses]
     points = list(_checkpoints(snapshot, scope, period, past, lapses))
     totalled = making_up_the_total(points, has_routes=bool(routes))
     totalled_ids = {point.checkpoint for point in totalled}
@@ -70,6 +73,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     lapses.sort(key=lambda lapse: (lapse.due_at, lapse.checkpoint))
     mutes = [mute for mute in scope.evidence.mutes if mute.start < mute.end]
     outages = _outages(snapshot, scope, past, only_used=ask.route is not None)
+    entries = released_entries(snapshot, period, scope, ask.route, guards.chosen_id)
     made = Report(
         site=snapshot.site.settings.label,
         timezone=snapshot.site.zone.key,
@@ -82,18 +86,25 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         days=[] if has_no_compliance else heat_map(totalled, past, period, snapshot.site.zone, now),
         lapses=[lapse for lapse in lapses if fell_due_in(period, lapse)],
         carried_over=[lapse for lapse in lapses if is_carried_into(period, lapse, now)],
-        withdrawals=scope.withdrawals,
+        withdrawals=list(map(alert_without_notes, scope.withdrawals)),
         mutes=[mute for mute in mutes if not route_in(mute.checkpoint)],
         outages=sorted(outages, key=lambda outage: outage.start),
         unwatched=unwatched_times(totalled),
         route=ask.route,
         routes=rounds.routes,
         routes_total=total_of_routes(rounds.routes) if routes else None,
-        grids=rounds.grids,
-        rounds_not_done=rounds.not_done,
+        grids=[_with_reasons_and_duty(snapshot, grid) for grid in rounds.grids],
+        rounds_not_done=list(map(without_withheld_reasons, rounds.not_done)),
         route_mutes=list(_route_mutes(mutes)),
+        entries=entries,
+        daily=None if ask.guard else daily_activity(snapshot, period, ask.route, bool(entries)),
     )
     return guards.added_to(made, scope)
+
+
+def _with_reasons_and_duty(snapshot: Snapshot, grid: Grid) -> Grid:
+    rounds = map(snapshot.reasons_and_duty.added_to_round, grid.rounds)
+    return replace(grid, rounds=list(map(without_withheld_reasons, rounds)))
 
 
 def _checkpoints(

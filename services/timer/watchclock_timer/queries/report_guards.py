@@ -10,6 +10,7 @@ from watchclock_shared.messages.report import Report
 from watchclock_shared.messages.timeline import AlertFilter, Filter, Sort
 from watchclock_shared.time.spans import Span
 
+from ..rules.for_the_client import REPORTED_DEEDS, action_without_note
 from ..rules.guard_figures import GuardTally
 from ..rules.roster import Signature
 from ..rules.round_figures import Outcome
@@ -43,6 +44,10 @@ class GuardsInReport:
         self._late_rounds: list[Outcome] = []
         self._late_rounds_seen = 0
 
+    @property
+    def chosen_id(self) -> str | None:
+        return self._chosen.id if self._chosen else None
+
     def see_rounds(self, outcomes: list[Outcome]) -> None:
         named = [outcome for outcome in outcomes if outcome.counted.count.shares]
         for outcome in named:
@@ -59,13 +64,14 @@ class GuardsInReport:
             return report
         self._count_visits(scope)
         for signature, kind, count in self._snapshot.ledger.timeline.count_actions(self._search):
-            self._tally.add_actions(signature, kind, count)
+            if kind in REPORTED_DEEDS:
+                self._tally.add_actions(signature, kind, count)
         changed = self._weigh_late_scans(scope)
         rounds = sorted(self._tally.rounds_of_chosen, key=lambda round: round.opens_at)
         return replace(
             report,
             people=[GuardName(member.id, member.name) for member in self._roster.members],
-            guard=self._chosen.id if self._chosen else None,
+            guard=self.chosen_id,
             guards=self._tally.rows,
             changed_verdicts=changed,
             late_rounds_not_examined=self._late_rounds_seen - len(self._late_rounds),
@@ -101,7 +107,7 @@ class GuardsInReport:
 
     def _actions(self) -> list[Action]:
         found = self._latest("action", is_whole=self._ask.whole_list == "actions")
-        return [action_in(each.row) for each in found]
+        return [action_without_note(action_in(each.row)) for each in found if each.row.kind in REPORTED_DEEDS]
 
     def _visits(self) -> list[VisitView]:
         is_whole = self._ask.whole_list == "visits"

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from watchclock_shared.messages.shifts import GuardShift
-
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 

@@ -2,19 +2,22 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 from flask import Response
 from pydantic import Field
 
 from watchclock_reports import guard_spreadsheets
+from watchclock_reports.entry_spreadsheet import render_entries_csv
 from watchclock_reports.file_names import file_stem, name_part
 from watchclock_reports.guard_words import chosen_guard
 from watchclock_reports.spreadsheet import render_csv, render_lapses_csv, render_rounds_csv
+from watchclock_shared.bus.rpc import Rpc
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import commands
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.report import Report
 from watchclock_shared.messages.views import (
     Page,
@@ -29,6 +32,7 @@ from .acting import Confirmed, ReasonBody, confirm
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
 
+A = TypeVar("A")
 REPORT_SECONDS = 60
 _PDF_SECONDS = 300  # long enough for each of those that may be queued before it to take its full time
 _CSV_FORMATS = {
@@ -39,6 +43,7 @@ _CSV_FORMATS = {
     "visits-csv": guard_spreadsheets.render_visits_csv,
     "actions-csv": guard_spreadsheets.render_actions_csv,
     "late-scans-csv": guard_spreadsheets.render_late_scans_csv,
+    "entries-csv": render_entries_csv,
 }
 _WHOLE_LISTS: dict[str, Literal["visits", "actions"]] = {"visits-csv": "visits", "actions-csv": "actions"}
 
@@ -61,6 +66,7 @@ class ReportQuery(LapseFilter, Ranged):
         "visits-csv",
         "actions-csv",
         "late-scans-csv",
+        "entries-csv",
         "pdf",
     ] = "json"
 
@@ -126,8 +132,18 @@ def _render(report: Report, file_format: str) -> bytes:
         from watchclock_reports.pdf.queue import order_pdf  # most sites make a PDF only once a month
 
         # Not `off_the_loop`, whose few threads are needed by check-ins and sign-ins meanwhile.
-        pdf = order_pdf(report)
+        pdf = order_pdf(report, partial(_ask_from_thread, context().web.host.rpc))
         if not event_for(pdf).wait(_PDF_SECONDS):
             raise Refusal("The PDF is taking too long; try a shorter period", 503)
         return pdf.result()
     return off_the_loop(partial(_CSV_FORMATS[file_format], report))
+
+
+def _ask_from_thread(rpc: Rpc, question: Question[A]) -> A:
+    """Unlike `ask`, it blocks its thread, and needs no request."""
+    answer = rpc.ask("timer", question)
+    try:
+        return answer.result(SEARCH_SECONDS)
+    except TimeoutError:
+        answer.cancel()
+        raise Refusal("Watchclock's timer is not answering, so the PDF could not be made", 503) from None

@@ -6,15 +6,18 @@ from datetime import date
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_reports import compliance, guard_words, remarks, round_words, words
+from watchclock_reports import activity_words, compliance, guard_words, remarks, round_words, words
 from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.activity import AskAwaitingRelease
 from watchclock_shared.messages.queries import AskReport
 from watchclock_shared.text.withdrawals import say_withdrawal
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
+from watchclock_shared.vocabulary import outranks
 
+from ..access.callers import caller
 from ..access.roles import needs
 from ..api.inputs import read_query
 from ..api.reporting import REPORT_SECONDS
@@ -66,6 +69,8 @@ def _report(
         "late-scans": made.changed_verdicts,
         "actions": made.actions,
         "visits": made.visits,
+        "entries": made.entries,
+        "log": activity_words.log(made),
         "his-rounds": made.guard_rounds,
         **{f"grid-{grid.route}": grid.rounds for grid in made.grids},
     }
@@ -79,6 +84,8 @@ def _report(
         whole_site=_parameters(period, route, guard=None),
         guard=guard,
         guard_words=guard_words,
+        activity_words=activity_words,
+        awaiting_release=_awaiting_release(period),
         route=route,
         chosen=wanted.chosen,
         typed={"from": _as_typed(start), "to": _as_typed(end)},
@@ -90,6 +97,13 @@ def _report(
         rfc3339=rfc3339,
         day_name=_day_name,
     )
+
+
+def _awaiting_release(period: Span) -> int:
+    """Only for those who can release them, since a viewer may be the client."""
+    if not outranks(caller().role, "supervisor"):
+        return 0
+    return ask(AskAwaitingRelease(*period), seconds=REPORT_SECONDS)
 
 
 def _parameters(period: Span, route: str | None, guard: str | None) -> dict[str, str]:

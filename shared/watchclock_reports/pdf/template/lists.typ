@@ -20,6 +20,12 @@
 
 #let verdict-styles = (missed: alarm, unverified: bold, excused: faint)
 
+// A guard's own words come first, and are larger than the evidence.
+#let reasons-and-evidence(judged) = (
+  ..judged.reasons.map(entry),
+  ..judged.evidence.map(sentence => entry(sentence, style: detail)),
+)
+
 #let verdict-and-gap(lapse) = (
   entry(lapse.verdict_words, style: verdict-styles.at(lapse.verdict)),
   entry(lapse.length, style: small),
@@ -37,7 +43,7 @@
   cells: lapse => (
     (..captioned(lapse.checkpoint, lapse.due), ..lapse.notes.map(note => entry(note, style: small))),
     verdict-and-gap(lapse),
-    lapse.evidence.map(sentence => entry(sentence, style: detail)),
+    reasons-and-evidence(lapse),
   ),
 )
 

@@ -3,6 +3,7 @@
 // Typst prints a string as it is, so what a user typed stays text as long as nothing here calls `eval`.
 // Import no package (`@preview/...`) either, because Typst would fetch it from the network.
 
+#import "activity.typ": daily, occurrence-book
 #import "checkpoints.typ": checkpoints, jobs, welfare-checks
 #import "fonts.typ": families, missing-fonts-notice, spell-out, unprintable
 #import "glossary.typ": glossary
@@ -18,17 +19,19 @@
 #context {
   let missing = unprintable(sys.inputs.content)
   let data = json(bytes(spell-out(sys.inputs.content, missing)))
+  let photographs = json(bytes(sys.inputs.photographs))
 
   set text(font: families(data.han_region))
   show: report-pages.with(data.summary)
 
   let has-rounds = data.rounds != none
-  title-lines(data.summary)
+  title-lines(data.summary, data.daily != none)
   if data.summary.not_begun != none {
     block(above: 5mm, text(size: 12pt, data.summary.not_begun))
   } else if data.summary.guard != none {
     // The site's verdicts are left out, since under one person's name they would read as his.
     one-guard(data.guards)
+    occurrence-book(data.entries, photographs)
   } else if has-rounds {
     rounds-summary(data.rounds)
   } else if data.has_compliance {
@@ -36,6 +39,7 @@
   }
   missing-fonts-notice(missing)
   if data.summary.not_begun == none and data.summary.guard == none {
+    daily(data.daily)
     if has-rounds {
       routes(data.rounds)
       for sheet in data.rounds.sheets { round-grid(sheet) }
@@ -48,6 +52,7 @@
     if data.has_compliance { checkpoints(data.checkpoints) }
     jobs(data.checkpoints)
     welfare-checks(data.checkpoints)
+    occurrence-book(data.entries, photographs)
     if data.guards != none {
       guards(data.guards)
       changed-verdicts(data.guards)

@@ -55,7 +55,9 @@
   (faint(round.times), [#style(round.verdict_words)#notes], across(round.cells.enumerate().map(cell)))
   if round.who != none {
     let who = text(size: 6.5pt, wrapped(round.who, text-width - times-width))
-    ([], grid.cell(colspan: 2, inset: (bottom: 1.4mm), who))
+    // With many reasons it could be taller than a page, and its end would then be lost.
+    let breakable = round.who.len() > 2000
+    (grid.cell(breakable: breakable)[], grid.cell(colspan: 2, breakable: breakable, inset: (bottom: 1.4mm), who))
   }
 }
 

@@ -1,6 +1,6 @@
 // The rounds: the headline, each route's counts, and the evidence for those that were not done.
 
-#import "lists.typ": captioned, listing, verdict-styles
+#import "lists.typ": captioned, listing, reasons-and-evidence, verdict-styles
 #import "style.typ": *
 #import "table.typ": column, entry, ruled-table
 
@@ -58,6 +58,6 @@
   cells: round => (
     captioned(round.route, round.times),
     (entry(round.verdict_words, style: verdict-styles.at(round.verdict)), entry(round.points, style: small)),
-    round.evidence.map(sentence => entry(sentence, style: detail)),
+    reasons-and-evidence(round),
   ),
 )

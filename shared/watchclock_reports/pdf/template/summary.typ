@@ -3,10 +3,10 @@
 #import "fitting.typ": wrapped
 #import "style.typ": *
 
-#let title-lines(data) = {
+#let title-lines(data, is-daily) = {
   let site-size = if data.site.clusters().len() < 80 { 21pt } else { 14pt }
   let unfinished = if data.is_unfinished [The period was not yet over.]
-  block(below: 0mm, bold(size: 10pt, fill: grey)[Patrol report])
+  block(below: 0mm, bold(size: 10pt, fill: grey)[Patrol report#if is-daily [ and daily activity report]])
   block(spacing: 0mm, bold(size: site-size, wrapped(data.site, text-width)))
   if data.route != none {
     block(spacing: 0mm, text(size: 12pt)[Only the route #bold(wrapped(data.route, text-width))])
