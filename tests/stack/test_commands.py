@@ -118,6 +118,17 @@ def test_the_demo_is_lived_in_and_touches_no_real_site(install):
     assert [each["verdict"] for each in week if each["verdict"] != "done"] == ["unverified", "missed"]
     assert [each["flags"] for each in week if each["flags"]] == [["late"]]
     assert {point["verdict"] for point in under_way["points"]} == {"visited", None}
+    assert "ambulance" in str(next(each for each in week if each["verdict"] == "missed")["reasons"])
+    *_, outgoing, on_duty = session.get(f"{site.web}/api/v1/shifts").json()["items"]
+    assert "lift engineer" in outgoing["note"]
+    assert "1 note" in on_duty["handover"]
+    assert on_duty["to"] is None
+    lamp, _, gate = session.get(f"{site.web}/api/v1/entries").json()["items"]
+    assert lamp["released"]
+    assert gate["open"]
+    assert session.get(f"{site.web}/api/v1/entries/3/photos/1").headers["Content-Type"] == "image/jpeg"
+    [sent] = eventually(lambda: session.get(f"{site.web}/api/v1/sent-reports").json()["items"], 30)
+    assert session.get(f"{site.web}/api/v1/sent-reports/{sent['id']}/pdf").content.startswith(b"%PDF")
     eventually(lambda: "The phone buzzes" in site.log.read_text())
     site.processes["demo"].send_signal(signal.SIGINT)
     assert site.processes["demo"].wait(30) == 0

@@ -46,6 +46,7 @@ class Box:
     def run(self) -> None:
         click.echo("  A missed patrol: nobody has been to East Corner, and Loading Bay looks overdue too.")
         click.echo("  A round: the guard is part of the way through the Building round, and walks on.")
+        click.echo("  The book: History has a handover, and a broken gate that is still an open incident.")
         self._walk_on()
         for device in self._site.device:
             self._repeat(device, {"kind": "heartbeat"}, first_seconds=0, every_seconds=10)

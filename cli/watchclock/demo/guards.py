@@ -10,12 +10,12 @@ from ..simulation.rehearsal import check_in
 
 WELFARE_CHECK = "welfare"
 SAYS_OK_EVERY = 40 * MINUTE  # so that it is never even due soon
-_SHIFT = 12 * HOUR
+SHIFT = 12 * HOUR
 
 
 def guard_at(site: Site, at: int) -> Key:
     """Each guard is a key in the site file, with which the demo scans as that guard."""
-    return site.keys[at // _SHIFT % len(site.keys)]
+    return site.keys[at // SHIFT % len(site.keys)]
 
 
 def guards_check_in(site: Site, point: Checkpoint, at: int) -> Record:

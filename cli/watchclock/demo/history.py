@@ -22,6 +22,7 @@ from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
 from ..simulation.rehearsal import Rehearsal
 from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in
+from .paperwork import Paperwork
 from .walks import walks
 
 PATROL_EVERY = 45 * MINUTE
@@ -60,6 +61,9 @@ def live_a_week(site: Site, data: Path, now: int) -> dict[str, int]:
         (now - DAY, staff.excuse),
     ]
     moments += [(at, partial(staff.do, at, chore)) for at, chore in chores if not off <= at <= back]
+    for at, chore in Paperwork(rehearsal, site, now).chores():
+        done_at = back + SECOND if off <= at <= back else at  # it waits for the power
+        moments.append((done_at, partial(staff.do, done_at, chore)))
     for _, happen in sorted(moments, key=lambda moment: moment[0]):
         happen()
     # A little past now, so that the moment in which the real services start is not blind.

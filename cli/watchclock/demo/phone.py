@@ -1,4 +1,4 @@
-"""A stand-in for a phone, which prints the pushes that it gets."""
+"""A stand-in for a phone and for the client's mailbox, which prints what it gets."""
 
 import json
 import threading
@@ -10,7 +10,8 @@ import click
 class _Phone(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         push = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        click.echo(f"  The phone buzzes: {push['title']}")
+        what_happens = "The client is sent a PDF" if self.path == "/client" else "The phone buzzes"
+        click.echo(f"  {what_happens}: {push['title']}")
         self.send_response(200)
         self.end_headers()
 
