@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from watchclock_shared.messages.reasons import GiveRoundReason
-
 from watchclock_shared.messages.book import AskEntryWritten, ReleaseEntry, WriteEntry
 from watchclock_shared.messages.handover import AskHandover
+from watchclock_shared.messages.reasons import GiveRoundReason
 from watchclock_shared.messages.rounds import AskRounds
 from watchclock_shared.messages.shifts import AcceptedHandover, SignOff, SignOn
 from watchclock_shared.site.model import Site
@@ -65,9 +64,7 @@ class Paperwork:
         self._write("delivery", "lobby", "Two parcels for flat 7, left in the guard room.")
 
     def _report_the_gate(self) -> None:
-        text = (
-            "The gate hangs off its top hinge and will not lock. Nobody seen. Coned off until it is mended."
-        )
+        text = "The gate hangs off its top hinge and will not lock. Nobody seen. Coned off for now."
         self._write("incident", "north-gate", text, broken_gate())
 
     def _give_a_reason(self) -> None:
