@@ -41,6 +41,7 @@ def test_links_lead_somewhere(page):
         model.Alarm,
         model.Watcher,
         model.Target,
+        model.ScheduledReport,
         model.Key,
     ],
 )

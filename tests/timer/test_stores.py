@@ -2,12 +2,16 @@
 
 import pytest
 
+from watchclock_shared.messages.book import Entry
 from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.sent_reports import ReportReceipt
+from watchclock_shared.messages.shifts import GuardShift
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.rules.lapses import make_lapse
+from watchclock_timer.rules.reasons import Subject
 from watchclock_timer.rules.round_counts import Count, Counted
 from watchclock_timer.rules.routes import Expected
 from watchclock_timer.rules.schedule import Gap
@@ -46,6 +50,27 @@ WRITE_THEN_READ = {
     "actions": (lambda s: s.add(ACTION), lambda s: s.about_alert("1-a", 9)),
     "answers": (lambda s: s.add("id", Answer(), 1), lambda s: s.get("id")),
     "set_aside": (lambda s: s.add("alarms", 1, "{}"), lambda s: s.holds_any_for("alarms")),
+    "entries": (
+        lambda s: s.add(
+            Entry(number=1, category="note", text="Hi", by="Ann", happened_at=1, written_at=1, received_at=1),
+            "key",
+        ),
+        lambda s: s.latest_with_key("key"),
+    ),
+    "shifts": (
+        lambda s: s.put(GuardShift(number=1, by="Ann", by_id="person:a", start=1)),
+        lambda s: s.during((0, 9)),
+    ),
+    "reasons": (
+        lambda s: s.add(Subject("east", (1, 5)), author="Ann", author_id=None, reason="Flood", at=6),
+        lambda s: s.during((0, 9)),
+    ),
+    "sent_reports": (
+        lambda s: s.mark_sent(
+            ReportReceipt(id="a", report="r", name="R", start=1, end=2, sent_at=3, to="x"), False
+        ),
+        lambda s: s.newest_first(1),
+    ),
     "watchers": (lambda s: s.put("certs", WatcherState(1)), lambda s: s.some(["certs"]) or s.get("certs")),
 }
 
@@ -58,7 +83,10 @@ def ledger(tmp_path, held):
 
 
 def test_every_table_is_tried(ledger):
-    assert {getattr(ledger, name).table for name in WRITE_THEN_READ} == set(SCHEMA.metadata.tables.values())
+    tried = {getattr(ledger, name).table.name for name in WRITE_THEN_READ}
+    assert tried == SCHEMA.metadata.tables.keys() - {
+        "entry_photos"
+    }  # the entries' store writes those at once
     assert all(isinstance(getattr(ledger, name), Store) for name in WRITE_THEN_READ)
 
 
