@@ -90,7 +90,8 @@ class Stack(ExitStack):
         for server in self._servers.values():
             self.callback(server.close)
         self._announcement = Every(Clock(), 10 * SECOND)
-        Loop("site watch").start(self._keep_house)
+        # It stops first, or a chore would open a database that had just been closed.
+        self.callback(Loop("site watch").start(self._keep_house).stop, lambda: None, _CLOSE_SECONDS)
         # The objects made so far last as long as the process, so the garbage collector may skip them.
         gc.collect()
         gc.freeze()
