@@ -55,6 +55,22 @@ def test_the_handover_has_all_that_the_last_shift_left(guarded):
         assert words in page
 
 
+def test_the_handover_gives_the_reason_beside_each_verdict(guarded):
+    web = guarded(BOX, checkpoint("gate"), route_points(), route(every="1h")).until("90m")
+    for path in ("lapses", "rounds"):
+        web.api(f"{path}/{web.items(path)[0]['id']}/reason", "POST", json={"reason": f"Why, of {path}"})
+    page = web.signed_in("Ben").get("/shift").text
+    assert "Why, of lapses" in page
+    assert "Why, of rounds" in page
+
+
+def test_the_handover_leads_to_the_open_incidents_that_it_has_no_room_for(guarded):
+    web = guarded()
+    for number in range(11):
+        web.api("entries", "POST", json={"text": f"Break-in {number}", "category": "incident"})
+    assert '<a href="/history/entries?open=1">And 1 more' in web.signed_in("Ben").get("/shift").text
+
+
 def test_accepting_takes_over_only_the_cleared_alerts_that_were_shown(guarded):
     web = guarded(BOX, checkpoint("east"), checkpoint("west")).until("70m").visit("east").until("71m")
     aisha = web.signed_in("Aisha")
