@@ -41,6 +41,15 @@ def test_an_incident_is_written_released_corrected_and_closed(site):
     assert not site.api("entries/1/release", "DELETE", "supervisor").json["released"]
 
 
+def test_a_correction_that_names_another_place_leaves_the_old_entrys_alert(website):
+    site = website(device(), checkpoint(), checkpoint("west", threshold="9h")).until("70m")
+    [alert] = site.items("alerts", rule="patrol")
+    write(site, alert=alert["id"])
+    assert write(site, corrects=1).json["alert"] == alert["id"]
+    moved = write(site, corrects=1, checkpoint="west").json
+    assert (moved["checkpoint"], moved["alert"]) == ("west", None)
+
+
 def test_a_photograph_is_kept_small_upright_and_stripped(site):
     exif = Image.Exif()
     exif[0x0112] = 6  # taken sideways

@@ -101,6 +101,9 @@ def _with_subject(context: Context, entry: Entry, command: WriteEntry) -> Entry:
     if command.checkpoint:
         with _blaming("checkpoint"):
             checkpoint = place_named(command.checkpoint, ledger.schedules.all).checkpoint
+        if checkpoint != entry.checkpoint:
+            # A correction that names another place is no longer about the old entry's alert.
+            entry = replace(entry, alert=None)
         entry = replace(entry, checkpoint=checkpoint, about=ledger.schedules[checkpoint].latest.name)
     if command.alert:
         with _blaming("alert"):

@@ -100,10 +100,11 @@
     if (isCorrection) {
       part("h2").textContent = "Write a correction";
       part("[data-when]").textContent = "When, if that was wrong too";
+      field.checkpoint.options[0].text = "As it was";
     }
     for (const name of ["category", "checkpoint"]) offer(field[name], draft.fields[name]);
     for (const [name, value] of Object.entries(draft.fields)) field[name].value = value;
-    if (subject.length) part("[data-place]").hidden = true;
+    if (subject.length && !isCorrection) part("[data-place]").hidden = true;
     else offerCheckpoints(field.checkpoint);
     complain(draft.hadPhotos ? "Your words were kept. Choose the photographs again." : "");
     keep();
