@@ -28,10 +28,13 @@ from .pages.account import account
 from .pages.ack_link import ack_link
 from .pages.alert import alert_page
 from .pages.book import book
+from .pages.first_run import first_run
 from .pages.frame import frame_variables
 from .pages.history import history
+from .pages.importing import importing
 from .pages.labels import labels
 from .pages.login import login
+from .pages.new_sources import new_sources
 from .pages.patrol import patrol
 from .pages.people import people
 from .pages.phones import phones
@@ -40,6 +43,8 @@ from .pages.round import round_page
 from .pages.sent_reports import sent_reports
 from .pages.setup import setup
 from .pages.shifts import shifts
+from .pages.site_forms import site_forms
+from .pages.versions import versions
 from .pages.wall import wall
 from .pages.welcome import welcome
 from .picture_files import PictureFiles
@@ -66,6 +71,11 @@ _BLUEPRINTS = (
     phones,
     labels,
     patrol,
+    versions,
+    importing,
+    new_sources,
+    first_run,
+    site_forms,
     sent_reports,
     shifts,
     book,
