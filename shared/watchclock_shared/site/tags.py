@@ -1,16 +1,15 @@
 """Tags: making one, what its label holds, and whether the site's `url` is fit to be printed."""
 
-import secrets
 import socket
-import string
 from ipaddress import IPv4Address, IPv6Address
 from urllib.parse import urlsplit
 
 from .model import Site
+from .tokens import new_token
 
 
 def new_tag() -> str:
-    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
+    return new_token()
 
 
 def label_url(site: Site, tag: str) -> str:
