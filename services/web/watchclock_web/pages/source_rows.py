@@ -7,7 +7,8 @@ from watchclock_shared.messages.queries import Source
 from watchclock_shared.site.model import Checkpoint, Site
 from watchclock_shared.vocabulary import fold
 
-from .lines_to_paste import kinds_sent, lines_to_paste, unused_id
+from .lines_to_paste import lines_to_paste, unused_id
+from .source_defaults import kinds_sent
 
 
 @dataclass(frozen=True)
