@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import Source
 from watchclock_shared.site.draft import Draft
+from watchclock_shared.site.examples import EXAMPLE_POINTS
 from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Checkpoint, Site
 from watchclock_shared.vocabulary import fold
@@ -143,7 +144,8 @@ def _attach(unnamed: Unnamed, point: Checkpoint, draft: Draft) -> None:
 def _add(unnamed: Unnamed, naming: Naming, draft: Draft) -> None:
     site = draft.site
     defaults = unnamed.defaults
-    checkpoint_id = id_from_name(naming.name, site.checkpoint)
+    # History belongs to the id, and a real North Gate must not inherit that of the starter's example.
+    checkpoint_id = id_from_name(naming.name, {*site.checkpoint, *EXAMPLE_POINTS})
     keys: dict[str, object] = {
         "id": checkpoint_id,
         "name": naming.name,
