@@ -53,42 +53,74 @@ class Traits:
     """It tells of something that is already over."""
     someone_must_be_found: bool = False
     """Its detail says where he was last, so even a digest gives that."""
+    in_clients_log: bool = False
+    """It is about guarding the site, or about our being blind to it, so the client's daily log lists it."""
     in_ledger: bool = True
     """Otherwise it is only a push, which the notifier makes up when the timer cannot."""
 
 
 TRAITS: dict[Rule, Traits] = {
-    "patrol": Traits(label="Patrol", severity_varies=True, about_checkpoint=True, takes_late_evidence=True),
-    "post": Traits(label="Post", severity_varies=True, about_checkpoint=True, takes_late_evidence=True),
+    "patrol": Traits(
+        label="Patrol",
+        in_clients_log=True,
+        severity_varies=True,
+        about_checkpoint=True,
+        takes_late_evidence=True,
+    ),
+    "post": Traits(
+        label="Post",
+        in_clients_log=True,
+        severity_varies=True,
+        about_checkpoint=True,
+        takes_late_evidence=True,
+    ),
     "job": Traits(label="Job", severity_varies=True, about_checkpoint=True, guard_stops_escalation=True),
-    "round": Traits(label="Round", severity_varies=True),
+    "round": Traits(label="Round", in_clients_log=True, severity_varies=True),
     "welfare": Traits(
         label="Welfare check",
+        in_clients_log=True,
         someone_must_be_found=True,
         severity="critical",
         severity_varies=True,
         about_checkpoint=True,
         takes_late_evidence=True,
     ),
-    "panic": Traits(label="Panic button", someone_must_be_found=True, severity="critical"),
-    "unstaffed": Traits(label="Nobody on duty"),
-    "event": Traits(label="Camera event", severity_varies=True, guard_stops_escalation=True),
+    "panic": Traits(
+        label="Panic button", in_clients_log=True, someone_must_be_found=True, severity="critical"
+    ),
+    "unstaffed": Traits(label="Nobody on duty", in_clients_log=True),
+    "event": Traits(
+        label="Camera event", in_clients_log=True, severity_varies=True, guard_stops_escalation=True
+    ),
     "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
     "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),
     "device_silent": Traits(
-        label="Device silent", about_device=True, severity="critical", guard_stops_escalation=True
+        label="Device silent",
+        in_clients_log=True,
+        about_device=True,
+        severity="critical",
+        guard_stops_escalation=True,
     ),
     "device_clock": Traits(label="Device clock", about_device=True, guard_stops_escalation=True),
-    "device_unreadable": Traits(label="Device unreadable", about_device=True, guard_stops_escalation=True),
-    "system_off": Traits(label="System off", guard_stops_escalation=True, ends_when_acknowledged=True),
-    "ingest_down": Traits(label="Not listening", severity="critical", guard_stops_escalation=True),
-    "web_down": Traits(label="Not taking scans", severity="critical", guard_stops_escalation=True),
+    "device_unreadable": Traits(
+        label="Device unreadable", in_clients_log=True, about_device=True, guard_stops_escalation=True
+    ),
+    "system_off": Traits(
+        label="System off", in_clients_log=True, guard_stops_escalation=True, ends_when_acknowledged=True
+    ),
+    "ingest_down": Traits(
+        label="Not listening", in_clients_log=True, severity="critical", guard_stops_escalation=True
+    ),
+    "web_down": Traits(
+        label="Not taking scans", in_clients_log=True, severity="critical", guard_stops_escalation=True
+    ),
     "timer_down": Traits(label="Not judging", severity="critical", in_ledger=False),
     "disk_low": Traits(label="Disk low", guard_stops_escalation=True),
     "clock_wrong": Traits(label="Computer's clock", guard_stops_escalation=True),
     "rule_failed": Traits(label="Fault in Watchclock", severity="critical"),
 }
 CHECKPOINT_RULES = [rule for rule, traits in TRAITS.items() if traits.about_checkpoint]
+CLIENTS_LOG_RULES = [rule for rule, traits in TRAITS.items() if traits.in_clients_log]
 LEDGER_RULES = [rule for rule, traits in TRAITS.items() if traits.in_ledger]
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from tests.support.photos import jpeg
-from tests.support.sites import START, route, tagged
+from tests.support.sites import START, job, route, tagged, watcher
 from tests.web.test_history import by
 from tests.web.test_reasons import post
 from tests.web.test_report_by_guard import page, pdf, report, rows
@@ -105,6 +105,13 @@ def test_a_day_has_a_log_in_order_and_a_month_has_none(morning):
     expected = ["signed on", "Night: done", "Night: missed", "Alert", "Broken gate", "signed off"]
     assert sorted(expected, key=log.index) == expected
     assert report(morning).json["daily"] is None
+
+
+def test_the_log_leaves_out_alerts_that_are_not_about_guarding(website):
+    it = website(tagged(), job(threshold="10m"), watcher(silent_after="10m"))
+    by(it, "Aisha", "person:aisha", SignOn).until("100m")
+    assert {alert["rule"] for alert in it.items("alerts")} == {"patrol", "job", "watcher_silent"}
+    assert [alert["rule"] for alert in report(it, **TODAY).json["daily"]["alerts"]] == ["patrol"]
 
 
 def test_a_route_or_a_guard_has_only_its_own_entries(morning):

@@ -1,5 +1,7 @@
 """Gathers the released entries for the patrol report, and what the log of a shift or a day needs."""
 
+from dataclasses import replace
+
 from watchclock_shared.messages.activity import AskAwaitingRelease, DailyActivity, ReleasedEntry
 from watchclock_shared.messages.book import Entry
 from watchclock_shared.messages.rounds import route_of
@@ -8,6 +10,7 @@ from watchclock_shared.messages.views import Alert
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span
+from watchclock_shared.traits import CLIENTS_LOG_RULES
 
 from ..rules.for_the_client import logged_alert, released_entry, time_on_duty
 from .report_scope import Scope
@@ -49,6 +52,7 @@ def daily_activity(
     if not (shifts or has_entries or site.settings.staffed or is_sent_daily):
         return None
     search = search_for(snapshot, Filter(route=route, start=start, end=end), AlertFilter())
+    search = replace(search, only_rules=CLIENTS_LOG_RULES)
     newest_first = snapshot.ledger.timeline.find("alert", search, past=None, limit=MOST_ALERTS + 1)
     alerts = [decode(Alert, found.row.data) for found in reversed(newest_first[:MOST_ALERTS])]
     return DailyActivity(

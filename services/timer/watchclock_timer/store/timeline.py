@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, o
 from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.messages.timeline import SORTS, AlertFilter, EntryFilter, Sort
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS
+from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS, Rule
 from watchclock_shared.vocabulary import fold
 
 from ..rules.places import Place
@@ -57,6 +57,7 @@ class Search:
     alerts: AlertFilter
     has_phones: bool  # whether any checkpoint has ever been visited with one
     entries: EntryFilter = field(default_factory=EntryFilter)
+    only_rules: list[Rule] | None = None  # of alerts
     mutes_as_actions: bool = False  # History shows the mute itself instead
 
 
@@ -179,6 +180,8 @@ def _find_alerts(search: Search) -> _Source:
             wanted.append(_alerts.end == FOREVER)  # this follows from the status, but it has an index
     if search.alerts.rule:
         wanted.append(_alerts.rule == search.alerts.rule)
+    if search.only_rules is not None:
+        wanted.append(_alerts.rule.in_(search.only_rules))
     if search.alerts.text:
         wanted.append(_alerts.title.icontains(search.alerts.text, autoescape=True))
     return _Source(table=tables.alerts, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)
