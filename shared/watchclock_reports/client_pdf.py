@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.queries import AskReport
+from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.sent_reports import Latecomers
 
 from .asking import Ask
 from .covering_note import covering_note
@@ -27,10 +29,14 @@ def client_pdf(ask: Ask, site_id: str, start: int, end: int) -> ClientPdf:
     It blocks for seconds, so call it on a worker thread, where it also calls `ask`. A `Refusal` says why
     there is no PDF.
     """
-    report = ask(AskReport(start, end))
+    return pdf_of_report(ask, site_id, ask(AskReport(start, end)), Latecomers())
+
+
+def pdf_of_report(ask: Ask, site_id: str, report: Report, late: Latecomers) -> ClientPdf:
+    """As `client_pdf`, with a section for what came too late for earlier reports."""
     return ClientPdf(
-        content=render_pdf(report, ask),
+        content=render_pdf(report, ask, late),
         file_name=file_stem(site_id, (report.start, report.end), ZoneInfo(report.timezone)) + ".pdf",
         title=f"Patrol report: {report.site}, {period(report)}",
-        summary=covering_note(report),
+        summary=covering_note(report, late),
     )

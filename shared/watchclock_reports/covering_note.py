@@ -2,6 +2,7 @@
 
 from watchclock_shared.messages.report import Figures, Report
 from watchclock_shared.messages.round_report import RouteFigures
+from watchclock_shared.messages.sent_reports import Latecomers
 
 from .compliance import say_compliance
 from .remarks import has_compliance
@@ -9,7 +10,7 @@ from .round_words import headline
 from .words import period
 
 
-def covering_note(report: Report) -> str:
+def covering_note(report: Report, late: Latecomers) -> str:
     lines = [f"{report.site}, {period(report)} ({report.timezone})."]
     if rounds := report.routes_total:
         lines.append(f"Rounds: {headline(rounds)} ({_verdicts(rounds)}).")
@@ -19,6 +20,12 @@ def covering_note(report: Report) -> str:
         lines.append(f"Compliance: {figure}. Visits: {total.visits:,}. Lapses: {_verdicts(total)}.")
     if report.entries:
         lines.append(f"Entries from the occurrence book: {len(report.entries):,}.")
+    if late.entries:
+        lines.append(f"Earlier entries, released since the last report: {len(late.entries):,}.")
+    if late.reasons:
+        lines.append(
+            f"Reasons given since the last report, for earlier rounds or lapses: {len(late.reasons):,}."
+        )
     return "\n".join(lines)
 
 

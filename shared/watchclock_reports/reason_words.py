@@ -2,7 +2,7 @@
 
 from datetime import tzinfo
 
-from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.messages.evidence import GuardReason, Lapse
 from watchclock_shared.messages.round_report import GridRound
 from watchclock_shared.messages.rounds import Round
 
@@ -17,7 +17,8 @@ def on_duty(judged: Judged) -> list[str]:
 
 
 def reasons(judged: Judged, zone: tzinfo) -> list[str]:
-    return [
-        f"Reason given by {isolated(each.author)} on {when(each.at, zone)}: “{isolated(each.reason)}”."
-        for each in judged.reasons
-    ]
+    return [say_reason(each, zone) for each in judged.reasons]
+
+
+def say_reason(given: GuardReason, zone: tzinfo) -> str:
+    return f"Reason given by {isolated(given.author)} on {when(given.at, zone)}: “{isolated(given.reason)}”."

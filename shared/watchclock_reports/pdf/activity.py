@@ -8,9 +8,11 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.messages.activity import ReleasedEntry
 from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.sent_reports import Latecomers, LateReason
 from watchclock_shared.text.times import say_time
 
 from .. import activity_words as said
+from ..reason_words import say_reason
 from ..words import isolated, stamp
 from .lists import Listing, latest_rows
 
@@ -28,6 +30,13 @@ class EntryRow:
     remarks: list[str]
     lines: list[str]
     photos_left_out: str | None
+
+
+@dataclass
+class LateReasonRow:
+    name: str
+    due: str
+    reason: str
 
 
 @dataclass
@@ -51,28 +60,43 @@ class Daily:
     log: Listing[LogRow]
 
 
-def printed_entries(report: Report) -> list[ReleasedEntry]:
-    """The latest, as many as can be typeset in good time."""
-    return _latest_within(report.entries[-MOST_ENTRIES:], MOST_CHARACTERS, lambda entry: len(entry.text))
+def printed_entries(report: Report, late: Latecomers) -> list[ReleasedEntry]:
+    """As many as can be typeset in good time. Latecomers get room first, and then the latest."""
+    entries = [*report.entries, *late.entries]
+    return _latest_within(entries[-MOST_ENTRIES:], MOST_CHARACTERS, lambda entry: len(entry.text))
 
 
-def pictured_entries(report: Report) -> list[ReleasedEntry]:
+def pictured_entries(printed: list[ReleasedEntry]) -> list[ReleasedEntry]:
     """Those whose photographs are printed. More would make each too small to show anything."""
-    with_photos = [entry for entry in printed_entries(report) if entry.photos]
+    with_photos = [entry for entry in printed if entry.photos]
     return _latest_within(with_photos, MOST_PHOTOS, lambda entry: entry.photos)
 
 
-def entries_of(report: Report) -> Listing[EntryRow]:
+def entries_of(
+    report: Report, entries: list[ReleasedEntry], printed: list[ReleasedEntry]
+) -> Listing[EntryRow]:
+    """`entries` are those of one section, and `printed` those that have room in the whole PDF."""
     zone = ZoneInfo(report.timezone)
-    printed = printed_entries(report)
-    pictured = {entry.number for entry in pictured_entries(report)}
+    with_room = {entry.number for entry in printed}
+    pictured = {entry.number for entry in pictured_entries(printed)}
+    rows = [_entry_row(each, each.number in pictured, zone) for each in entries if each.number in with_room]
     left_out = None
-    if len(printed) < len(report.entries):
+    if len(rows) < len(entries):
         left_out = (
-            f"These are the latest {len(printed):,} of {len(report.entries):,} entries. "
+            f"These are the latest {len(rows):,} of {len(entries):,} entries. "
             "The CSV of entries has them all."
         )
-    return Listing([_entry_row(entry, entry.number in pictured, zone) for entry in printed], left_out)
+    return Listing(rows, left_out)
+
+
+def late_reasons_of(report: Report, late: Latecomers) -> Listing[LateReasonRow]:
+    zone = ZoneInfo(report.timezone)
+
+    def row(each: LateReason) -> LateReasonRow:
+        due = f"{'Round' if each.is_for_round else 'Visit'} due {stamp(each.due_at, zone)}"
+        return LateReasonRow(isolated(each.name), due, say_reason(each.reason, zone))
+
+    return latest_rows(late.reasons, row, if_empty="")
 
 
 def daily_of(report: Report) -> Daily | None:

@@ -7,9 +7,10 @@ text and the looks. To add a section, add a field here and a function that `temp
 from dataclasses import dataclass
 
 from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.sent_reports import Latecomers
 
 from ..remarks import has_compliance, has_lapses
-from .activity import Daily, EntryRow, daily_of, entries_of
+from .activity import Daily, EntryRow, LateReasonRow, daily_of, entries_of, late_reasons_of, printed_entries
 from .checkpoints import Checkpoints, checkpoints_of
 from .guards import Guards, guards_of
 from .heat_map import HeatMap, heat_map_of
@@ -56,9 +57,12 @@ class Content:
     outages: Listing[OutageRow]
     daily: Daily | None
     entries: Listing[EntryRow]
+    late_entries: Listing[EntryRow]
+    late_reasons: Listing[LateReasonRow]
 
 
-def content_of(report: Report) -> Content:
+def content_of(report: Report, late: Latecomers) -> Content:
+    printed = printed_entries(report, late)
     return Content(
         han_region=_HAN_REGIONS.get(report.timezone, _SIMPLIFIED_CHINESE),
         summary=summary_of(report),
@@ -74,5 +78,7 @@ def content_of(report: Report) -> Content:
         mutes=mutes_of(report),
         outages=outages_of(report),
         daily=daily_of(report),
-        entries=entries_of(report),
+        entries=entries_of(report, report.entries, printed),
+        late_entries=entries_of(report, late.entries, printed),
+        late_reasons=late_reasons_of(report, late),
     )

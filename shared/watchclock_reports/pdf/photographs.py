@@ -6,8 +6,8 @@ from math import sqrt
 
 from PIL import Image
 
+from watchclock_shared.messages.activity import ReleasedEntry
 from watchclock_shared.messages.book import AskEntryPhoto
-from watchclock_shared.messages.report import Report
 
 from ..asking import Ask
 from .activity import pictured_entries
@@ -18,12 +18,12 @@ _LONGEST_SIDE = 1200
 _QUALITY = 65
 
 
-def photographs_of(report: Report, ask: Ask) -> dict[int, list[dict[str, object]]]:
+def photographs_of(printed: list[ReleasedEntry], ask: Ask) -> dict[int, list[dict[str, object]]]:
     """By the entry's number, as the template takes them.
 
     They are fetched one at a time, so only one is ever on the bus or in memory at its full size.
     """
-    entries = pictured_entries(report)
+    entries = pictured_entries(printed)
     bytes_left = BYTES_FOR_ALL
     photos_left = sum(entry.photos for entry in entries)
     found: dict[int, list[dict[str, object]]] = {}

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.report import Report
+from watchclock_shared.messages.sent_reports import Latecomers
 from watchclock_shared.time.durations import SECOND
 
 from ..asking import Ask
+from .activity import printed_entries
 from .content import content_of
 from .legible import legible
 from .photographs import photographs_of
@@ -22,10 +24,11 @@ TYPESETTER = Path(__file__).with_name("typeset.py")
 log = logging.getLogger("pdf")
 
 
-def render_pdf(report: Report, ask: Ask | None = None) -> bytes:
+def render_pdf(report: Report, ask: Ask | None = None, late: Latecomers | None = None) -> bytes:
     """Blocks its thread for seconds. `ask` fetches photographs, so a report with none can do without."""
-    photographs = json.dumps(photographs_of(report, ask) if ask else {})
-    content = json.dumps(_as_json(content_of(report)), ensure_ascii=False)
+    late = late or Latecomers()
+    photographs = json.dumps(photographs_of(printed_entries(report, late), ask) if ask else {})
+    content = json.dumps(_as_json(content_of(report, late)), ensure_ascii=False)
     lines = f"{content}\n{photographs}".encode()
     created_seconds = report.as_of // SECOND
     # -P keeps this folder off the module path, where our `queue.py` would hide Python's own.

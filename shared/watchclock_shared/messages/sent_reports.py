@@ -1,10 +1,13 @@
 """What the notifier, the timer and the web service say about reports that send themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from .activity import ReleasedEntry
 from .commands import Command, PushResult
+from .evidence import GuardReason
 from .question import Paging, Question
+from .report import Report
 from .views import Page
 from .wire import Instant
 
@@ -36,6 +39,46 @@ class AskNextReports(Question[list[NextReport]]):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class LateReason:
+    name: str  # of the route or the checkpoint
+    is_for_round: bool  # or else for a lapse
+    due_at: Instant
+    reason: GuardReason
+
+
+@dataclass(frozen=True, slots=True)
+class Latecomers:
+    """What belongs to periods that a `[[report]]` has already sent, and was in none of its reports."""
+
+    entries: list[ReleasedEntry] = field(default_factory=list)
+    reasons: list[LateReason] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """The numbers of the entries and reasons that one report deals with, so that no later one does."""
+
+    entries: list[int] = field(default_factory=list)
+    reasons: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ReportToSend:
+    report: Report
+    latecomers: Latecomers
+    carried: Carried
+
+
+@dataclass
+class AskReportToSend(Question[ReportToSend]):
+    """One question for all three parts, so that a release cannot fall between them."""
+
+    report: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ReportDraft:
     """A report that is ready to go."""
 
@@ -48,6 +91,7 @@ class ReportDraft:
     file_name: str
     pdf_base64: str
     last_withholding: int = 0  # as it was before the PDF was made
+    carried: Carried = field(default_factory=Carried)
 
 
 @dataclass

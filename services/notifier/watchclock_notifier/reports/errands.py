@@ -7,7 +7,13 @@ from typing import Any, TypeVar
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.sent_reports import AskReportDraft, KeepReportDraft, NextReport, ReportDraft
+from watchclock_shared.messages.sent_reports import (
+    AskReportDraft,
+    AskReportToSend,
+    KeepReportDraft,
+    NextReport,
+    ReportDraft,
+)
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import ScheduledReport
 from watchclock_shared.time.durations import DAY
@@ -36,17 +42,21 @@ class Errands:
 
     def make_draft(self, report: ScheduledReport, due: NextReport) -> None:
         """The ledger has the PDF before it is sent, so every try sends the same one."""
-        mail = self._make(due.start, due.end)
+        from watchclock_reports.client_pdf import pdf_of_report  # most sites never need it
+
+        to_send = self._ask(AskReportToSend(report.id, due.start, due.end))
+        made = pdf_of_report(self._ask, self._host.site.id, to_send.report, to_send.latecomers)
         draft = ReportDraft(
             id=self._host.rpc.new_id(),
             report=report.id,
             start=due.start,
             end=due.end,
-            title=mail.title,
-            summary=covering_text(mail.text, due, report),
-            file_name=mail.file_name,
-            pdf_base64=b64encode(mail.pdf).decode(),
+            title=made.title,
+            summary=covering_text(made.summary, due, report),
+            file_name=made.file_name,
+            pdf_base64=b64encode(made.content).decode(),
             last_withholding=due.last_withholding,
+            carried=to_send.carried,
         )
         self._ask(KeepReportDraft(draft, **signed(self._host)))
 
@@ -55,16 +65,12 @@ class Errands:
         return Mail(draft.title, draft.summary, draft.file_name, b64decode(draft.pdf_base64))
 
     def make_test(self, author: str) -> Mail:
-        now = self._host.clock.now()
-        mail = self._make(now - DAY, now)
-        text = f"{author} sent this to check that reports reach you. It covers the last 24 hours."
-        return Mail(f"Test: {mail.title}", f"{text}\n\n{mail.text}", mail.file_name, mail.pdf)
-
-    def _make(self, start: int, end: int) -> Mail:
         from watchclock_reports.client_pdf import client_pdf  # most sites never need it
 
-        made = client_pdf(self._ask, self._host.site.id, start, end)
-        return Mail(made.title, made.summary, made.file_name, made.content)
+        now = self._host.clock.now()
+        made = client_pdf(self._ask, self._host.site.id, now - DAY, now)
+        text = f"{author} sent this to check that reports reach you. It covers the last 24 hours."
+        return Mail(f"Test: {made.title}", f"{text}\n\n{made.summary}", made.file_name, made.content)
 
     def _ask(self, question: Question[A]) -> A:
         future = self._host.rpc.ask("timer", question)

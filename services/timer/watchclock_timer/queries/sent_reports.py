@@ -11,6 +11,7 @@ from watchclock_shared.site.model import ScheduledReport
 
 from ..rules import sent_reports as rules
 from .base import Queries
+from .report_to_send import report_to_send
 from .snapshot import Snapshot
 
 
@@ -76,6 +77,7 @@ def sent_pdf(snapshot: Snapshot, ask: messages.AskSentPdf) -> SentPdf:
 
 QUERIES: Queries = [
     ("history", messages.AskNextReports, next_reports),
+    ("report", messages.AskReportToSend, report_to_send),
     ("history", messages.AskReportDraft, draft),
     ("history", messages.AskSentReports, page_of_sent),
     ("history", messages.AskSentPdf, sent_pdf),

@@ -27,6 +27,7 @@ from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
 
+from ..rules.latecomers import Item
 from ..rules.roster import Signature
 from . import tables
 from .base import Store
@@ -127,6 +128,14 @@ class EntryStore(Store):
         if released_only:
             wanted.append(_entries.released_at.is_not(None))
         return self._read(*wanted)
+
+    def releases(self, span: Span) -> list[Item]:
+        """Of those that happened in that time. It reads no text, so it is quick over years."""
+        start, end = span
+        query = select(_entries.number, _entries.happened_at, _entries.released_at).where(
+            _entries.happened_at >= start, _entries.happened_at < end, _entries.released_at.is_not(None)
+        )
+        return [Item(*row) for row in self._execute(query.order_by(_entries.happened_at, _entries.number))]
 
     def open_incidents(self) -> list[Entry]:
         """In order of number."""

@@ -5,10 +5,12 @@ from dataclasses import asdict, fields
 
 from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text, delete, func, select, update
 
-from watchclock_shared.messages.sent_reports import ReportDraft, ReportReceipt, SentPdf, SentReport
+from watchclock_shared.messages.sent_reports import Carried, ReportDraft, ReportReceipt, SentPdf, SentReport
+from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
 
+from ..rules.latecomers import Mailed
 from . import tables
 from .base import Store
 
@@ -31,6 +33,7 @@ sent_reports = Table(
     Column("title", Text),
     Column("summary", Text),
     Column("file_name", Text),
+    Column("carried", LargeBinary),  # JSON; null if it went after the backup that the ledger came from
     Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
 )
 
@@ -52,7 +55,7 @@ class SentReportStore(Store):
         self._drop_drafts(draft.report)
         row = asdict(draft)
         pdf = b64decode(row.pop("pdf_base64"))
-        self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf})
+        self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf, "carried": encode(draft.carried)})
 
     def usable_draft(self, report: str, start: int) -> tuple[str, int] | None:
         """Its id and its period's end. A draft is of no use once something in it may have been withheld."""
@@ -104,6 +107,16 @@ class SentReportStore(Store):
             query = query.where(_reports.number < last_read)
         rows = self._execute(query.order_by(_reports.number.desc()).limit(limit))
         return [SentReport(**row._mapping) for row in rows]
+
+    def mailed(self, report: str) -> list[Mailed]:
+        """One that went under a wrong clock is left out, since another replaces it."""
+        query = select(_reports.start, _reports.end, _reports.sent_at, _reports.carried).where(
+            ~_IS_DRAFT, ~_reports.misdated, _reports.report == report
+        )
+        return [
+            Mailed((start, end), sent_at, decode(Carried, carried) if carried else None)
+            for start, end, sent_at, carried in self._execute(query)
+        ]
 
     def pdf(self, sent_id: str) -> SentPdf | None:
         query = select(_reports.file_name, _reports.pdf).where(~_IS_DRAFT, _reports.id == sent_id)

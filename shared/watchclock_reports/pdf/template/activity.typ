@@ -1,7 +1,7 @@
 // The occurrence book's released entries, and for a shift or a day who was signed on and the log.
 
 #import "fitting.typ": wrapped
-#import "lists.typ": listing
+#import "lists.typ": captioned, listing
 #import "style.typ": *
 #import "table.typ": column, entry
 
@@ -53,8 +53,26 @@
 )
 
 // `photographs` has a list for each entry with any, by its number.
-#let occurrence-book(data, photographs) = if data.rows != () {
+#let occurrence-book(data, photographs) = if data.rows != () or data.left_out != none {
   heading[Occurrence book]
   left-out(data.left_out)
   for row in data.rows { book-entry(row, photographs.at(row.number, default: ())) }
+}
+
+// Only a report that sends itself has these.
+#let latecomers(entries, reasons, photographs) = {
+  if entries.rows != () {
+    heading[Released since the last report]
+    lead-in(faint[These entries are about earlier periods, whose reports had already been sent.])
+    left-out(entries.left_out)
+    for row in entries.rows { book-entry(row, photographs.at(row.number, default: ())) }
+  }
+  if reasons.rows != () {
+    listing(
+      [Reasons given since the last report],
+      reasons,
+      columns: (column([Route or checkpoint], 62mm), column([Reason], 116mm)),
+      cells: row => (captioned(row.name, row.due), (entry(row.reason),)),
+    )
+  }
 }

@@ -3,7 +3,7 @@
 // Typst prints a string as it is, so what a user typed stays text as long as nothing here calls `eval`.
 // Import no package (`@preview/...`) either, because Typst would fetch it from the network.
 
-#import "activity.typ": daily, occurrence-book
+#import "activity.typ": daily, latecomers, occurrence-book
 #import "checkpoints.typ": checkpoints, jobs, welfare-checks
 #import "fonts.typ": families, missing-fonts-notice, spell-out, unprintable
 #import "glossary.typ": glossary
@@ -53,6 +53,7 @@
     jobs(data.checkpoints)
     welfare-checks(data.checkpoints)
     occurrence-book(data.entries, photographs)
+    latecomers(data.late_entries, data.late_reasons, photographs)
     if data.guards != none {
       guards(data.guards)
       changed-verdicts(data.guards)

@@ -1,0 +1,80 @@
+"""The report for a `[[report]]` to send, with what came too late for those that it sent before."""
+
+from watchclock_shared.messages.queries import AskReport
+from watchclock_shared.messages.rounds import route_of
+from watchclock_shared.messages.sent_reports import (
+    AskReportToSend,
+    Carried,
+    Latecomers,
+    LateReason,
+    ReportToSend,
+)
+from watchclock_shared.time.spans import Span
+
+from ..rules.for_the_client import released_entry
+from ..rules.latecomers import Item, never_mailed, reported_so_far
+from ..rules.reasons import StoredReason
+from ..rules.sent_reports import when_in_site_file
+from .report import report
+from .routes import judged
+from .snapshot import Snapshot
+
+
+def report_to_send(snapshot: Snapshot, ask: AskReportToSend) -> ReportToSend:
+    ledger = snapshot.ledger
+    book = ledger.entries
+    made = report(snapshot, AskReport(ask.start, ask.end))
+    mailed = ledger.sent_reports.mailed(ask.report)
+    state = when_in_site_file(ledger.report_states.get(ask.report), snapshot.now)
+    earlier = reported_so_far(mailed, state.added_at, ledger.head.kept_since, ask.start)
+
+    late_entries = never_mailed(book.releases(earlier), mailed, lambda carried: carried.entries)
+
+    reasons = _readable_reasons(snapshot, earlier)
+    items = [Item(number, each.subject.span[0], each.reason.at) for number, each in reasons.items()]
+    late_reasons = never_mailed(items, mailed, lambda carried: carried.reasons)
+    # A lapse that ran on into this period is in the report itself, with its reasons.
+    shown = {reason.number for lapse in (*made.carried_over, *made.lapses) for reason in lapse.reasons}
+    explained = [_with_subject(snapshot, reasons[number]) for number in late_reasons if number not in shown]
+
+    return ReportToSend(
+        report=made,
+        latecomers=Latecomers(
+            entries=[
+                released_entry(book.get(number), is_released=lambda other: book.get(other).released)
+                for number in late_entries
+            ],
+            reasons=list(filter(None, explained)),
+        ),
+        carried=Carried(
+            entries=[*late_entries, *(entry.number for entry in made.entries)],
+            reasons=[*late_reasons, *_readable_reasons(snapshot, (ask.start, ask.end))],
+        ),
+    )
+
+
+def _readable_reasons(snapshot: Snapshot, period: Span) -> dict[int, StoredReason]:
+    """By number. A reason belongs to the period in which its round opened, or its lapse fell due."""
+    start, end = period
+    return {
+        each.reason.number: each
+        for each in snapshot.ledger.reasons.during(period)
+        if start <= each.subject.span[0] < end and each.reason.withheld_at is None
+    }
+
+
+def _with_subject(snapshot: Snapshot, stored: StoredReason) -> LateReason | None:
+    """None if late evidence has left nothing for it to explain."""
+    about = stored.subject.about
+    if about in snapshot.schedules:
+        lapses = snapshot.ledger.lapses.overlapping_at([about], stored.subject.span)
+        if not lapses:
+            return None
+        name = snapshot.schedules[about].latest.name
+        return LateReason(name=name, is_for_round=False, due_at=lapses[0].lapse.due_at, reason=stored.reason)
+    route = route_of(about)
+    counted = snapshot.route(route).find(about) if route in snapshot.ledger.plans.all else None
+    if counted is None:
+        return None
+    round = judged(snapshot, counted)
+    return LateReason(name=round.name, is_for_round=True, due_at=round.due_at, reason=stored.reason)
