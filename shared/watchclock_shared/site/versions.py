@@ -97,6 +97,10 @@ class SiteVersions:
             return content
         raise Refusal("That version of the site file is no longer kept", 404)
 
+    def last_good(self) -> bytes:
+        """The file that the services are using, while the real one has a mistake."""
+        return (self._data / LAST_GOOD).read_bytes()
+
     def files(self) -> list[Path]:
         """For a backup. Each copy comes before its note."""
         return sorted(self._folder.glob("[0-9]*"))
@@ -133,6 +137,10 @@ class SiteVersions:
         elif before != content:
             self._note_change(latest_id, before, site, content, unwatched)
         self.unsign()
+
+    def note_again(self, content: bytes, author: Author, line: str) -> None:
+        """For something that was done to the file, though what is in force stays the same."""
+        self._add(content, Version(id=self._new_id(), at=self._wall(), author=author, lines=[line]))
 
     def _note_change(
         self, latest_id: str, before: bytes, site: Site, content: bytes, unwatched: os.stat_result | None
