@@ -77,7 +77,7 @@ def test_nothing_is_printed_with_an_address_that_is_no_use_on_a_label(website, u
     assert "in the site file" in reply.text
     assert "-tag-" not in reply.text
     assert shown(reply) == []
-    assert why in site.api("/setup").text
+    assert "labels cannot be printed" in site.api("/setup").text
 
 
 def test_setup_leads_to_the_labels_only_if_there_are_tags(website):

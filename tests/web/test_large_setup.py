@@ -25,4 +25,6 @@ def test_many_devices_are_a_list_from_which_any_can_be_opened(website):
     site = website(*(device(f"camera-{number}") for number in range(210)))
     listing = site.api("/setup").text
     assert listing.count('href="/setup?device=') == 210
-    assert re.findall("/e/(camera-\\d+)", site.api("/setup?device=camera-209").text) == ["camera-209"]
+    assert re.findall("/setup/address/e/(camera-\\d+)", site.api("/setup?device=camera-209").text) == [
+        "camera-209"
+    ]

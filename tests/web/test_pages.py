@@ -34,6 +34,6 @@ def test_names_are_text_in_the_downloads(site):
     assert TRICKY in PdfReader(io.BytesIO(site.api("report?format=pdf").data)).pages[0].extract_text()
 
 
-def test_only_the_setup_page_holds_tokens(site):
+def test_no_page_holds_a_token(site):
     admin = site.signed_in("admin")
-    assert [path for path in PAGES if "-token-" in admin.get(path).text] == ["/setup"]
+    assert [path for path in PAGES if "-token-" in admin.get(path).text] == []

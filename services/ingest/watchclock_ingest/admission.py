@@ -17,6 +17,7 @@ from .formats.model import Request
 from .limits import RateLimit
 from .senders import Senders
 from .service import Ingest
+from .shared_addresses import has_proxy_headers
 
 Holder = TypeVar("Holder", Device, Checkpoint, Watcher)
 
@@ -40,11 +41,11 @@ class Admission:
             if not isinstance(holder, Checkpoint | Watcher):
                 self.note_refusal(refusals.WRONG_PATH if isinstance(holder, Device) else refusals.WRONG_TOKEN)
             raise Refusal("Unknown token for this path; copy the address from the Setup page", 401)
-        self.admit(holder, http.remote_addr or "")
+        self.admit(holder, http.remote_addr or "", has_proxy_headers(http.environ))
         return holder
 
-    def admit(self, holder: Device | Checkpoint | Watcher, address: str) -> None:
-        self.senders.note(holder, address)
+    def admit(self, holder: Device | Checkpoint | Watcher, address: str, by_proxy: bool = False) -> None:
+        self.senders.note(holder, address, by_proxy)
         try:
             self._limit.admit((type(holder), holder.id), self._host.clock.running())
         except Refusal as refusal:

@@ -14,6 +14,7 @@ from .pings import Pings
 from .receiver import Receiver
 from .replies import Replies
 from .service import Ingest
+from .supervision_offers import SupervisionOffers
 from .watcher_reports import WatcherReports
 
 _ANY_WRITE = ["GET", "POST", "PUT"]  # many devices can only send a GET
@@ -30,6 +31,7 @@ class _App(Flask):
 def create_app(ingest: Ingest) -> Flask:
     store = Commits(ingest).store
     admission = Admission(ingest, store)
+    SupervisionOffers(ingest, admission.senders)
     receiver = Receiver(ingest.host)
     replies = Replies(ingest.traffic)
     handlers = Handlers(ingest, admission, receiver, store, replies)

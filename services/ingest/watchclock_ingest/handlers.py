@@ -25,6 +25,7 @@ from .heard import heard_from, save_pictures
 from .receiver import Receiver
 from .replies import Replies
 from .service import Ingest
+from .shared_addresses import has_proxy_headers
 
 _CAUSES = {404: refusals.WRONG_PATH, 405: refusals.WRONG_METHOD}
 
@@ -72,7 +73,7 @@ class Handlers:
         if device is None or (_rest and not has_fixed_path(device, request.path)):
             return self._ask_for_login(now, stale, on_fixed_path=bool(_rest))
         self._refusals.note_login(device.id)
-        self._admission.admit(device, request.remote_addr or "")
+        self._admission.admit(device, request.remote_addr or "", has_proxy_headers(request.environ))
         return self._event(device, request, request.path)
 
     def refuse(self, error: Refusal | HTTPException) -> Response:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -28,19 +29,31 @@ class Senders:
         self._path = host.data / FILENAME
         self._tokens: dict[str, list[str]] = {}  # by device, the latest last
         self._addresses: dict[str, str] = {}  # by sender, where its last good token came from
+        self._behind_proxy: set[str] = set()  # the senders whose address there is a proxy's
         self._site: Site | None = None
         self._unsaved = False
         self._saver: gevent.Greenlet | None = None
         self._load()
         self._follow_site()
 
-    def note(self, sender: Device | Checkpoint | Watcher, address: str) -> None:
+    def note(self, sender: Device | Checkpoint | Watcher, address: str, by_proxy: bool) -> None:
         """It has given its present token from there."""
         self._follow_site()
         name = _name(sender)
-        if self._addresses.get(name) != address:
+        if self._addresses.get(name) != address or (name in self._behind_proxy) != by_proxy:
             self._addresses[name] = address
+            if by_proxy:
+                self._behind_proxy.add(name)
+            else:
+                self._behind_proxy.discard(name)
             self._save_soon()
+
+    def is_behind_proxy(self, device: Device) -> bool:
+        return _name(device) in self._behind_proxy
+
+    def users_by_address(self) -> Counter[Address]:
+        """How many senders each address is known for, by the site file or by their last requests."""
+        return Counter(address for sender in self._all() for address in self._addresses_of(sender))
 
     def tokens(self) -> Iterator[tuple[str, Device]]:
         """Present and former ones, but none that has since been given to someone else."""
@@ -56,13 +69,7 @@ class Senders:
         address = parse_address(caller)
         if address is None:
             return None
-        site = self._host.site
-        senders: list[Device | Checkpoint | Watcher] = [*site.devices, *site.checkpoints, *site.watchers]
-        there = [
-            sender
-            for sender in senders
-            if address in _declared_addresses(sender) or address == self._last_address(sender)
-        ]
+        there = [sender for sender in self._all() if address in self._addresses_of(sender)]
         if len(there) != 1 or not isinstance(there[0], Device):
             return None
         device = there[0]
@@ -71,9 +78,17 @@ class Senders:
             return device if address in declared else None
         return None if by_site_file_only or is_shared(address) else device
 
-    def _last_address(self, sender: Device | Checkpoint | Watcher) -> Address | None:
+    def last_address(self, sender: Device | Checkpoint | Watcher) -> Address | None:
         address = self._addresses.get(_name(sender))
         return parse_address(address) if address else None
+
+    def _all(self) -> list[Device | Checkpoint | Watcher]:
+        site = self._host.site
+        return [*site.devices, *site.checkpoints, *site.watchers]
+
+    def _addresses_of(self, sender: Device | Checkpoint | Watcher) -> set[Address]:
+        last = self.last_address(sender)
+        return _declared_addresses(sender) | ({last} if last else set())
 
     def _follow_site(self) -> None:
         """A device that is missing from the site file keeps its tokens, since it may be back in a moment."""
@@ -93,6 +108,7 @@ class Senders:
             saved = json.loads(self._path.read_bytes())
             self._tokens = dict(saved["tokens"])
             self._addresses = dict(saved["addresses"])
+            self._behind_proxy = set(saved.get("behind_proxy", []))
         except FileNotFoundError:
             pass
         except (OSError, ValueError, KeyError, TypeError):
@@ -106,7 +122,12 @@ class Senders:
     def _save_while_changing(self) -> None:
         while self._unsaved:
             self._unsaved = False
-            content = json.dumps({"tokens": self._tokens, "addresses": self._addresses}).encode()
+            saved = {
+                "tokens": self._tokens,
+                "addresses": self._addresses,
+                "behind_proxy": sorted(self._behind_proxy),
+            }
+            content = json.dumps(saved).encode()
             try:
                 off_the_loop(partial(write_whole, self._path, content))
             except OSError as error:

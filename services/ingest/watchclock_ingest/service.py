@@ -27,6 +27,7 @@ class Ingest:
 
     def __init__(self, host: Host, connect: Connect = accepts_connection, spawn: Spawn | None = None) -> None:
         self.host = host
+        self.connect = connect
         self.spool = Spool(host)
         self.pictures = PictureStore(host.data, host.clock.now)
         self.traffic = TrafficLog()

@@ -1,7 +1,7 @@
 """Addresses that many callers may have in common, and which so say nothing of who is calling."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from pathlib import Path
@@ -10,6 +10,7 @@ Address = IPv4Address | IPv6Address
 _THIS_COMPUTER = (ip_address("127.0.0.1"), ip_address("::1"))
 _DOCKER_DESKTOP = ip_network("192.168.65.0/24")
 _PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip"}
+_PROXY_KEYS = [f"HTTP_{name.upper().replace('-', '_')}" for name in _PROXY_HEADERS]
 
 
 def parse_address(text: str) -> Address | None:
@@ -28,6 +29,11 @@ def is_shared(address: Address) -> bool:
 
 def came_through_proxy(header_names: Iterable[str]) -> bool:
     return any(name.lower() in _PROXY_HEADERS for name in header_names)
+
+
+def has_proxy_headers(environ: Mapping[str, object]) -> bool:
+    """The same for a parsed request. Every event is asked this, so it does not list all the headers."""
+    return not environ.keys().isdisjoint(_PROXY_KEYS)
 
 
 @cache

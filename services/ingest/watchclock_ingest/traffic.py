@@ -9,7 +9,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import RequestNote, Traffic, WrongToken
 from watchclock_shared.site.model import Site
 
-from .formats.excerpt import excerpt
+from .formats.excerpt import excerpt, hide_secrets
 from .formats.model import Reading, Request
 
 # For each device. The sorts are counted apart, so that a stream of heartbeats cannot push out an event.
@@ -17,6 +17,7 @@ _KEPT = {"event": 8, "heartbeat": 2, "unreadable": 4, "link": 2}
 _BODY_BYTES = 8192
 _EVENTS_SHOWN = 10
 _ADDRESSES = 50
+_HEARTBEATS_TIMED = 6
 
 
 class _Event(NamedTuple):
@@ -47,6 +48,7 @@ class TrafficLog:
         self.replies: Counter[int] = Counter()  # by HTTP status
         self._seen: dict[tuple[str, str], deque[_Seen]] = {}  # by device and sort
         self._wrong: dict[str, WrongToken] = {}  # by address, the latest last
+        self._heartbeats: dict[str, deque[int]] = {}  # by device, when its latest arrived
 
     def note(self, device: str, request: Request, address: str, result: Reading | Refusal) -> None:
         if len(request.body) > _BODY_BYTES:
@@ -62,7 +64,12 @@ class TrafficLog:
                 for sighting in result.sightings[:_EVENTS_SHOWN]
             ]
             sort = "event" if kept else "heartbeat"
+        if sort == "heartbeat":
+            self._heartbeats.setdefault(device, deque(maxlen=_HEARTBEATS_TIMED)).append(request.arrival)
         self._keep(device, sort, _Seen(request, address, kept))
+
+    def heartbeats(self, device: str) -> list[int]:
+        return list(self._heartbeats.get(device, ()))
 
     def note_chatter(self, device: str, request: Request, address: str, words: str) -> None:
         """An MQTT message that could be read, and was no event."""
@@ -93,6 +100,8 @@ class TrafficLog:
                 requests.setdefault(device, []).extend(_note(seen, site) for seen in list(latest))
         for notes in requests.values():
             notes.sort(key=lambda note: -note.at)
+            for note in notes:
+                note.reading = hide_secrets(note.reading, site.secrets)  # a refusal may quote the request
         return Traffic(requests, list(self._wrong.values())[::-1])
 
 

@@ -60,6 +60,12 @@ def excerpt(request: Request, secrets: Iterable[str]) -> str:
     return _cut("\n".join(filter(None, lines)), _LONGEST)
 
 
+def hide_secrets(words: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        words = words.replace(secret, _HIDDEN)
+    return words
+
+
 def _censor(content: bytes, tokens: list[str]) -> str:
     shown = _BINARY.sub("[binary]", decode(content[:_SCANNED]))
     shown = _hide(_BASE64.sub("[base64]", shown)[:_SEARCHED], tokens)

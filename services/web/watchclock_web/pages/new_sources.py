@@ -127,7 +127,7 @@ def list_new_sources(most: int, by_hand: bool, find: str = "") -> Listing:
         total=len(found),
         waiting=waiting_for_a_source(sources, site) if found else [],
         watches=[
-            *((ON_ROUTE + route.id, f"Last on {route.label}") for route in site.routes),
+            *((ON_ROUTE + route.id, f"On {route.label}, as its last point") for route in site.routes),
             *((threshold, f"Every {words}") for threshold, words in THRESHOLDS.items()),
         ],
         trouble=trouble,

@@ -1,36 +1,35 @@
 """The Setup page: what an installer needs to connect a device and to see it work."""
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
-from urllib.parse import urlsplit
 
 from flask import Blueprint, render_template, request
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import (
-    LONGEST_PAGE,
-    AskCheckpoints,
     AskDevices,
     AskSources,
     AskTraffic,
     Source,
     Traffic,
 )
-from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.views import Page
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.site.examples import is_starter, spare_points
 from watchclock_shared.site.model import Device, Site
 from watchclock_shared.vocabulary import fold
 
 from ..access.roles import needs
 from ..context import ask, context
+from ..site_editor import site_editor
+from .setup_buttons import setup_buttons
+from .setup_facts import browsed_host, every_page, ingest_url, visited_checkpoints
 from .source_rows import SourceRow, source_rows
+from .still_unsafe import is_in_utc, still_unsafe
+from .supervision import supervision
 from .unhandled_kinds import unhandled_kinds
 
-T = TypeVar("T")
 setup = Blueprint("setup", __name__)
+setup.register_blueprint(setup_buttons)
+setup.register_blueprint(supervision)
 _DEVICES_IN_FULL = 5  # any more are a list, from which one is chosen
 _SOURCES_ON_A_PAGE = 20
 
@@ -58,15 +57,15 @@ def page() -> str:
     site = context().site
     beat = context().web.beat
     # This page is most needed when something is down, so what cannot be asked is left empty.
-    traffic = Traffic(requests={}, wrong_tokens=[])
+    traffic = None
     devices = {}
     sources = []
-    never_seen = []
+    visited = None
     with suppress(Refusal):
-        devices = {device.id: device for device in _every_page(AskDevices)}
+        devices = {device.id: device for device in every_page(AskDevices)}
         sources = ask(AskSources())
-        unseen = {point.id for point in _every_page(AskCheckpoints) if point.last_seen_at is None}
-        never_seen = [point for point in site.checkpoints if point.id in unseen]
+        visited = visited_checkpoints()
+    examples = [] if visited is None else spare_points(site, visited)
     listed = _listed(site, sources)
     in_full = len(listed) <= _DEVICES_IN_FULL
     if not in_full:
@@ -74,22 +73,28 @@ def page() -> str:
         listed.sort(key=lambda each: (each.device.id not in silent, not each.has_uncounted))
     with suppress(Refusal):
         traffic = ask(AskTraffic([each.device.id for each in listed] if in_full else []), "ingest")
-    host = urlsplit(request.host_url).hostname or "localhost"
     return render_template(
         "setup.html",
-        warnings=list(warnings(site)),
+        obstacle=site_editor().obstacle(),
+        unsafe=list(still_unsafe(site, examples)),
+        is_in_utc=is_in_utc(site),
+        is_starter=is_starter(site),
+        timer_answers=visited is not None,
         clock_question=beat.clock_question if beat else None,
-        ingest=_ingest_url(host),
-        is_local=host in ("localhost", "127.0.0.1", "::1"),
+        ingest=ingest_url(),
+        is_local=browsed_host() in ("localhost", "127.0.0.1", "::1"),
         devices=devices,
         listed=listed,
         in_full=in_full,
         is_large=len(site.devices) > _DEVICES_IN_FULL or len(sources) > _SOURCES_ON_A_PAGE,
         page_number=max(request.args.get("page", 1, type=int), 1),
         page_size=_SOURCES_ON_A_PAGE,
-        traffic=traffic,
+        traffic=traffic or Traffic(requests={}, wrong_tokens=[]),
+        ingest_answers=traffic is not None,
         unhandled=unhandled_kinds(sources, site),
-        never_seen=never_seen,
+        never_seen=[]
+        if visited is None
+        else [point for point in site.checkpoints if point.id not in visited],
         targets=targets,
         reports=reports,
     )
@@ -116,19 +121,3 @@ def _is_of_sort(row: SourceRow, sort: str | None) -> bool:
     if sort == "new":
         return row.lines is not None
     return True
-
-
-def _ingest_url(host: str) -> str:
-    if ":" in host:
-        host = f"[{host}]"  # an IPv6 address
-    return f"http://{host}:{context().ingest_port}"
-
-
-def _every_page(question: Callable[..., Question[Page[T]]]) -> Iterator[T]:
-    cursor = None
-    while True:
-        found = ask(question(limit=LONGEST_PAGE, cursor=cursor))
-        yield from found.items
-        cursor = found.next
-        if not cursor:
-            return

@@ -15,3 +15,14 @@
     for (const wait of [200, NOTIFIER_REPORTS_WITHIN]) setTimeout(redraw, wait);
   }).observe(document.getElementById("pushes"), { subtree: true, attributeFilter: ["aria-busy"] });
 }
+
+// A site that is left in UTC has its duty at the wrong hours, and only a browser knows where people are.
+{
+  const line = document.getElementById("wrong-zone");
+  const year = new Date().getFullYear();
+  const isElsewhere = [0, 6].some((month) => new Date(year, month, 1).getTimezoneOffset() !== 0);
+  if (line && isElsewhere) {
+    line.querySelector("[data-browser-zone]").textContent = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    line.hidden = document.getElementById("unsafe").hidden = false;
+  }
+}

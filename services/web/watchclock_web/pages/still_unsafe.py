@@ -1,0 +1,81 @@
+"""The Setup page's list of what is still unsafe, each with the way to mend it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from watchclock_shared.site.cautions import Caution, cautions
+from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.site.tags import why_labels_cannot_be_printed
+
+_SITE_FORM = "/setup/edit/site"
+_NAMED = 3  # of a longer list, the rest are only counted
+_UTC = {"UTC", "UCT", "GMT", "Universal", "Zulu"}
+
+
+@dataclass(frozen=True)
+class Unsafe:
+    words: str
+    button: str
+    path: str
+    is_post: bool = False  # whether the button does it at once, rather than leading to a form
+
+
+def still_unsafe(site: Site, examples: list[Checkpoint]) -> Iterator[Unsafe]:
+    """What concerns the whole site comes first, since there may be hundreds of cautions."""
+    if not site.targets:
+        words = "There is no target, so alerts reach the screen but no phone."
+        yield Unsafe(words, "Add a target", "/setup/edit/notify/new")
+    yield from _supervision(site)
+    yield from _address(site)
+    if not site.settings.deadman:
+        words = "There is no deadman, so nothing off site will notice if this computer dies."
+        yield Unsafe(words, "Set a deadman", _SITE_FORM)
+    if examples:
+        names = ", ".join(point.label for point in examples)
+        words = f"Nobody has checked in at the example points, so they raise false alerts: {names}."
+        yield Unsafe(words, "Remove them", "/setup/examples", is_post=True)
+    for caution in cautions(site):
+        yield Unsafe(caution.for_page, "Change", _form_for(caution))
+
+
+def is_in_utc(site: Site) -> bool:
+    """Only the browser knows whether that is wrong, so setup.js has the last word."""
+    return site.zone.key.removeprefix("Etc/") in _UTC
+
+
+def _supervision(site: Site) -> Iterator[Unsafe]:
+    names = [device.label for device in site.devices if not device.supervised]
+    if not names:
+        return
+    if len(names) == 1:
+        subject = f"{names[0]} is"
+    elif len(names) <= _NAMED:
+        subject = f"{', '.join(names[:-1])} and {names[-1]} are"
+    else:
+        subject = f"{len(names):,} devices are"
+    unproven = "lapses and skipped rounds" if site.routes else "lapses"
+    yield Unsafe(
+        f"{subject} unsupervised: a cut cable looks like a missed patrol, so {unproven} read “cannot tell”.",
+        "Supervise",
+        "/setup/supervision",
+    )
+
+
+def _address(site: Site) -> Iterator[Unsafe]:
+    obstacle = why_labels_cannot_be_printed(site)
+    if not obstacle:
+        return
+    labels = ", and labels cannot be printed" if site.tagged else ""
+    if site.settings.url:
+        why = obstacle.replace("the url in [site]", "it")
+        words = f"The address for phones is not fit for use{labels}: {why}."
+    else:
+        words = f"There is no address for phones, so pushes carry no link to acknowledge them with{labels}."
+    yield Unsafe(words, "Set the address", _SITE_FORM)
+
+
+def _form_for(caution: Caution) -> str:
+    if caution.entry_id:
+        return f"/setup/edit/{caution.table}/entry/{quote(caution.entry_id)}"
+    return f"/setup/edit/{caution.table}"

@@ -1,0 +1,132 @@
+"""Entries of a site file that are allowed, but are unlikely to do what was meant."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..traits import Rule
+from ..vendor_kinds import kinds_now
+from ..vocabulary import KINDS
+from .model import Checkpoint, Device, Site
+
+_NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
+_SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a person from other motion
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caution:
+    """It is worded twice: for someone who edits the file, and for someone who only sees forms."""
+
+    for_file: str
+    for_page: str
+    table: str  # where it is mended
+    entry_id: str | None = None
+
+
+def cautions(site: Site) -> Iterator[Caution]:
+    for target in site.targets:
+        if target.prompts and not site.routes:
+            yield Caution(
+                for_file=f'Target "{target.id}" asks for prompts, but there is no [[route]], '
+                "so it will get none.",
+                for_page=f"{target.label} asks for prompts, but there is no route, so it will get none.",
+                table="notify",
+                entry_id=target.id,
+            )
+    yield from _guards_calls_unheard(site)
+    for device in site.devices:
+        for point in site.checkpoints_on[device.id]:
+            yield from _unlikely_to_be_visited(point, device)
+    yield from _idle_duties(site)
+    yield from _misspelt_kinds(site)
+    yield from _brands_own_names(site)
+
+
+def never_sent(device: Device, sources: Sequence[str]) -> str | None:
+    """Why the device can never send any of these sources, or None if it can."""
+    numbered = any(re.fullmatch(r"main|(input|channel):.+", name) for name in sources)
+    if device.format in _NUMBERED_SOURCES and not numbered:
+        return f'a {device.format} device calls its sources "input:N", "channel:N" or "main"'
+    return None
+
+
+def _guards_calls_unheard(site: Site) -> Iterator[Caution]:
+    in_use: list[Rule] = ["panic"] if site.uses_phones else []
+    if any(point.rule == "welfare" for point in site.checkpoints):
+        in_use.append("welfare")
+    for rule in in_use:
+        if site.targets and not any(target.takes(rule, "critical") for target in site.targets):
+            yield Caution(
+                for_file=f"No [[notify]] target takes {rule} alerts, so they reach no phone. "
+                f'Add "{rule}" to the rules of one.',
+                for_page=f"No target takes {rule} alerts, so they reach no phone.",
+                table="notify",
+            )
+
+
+def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[Caution]:
+    unsent = {"input", "access"}  # a camera's channel sends what it sees, and neither of these is seen
+    if device.format in _SEE_NO_PERSON:
+        unsent.add("person")
+    on_channel = device.format in _NUMBERED_SOURCES and point.sources[0].startswith("channel:")
+    if why := never_sent(device, point.sources):
+        yield _about(point, f"can never be visited: {why}. Set its source to one of those.")
+    elif on_channel and set(point.listens_to) <= unsent:
+        yield _about(
+            point,
+            f"waits for {' or '.join(point.listens_to)}, which a {device.format} camera is unlikely to send. "
+            "Set its kinds to what the Setup page shows.",
+        )
+
+
+def _idle_duties(site: Site) -> Iterator[Caution]:
+    duties = [entry.duty for table in (site.checkpoints, site.routes, site.alarms) for entry in table]
+    if any(duty.on_holidays for duty in duties) and not site.holidays:
+        yield Caution(
+            for_file="A duty names holiday, but [site] lists none. "
+            "Add holidays = [2026-12-25] with your own dates.",
+            for_page="Some duty hours are for holidays, but the site lists no holiday.",
+            table="site",
+        )
+    for point in site.checkpoints:
+        if point.duty.lines and not point.threshold:
+            yield _about(point, "has no threshold, so its duty has no effect.")
+
+
+def _misspelt_kinds(site: Site) -> Iterator[Caution]:
+    used = {alarm.kind for alarm in site.alarms}
+    for checkpoint in site.checkpoints:
+        used.update(checkpoint.kinds or [])
+    for kind in sorted(used - KINDS):
+        for close in difflib.get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.75):
+            yield _about_kind(kind, f'The kind "{kind}" is not one of ours. Did you mean "{close}"?', site)
+
+
+def _brands_own_names(site: Site) -> Iterator[Caution]:
+    """A name out of the camera's manual matches nothing, if its events arrive as one of our kinds."""
+    used = [(point.device, kind) for point in site.checkpoints for kind in point.kinds or []]
+    used += [(alarm.device, alarm.kind) for alarm in site.alarms]
+    for only_on, name in dict.fromkeys(used):
+        formats = {device.format for device in site.devices if only_on in (None, device.id)}
+        for format in sorted(formats):
+            if kinds := kinds_now(format, name):
+                ours = " or ".join(f'"{kind}"' for kind in kinds)
+                words = f'A {format} device\'s "{name}" events arrive as {ours}. Write that in its place.'
+                yield _about_kind(name, words, site)
+
+
+def _about(point: Checkpoint, words: str) -> Caution:
+    return Caution(
+        for_file=f'Checkpoint "{point.id}" {words}',
+        for_page=f"{point.label} {words}",
+        table="checkpoint",
+        entry_id=point.id,
+    )
+
+
+def _about_kind(kind: str, words: str, site: Site) -> Caution:
+    for point in site.checkpoints:
+        if kind in (point.kinds or []):
+            return Caution(for_file=words, for_page=words, table="checkpoint", entry_id=point.id)
+    return Caution(for_file=words, for_page=words, table="alarm")

@@ -1,0 +1,79 @@
+"""The Setup page's list of what is still unsafe, and its hidden addresses."""
+
+import html
+import re
+
+import pytest
+
+from tests.support.sites import HEADER, checkpoint, device, job, tagged, target, token, watcher
+
+SAFE = HEADER + 'url = "http://guard-pc.test"\ndeadman = "http://deadman.test/secret"\n'
+
+
+def unsafe(site):
+    section = re.search('id="unsafe"(.*?)</section>', site.api("/setup").text, re.DOTALL)[1]
+    return [html.unescape(each) for each in re.findall("<p>(.*?)</p>", section)]
+
+
+def test_the_list_vanishes_when_all_is_well(website):
+    site = website(device(heartbeat="30s"), checkpoint(), target(), header=SAFE)
+    assert unsafe(site) == []
+    assert 'id="unsafe" hidden' in site.api("/setup").text
+
+
+def test_hundreds_of_unsupervised_devices_are_one_line(website):
+    site = website(*(device(f"camera-{number}") for number in range(200)), target(), header=SAFE)
+    (line,) = unsafe(site)
+    assert line.startswith("200 devices are unsupervised")
+
+
+def test_every_warning_is_there_and_none_speaks_toml(website):
+    point = checkpoint(name="East Corner", kinds="persn", duty="holiday 08:00-18:00")
+    site = website(device(format="hikvision"), point, tagged(), target(prompts=True, rules="patrol"))
+    page = site.with_site_file().api("/setup").text
+    said = " ".join(unsafe(site))
+    for fact in [
+        "box is unsupervised",
+        "no address for phones",
+        "labels cannot be printed",
+        "no deadman",
+        "asks for prompts",
+        "No target takes panic",
+        "East Corner can never be visited",
+        "lists no holiday",
+        'Did you mean "person"',
+    ]:
+        assert fact in said
+    assert "[[" not in page
+    assert "[site]" not in page
+    assert 'href="/setup/edit/checkpoint/entry/east?next=/setup"' in page
+
+
+def test_the_examples_that_nobody_used_can_be_removed(website):
+    examples = [checkpoint("north-gate", name="North Gate"), checkpoint("west-door", name="West Door")]
+    site = website(device(), *examples).with_site_file().add_people("admin")
+    site.until("1m").visit("north-gate").until("2m")
+    assert unsafe(site)[-1].endswith(": West Door.")
+    site.signed_in("admin").submit("/setup/examples")
+    assert list(site.current.site.checkpoint) == ["north-gate"]
+    assert "example" not in " ".join(unsafe(site))
+
+
+@pytest.mark.parametrize(("path", "name"), [("e", "box"), ("ping", "backup"), ("watch", "certs")])
+def test_an_address_is_given_only_when_asked_for(website, path, name):
+    site = website(device(), job(), watcher())
+    page = site.api("/setup").text
+    assert token(name) not in page
+    assert f'data-secret="/setup/address/{path}/{name}"' in page
+    assert f":8081/{path}/{token(name)}<" in site.api(f"/setup/address/{path}/{name}").text
+    assert site.api(f"/setup/address/{path}/absent").status_code == 404
+
+
+def test_with_the_timer_down_the_page_does_not_say_that_nothing_was_heard(website):
+    site = website(device(), checkpoint()).with_site_file()
+    site.web.up = lambda service: False
+    page = site.api("/setup").text
+    assert "no press can show" in page
+    assert "Not heard yet" not in page
+    assert "No event yet" not in page
+    assert "Show address" in page
