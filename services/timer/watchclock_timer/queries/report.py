@@ -32,6 +32,7 @@ from .report_activity import daily_activity, released_entries
 from .report_guards import GuardsInReport
 from .report_rounds import reported_rounds, routes_during
 from .report_scope import Scope, one_route, whole_site
+from .setting_up import without_setting_up
 from .snapshot import Snapshot
 
 
@@ -55,6 +56,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         scope = whole_site(snapshot, period, past)
     else:
         scope = one_route(snapshot, ask.route, routes[ask.route], period, past)
+    scope = without_setting_up(snapshot, scope)
 
     lapses = [without_withheld_reasons(snapshot.lapse(stored)) for stored in scope.lapses]
     points = list(_checkpoints(snapshot, scope, period, past, lapses))
