@@ -88,6 +88,20 @@ def test_a_change_shows_under_the_filter_of_its_checkpoint_or_route(site):
     assert "night: every 4h → 6h" in night and LOOSENED not in night
 
 
+def test_a_change_to_many_checkpoints_shows_under_each_with_its_own_line(website):
+    points = [checkpoint(f"p{number}", threshold=f"{number + 10}m") for number in range(30)]
+    it = website(device(), *points, checkpoint("p")).with_site_file().until("1m")
+
+    def loosen_all(draft):
+        for number in range(30):
+            draft.set("checkpoint", f"p{number}", "threshold", "90m")
+
+    tool(it).edit(loosen_all, author=ANN)
+    it.reload().until("2m")
+    assert "p29: threshold 39m → 90m" in it.api("/history?checkpoint=p29").text
+    assert "changed the site file" not in it.api("/history?checkpoint=p").text
+
+
 def test_many_services_and_restarts_record_it_once(site):
     other = another_service(site)
     by_hand(site)

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from pydantic import PlainValidator
 from pydantic.fields import FieldInfo
 
+from ..messages.rounds import route_key
 from ..time.durations import HOUR, MINUTE, spell_duration
 from ..time.duty import Duty
 from .differences import Difference, differences
@@ -44,6 +45,18 @@ def say_changes(old: Site, new: Site) -> list[str]:
         lines += [words.many(group)] if len(group) > _EXAMPLES else map(words.one, group)
     if len(lines) > MOST_LINES:
         lines[MOST_LINES - 1 :] = [f"And {len(lines) - MOST_LINES + 1} more changes"]
+    return lines
+
+
+def say_changes_by_place(old: Site, new: Site) -> dict[str, list[str]]:
+    """For each checkpoint's id and each `route_key`, its own changes, which a summary may leave out."""
+    words = _Words(old, new)
+    lines: dict[str, list[str]] = {}
+    for difference in differences(old, new):
+        entry = difference.entry
+        if difference.table in ("checkpoint", "route") and isinstance(entry, Entry):
+            place = route_key(entry.id) if difference.table == "route" else entry.id
+            lines.setdefault(place, []).append(words.one(difference))
     return lines
 
 

@@ -22,8 +22,7 @@ from ..errors import Refusal
 from ..messages.wire import decode, encode
 from ..storage.files import sync_folder, write_whole
 from ..time.clock import wall_time
-from .change_words import say_changes
-from .differences import differences
+from .change_words import say_changes, say_changes_by_place
 from .load import parse_site
 from .model import Site
 
@@ -53,8 +52,7 @@ class Version:
     at: int  # by the computer's clock
     author: Author = BY_HAND
     lines: list[str] = field(default_factory=list)
-    checkpoint: str | None = None  # if it changed just one
-    route: str | None = None  # likewise
+    lines_by_place: dict[str, list[str]] = field(default_factory=dict)  # by checkpoint's id or `route_key`
 
 
 @dataclass
@@ -162,8 +160,7 @@ class SiteVersions:
             at=signature.at if signature else self._saved_at(unwatched, self.get(latest_id)),
             author=signature.author if signature else BY_HAND,
             lines=lines,
-            checkpoint=_only_one_changed("checkpoint", old, site),
-            route=_only_one_changed("route", old, site),
+            lines_by_place=say_changes_by_place(old, site),
         )
         self._add(content, version)
 
@@ -240,11 +237,6 @@ class SiteVersions:
 
     def _copy(self, version_id: str) -> Path:
         return self._folder / f"{version_id}.gz"
-
-
-def _only_one_changed(table: str, old: Site, new: Site) -> str | None:
-    ids = {vars(each.entry)["id"] for each in differences(old, new) if each.table == table and each.entry}
-    return ids.pop() if len(ids) == 1 else None
 
 
 def _digest(content: bytes) -> str:

@@ -1,8 +1,8 @@
 """Copies the site file's changes into History, from the notes that the services leave in the data folder."""
 
+import json
 import logging
 
-from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.site.versions import NOTES_KEPT, SiteVersions, Version
 from watchclock_shared.time.clock import Clock
 
@@ -45,5 +45,5 @@ def _action(version: Version, at: int) -> StoredAction:
         about="",
         text="\n".join(version.lines),
         alert=None,
-        checkpoint=version.checkpoint or (route_key(version.route) if version.route else None),
+        lines_by_place=json.dumps(version.lines_by_place),
     )

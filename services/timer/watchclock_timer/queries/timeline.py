@@ -1,11 +1,13 @@
 """History as one timeline, by when things happened."""
 
+import json
 from dataclasses import fields, replace
 from typing import Any
 
 from watchclock_shared.messages.doings import Action, VisitView
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.report import Outage
+from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.messages.timeline import (
     SORTS,
     AlertFilter,
@@ -33,6 +35,7 @@ from .outages import any_depend_on_phones, device_name
 from .paging import cursor_number, page_of
 from .roster import roster_of
 from .routes import Place, counted_rounds, judged, known_route, place_of
+from .setting_up import discarded_examples
 from .snapshot import Snapshot
 
 
@@ -46,7 +49,7 @@ def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
         else:
             found += snapshot.ledger.timeline.find(sort, search, past=past, limit=ask.limit + 1)
     found.sort(key=lambda each: each.position, reverse=True)
-    return page_of(found, ask, lambda each: _moment(snapshot, each), _cursor)
+    return page_of(found, ask, lambda each: _moment(snapshot, each, search), _cursor)
 
 
 def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
@@ -64,7 +67,7 @@ def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
 
 
 def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
-    removed = snapshot.schedules.keys() - snapshot.site.checkpoint.keys()
+    removed = snapshot.schedules.keys() - snapshot.site.checkpoint.keys() - discarded_examples(snapshot)
     return Choices(
         now=snapshot.now,
         kept_since=snapshot.ledger.head.kept_since,
@@ -140,7 +143,7 @@ def _signatures(snapshot: Snapshot, text: str) -> list[Signature]:
     return [each for member in roster_of(snapshot.ledger).matching(text) for each in member.signatures]
 
 
-def _moment(snapshot: Snapshot, found: Found) -> Moment:
+def _moment(snapshot: Snapshot, found: Found, search: Search) -> Moment:
     at = found.position.at
     row = found.row
     match SORTS[found.position.rank]:
@@ -158,7 +161,7 @@ def _moment(snapshot: Snapshot, found: Found) -> Moment:
             return Moment(at=at, entry=snapshot.ledger.entries.get(row.number))
         case "action":
             photo = row.text if row.kind == "sent_unread_photo" else None
-            return Moment(at=at, action=action_in(row), photo=photo)
+            return Moment(at=at, action=_as_seen_from(search, row), photo=photo)
         case "outage":
             name = device_name(snapshot.site, row.device)
             return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
@@ -181,6 +184,19 @@ def visit_view(row: Any, now: int) -> VisitView:
 
 def action_in(row: Any) -> Action:
     return action_view(StoredAction(**_columns_for(StoredAction, row)))
+
+
+def _as_seen_from(search: Search, row: Any) -> Action:
+    """The summary of a large change may not even name the chosen checkpoint, so it gets its own lines."""
+    action = action_in(row)
+    place = search.place.checkpoint if search.place else search.route and route_key(search.route)
+    if not (place and row.lines_by_place):
+        return action
+    own = json.loads(row.lines_by_place).get(place, [])
+    summary = row.text.splitlines()
+    if set(own) <= set(summary):
+        return action
+    return replace(action, text="\n".join([*own, "That was part of a larger change:", *summary]))
 
 
 def _columns_for(shape: Any, row: Any) -> dict[str, Any]:

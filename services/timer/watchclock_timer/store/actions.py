@@ -26,6 +26,7 @@ class StoredAction:
     text: str | None  # a note, a reason, or why a push failed
     alert: str | None
     checkpoint: str | None = None
+    lines_by_place: str | None = None  # of a change to the site file: its `Version`'s, as JSON
 
 
 class ActionStore(Store):

@@ -174,6 +174,7 @@ actions = Table(
     Column("text", Text),
     Column("alert", Text),
     Column("checkpoint", Text),  # for what was done to a checkpoint itself, and not to an alert
+    Column("lines_by_place", Text),  # JSON: what a change of the site file did to each checkpoint and route
     Index("actions_by_alert", "alert"),
     Index("actions_by_time", "by_person", "at"),
 )

@@ -220,10 +220,10 @@ def _find_actions(search: Search) -> _Source:
         wanted.append(_actions.kind.not_in(_SHOWN_AS_MUTES))
     if place := search.place:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
-        wanted.append((_actions.checkpoint == place.checkpoint) | on_its_alerts)
+        wanted.append(_done_to(place.checkpoint) | on_its_alerts)
     if route := search.route:
         on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
-        wanted.append((_actions.checkpoint == route_key(route)) | on_its_alerts)
+        wanted.append(_done_to(route_key(route)) | on_its_alerts)
     if search.person is not None:
         wanted.append(_done_by(search.person, tables.actions))
     return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
@@ -266,6 +266,12 @@ def _alerts_at(place: Place) -> Condition:
 
 def _alerts_of_route(route: str) -> Condition:
     return (_alerts.subject == route) & (_alerts.rule == "round")
+
+
+def _done_to(place: str) -> Condition:
+    """`place` is a checkpoint's id or a `route_key`, so it has no quotation mark."""
+    changed_it = func.json_type(_actions.lines_by_place, f'$."{place}"').is_not(None)
+    return (_actions.checkpoint == place) | changed_it
 
 
 def _done_by(person: list[Signature], table: Table) -> Condition:

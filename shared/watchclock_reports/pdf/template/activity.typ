@@ -65,6 +65,7 @@
     heading[Released since the last report]
     lead-in(faint[These entries are about earlier periods, whose reports had already been sent.])
     left-out(entries.left_out)
+    v(2mm)
     for row in entries.rows { book-entry(row, photographs.at(row.number, default: ())) }
   }
   if reasons.rows != () {
