@@ -6,11 +6,13 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.site.examples import is_starter
 
 from ..access.callers import sign_in
 from ..access.roles import needs
 from ..accounts import USED_LINK
 from ..context import context
+from ..site_editor import site_editor
 
 welcome = Blueprint("welcome", __name__)
 
@@ -29,4 +31,6 @@ def page(token: str) -> ResponseReturnValue:
     except Refusal as refusal:
         return render_template("welcome.html", error=refusal), refusal.status
     sign_in(credentials)
-    return redirect("/")
+    # After an upgrade, or `afresh users`, the site is set up already.
+    is_new = is_starter(context().site) and site_editor().obstacle() is None
+    return redirect("/start" if is_new else "/")
