@@ -10,6 +10,7 @@ import requests
 import yaml
 
 from tests.support.browser import chromium, expect
+from tests.support.first_run import walk_from_welcome_to_report
 from tests.support.mosquitto import PROJECT, engine_answers
 from tests.support.waiting import eventually, free_port
 
@@ -157,6 +158,7 @@ def test_compose(clone, held):
     page.get_by_label("Name").fill("admin")
     page.get_by_label("Password").fill("correct horse")
     page.get_by_role("button", name="Create admin").click()
+    page.get_by_role("link", name="Skip the guided start").click()
     expect(page.locator(".point")).to_have_count(5)
 
     compose("exec", "-d", "-T", "web", "python", "-c", RECEIVER)
@@ -194,6 +196,22 @@ def test_compose(clone, held):
     compose("up", "--detach")
     first_alert_is_kept()
     assert key not in checkout.logs()
+    assert "Traceback" not in checkout.logs()
+
+
+@needs_engine
+def test_a_fresh_install_is_set_up_in_the_browser(clone):
+    checkout = clone(umask=0o022)
+    checkout.compose("up", "--detach", "--build")
+    welcome = eventually(lambda: re.search(r"http://\S+/welcome/\w+", checkout.logs()), 90)[0]
+    eventually(checkout.healthy, 90)
+    checkout.compose("exec", "-d", "-T", "web", "python", "-c", RECEIVER)
+
+    def pushes():
+        return checkout.compose("exec", "-T", "web", "cat", "/tmp/pushes", check=False).decode()
+
+    walk_from_welcome_to_report(welcome, ntfy_server="http://web:9000", pushes=pushes)
+    assert checkout.site_file.stat().st_uid == HOST_USER
     assert "Traceback" not in checkout.logs()
 
 

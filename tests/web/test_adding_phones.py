@@ -119,13 +119,14 @@ def test_no_password_is_not_an_empty_password(site, admin):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("", "has no url"), ('url = "http://localhost:8080"\n', "localhost")]
+    ("line", "cause"), [("", "has no address"), ('url = "http://localhost:8080"\n', "localhost")]
 )
 def test_no_code_is_shown_that_a_phone_could_not_open(website, line, cause):
     site = website(header=HEADER + line).add_people("admin", "guard")
     reply = site.signed_in("admin").submit(f"{page_of(site, 'guard')}/phone")
     assert reply.status_code == 409
     assert cause in reply.text
+    assert 'href="/setup/edit/site' in reply.text
 
 
 def test_a_viewer_gets_no_phone(site, admin):

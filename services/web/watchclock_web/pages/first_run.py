@@ -93,11 +93,14 @@ def points() -> ResponseReturnValue:
             names = read_names(request.form.get("names", ""))
             if names:
                 _add_tags(page, names)
-            if "stay" not in request.form:
-                return page.move_on()
-            if not names:
-                raise Mistyped("Type at least one name.")
-            return redirect("/start/points")
+            match request.form.get("then"):
+                case "press":
+                    return redirect("/setup/sources?next=/start/points")
+                case "stay" if names:
+                    return redirect("/start/points")
+                case "stay":
+                    raise Mistyped("Type at least one name.")
+            return page.move_on()
     site = context().site
     host = urlsplit(site.settings.url or request.host_url).hostname or "localhost"
     return page.draw(

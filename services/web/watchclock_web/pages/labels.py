@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from urllib.parse import urlsplit
 
 from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from flask.blueprints import BlueprintSetupState
@@ -13,7 +12,6 @@ from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.site.tags import (
-    means_this_computer,
     new_tag,
     why_labels_cannot_be_printed,
 )
@@ -44,7 +42,7 @@ def _add_threads(state: BlueprintSetupState) -> None:
 def sheet() -> ResponseReturnValue:
     site = context().site
     if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
-        return render_template("labels.html", obstacle=obstacle, example_url=_example_url()), 409
+        return render_template("labels.html", obstacle=obstacle), 409
     points = chosen_points(
         site,
         checkpoint=request.args.get("checkpoint", ""),
@@ -89,7 +87,7 @@ def replace(checkpoint: str) -> ResponseReturnValue:
 def _replace_tag(checkpoint: str, old_digest: str, draft: Draft) -> None:
     point = draft.site.checkpoint.get(checkpoint)
     if point is None or point.tag is None:
-        raise Refusal("That checkpoint no longer has a tag in the site file, so nothing was changed", 409)
+        raise Refusal("That checkpoint no longer has a tag, so nothing was changed", 409)
     if digest_of(point.tag) != old_digest:
         raise _AlreadyReplaced
     draft.set("checkpoint", checkpoint, "tag", new_tag())
@@ -105,11 +103,3 @@ def _ask_to_confirm(point: Checkpoint, refusal: Refusal | None = None) -> str:
         obstacle=obstacle or (str(refusal) if refusal else None),
         can_try=obstacle is None,
     )
-
-
-def _example_url() -> str:
-    """The address that this admin is using, unless it would be refused too."""
-    here = urlsplit(request.host_url)
-    if means_this_computer(here.hostname or "localhost"):
-        return f"http://192.0.2.5:{here.port or 8080}"
-    return request.host_url.rstrip("/")

@@ -21,6 +21,13 @@ from .person import person_with
 phones = Blueprint("phones", __name__)
 
 
+class _NoAddress(Refusal):
+    """The page links to the form that mends this."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"A phone cannot be added yet: {cause}.", 409)
+
+
 @phones.route("/people/<person_id>/phone", methods=["GET", "POST"])
 @needs("admin")
 def show_code(person_id: str) -> ResponseReturnValue:
@@ -31,7 +38,9 @@ def show_code(person_id: str) -> ResponseReturnValue:
         site_url = _url_for_phones()
         link = f"{site_url}/phone/{context().accounts.make_phone_code(person.name, caller().name)}"
     except Refusal as refusal:
-        return render_template("phone_code.html", person=person, error=refusal), refusal.status
+        needs_address = isinstance(refusal, _NoAddress)
+        page = render_template("phone_code.html", person=person, error=refusal, needs_address=needs_address)
+        return page, refusal.status
     return render_template(
         "phone_code.html",
         person=person,
@@ -61,15 +70,11 @@ def add_phone(code: str) -> ResponseReturnValue:
 def _url_for_phones() -> str:
     """It must be the one that labels hold, since a browser stays signed in only at one address."""
     url = context().site.settings.url
-    remedy = "Set it to the address at which phones reach Watchclock."
     if not url:
-        raise Refusal(f"A phone cannot be added yet: [site] in the site file has no url. {remedy}", 409)
+        raise _NoAddress("the site has no address for phones")
     host = urlsplit(url).hostname or ""
     if means_this_computer(host):
-        cause = f"the url in [site] names {host}, which on a phone means the phone itself"
-        raise Refusal(f"A phone cannot be added yet: {cause}. {remedy}", 409)
+        raise _NoAddress(f"the site's address names {host}, which on a phone means the phone itself")
     if "?" in url or "#" in url or "@" in urlsplit(url).netloc:
-        raise Refusal(
-            f"A phone cannot be added yet: the url in [site] holds a ?, a # or a login. {remedy}", 409
-        )
+        raise _NoAddress("the site's address holds a ?, a # or a login")
     return url.rstrip("/")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskDevices
+from watchclock_shared.messages.queries import LONGEST_PAGE, AskDevices
 from watchclock_shared.messages.timeline import AskVisits
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import EXAMPLE_POINTS, spare_box, spare_points, untouched_points
@@ -67,9 +67,9 @@ class Use:
     @staticmethod
     def asked(site: Site) -> "Use":
         points = untouched_points(site)
-        devices = ask(AskDevices(limit=1000)).items
+        devices = ask(AskDevices(limit=LONGEST_PAGE)).items
         return Use(
-            visited={point.id for point in points if ask(AskVisits(checkpoint=point.id, limit=1)).items},
+            visited={point.id for point in points if _has_own_visit(point)},
             heard={device.id for device in devices if device.last_heard_at},
         )
 
@@ -78,6 +78,12 @@ class Use:
         box = spare_box(site, leaving=[point.id for point in points])
         # A box that has been heard may be sending alarms, which need no checkpoint.
         return points, None if box is None or box.id in self.heard else box
+
+
+def _has_own_visit(point: Checkpoint) -> bool:
+    """A post is also given the visits of the points that cover it. Over a page of those is use enough."""
+    visits = ask(AskVisits(checkpoint=point.id, limit=LONGEST_PAGE))
+    return visits.next is not None or any(visit.via is None for visit in visits.items)
 
 
 def remove_examples(use: Use, offered: Collection[str], with_box: bool, draft: Draft) -> None:

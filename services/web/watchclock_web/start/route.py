@@ -79,8 +79,8 @@ def with_timetable(timetable: dict[str, object]) -> Route:
 
 
 def next_rounds(route: Route, site: Site, now: int) -> list[Slot]:
-    """They include one that is open now, since a guard would be expected to walk it."""
-    slots = (slot for slot in slots_from(site.timetable(route), now) if slot.due > now)
+    """A round that opened before its route was added is not judged, so none that is open is among them."""
+    slots = (slot for slot in slots_from(site.timetable(route), now) if slot.opens >= now)
     return list(islice(slots, _ROUNDS_SHOWN))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.site.examples import STARTER_NAME, spare_points, untouched_points
+from watchclock_shared.site.examples import STARTER_NAME, spare_box, spare_points, untouched_points
 from watchclock_shared.site.model import Checkpoint, Site
 
 
@@ -32,7 +32,8 @@ STEP = {step.name: step for step in _STEPS}
 
 def steps_for(site: Site, here: str) -> list[Step]:
     """Those that have something to ask of this site, and the one that the admin is at."""
-    is_idle = {"examples": not untouched_points(site), "test": not site.targets}
+    has_examples = untouched_points(site) or spare_box(site, leaving=())
+    is_idle = {"examples": not has_examples, "test": not site.targets}
     return [step for step in _STEPS if step.name == here or not is_idle.get(step.name)]
 
 
