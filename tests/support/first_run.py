@@ -1,6 +1,5 @@
 """An installer's walk from the welcome link to a report. It uses a browser, and touches no file."""
 
-import re
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -34,7 +33,7 @@ def walk_from_welcome_to_report(welcome, ntfy_server, pushes):
         phone = _add_a_guard(page, browser)
         for name, address in labels.items():
             phone.goto(address)
-            expect(phone.locator("main")).to_contain_text(re.compile(f"Checked in.*{name}", re.DOTALL))
+            expect(phone.locator("main")).to_contain_text(f"{name} recorded")
         _send(box, source="input:1")
         _send(box, source="input:1", kind="fall")
         eventually(lambda: "Person has fallen" in pushes())
