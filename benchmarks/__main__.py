@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import idle, latency, phones, pictures, rounds, scale, throughput
+from . import idle, importing, latency, phones, pictures, rounds, scale, throughput
 
 BENCHMARKS = {
     "throughput": throughput.beside_others,
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "routes": rounds.check_ins_on_routes,
     "route-reads": rounds.reading_routes,
     "route-due": rounds.judging_routes,
+    "import": importing.by_command_and_page,
     "backlog": scale.backlog,
     "conditions": scale.large_report,
 }

@@ -103,6 +103,39 @@ def check(options: Options, file: Path | None) -> None:
     click.echo(f"{path} is good: {', '.join(counts)}.")
 
 
+@watchclock.command("import")
+@click.argument("file", type=FILE)
+@click.option("--dry-run", is_flag=True, help="Only show the changes.")
+@click.option(
+    "--threshold", metavar="DURATION", help="For new rows with no threshold or route. [default: 60m]"
+)
+@click.option("--route", metavar="NAME", help="Put those rows on this route instead.")
+@click.option("--sheet", metavar="NAME", help="Which sheet to read, if several list checkpoints.")
+@with_options
+def import_(
+    options: Options, file: Path, dry_run: bool, threshold: str | None, route: str | None, sheet: str | None
+) -> None:
+    """Add or update checkpoints from a CSV or XLSX file (- for standard input).
+
+    Its columns are the site file's keys, and `name` is enough. If any row is wrong, nothing is saved.
+    Nothing is ever deleted.
+    """
+    from .commands.spreadsheets import import_file
+
+    import_file(options, file, dry_run=dry_run, threshold=threshold, route=route, sheet=sheet)
+
+
+@watchclock.command()
+@click.argument("file", type=FILE, default="-")
+@click.option("--format", type=click.Choice(["csv", "xlsx"]), help="[default: by FILE's name, or else csv]")
+@with_options
+def export(options: Options, file: Path, format: str | None) -> None:
+    """Write the checkpoints to FILE or standard output, in the columns that `import` takes."""
+    from .commands.spreadsheets import export_file
+
+    export_file(options, file, format)
+
+
 @watchclock.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
 def simulate(files: Sequence[Path]) -> None:

@@ -28,6 +28,6 @@ def _stem(name: str) -> str:
     loses_letters = any(character.isalnum() and not character.isascii() for character in plain)
     if stem and len(stem) <= LONGEST_STEM and not loses_letters:
         return stem
-    # History belongs to the id. The digest keeps "北门 1" and "南门 1" apart, in whatever order they are added.
+    # History belongs to the id. The digest keeps "北门 1" and "南门 1" apart, whichever comes first.
     digest = hashlib.sha256(folded.encode(errors="replace")).hexdigest()[:6]
     return f"{stem[:LONGEST_STEM].rstrip('-')}-{digest}".lstrip("-")

@@ -35,6 +35,11 @@ ENDPOINTS: list[Endpoint] = []
 _LARGEST_BODIES: dict[str, int] = {}  # by the view's name
 
 
+def take_uploads(view: str, largest_body: int) -> None:
+    """For a page whose form has a file in it. `view` is its name, with that of its blueprint."""
+    _LARGEST_BODIES[view] = largest_body
+
+
 def allow_uploads() -> None:
     if request.mimetype == "multipart/form-data" and request.endpoint in _LARGEST_BODIES:
         request.max_content_length = _LARGEST_BODIES[request.endpoint]

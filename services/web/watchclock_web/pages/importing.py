@@ -1,5 +1,170 @@
 """Importing and exporting checkpoints."""
 
-from flask import Blueprint
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar, cast
 
+from flask import Blueprint, Response, current_app, flash, redirect, render_template, request, url_for
+from flask.blueprints import BlueprintSetupState
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.runtime.server import Threads
+from watchclock_shared.site.draft import Draft
+from watchclock_shared.spreadsheets.exporting import export
+from watchclock_shared.spreadsheets.plan import USUAL_THRESHOLD, Plan
+from watchclock_shared.spreadsheets.planning import choose_defaults, plan_import
+from watchclock_shared.spreadsheets.problems import Problems
+from watchclock_shared.spreadsheets.reading import choose_listing, read_listings
+from watchclock_shared.spreadsheets.sheet import LARGEST_FILE, MOST_ROWS
+from watchclock_shared.spreadsheets.values import spell
+from watchclock_shared.time.durations import parse_duration
+
+from ..access.roles import needs
+from ..api.endpoints import take_uploads
+from ..context import context
+from ..site_editor import site_editor
+from ..uploaded_lists import Previews, Shown, Upload
+
+T = TypeVar("T")
 importing = Blueprint("importing", __name__)
+take_uploads("importing.page", LARGEST_FILE + 64 * 1024)  # with room for the form around the file
+
+_QUEUE_SECONDS = 20
+_ON_ROUTE = "route:"
+_THRESHOLDS = {
+    "15m": "15 minutes",
+    "30m": "30 minutes",
+    "45m": "45 minutes",
+    "60m": "60 minutes",
+    "90m": "90 minutes",
+    **{f"{hours}h": f"{hours} hours" for hours in (2, 3, 4, 6, 8, 12, 24)},
+}
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+# A browser takes "//host" and "/\host" for another site, and drops any tab or line break between the two.
+_LOCAL_PATH = re.compile(r"/(?!/)[^\\\s\x00-\x1f\x7f]*")
+
+
+@importing.record_once
+def _add_state(state: BlueprintSetupState) -> None:
+    state.app.extensions["spreadsheet_thread"] = Threads(1)
+    state.app.extensions["import_previews"] = Previews()
+
+
+@importing.route("/setup/import", methods=["GET", "POST"])
+@needs("admin")
+def page() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _render(obstacle=site_editor().obstacle())
+    try:
+        return _go_on() if "preview" in request.form else _take_file()
+    except Refusal as refusal:
+        return _render(refusal=refusal), refusal.status
+
+
+@importing.get("/setup/export")
+@needs("admin")
+def download() -> Response:
+    format = request.args.get("format", "csv").lower()
+    if format not in _MEDIA_TYPES:
+        raise Refusal("The format must be csv or xlsx")
+    site = context().site
+    headers = {"Content-Disposition": f'attachment; filename="{site.id}-checkpoints.{format}"'}
+    content = _off_the_loop(partial(export, site, format))
+    return Response(content, mimetype=_MEDIA_TYPES[format], headers=headers)
+
+
+def _take_file() -> ResponseReturnValue:
+    file = request.files.get("file")
+    if not file:
+        raise Refusal("Choose a file first")
+    listings = _off_the_loop(lambda: read_listings(file.read(LARGEST_FILE + 1)))
+    return _preview(Shown(Upload(file.filename or "", listings), sheet="", default=spell(USUAL_THRESHOLD)))
+
+
+def _go_on() -> ResponseReturnValue:
+    form = request.form
+    shown = _previews().get(form["preview"], _now())
+    if shown is None:
+        raise Refusal("That preview is no longer kept, so nothing was imported; choose the file again", 409)
+    wanted = Shown(shown.upload, form.get("sheet", shown.sheet), form.get("default", shown.default))
+    if "again" in form or shown.plan is None:
+        return _preview(wanted)
+    if (wanted.sheet, wanted.default) != (shown.sheet, shown.default):
+        return _preview(wanted, Refusal("You changed a choice, so nothing is imported yet; look again", 409))
+    try:
+        site_editor().edit(shown.plan.apply, shown.based_on)
+    except Refusal as refusal:
+        return _preview(wanted, refusal)
+    flash(shown.plan.summary(is_done=True))
+    return redirect(_way_back() or url_for("importing.page", labels=shown.plan.new_labels or None))
+
+
+def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValue:
+    """`refusal` is why an earlier preview of the same file was not saved."""
+    try:
+        shown = _with_plan(shown)
+    except Refusal as obstacle:
+        refusal = obstacle
+    if shown.plan and not shown.plan.changes:
+        refusal = None  # as when Import is pressed a second time: all that was asked for is so
+    key = _previews().keep(shown, _now())
+    return _render(shown=shown, key=key, refusal=refusal), refusal.status if refusal else 200
+
+
+def _with_plan(shown: Shown) -> Shown:
+    listing = choose_listing(shown.upload.listings, shown.sheet)
+    route = shown.default.removeprefix(_ON_ROUTE) if shown.default.startswith(_ON_ROUTE) else None
+    if not route and shown.default not in _THRESHOLDS:
+        raise Refusal("Choose what new checkpoints get from the list")
+    threshold = USUAL_THRESHOLD if route else parse_duration(shown.default)
+    plans: list[Plan] = []
+
+    def change(draft: Draft) -> None:
+        # The plan is made here, so that it is true of the very version that the preview is based on.
+        plans.append(plan_import(listing, draft.site, choose_defaults(draft.site, threshold, route)))
+        plans[0].apply(draft)
+
+    based_on = site_editor().preview(change).based_on
+    return replace(shown, plan=plans[0], based_on=based_on)
+
+
+def _render(
+    *, shown: Shown | None = None, key: str = "", refusal: Refusal | None = None, obstacle: str | None = None
+) -> str:
+    defaults = [(value, f"A visit at least every {words}") for value, words in _THRESHOLDS.items()]
+    defaults += [(_ON_ROUTE + route.id, f"A place on {route.label}") for route in context().site.routes]
+    return render_template(
+        "import.html",
+        shown=shown,
+        key=key,
+        obstacle=obstacle,
+        refusal=refusal,
+        problems=refusal if isinstance(refusal, Problems) else None,
+        defaults=defaults,
+        here=url_for("importing.page", next=_way_back()),
+        way_back=_way_back(),
+        limits=f"{LARGEST_FILE >> 20} MB and {MOST_ROWS:,} rows",
+    )
+
+
+def _way_back() -> str | None:
+    wanted = request.args.get("next", "")
+    return wanted if _LOCAL_PATH.fullmatch(wanted) else None
+
+
+def _off_the_loop(work: Callable[[], T]) -> T:
+    return cast(Threads, current_app.extensions["spreadsheet_thread"]).run(work, _QUEUE_SECONDS)
+
+
+def _previews() -> Previews:
+    return cast(Previews, current_app.extensions["import_previews"])
+
+
+def _now() -> int:
+    return context().web.host.clock.running()

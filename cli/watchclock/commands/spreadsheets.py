@@ -1,0 +1,86 @@
+"""Importing checkpoints from a spreadsheet, and exporting them to one."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.site.editing import SiteFile
+from watchclock_shared.site.load import load_site
+from watchclock_shared.site.versions import Author, SiteVersions
+from watchclock_shared.spreadsheets.exporting import export
+from watchclock_shared.spreadsheets.plan import USUAL_THRESHOLD, Plan, counted
+from watchclock_shared.spreadsheets.planning import choose_defaults, plan_import
+from watchclock_shared.spreadsheets.reading import Listing, choose_listing, read_listings
+from watchclock_shared.spreadsheets.sheet import LARGEST_FILE
+from watchclock_shared.spreadsheets.values import duration_of
+
+from ..options import Options
+
+_AUTHOR = Author("watchclock import")
+
+
+def import_file(
+    options: Options,
+    file: Path,
+    *,
+    dry_run: bool,
+    threshold: str | None,
+    route: str | None,
+    sheet: str | None,
+) -> None:
+    if threshold and route:
+        raise Refusal("Give new checkpoints either --threshold or --route, not both")
+    usual = _duration(threshold) if threshold else USUAL_THRESHOLD
+    listing = _listing(file, sheet)
+    # An import changes no target, so their urls need not be checked again.
+    site_file = SiteFile(options.config, lambda targets: [None] * len(targets), SiteVersions(options.data))
+    based_on = site_file.version()
+    site = load_site(options.config)
+    plan = plan_import(listing, site, choose_defaults(site, usual, route))
+    is_saved = bool(plan.changes) and not dry_run
+    if is_saved:
+        options.data.mkdir(parents=True, exist_ok=True)
+        site_file.edit(plan.apply, based_on, _AUTHOR)
+    _show(plan)
+    click.echo(plan.summary(is_done=is_saved))
+    if dry_run:
+        click.echo("This was a dry run, so nothing was saved.")
+
+
+def export_file(options: Options, file: Path, format: str | None) -> None:
+    site = load_site(options.config)
+    content = export(site, format or ("xlsx" if file.suffix.lower() == ".xlsx" else "csv"))
+    if str(file) == "-":
+        sys.stdout.buffer.write(content)
+        return
+    if file.exists():
+        raise Refusal(f"{file} already exists; choose another name")
+    file.write_bytes(content)
+    click.echo(f"Wrote {counted(len(site.checkpoints), 'checkpoint')} to {file}.")
+
+
+def _duration(text: str) -> int:
+    try:
+        return duration_of(text)
+    except ValueError as error:
+        raise Refusal(f"--threshold: {error}") from None
+
+
+def _listing(file: Path, sheet: str | None) -> Listing:
+    with click.open_file(str(file), "rb") as opened:
+        listings = read_listings(opened.read(LARGEST_FILE + 1))
+    try:
+        return choose_listing(listings, sheet)
+    except Refusal as refusal:
+        raise Refusal(str(refusal) if sheet else f"{refusal} with --sheet") from None
+
+
+def _show(plan: Plan) -> None:
+    for line in plan.lines:
+        click.echo(f"{'Add' if line.is_new else 'Change'} {line.name} ({line.id}): {', '.join(line.details)}")
+    if plan.default_note:
+        click.echo(f"{plan.default_note} --threshold or --route chooses another.")
+    for note in plan.notes:
+        click.echo(note)

@@ -1,0 +1,1 @@
+"""Importing checkpoints from a spreadsheet, and exporting them to one."""

@@ -1,0 +1,82 @@
+"""What an import would do: the same plan is shown, and then saved."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..site.draft import Draft
+from ..site.model import Checkpoint
+from ..time.durations import HOUR
+from .values import Value
+
+USUAL_THRESHOLD = HOUR
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """For a new row with neither a threshold nor a route. If there is a `route`, it gets that instead."""
+
+    threshold: int = USUAL_THRESHOLD
+    route: str | None = None
+
+
+@dataclass
+class Change:
+    """What one row does to its checkpoint, which may be nothing."""
+
+    row: int
+    id: str
+    old: Checkpoint | None
+    values: dict[str, Value] = field(default_factory=dict, repr=False)  # only those that differ
+    routes: list[str] = field(default_factory=list)  # only those that it joins
+    takes_default: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """A change in words, with no secret in them."""
+
+    row: int
+    is_new: bool
+    name: str
+    id: str
+    details: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """It is true only of the site that it was made for."""
+
+    changes: list[Change]
+    lines: list[Line]
+    unchanged: int
+    default_note: str | None
+    notes: list[str]
+
+    @property
+    def new_labels(self) -> int:
+        return sum("tag" in change.values for change in self.changes)
+
+    def summary(self, is_done: bool) -> str:
+        counts = Counter(line.is_new for line in self.lines)
+        added = counted(counts[True], "checkpoint")
+        if not self.changes:
+            return f"Nothing to change: {counted(self.unchanged, 'checkpoint')} already as in the file."
+        if is_done:
+            return f"Imported: {added} added, {counts[False]:,} changed, {self.unchanged:,} unchanged."
+        return f"{added} to add, {counts[False]:,} to change, {self.unchanged:,} unchanged."
+
+    def apply(self, draft: Draft) -> None:
+        joining: dict[str, list[str]] = {}
+        for change in self.changes:
+            if change.old is None:
+                draft.add("checkpoint", {"id": change.id, **change.values})
+            elif change.values:
+                draft.update("checkpoint", change.id, change.values)
+            for route in change.routes:
+                joining.setdefault(route, []).append(change.id)
+        for route, points in joining.items():
+            draft.set("route", route, "checkpoints", [*draft.site.route[route].checkpoints, *points])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

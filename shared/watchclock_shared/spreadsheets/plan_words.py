@@ -1,0 +1,84 @@
+"""Says what an import would do."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..site.checks import warnings
+from ..site.model import Site
+from .cell_text import Secrets, one_line
+from .exporting import as_text
+from .header import SECRET
+from .plan import Change, Defaults, Line, counted
+from .values import name_key, some, spell
+
+_MOST_WARNINGS = 5
+
+
+def say_change(change: Change, before: Site, after: Site, secrets: Secrets) -> Line:
+    point = after.checkpoint[change.id]
+    return Line(
+        row=change.row,
+        is_new=change.old is None,
+        name=secrets.hide(one_line(point.label)),
+        id=secrets.hide(point.id),
+        details=[secrets.hide(detail) for detail in _details(change, before, after)],
+    )
+
+
+def say_default(changes: Sequence[Change], defaults: Defaults, site: Site, secrets: Secrets) -> str | None:
+    count = sum(change.takes_default for change in changes)
+    if not count:
+        return None
+    if defaults.route:
+        given = f"a place on {secrets.hide(site.route[defaults.route].label)}"
+    else:
+        given = f"a threshold of {spell(defaults.threshold)}"
+    return f"The default for {counted(count, 'new checkpoint')} with no threshold and no route is {given}."
+
+
+def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[str]:
+    """What is allowed, but may not be what was meant."""
+    if labels := sum("tag" in change.values for change in changes):
+        yield (
+            f"{counted(labels, 'label')} must be printed and put up. "
+            "A checkpoint is watched from the moment that it is imported."
+        )
+    moved = [str(each.row) for each in changes if each.old and each.old.area and "area" in each.values]
+    if moved:
+        yield (
+            f"These rows move a checkpoint to another area: {some(moved)}. "
+            "To add a second one of the same name instead, give the row a new id."
+        )
+    places = {point.id: (name_key(point.label), name_key(point.area or "")) for point in after.checkpoints}
+    sharing = Counter(places.values())
+    if twins := [str(each.row) for each in changes if each.old is None and sharing[places[each.id]] > 1]:
+        yield f"These rows add a checkpoint with the same name and area as another: {some(twins)}."
+    known = set(warnings(before))
+    fresh = [
+        text for text in warnings(after) if text not in known and text.startswith(("Checkpoint", "The kind"))
+    ]
+    yield from fresh[:_MOST_WARNINGS]
+    if len(fresh) > _MOST_WARNINGS:
+        yield f"There are {len(fresh) - _MOST_WARNINGS:,} more such warnings."
+
+
+def _details(change: Change, before: Site, after: Site) -> Iterator[str]:
+    old = as_text(change.old, before) if change.old else {}
+    new = as_text(after.checkpoint[change.id], after)
+    default = " (default)" if change.takes_default else ""
+    for key in change.values:
+        word = key.replace("_", " ")
+        if key in SECRET:
+            yield _secret_detail(key, is_replaced=bool(getattr(change.old, key, None)))
+        elif change.old:
+            yield f"{word} {old[key] or 'not set'} → {new[key]}"
+        elif key != "name":
+            yield f"{word} {new[key]}{default if key == 'threshold' else ''}"
+    for route in change.routes:
+        yield f"joins {after.route[route].label}{default}"
+
+
+def _secret_detail(key: str, is_replaced: bool) -> str:
+    if key == "tag":
+        return "tag replaced, so its old label stops working" if is_replaced else "a label to print"
+    return "token replaced, so its old address stops working" if is_replaced else "a new token"

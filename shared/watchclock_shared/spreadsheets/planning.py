@@ -1,0 +1,180 @@
+"""Works out what a listing would do to a site, or all that is wrong with it."""
+
+from ..errors import Refusal
+from ..site.model import Checkpoint, Entry, Site
+from ..site.tags import new_tag
+from ..site.tokens import new_token
+from ..vocabulary import fold
+from .cell_text import Secrets, one_line
+from .exporting import exported_cells
+from .header import KEYS, SECRET
+from .matching import Identity, match_rows
+from .plan import Change, Defaults, Plan
+from .plan_words import say_change, say_default, say_notes
+from .problems import Problem, Problems
+from .reading import Listing
+from .row_checks import Fault, check_changes, checkpoint_after
+from .sheet import Cell
+from .values import Directory, Value, name_key, spell, value_of
+
+_IDENTIFYING = ("id", "name", "area")
+_LONGEST_CELL = 20_000
+
+
+def plan_import(listing: Listing, site: Site, defaults: Defaults) -> Plan:
+    """Raises `Problems` unless every row is good."""
+    return _Planner(listing, site, defaults).plan()
+
+
+class _Planner:
+    """It goes on past a bad cell, so that every problem is found in one pass."""
+
+    def __init__(self, listing: Listing, site: Site, defaults: Defaults) -> None:
+        self._listing = listing
+        self._site = site
+        self._defaults = defaults
+        self._cells = {row.number: listing.cells(row) for row in listing.rows}
+        self._faults: list[Fault] = []
+        self._site_secrets = Secrets([*site.holder, *site.tagged])
+        typed = [cells.get(key) for cells in self._cells.values() for key in SECRET]
+        self._secrets = Secrets(
+            [*site.holder, *site.tagged, *(each for each in typed if isinstance(each, str))]
+        )
+        self._devices = Directory("device", site.devices)
+        self._routes = Directory("route", site.routes)
+
+    def plan(self) -> Plan:
+        header = self._listing.header
+        problems = list(header.problems(self._listing.rows))
+        if not header.names_checkpoints:
+            raise Problems(problems, self._secrets)
+        # A row that was split in the wrong place would give a false problem for each cell after that.
+        for problem in problems:
+            self._cells.pop(problem.row or 0, None)
+        changes = self._changes()
+        after, faults = check_changes(changes, self._site, {fault.row for fault in self._faults})
+        for row, key, text in [*self._faults, *faults]:
+            problems.append(Problem(row, key and header.heading(key), text))
+        if problems:
+            raise Problems(problems, self._secrets)
+        real = [change for change in changes if change.old is None or change.values or change.routes]
+        return Plan(
+            changes=real,
+            lines=[say_change(change, self._site, after, self._secrets) for change in real],
+            unchanged=len(changes) - len(real),
+            default_note=say_default(real, self._defaults, self._site, self._secrets),
+            notes=[self._secrets.hide(note) for note in say_notes(real, self._site, after)],
+        )
+
+    def _changes(self) -> list[Change]:
+        identities = [identity for row in self._cells if (identity := self._identity(row))]
+        matches = match_rows(identities, self._site, self._site_secrets)
+        self._faults += [Fault(row, key, text) for row, (key, text) in matches.doubts.items()]
+        named = [
+            Entry.model_construct(id=matches.ids[each.row], name=each.name)
+            for each in identities
+            if each.name and each.row in matches.ids
+        ]
+        checkpoints = Directory("checkpoint", [*self._site.checkpoints, *named])
+        changes = []
+        for row in self._cells:
+            point_id = matches.ids.get(row, "")
+            change = Change(row, point_id, self._site.checkpoint.get(point_id))
+            self._fill_in(change, checkpoints)
+            if point_id:
+                changes.append(change)
+        return changes
+
+    def _identity(self, row: int) -> Identity | None:
+        cells = self._cells[row]
+        texts = dict.fromkeys(_IDENTIFYING, "")
+        for key in cells.keys() & texts.keys():
+            try:
+                texts[key] = str(value_of(key, cells[key]))
+            except ValueError:
+                return None  # it is reported with the row's other cells
+        if not (texts["id"] or texts["name"]):
+            self._faults.append(
+                Fault(row, "name", "it is empty; give the checkpoint a name, or delete the row")
+            )
+            return None
+        return Identity(row, **texts)
+
+    def _fill_in(self, change: Change, checkpoints: Directory) -> None:
+        cells = self._cells[change.row]
+        old = change.old
+        exported = exported_cells(old, self._site, self._site_secrets) if old else {}
+        for key in KEYS:
+            cell = cells.get(key)
+            if cell is None or cell == exported.get(key):
+                continue
+            try:
+                value = self._value(key, cell, checkpoints)
+            except ValueError as error:
+                self._faults.append(Fault(change.row, key, str(error)))
+                continue
+            if key == "route":
+                already_on = {route.id for route in self._site.routes_through.get(change.id, [])}
+                change.routes = [route for route in value if route not in already_on]
+            elif key != "id" and not (old and _is_as_before(old, key, value, has_id="id" in cells)):
+                change.values[key] = value
+        if old is None:
+            self._complete(change, cells)
+
+    def _value(self, key: str, cell: Cell, checkpoints: Directory) -> Value:
+        if isinstance(cell, str) and len(cell) > _LONGEST_CELL:
+            raise ValueError("it is far too long; shorten it")
+        if isinstance(cell, str) and key not in SECRET and self._secrets.hide(cell) != cell:
+            raise ValueError("it holds a tag or a token, which must stay secret; take that out")
+        value = value_of(key, cell)
+        match key:
+            case "device":
+                return self._devices.id_of(str(value))
+            case "route":
+                return self._routes.ids_of(str(value))
+            case "covered_by":
+                return checkpoints.ids_of(str(value))
+        return value
+
+    def _complete(self, change: Change, cells: dict[str, Cell]) -> None:
+        """Gives a new checkpoint what it cannot do without."""
+        values = change.values
+        rule = values.get("rule", "patrol")
+        if rule == "job":
+            values.setdefault("token", new_token())
+        if rule in ("job", "welfare"):
+            return  # no one threshold suits a nightly backup and a lone worker, so the row must say
+        if not cells.keys() & {"threshold", "route"}:
+            change.takes_default = True
+            if self._defaults.route:
+                change.routes = [self._defaults.route]
+            else:
+                values["threshold"] = spell(self._defaults.threshold)
+        if "device" not in cells:
+            values.setdefault("tag", new_tag())
+
+
+def choose_defaults(site: Site, threshold: int, route: str | None) -> Defaults:
+    """`route` is an id or a name."""
+    try:
+        return Defaults(threshold, route and Directory("route", site.routes).id_of(route))
+    except ValueError as error:
+        raise Refusal(f"The route for new checkpoints cannot be used: {error}") from None
+
+
+def _is_as_before(old: Checkpoint, key: str, value: Value, has_id: bool) -> bool:
+    """Whether the value only spells differently what the checkpoint has already."""
+    text = str(value)
+    match key:
+        case "name" | "area":
+            before = old.label if key == "name" else old.area
+            # With an id to go by, other letter case is a correction. Without, it is the same name.
+            return one_line(before or "") == text if has_id else name_key(before or "") == name_key(text)
+        case "source":
+            before = fold(old.source or "")
+            # A spreadsheet drops the zeros from 007, and the device would then never be heard.
+            return fold(text) == before or (before.isdecimal() and before.lstrip("0") == text)
+        case "duty":
+            return [one_line(line).lower() for line in old.duty.lines] == value
+    new, _ = checkpoint_after(Change(0, old.id, old, {key: value}))
+    return new == old

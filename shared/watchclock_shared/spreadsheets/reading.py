@@ -1,0 +1,85 @@
+"""Turns a file into its sheets, and a sheet into the rows that are about checkpoints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import Refusal
+from ..vocabulary import fold
+from .cell_text import FAILED_FORMULA, unguarded
+from .csv_files import read_csv
+from .header import Header, find_header
+from .sheet import LARGEST_FILE, MOST_ROWS, Cell, Row, Sheet, Unreadable, too_many_rows
+from .xlsx_files import read_xlsx
+
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A sheet that lists checkpoints: its header, and the rows below that."""
+
+    sheet: str
+    header: Header
+    rows: list[Row]
+
+    def cells(self, row: Row) -> dict[str, Cell]:
+        """By key, and without the empty ones."""
+        columns = self.header.columns.items()
+        return {key: _as_meant(row.cells[column]) for key, column in columns if column in row.cells}
+
+
+def read_listings(content: bytes) -> list[Listing]:
+    """There is at least one. The sort of file is told by its content, since a name may be wrong or absent."""
+    listings = [listing for listing in map(_as_listing, _sheets(content)) if listing]
+    if not listings:
+        raise Refusal(
+            'The file has no header. Put a row above the list that names its columns, such as "name", '
+            '"area" and "threshold". Only "name" is needed'
+        )
+    # Another sheet, such as one of notes, may happen to have a word of ours in it.
+    usable = [listing for listing in listings if listing.rows and listing.header.names_checkpoints]
+    return usable or listings[:1]
+
+
+def choose_listing(listings: Sequence[Listing], sheet: str | None) -> Listing:
+    chosen = [listing for listing in listings if not sheet or fold(listing.sheet) == fold(sheet)]
+    if len(chosen) == 1:
+        return chosen[0]
+    names = ", ".join(f'"{listing.sheet}"' for listing in listings if listing.sheet)
+    if chosen:
+        raise Refusal(f"Several sheets list checkpoints ({names}); choose one", field="sheet")
+    others = f"; choose one of {names}" if names else ""
+    raise Refusal(f"The file has no sheet of that name with checkpoints in it{others}", field="sheet")
+
+
+def _sheets(content: bytes) -> list[Sheet]:
+    if len(content) > LARGEST_FILE:
+        raise Refusal(f"The file is over {LARGEST_FILE >> 20} MB; copy the list alone into a new one", 413)
+    if not content.strip():
+        raise Refusal("The file is empty")
+    if content.startswith(_OLD_OFFICE):
+        raise Refusal(
+            "This is an old Excel file (.xls), or one with a password, and neither can be read; "
+            "save it as XLSX or CSV, with no password"
+        )
+    return read_xlsx(content) if content.startswith(_ZIP) else [read_csv(content)]
+
+
+def _as_meant(cell: Cell) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    if FAILED_FORMULA.fullmatch(cell):
+        return Unreadable(f"its formula has failed, and shows {cell}; mend it, or type the value")
+    return unguarded(cell)
+
+
+def _as_listing(sheet: Sheet) -> Listing | None:
+    header = find_header(sheet.rows)
+    if header is None:
+        return None
+    # Lists that were pasted together repeat their header.
+    rows = [row for row in sheet.rows if row.number > header.row.number and row.cells != header.row.cells]
+    if len(rows) > MOST_ROWS:
+        raise too_many_rows()
+    return Listing(sheet.name, header, rows)
