@@ -61,12 +61,28 @@ class SiteEditor:
         versions = self._current.file and self._current.file.versions
         return self._thread.run(versions.kept, _QUEUE_SECONDS) if versions else []
 
-    def preview_going_back(self, version_id: str) -> Preview:
-        return self._thread.run(partial(self._file().preview_going_back, version_id), _QUEUE_SECONDS)
+    def preview_going_back(self, version_id: str, keep_secrets: bool = False) -> Preview:
+        preview = partial(self._file().preview_going_back, version_id, keep_secrets)
+        return self._thread.run(preview, _QUEUE_SECONDS)
 
-    def go_back(self, version_id: str, based_on: str | None = None, reviving: Collection[str] = ()) -> None:
+    def version_to_put_right(self) -> str:
+        """For `put_back_last_good`. It refuses if the file is read-only."""
+        return self._thread.run(self._file_even_if_broken().version_to_put_right, _QUEUE_SECONDS)
+
+    def put_back_last_good(self, based_on: str) -> str | None:
+        """Gives the name under which the file with the mistake is kept, or None if it was back already."""
+        put_back = partial(self._file_even_if_broken().put_back_last_good, _author(), based_on)
+        return self._thread.run(put_back, _QUEUE_SECONDS)
+
+    def go_back(
+        self,
+        version_id: str,
+        based_on: str | None = None,
+        reviving: Collection[str] = (),
+        keep_secrets: bool = False,
+    ) -> None:
         """Raises `WouldRevive` unless `reviving` has all of the preview's `revived`."""
-        go_back = partial(self._file().go_back, version_id, _author(), based_on, reviving)
+        go_back = partial(self._file().go_back, version_id, _author(), based_on, reviving, keep_secrets)
         self._thread.run(go_back, _QUEUE_SECONDS)
 
     def _if_it_can_apply(self, change: Callable[[Draft], None], draft: Draft) -> None:
@@ -75,10 +91,14 @@ class SiteEditor:
         change(draft)
 
     def _file(self) -> SiteFile:
-        if self._current.file is None:
-            raise Refusal("This site has no site file to change", 409)
+        file = self._file_even_if_broken()
         if self._current.error:
             raise mend_it_first(self._current.error)
+        return file
+
+    def _file_even_if_broken(self) -> SiteFile:
+        if self._current.file is None:
+            raise Refusal("This site has no site file to change", 409)
         return self._current.file
 
 

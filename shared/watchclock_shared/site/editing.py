@@ -1,8 +1,8 @@
 """Changes the site file for someone who is not typing in it, such as an admin in a browser."""
 
 import hashlib
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from ..errors import Refusal
 from ..storage.rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
 from .change_words import say_changes, say_revivals
 from .draft import Draft
+from .going_back import put_back, take_earlier
 from .load import parse_site, read_site_file
 from .mistakes import SiteMistakes
 from .model import Site
@@ -91,24 +92,52 @@ class SiteFile:
         """
         return self._edit(change, based_on, author)
 
-    def preview_going_back(self, version_id: str) -> Preview:
+    def preview_going_back(self, version_id: str, keep_secrets: bool = False) -> Preview:
         content = self._content_of(version_id)
-        trial = self._try(lambda draft: draft.replace(content), based_on=None)
+        trial = self._try(lambda draft: take_earlier(draft, content, keep_secrets), based_on=None)
         return replace(trial.preview(), revived=say_revivals(trial.old_site, trial.site))
 
     def go_back(
-        self, version_id: str, author: Author, based_on: str | None = None, reviving: Collection[str] = ()
+        self,
+        version_id: str,
+        author: Author,
+        based_on: str | None = None,
+        reviving: Collection[str] = (),
+        keep_secrets: bool = False,
     ) -> Site:
         """Raises `WouldRevive` unless `reviving` has all of the preview's `revived`."""
         content = self._content_of(version_id)
 
         def change(draft: Draft) -> None:
-            draft.replace(content)
-            revived = say_revivals(draft.site, parse_site(content, self._path, Site))
+            take_earlier(draft, content, keep_secrets)
+            revived = say_revivals(draft.site, parse_site(draft.content(), self._path, Site))
             if not set(revived) <= set(reviving):
                 raise WouldRevive(revived)
 
         return self._edit(change, based_on, author, remark="Went back to an earlier version")
+
+    def version_to_put_right(self) -> str:
+        """As `version`, for `put_back_last_good`. It refuses if the file is read-only."""
+        version = self.version()
+        self._check_writable()
+        return version
+
+    def put_back_last_good(self, author: Author, based_on: str) -> str | None:
+        """Gives the name under which the file with the mistake is kept, or None if it was back already."""
+        if self.versions is None:
+            raise Refusal("No earlier versions of this site file are kept", 404)
+        with self._turn() as real:
+            broken = read_site_file(self._path)
+            good = self.versions.last_good()
+            if broken == good:
+                return None
+            if based_on != _version(broken):
+                raise ChangedMeanwhile
+            self._check_writable()
+            site = parse_site(good, self._path, Site)
+            kept_as = put_back(real, broken, good, self.versions, author)
+            self._on_saved(site, good)
+            return kept_as
 
     def finish_interrupted_edit(self) -> None:
         """Gives the file back to its owner, if a power cut came in the middle of an edit."""
@@ -123,13 +152,18 @@ class SiteFile:
     def _edit(
         self, change: Callable[[Draft], None], based_on: str | None, author: Author, remark: str | None = None
     ) -> Site:
+        with self._turn() as real:
+            trial = self._try(change, based_on)
+            if trial.new != trial.old:
+                self._save(real, trial, author, remark)
+            self._on_saved(trial.site, trial.new)
+            return trial.site
+
+    @contextmanager
+    def _turn(self) -> Iterator[Path]:
         try:
             with turn_to_rewrite(self._path) as real:
-                trial = self._try(change, based_on)
-                if trial.new != trial.old:
-                    self._save(real, trial, author, remark)
-                self._on_saved(trial.site, trial.new)
-                return trial.site
+                yield real
         except ChangedMeanwhile:
             raise Refusal(_CHANGED_MEANWHILE, 409) from None
         except OSError as error:
@@ -173,13 +207,16 @@ class SiteFile:
         check_urls(site, self._path, new, self._url_mistakes)
         return _Trial(old=old, old_site=draft.site, new=new, site=site)
 
-    def _draft(self, content: bytes) -> Draft:
+    def _check_writable(self) -> None:
         if not can_rewrite(self._path):
             raise Refusal(
                 "The site file is read-only to Watchclock, so it cannot be changed from here. "
                 "Edit it by hand, or let Watchclock's user write to it and to its folder",
                 409,
             )
+
+    def _draft(self, content: bytes) -> Draft:
+        self._check_writable()
         try:
             return Draft(content, parse_site(content, self._path, Site))
         except SiteMistakes as mistakes:
