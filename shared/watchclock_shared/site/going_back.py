@@ -62,7 +62,7 @@ def _keep_beside(real: Path, content: bytes) -> Path:
         with open(descriptor, "wb") as file:
             with suppress(PermissionError):
                 os.fchown(descriptor, -1, like.st_gid)
-                os.fchmod(descriptor, stat.S_IMODE(like.st_mode))
+                os.fchmod(descriptor, _mode_for_copy(like, real.parent.stat()))
                 os.fchown(descriptor, like.st_uid, -1)  # only root may
             file.write(content)
             file.flush()
@@ -72,6 +72,18 @@ def _keep_beside(real: Path, content: bytes) -> Path:
         raise
     sync_folder(real.parent)
     return copy
+
+
+def _mode_for_copy(file: os.stat_result, folder: os.stat_result) -> int:
+    """Under Compose the file's owner is not in its group, and we cannot give him the copy.
+
+    There the folder is his and shuts everyone else out, so letting "others" read lets in only him.
+    """
+    is_his_alone = (
+        folder.st_uid == file.st_uid and folder.st_gid == file.st_gid and not folder.st_mode & stat.S_IRWXO
+    )
+    lets_him_in = stat.S_IROTH if is_his_alone and file.st_uid != os.geteuid() else 0
+    return stat.S_IMODE(file.st_mode) | lets_him_in
 
 
 def _with_login(broker: Broker) -> str:
