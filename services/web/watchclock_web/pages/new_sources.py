@@ -1,5 +1,6 @@
 """Naming a source that has just been heard."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import partial
 
@@ -51,11 +52,16 @@ class Listing:
     watches: list[tuple[str, str]]
     trouble: str | None  # why a press would not show now
 
+    @property
+    def waiting_digest(self) -> str:
+        shown = [(point.id, point.label, point.area) for point in self.waiting]
+        return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+
 
 @new_sources.get("/setup/sources")
 @needs("admin")
 def page() -> str:
-    return _page()
+    return render_template("setup_sources.html", back=local_path("next"))
 
 
 @new_sources.get("/setup/sources/rows")
@@ -83,7 +89,7 @@ def name() -> ResponseReturnValue:
     except AlreadyNamed as already:
         flash(f"That one had just been named {already.point.label}, so nothing more was added.")
     except Refusal as refusal:
-        return _page(naming, refusal), refusal.status
+        return _refused(naming, refusal), refusal.status
     else:
         point = context().site.checkpoints_at[naming.device, fold(naming.source)][0]
         if point.id in before.checkpoint:
@@ -125,7 +131,7 @@ def list_new_sources(most: int, by_hand: bool, find: str = "") -> Listing:
             for each in found[:most]
         ],
         total=len(found),
-        waiting=waiting_for_a_source(sources, site) if found else [],
+        waiting=waiting_for_a_source(sources, site),
         watches=[
             *((ON_ROUTE + route.id, f"On {route.label}, as its last point") for route in site.routes),
             *((threshold, f"Every {words}") for threshold, words in THRESHOLDS.items()),
@@ -139,10 +145,8 @@ def why_site_file_is_fixed() -> str | None:
     return site_editor().obstacle()
 
 
-def _page(typed: Naming | None = None, refusal: Refusal | None = None) -> str:
+def _refused(typed: Naming, refusal: Refusal) -> str:
     """A refused form comes back alone, with what was typed, and still leads to the page that it was on."""
-    if typed is None:
-        return render_template("setup_sources.html", back=local_path("next"))
     listing = list_new_sources(0, by_hand=False)
     return render_template(
         "setup_source_refused.html",

@@ -33,7 +33,7 @@ def still_unsafe(site: Site, examples: list[Checkpoint]) -> Iterator[Unsafe]:
         yield Unsafe(words, "Set a deadman", _SITE_FORM)
     if examples:
         names = ", ".join(point.label for point in examples)
-        words = f"Nobody has checked in at the example points, so they raise false alerts: {names}."
+        words = f"Nobody has checked in at the example points, so their alerts mean nothing: {names}."
         yield Unsafe(words, "Remove them", "/setup/examples", is_post=True)
     for caution in cautions(site):
         yield Unsafe(caution.for_page, "Change", _form_for(caution))

@@ -57,9 +57,10 @@
       const heard = fresh.get(source)?.querySelector("[data-heard]");
       if (heard) row.querySelector("[data-heard]").textContent = heard.textContent;
     }
-    const freshWaiting = latest.querySelector("[data-waiting]").innerHTML;
-    if (!isInUse() && waiting.innerHTML !== freshWaiting) {
-      waiting.innerHTML = freshWaiting;
+    const freshWaiting = latest.querySelector("[data-waiting]");
+    if (freshWaiting && !isInUse()) {
+      waiting.innerHTML = freshWaiting.innerHTML;
+      waiting.dataset.waiting = freshWaiting.dataset.waiting;
       offerCheckpoints();
     }
     const wanted = wantedRows();
@@ -74,7 +75,8 @@
     if (!document.hidden) {
       const fresh = document.createElement("template");
       try {
-        const reply = await fetch(list.dataset.rows, { redirect: "error", signal: AbortSignal.timeout(PATIENCE) });
+        const url = `${list.dataset.rows}&known=${waiting.dataset.waiting}`;
+        const reply = await fetch(url, { redirect: "error", signal: AbortSignal.timeout(PATIENCE) });
         if (reply.ok) fresh.innerHTML = await reply.text();
       } catch {
         // It is said below, and tried again.
@@ -106,6 +108,8 @@
   }, { capture: true });
 
   showNews.addEventListener("click", () => arrange(wantedRows()));
+
+  rows.addEventListener("focusin", ({ target }) => (target.closest("li").dataset.opened = ""));
 
   rows.addEventListener("input", ({ target }) => {
     target.closest("li").dataset.started = "";
