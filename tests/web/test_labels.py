@@ -74,7 +74,7 @@ def test_nothing_is_printed_with_an_address_that_is_no_use_on_a_label(website, u
     reply = site.api("/labels")
     assert reply.status_code == 409
     assert why in reply.text
-    assert "in the site file" in reply.text
+    assert 'href="/setup/edit/site' in reply.text
     assert "-tag-" not in reply.text
     assert shown(reply) == []
     assert "labels cannot be printed" in site.api("/setup").text

@@ -54,8 +54,7 @@ def test_the_examples_that_nobody_used_can_be_removed(website):
     site = website(device(), *examples).with_site_file().add_people("admin")
     site.until("1m").visit("north-gate").until("2m")
     assert unsafe(site)[-1].endswith(": West Door.")
-    site.signed_in("admin").submit("/setup/examples")
-    assert list(site.current.site.checkpoint) == ["north-gate"]
+    site.signed_in("admin").submit("/start/examples", points="west-door")
     assert "example" not in " ".join(unsafe(site))
 
 
@@ -77,3 +76,18 @@ def test_with_the_timer_down_the_page_does_not_say_that_nothing_was_heard(websit
     assert "Not heard yet" not in page
     assert "No event yet" not in page
     assert "Show address" in page
+
+
+def test_every_link_leads_to_a_page(website):
+    point = checkpoint(kinds="persn")
+    site = website(device(), point, checkpoint("west-door", name="West Door"), tagged()).with_site_file()
+    admin = site.add_people("admin").until("1m").visit("east").event("input", "new").signed_in("admin")
+    links = set(re.findall('href="(/(?:setup|start)[^"#]*)', admin.get("/setup").text))
+    assert len(links) > 20
+    assert [link for link in links if admin.get(html.unescape(link)).status_code >= 400] == []
+
+
+def test_a_mistake_in_the_file_leads_to_the_earlier_versions(website):
+    site = website(device()).with_site_file()
+    site.site_file.write_text("[site")
+    assert "Go back to a good version" in site.reload().api("/setup").text

@@ -77,6 +77,7 @@ def page() -> str:
         "setup.html",
         obstacle=site_editor().obstacle(),
         unsafe=list(still_unsafe(site, examples)),
+        has_mistake=bool(context().web.host.current.error),
         is_in_utc=is_in_utc(site),
         is_starter=is_starter(site),
         timer_answers=visited is not None,

@@ -1,5 +1,6 @@
 """The Setup page's buttons that need no form of their own."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from flask import Blueprint, flash, redirect, render_template, request
@@ -8,13 +9,13 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import AskSources, Source
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.examples import spare_points
+from watchclock_shared.site.model import Checkpoint, Device, Watcher
 from watchclock_shared.vocabulary import fold
 
 from ..access.roles import needs
 from ..context import ask, context
 from ..site_editor import site_editor
-from .setup_facts import ingest_url, visited_checkpoints
+from .setup_facts import ingest_url
 from .unhandled_kinds import unhandled_kinds
 
 setup_buttons = Blueprint("buttons", __name__)
@@ -29,8 +30,12 @@ class _AlreadyDone(Exception):
 def address(path: str, holder: str) -> str:
     """For setup-secret.js. A token is in no page until it is asked for, since screens get photographed."""
     site = context().site
-    entry = {"e": site.device.get, "ping": site.checkpoint.get, "watch": site.watcher.get}.get(path)
-    found = entry(holder) if entry else None
+    holders: dict[str, Mapping[str, Device | Checkpoint | Watcher]] = {
+        "e": site.device,
+        "ping": site.checkpoint,
+        "watch": site.watcher,
+    }
+    found = holders.get(path, {}).get(holder)
     if found is None or not found.token:
         raise Refusal("That is no longer in the site file, or has no token", 404)
     return render_template("setup_address.html", url=f"{ingest_url()}/{path}/{found.token}", name=found.label)
@@ -59,16 +64,3 @@ def _add_alarm(device: str, kind: str, alerts: bool, sources: list[Source], draf
             draft.add("alarm", keys if alerts else keys | {"severity": "off"})
             return
     raise _AlreadyDone
-
-
-@setup_buttons.post("/setup/examples")
-@needs("admin")
-def remove_examples() -> ResponseReturnValue:
-    site_editor().edit(partial(_remove_examples, visited_checkpoints()))
-    flash("The example points that nobody used have gone.")
-    return redirect("/setup")
-
-
-def _remove_examples(visited: set[str], draft: Draft) -> None:
-    for point in spare_points(draft.site, visited):
-        draft.remove("checkpoint", point.id)

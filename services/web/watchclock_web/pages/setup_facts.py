@@ -1,4 +1,4 @@
-"""What both the Setup page and its buttons need to find out."""
+"""What the Setup page finds out from the request and from the timer."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar

@@ -18,7 +18,6 @@ class Unsafe:
     words: str
     button: str
     path: str
-    is_post: bool = False  # whether the button does it at once, rather than leading to a form
 
 
 def still_unsafe(site: Site, examples: list[Checkpoint]) -> Iterator[Unsafe]:
@@ -34,7 +33,7 @@ def still_unsafe(site: Site, examples: list[Checkpoint]) -> Iterator[Unsafe]:
     if examples:
         names = ", ".join(point.label for point in examples)
         words = f"Nobody has checked in at the example points, so their alerts mean nothing: {names}."
-        yield Unsafe(words, "Remove them", "/setup/examples", is_post=True)
+        yield Unsafe(words, "Remove them", "/start/examples")
     for caution in cautions(site):
         yield Unsafe(caution.for_page, "Change", _form_for(caution))
 
@@ -72,7 +71,7 @@ def _address(site: Site) -> Iterator[Unsafe]:
         words = f"The address for phones is not fit for use{labels}: {why}."
     else:
         words = f"There is no address for phones, so pushes carry no link to acknowledge them with{labels}."
-    yield Unsafe(words, "Set the address", _SITE_FORM)
+    yield Unsafe(words, "Set the address", "/start/address")
 
 
 def _form_for(caution: Caution) -> str:
