@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from ..text.times import say_duration
 from ..time.durations import spell_duration
 from ..traits import Rule, can_be_critical
 from ..vendor_kinds import kinds_now
@@ -62,9 +63,9 @@ def _tables(site: Site) -> Iterator[tuple[Place, Table]]:
             yield (field.alias or name,), value
 
 
-def _at(key: str, text: str, for_owner: str | None = None) -> Mistake:
+def _at(key: str, text: str, for_owner: str | None = None, *, in_a_form: str | None = None) -> Mistake:
     """If the table lacks that key, the mistake is given the table's own line."""
-    return Mistake((key,), text, for_owner)
+    return Mistake((key,), text, for_owner, in_a_form=in_a_form)
 
 
 def _duplicates(
@@ -77,13 +78,21 @@ def _duplicates(
         value = getattr(table, key, None)
         if value and (first := first_with.setdefault((key, value), place)) != place:
             other = f"[[{first[0]}]] number {int(first[1]) + 1}"
-            yield _at(key, f"it has the same {key} as {other}; give each its own")
+            yield _at(
+                key,
+                f"it has the same {key} as {other}; give each its own",
+                in_a_form=f"Another {first[0]} has the same {key}. Each needs its own.",
+            )
 
 
 def _passwords_on_show(table: Table) -> Iterator[Mistake]:
     for key in _SHOWN_KEYS:
         if _ADDRESS_WITH_PASSWORD.search(str(getattr(table, key, ""))):
-            yield _at(key, f"{key} holds an address with a password, which screens would show; remove it")
+            yield _at(
+                key,
+                f"{key} holds an address with a password, which screens would show; remove it",
+                in_a_form="This holds an address with a password, which screens would show.",
+            )
 
 
 def _known_to_others(site: Site) -> str:
@@ -99,12 +108,17 @@ def _tag_on_show(checkpoint: Checkpoint, known_to_others: str) -> Iterator[Mista
         yield _at(
             "tag",
             "its tag is also in an id, a name or a token, so it is no secret; use 16 random characters",
+            in_a_form="Its label's secret appears in a name. Change that name, or replace the label.",
         )
 
 
 def _missing_token(holder: Table) -> Iterator[Mistake]:
     if not getattr(holder, "token", None) and not (isinstance(holder, Device) and _needs_no_token(holder)):
-        yield _at("token", 'it has no token; add token = "..." with 16 random letters and digits')
+        yield _at(
+            "token",
+            'it has no token; add token = "..." with 16 random letters and digits',
+            in_a_form="It needs a token. Tick the box to make one.",
+        )
 
 
 def _needs_no_token(device: Device) -> bool:
@@ -128,6 +142,7 @@ def _device(device: Device) -> Iterator[Mistake]:
         yield _at(
             "silent_after",
             f"silent_after must be longer than the {spell_duration(interval)} between its signs of life",
+            in_a_form=f"This must be longer than the {say_duration(interval)} between its signs of life.",
         )
     if device.format == "mapped" and not device.map:
         yield _at("format", 'format = "mapped" needs a [device.map] table that says where each field is')
@@ -138,6 +153,8 @@ def _device(device: Device) -> Iterator[Mistake]:
             "address",
             "address is this container's gateway, which any caller can appear as; "
             "remove it and give the device its token as a Basic or Digest password",
+            in_a_form="Under Docker any caller can appear to have this address. Empty it, "
+            "and give the device its token as a Basic or Digest password.",
         )
 
 
@@ -164,7 +181,9 @@ def _over_mqtt(device: Device) -> Iterator[Mistake]:
         )
     elif device.format not in ONLY_OVER_MQTT and not device.topic:
         yield _at(
-            "topic", 'it has no topic; add topic = "..." with the one that it publishes on, or set its format'
+            "topic",
+            'it has no topic; add topic = "..." with the one that it publishes on, or set its format',
+            in_a_form="Give the topic that it publishes on.",
         )
     for key in ("token", "address", "probe"):
         if getattr(device, key):
@@ -200,6 +219,7 @@ def _unknown_device(name: str, site: Site) -> Mistake:
         "device",
         "device is not the id of any [[device]]; correct it, or add a [[device]] with that id",
         f'there is no device "{name}"; add a [[device]] with that id, or use one of: {known}',
+        in_a_form="That device has been removed. Choose another.",
     )
 
 
@@ -215,6 +235,7 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
                 "device",
                 'it has no device; add device = "..." with the id of a [[device]], '
                 'or tag = "..." with 16 random letters and digits for a label that guards scan',
+                in_a_form="Nothing could tell of a visit here. Choose a device, or give it a label.",
             )
         elif checkpoint.source or checkpoint.kinds:
             yield _at("device", "source and kinds have no effect without a device; add one, or remove them")
@@ -225,28 +246,47 @@ def _checkpoint(checkpoint: Checkpoint, site: Site) -> Iterator[Mistake]:
     if checkpoint.break_ and checkpoint.rule != "post":
         yield _at("break", 'only a post allows a break; remove it, or set rule = "post"')
     if "heartbeat" in checkpoint.listens_to:
-        yield _at("kinds", 'a heartbeat is never a visit; remove "heartbeat" from kinds')
+        yield _at(
+            "kinds",
+            'a heartbeat is never a visit; remove "heartbeat" from kinds',
+            in_a_form="A heartbeat is never a visit.",
+        )
     if checkpoint.threshold is None:
         if checkpoint.rule == "job":
             yield _at(
-                "threshold", 'it has no threshold; add threshold = "25h", or however often it must succeed'
+                "threshold",
+                'it has no threshold; add threshold = "25h", or however often it must succeed',
+                in_a_form="Say how long it may go without succeeding, such as 25 hours for a daily job.",
             )
         elif checkpoint.rule == "welfare":
-            yield _at("threshold", 'it has no threshold; add threshold = "60m", or however often to call')
+            yield _at(
+                "threshold",
+                'it has no threshold; add threshold = "60m", or however often to call',
+                in_a_form="Say how long may pass between calls, such as 60 minutes.",
+            )
         elif checkpoint.id not in site.routes_through:
             remedy = 'add threshold = "60m", or list it in a [[route]]'
-            yield _at("threshold", f"it has no threshold and is on no route; {remedy}")
+            yield _at(
+                "threshold",
+                f"it has no threshold and is on no route; {remedy}",
+                in_a_form="It is on no route, so it needs a longest gap, such as 60 minutes.",
+            )
     elif checkpoint.threshold >= checkpoint.duty.longest:
         yield _at(
             "threshold",
             f"its longest duty window ({spell_duration(checkpoint.duty.longest)}) is no longer than its "
             "threshold, so it could never fire; shorten the threshold or lengthen the duty",
+            in_a_form=f"Its duty hours last at most {say_duration(checkpoint.duty.longest)}, "
+            "so no gap could be this long. Shorten the gap, or lengthen the hours.",
         )
     for other in checkpoint.covered_by:
         if other == checkpoint.id or other not in site.checkpoint:
             remedy = "list only the ids of other checkpoints"
             yield _at(
-                "covered_by", f"covered_by has a wrong id; {remedy}", f'covered_by names "{other}"; {remedy}'
+                "covered_by",
+                f"covered_by has a wrong id; {remedy}",
+                f'covered_by names "{other}"; {remedy}',
+                in_a_form="One of these has been removed. Take it off the list.",
             )
 
 
@@ -260,20 +300,26 @@ def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[Mistake]:
     if alarm.kind == "heartbeat":
         yield _at("kind", "a heartbeat is not an event, so it could never fire; remove it")
     for number, earlier in enumerate(site.alarms[:index], 1):
-        if _shadows(earlier, alarm):
+        if shadows(earlier, alarm):
             yield _at(
                 "kind",
                 f"number {number} always matches first, so it could never fire; put the narrower one first",
+                in_a_form=f"Alarm number {number} matches all the same events first, so this one would never apply. "
+                "The narrower one must come first.",
             )
             return
 
 
 def _target(target: Target) -> Iterator[Mistake]:
     if target.min_severity == "critical" and target.rules and not any(map(can_be_critical, target.rules)):
-        yield _at("min_severity", "its rules are never critical, so it could never fire; drop min_severity")
+        yield _at(
+            "min_severity",
+            "its rules are never critical, so it could never fire; drop min_severity",
+            in_a_form="None of the alerts that are ticked is ever critical, so it would be told nothing.",
+        )
 
 
-def _shadows(earlier: Alarm, later: Alarm) -> bool:
+def shadows(earlier: Alarm, later: Alarm) -> bool:
     """Whether every event that matches the later one matches the earlier one too."""
     return (
         fold(earlier.kind) == fold(later.kind)

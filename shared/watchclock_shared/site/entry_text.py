@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from .lines import statements
+from .long_lists import with_values
 from .spelling import spell_key, spell_value
 
 Names = tuple[str, ...]
@@ -108,7 +109,10 @@ def _change(line: _Line, names: Names, value: object) -> None:
 
     document = tomlkit.parse(line.text)
     _put(document, names, len(line.header), value)
-    line.text = tomlkit.dumps(document)
+    changed = tomlkit.dumps(document)
+    if changed != line.text and line.names == names and isinstance(value, list):
+        changed = with_values(line.text, value) or changed
+    line.text = changed
 
 
 def _put(table: Any, names: Names, depth: int, value: object) -> None:

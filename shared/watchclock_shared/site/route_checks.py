@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..text.times import say_duration
 from ..time.durations import DAY, HOUR, MINUTE, spell_duration
 from ..time.duty import WEEK, Duty
 from ..time.spans import Span
@@ -24,7 +25,9 @@ def route_mistakes(route: Route, site: Site) -> Iterator[Mistake]:
         )
     elif overlap := _overlap(duty):
         yield _at(
-            "duty", f"its duty windows overlap at {_clock(overlap[0])}; make one end as the next starts"
+            "duty",
+            f"its duty windows overlap at {_clock(overlap[0])}; make one end as the next starts",
+            in_a_form=f"These hours overlap at {_clock(overlap[0])}. Make one set end as the next starts.",
         )
     else:
         windows = {(start % DAY, start % DAY + end - start) for start, end in duty.weekly}
@@ -33,8 +36,8 @@ def route_mistakes(route: Route, site: Site) -> Iterator[Mistake]:
             yield misfit
 
 
-def _at(key: str, text: str, for_owner: str | None = None) -> Mistake:
-    return Mistake((key,), text, for_owner)
+def _at(key: str, text: str, for_owner: str | None = None, *, in_a_form: str | None = None) -> Mistake:
+    return Mistake((key,), text, for_owner, in_a_form=in_a_form)
 
 
 def _checkpoints(route: Route, site: Site) -> Iterator[Mistake]:
@@ -46,13 +49,20 @@ def _checkpoints(route: Route, site: Site) -> Iterator[Mistake]:
                 "checkpoints",
                 "checkpoints has an id that no [[checkpoint]] has; correct it, or add that checkpoint",
                 f'there is no checkpoint "{name}"; add it as a [[checkpoint]], or use one of: {known}',
+                in_a_form="One of these has been removed. Take it off the list.",
             )
         elif site.checkpoint[name].rule == "job":
             yield _at(
-                "checkpoints", f'"{name}" is a job, which nobody can walk to; remove it from checkpoints'
+                "checkpoints",
+                f'"{name}" is a job, which nobody can walk to; remove it from checkpoints',
+                in_a_form="Nobody can walk to a job. Take it off the route first.",
             )
         elif site.checkpoint[name].rule == "welfare":
-            yield _at("checkpoints", f'"{name}" is a welfare check, not a place; remove it from checkpoints')
+            yield _at(
+                "checkpoints",
+                f'"{name}" is a welfare check, not a place; remove it from checkpoints',
+                in_a_form="A check call is not a place. Take it off the route first.",
+            )
         elif count > 1:
             yield _at("checkpoints", f'it lists "{name}" {count} times; list it once, or add a second route')
 
@@ -82,7 +92,10 @@ def _misfit(route: Route, timetable: Timetable, window: Span) -> Mistake | None:
         allowed = end - start - (route.times - 1) * timetable.apart
         if allowed <= 0:
             return _at(
-                "times", f"{route.times} rounds, {apart} apart, cannot fit in {named}; lower times or apart"
+                "times",
+                f"{route.times} rounds, {apart} apart, cannot fit in {named}; lower times or apart",
+                in_a_form=f"{route.times} rounds, {say_duration(timetable.apart)} apart, "
+                f"cannot fit in {named}.",
             )
     else:
         opens = wall_openings(window, route.every)[-1]  # the last round is the one that may be cut short
@@ -90,14 +103,24 @@ def _misfit(route: Route, timetable: Timetable, window: Span) -> Mistake | None:
     between = route.every or DAY
     pace = spell_duration(between)
     if timetable.apart > between:
-        return _at("apart", f"rounds cannot fit {apart} apart when one opens every {pace}; lower apart")
+        return _at(
+            "apart",
+            f"rounds cannot fit {apart} apart when one opens every {pace}; lower apart",
+            in_a_form=f"This cannot be longer than the {say_duration(between)} between rounds.",
+        )
     if timetable.early >= between:
-        return _at("early", f"early must be shorter than the {pace} between its rounds; lower it")
+        return _at(
+            "early",
+            f"early must be shorter than the {pace} between its rounds; lower it",
+            in_a_form=f"This must be shorter than the {say_duration(between)} between rounds.",
+        )
     if route.shortest and route.shortest > allowed:
         return _at(
             "shortest",
             f"shortest is longer than the {spell_duration(allowed)} that the {_clock(opens)} round has, "
             "so nobody could walk it in time; lower shortest, or allow more time",
+            in_a_form=f"The {_clock(opens)} round has only {say_duration(allowed)}, "
+            "so nobody could walk it in time. Lower this, or allow more time.",
         )
     return None
 

@@ -14,7 +14,7 @@
   // This comes only once nothing has stopped the form.
   addEventListener("formdata", ({ target: form }) => {
     if (form.getAttribute("method") !== "post") return;
-    form.querySelector("button").setAttribute("aria-busy", "true");
+    form.querySelector("button:not([type=button])").setAttribute("aria-busy", "true");
     setTimeout(release, PATIENCE); // the person may have stopped the page from loading
     // A download leaves this page in place, so the page itself must say what comes next.
     const sequel = document.getElementById(form.dataset.then);
