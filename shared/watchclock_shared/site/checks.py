@@ -1,18 +1,17 @@
 """Mistakes that span a site file's entries, and set-ups that deserve a warning."""
 
-import difflib
 import ipaddress
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from ..text.times import say_duration
 from ..time.durations import spell_duration
-from ..traits import Rule, can_be_critical
-from ..vendor_kinds import kinds_now
-from ..vocabulary import KINDS, fold
+from ..traits import can_be_critical
+from ..vocabulary import fold
+from .cautions import cautions, never_sent
 from .lines import Place
 from .mistakes import Mistake
 from .model import PROBE_EVERY, Alarm, Checkpoint, Device, Entry, Route, Site, Table, Target
@@ -22,8 +21,6 @@ from .tags import why_labels_cannot_be_printed
 
 _SHOWN_KEYS = ("name", "area", "title", "source", "kind", "kinds")  # screens and pushes repeat these
 _ADDRESS_WITH_PASSWORD = re.compile(r"://[^\s/]*:\S*@")
-_NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
-_SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a person from other motion
 _HAVE_FIXED_PATHS = {"dahua", "uniview"}
 
 
@@ -125,14 +122,6 @@ def _needs_no_token(device: Device) -> bool:
     if device.topic or device.format in ONLY_OVER_MQTT:
         return True  # what it lacks is `mqtt`, and another mistake says so
     return device.address is not None and device.format in _HAVE_FIXED_PATHS
-
-
-def _never_sent(device: Device, sources: Sequence[str]) -> str | None:
-    """Why the device can never send any of these sources, or None if it can."""
-    numbered = any(re.fullmatch(r"main|(input|channel):.+", name) for name in sources)
-    if device.format in _NUMBERED_SOURCES and not numbered:
-        return f'a {device.format} device calls its sources "input:N", "channel:N" or "main"'
-    return None
 
 
 def _device(device: Device) -> Iterator[Mistake]:
@@ -294,7 +283,7 @@ def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[Mistake]:
     if alarm.device and alarm.device not in site.device:
         yield _unknown_device(alarm.device, site)
     elif alarm.device and alarm.source:
-        why = _never_sent(site.device[alarm.device], [fold(alarm.source)])
+        why = never_sent(site.device[alarm.device], [fold(alarm.source)])
         if why:
             yield _at("source", f"{why}, so it could never fire; use one of those")
     if alarm.kind == "heartbeat":
@@ -334,25 +323,11 @@ def warnings(site: Site) -> Iterator[str]:
         yield "There is no [[notify]] target, so alerts reach the screen but no phone."
     elif not site.settings.url:
         yield "[site] has no url, so pushes carry no link to acknowledge them with."
-    for target in site.targets:
-        if target.prompts and not site.routes:
-            yield f'Target "{target.id}" asks for prompts, but there is no [[route]], so it will get none.'
-    yield from _guards_calls_unheard(site)
     if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
         yield f"Labels cannot be printed: {obstacle}. Set url to this computer's address on the network."
     if not site.settings.deadman:
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."
-    for device in site.devices:
-        for point in site.checkpoints_on[device.id]:
-            yield from _unlikely_to_be_visited(point, device)
-    duties = [entry.duty for table in (site.checkpoints, site.routes, site.alarms) for entry in table]
-    if any(duty.on_holidays for duty in duties) and not site.holidays:
-        yield "A duty names holiday, but [site] lists none. Add holidays = [2026-12-25] with your own dates."
-    for point in site.checkpoints:
-        if point.duty.lines and not point.threshold:
-            yield f'Checkpoint "{point.id}" has no threshold, so its duty has no effect.'
-    yield from _misspelt_kinds(site)
-    yield from _brands_own_names(site)
+    yield from (caution.for_file for caution in cautions(site))
     # Last, since a large site may have hundreds of these, and they would bury the others.
     for device in site.devices:
         if not device.supervised:
@@ -362,50 +337,3 @@ def warnings(site: Site) -> Iterator[str]:
                 f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
                 f'a missed patrol, so its {unproven} read "cannot tell".'
             )
-
-
-def _guards_calls_unheard(site: Site) -> Iterator[str]:
-    in_use: list[Rule] = ["panic"] if site.uses_phones else []
-    if any(point.rule == "welfare" for point in site.checkpoints):
-        in_use.append("welfare")
-    for rule in in_use:
-        if site.targets and not any(target.takes(rule, "critical") for target in site.targets):
-            yield (
-                f"No [[notify]] target takes {rule} alerts, so they reach no phone. "
-                f'Add "{rule}" to the rules of one.'
-            )
-
-
-def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[str]:
-    unsent = {"input", "access"}  # a camera's channel sends what it sees, and neither of these is seen
-    if device.format in _SEE_NO_PERSON:
-        unsent.add("person")
-    on_channel = device.format in _NUMBERED_SOURCES and point.sources[0].startswith("channel:")
-    if why := _never_sent(device, point.sources):
-        yield f'Checkpoint "{point.id}" can never be visited: {why}. Set its source to one of those.'
-    elif on_channel and set(point.listens_to) <= unsent:
-        yield (
-            f'Checkpoint "{point.id}" waits for {" or ".join(point.listens_to)}, which a '
-            f"{device.format} camera is unlikely to send. Set its kinds to what the Setup page shows."
-        )
-
-
-def _misspelt_kinds(site: Site) -> Iterator[str]:
-    used = {alarm.kind for alarm in site.alarms}
-    for checkpoint in site.checkpoints:
-        used.update(checkpoint.kinds or [])
-    for kind in sorted(used - KINDS):
-        for close in difflib.get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.75):
-            yield f'The kind "{kind}" is not one of ours. Did you mean "{close}"?'
-
-
-def _brands_own_names(site: Site) -> Iterator[str]:
-    """A name out of the camera's manual matches nothing, if its events arrive as one of our kinds."""
-    used = [(point.device, kind) for point in site.checkpoints for kind in point.kinds or []]
-    used += [(alarm.device, alarm.kind) for alarm in site.alarms]
-    for only_on, name in dict.fromkeys(used):
-        formats = {device.format for device in site.devices if only_on in (None, device.id)}
-        for format in sorted(formats):
-            if kinds := kinds_now(format, name):
-                ours = " or ".join(f'"{kind}"' for kind in kinds)
-                yield f'A {format} device\'s "{name}" events arrive as {ours}. Write that in its place.'
