@@ -65,6 +65,7 @@ def _describe_the_site(page):
 
 def _add_tags_and_a_button(page):
     """Returns the box's address."""
+    page.get_by_text("Show the address").click()
     box = page.get_by_label("Address for AI box").inner_text()
     assert urlsplit(box).hostname == PC
     page.get_by_label("Names, one on each line").fill("Main Gate\nRoof Door\n")

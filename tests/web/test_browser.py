@@ -29,8 +29,7 @@ def button(within, name):
 
 
 def test_the_first_admin_sets_up_a_recorder_and_adds_a_guard(install, browser, receiver):
-    parts = [device(format="hikvision"), target(url=receiver.url())]
-    site = install(*parts).start()
+    site = install(device(format="hikvision"), target(url=receiver.url())).start()
     page = browser.new_page()
     link = re.search(r"http://\S+/welcome/\w+", site.log.read_text())[0]
     page.goto(link)
@@ -47,11 +46,12 @@ def test_the_first_admin_sets_up_a_recorder_and_adds_a_guard(install, browser, r
     press = "<eventType>IO</eventType><inputIOPortID>2</inputIOPortID>"
     press = f"<EventNotificationAlert>{press}</EventNotificationAlert>"
     page.get_by_role("link", name="Setup").click()
+    page.get_by_role("button", name="Show address").click()
     assert page.request.post(page.get_by_label("Address for box").inner_text(), data=press).ok
-    eventually(lambda: site.items("events"))
-    page.reload()
-    site.write(*parts, page.get_by_label("Lines for input:2").inner_text())
-    assert eventually(lambda: site.items("checkpoints"))[0]["id"] == "box-input-2"
+    page.get_by_label("Name of the place").fill("Gate")
+    page.get_by_label("Name of the place").press("Enter")
+    expect(page.get_by_text("Gate is now a checkpoint")).to_be_visible()
+    assert eventually(lambda: site.items("checkpoints"))[0]["id"] == "gate"
     button(page, "Send a test push").click()
     expect(page.locator("#toast")).to_have_text("The test push was delivered.")
     assert receiver.titles() == ["Maple Court: test push"]

@@ -224,6 +224,12 @@ def test_a_route_takes_the_place_of_hourly_visits_and_later_tags_join_it(begin):
     assert thresholds == {"vault": HOUR // 3, "roof": None, "shed": HOUR, "gate": None}
 
 
+def test_more_points_than_a_route_holds_are_refused(begin):
+    admin = begin(tagged(), route(checkpoints=["roof"])).add_people("admin").signed_in("admin")
+    reply = admin.submit("/start/points", names="\n".join(map(str, range(1000))), route="night")
+    assert "A route has at most 1,000 points" in reply.text
+
+
 def test_next_rounds_are_shown_before_the_route_is_saved(admin):
     assert (
         "Opens 04:00, due 04:45" in admin.get("/start/rounds", query_string=NIGHTS | {"within": "45m"}).text
@@ -255,7 +261,7 @@ def test_examples_leave_no_alert_and_no_trace_in_the_first_report(it, admin):
     assert it.current.site.devices == []
     assert [alert for alert in it.alerts() if not alert.resolved_at] == []
     report = it.patrol_report()
-    assert [(item.name, item.in_total) for item in report.items] == [("Roof", False)]
+    assert [(item.name, item.threshold_seconds) for item in report.items] == [("Roof", None)]
     assert report.lapses == []
     assert report.outages == []
     assert 'value="north-gate"' not in admin.get("/history").text

@@ -13,9 +13,9 @@ _WALKED = {
     "west-door": "West Door",
 }
 _POST = {"id": "guard-room", "name": "Guard room", "rule": "post", "threshold": "10m", "break": "15m"}
-_POINTS = [
+_POINTS: list[dict[str, object]] = [
     *({"id": point_id, "name": name, "threshold": "60m"} for point_id, name in _WALKED.items()),
-    _POST | {"covered_by": list(_WALKED)},
+    {**_POST, "covered_by": list(_WALKED)},
 ]
 EXAMPLE_POINTS = {
     point.id: point for point in (Checkpoint.model_validate(each | {"device": _BOX.id}) for each in _POINTS)

@@ -18,7 +18,7 @@ from ..context import ask
 from ..forms.typed import Mistyped
 from .settings import read_name
 
-MOST_NAMES = 1000
+MOST_NAMES = 1000  # as many as a route can have
 STOPGAP_THRESHOLD = HOUR
 """A point that is on no route must have a threshold, and the route is a later step."""
 
@@ -44,6 +44,8 @@ def add_tags(names: list[str], route_id: str, draft: Draft) -> list[str]:
     examples = {point.id for point in untouched_points(site)}
     known = {fold(point.label) for point in site.checkpoints if point.id not in examples}
     new_names = [name for name in names if fold(name) not in known]
+    if route and len(route.checkpoints) + len(new_names) > MOST_NAMES:
+        raise Mistyped(f"A route has at most {MOST_NAMES:,} points, so these do not fit on {route.label}.")
     taken = {*site.checkpoint, *EXAMPLE_POINTS}
     new_ids = []
     threshold = {} if route else {"threshold": spell_duration(STOPGAP_THRESHOLD)}

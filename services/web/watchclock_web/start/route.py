@@ -11,7 +11,7 @@ from watchclock_shared.time.timetable import Slot, slots_from
 
 from ..forms.duty import read_duty, show_duty
 from ..forms.typed import Mistyped, Typed
-from .points import STOPGAP_THRESHOLD
+from .points import MOST_NAMES, STOPGAP_THRESHOLD
 from .steps import own_points
 
 EVERY = {
@@ -54,6 +54,8 @@ def read_points(site: Site, typed: Typed) -> list[str]:
     points = list(dict.fromkeys(typed.getlist("points")))
     if not points:
         raise Mistyped("Tick at least one point.")
+    if len(points) > MOST_NAMES:
+        raise Mistyped(f"A route has at most {MOST_NAMES:,} points. Leave some for a second route.")
     if not set(points) <= {point.id for point in walkable(site)}:
         raise Mistyped("One of those points has meanwhile been removed. Look over the list, and save again.")
     return points

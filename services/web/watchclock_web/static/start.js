@@ -62,11 +62,12 @@
     outcome.textContent = failure?.replace(/^Failed\. /, "") ?? "It was sent. Check that it shows on the phone.";
   }
 
-  addEventListener("click", ({ target, detail }) => {
-    const button = target.closest("button");
-    if (button?.dataset.move) move(button);
-    const isSecondTap = detail > 1 || button?.hasAttribute("aria-busy");
-    if (button?.dataset.test && !isSecondTap) sendTest(button);
+  addEventListener("click", (event) => {
+    const button = event.target.closest("button");
+    // A double tap's second half may land on the next step's button, or on the row that has just moved here.
+    if (event.detail > 1 && event.target.closest(".moves, [data-move], [data-test]")) event.preventDefault();
+    else if (button?.dataset.move) move(button);
+    else if (button?.dataset.test && !button.hasAttribute("aria-busy")) sendTest(button);
   });
 
   const zone = document.getElementById("zone");
