@@ -73,7 +73,7 @@ def test_namesakes_are_told_apart_by_area(tmp_path):
 def test_the_only_one_of_its_name_moves_and_the_preview_says_so(tmp_path):
     plan = Importer(tmp_path, STAIRS[0]).plan("name,area\nStairs,B")
     assert plan.lines[0].details == ["area A → B"]
-    assert "move a checkpoint to another area: 2" in plan.notes[0]
+    assert "moves to another area in row 2" in plan.notes[0]
 
 
 @pytest.mark.parametrize(

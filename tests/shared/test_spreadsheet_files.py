@@ -63,6 +63,7 @@ REFUSED = {
     "doubled": ("name,area,Area\nGate,A,B\n", 'column C: "area" is also the heading of column B'),
     "no names": ("area\nA\n", 'no column is headed "name" or "id"'),
     "commas": ("name\nGate\nDoor, north\n", "Row 3, column B: .* comma"),
+    "ruled line": ("name\n-----\nGate\n", "Row 2, column name: it is only punctuation"),
     "open quote": ('name\nGate\n"Door\nRoof\n', "Row 3 has a double quote"),
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), r"old Excel file \(.xls\)"),
     "cut short": (workbook(HEADER, CAFE)[:900], "damaged"),

@@ -8,7 +8,7 @@ HIDDEN = "(hidden)"
 FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 _SHORTEST_SECRET = 8
 # The joiners, U+200C and U+200D, are left alone, since some scripts need them.
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u2060\ufeff\ufffe\uffff]")
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2060\ufeff\ufffe\uffff]")
 _FORMULA = re.compile("[=+@＝＋－＠-]")
 _NUMBER_OR_DATE = re.compile(r"\d[\d.,/-]*(e\d+)?|\d+(:\d+)+", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"0|[1-9]\d{0,10}")

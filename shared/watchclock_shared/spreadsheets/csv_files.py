@@ -17,7 +17,7 @@ _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_csv(content: bytes) -> Sheet:
-    text = re.sub(r"\r+\n|\r", "\n", _decoded(content))
+    text = re.sub(r"\r{1,2}\n|\r", "\n", _decoded(content))
     if stated := re.match(r'"?sep=(.)"?[,; \t]*\n', text, re.IGNORECASE):
         # Excel does not show this line, so it has no row number.
         text = text[stated.end() :]

@@ -59,6 +59,8 @@ class Plan:
     def summary(self, is_done: bool) -> str:
         counts = Counter(line.is_new for line in self.lines)
         added = counted(counts[True], "checkpoint")
+        if not (self.changes or self.unchanged):
+            return "Nothing to change: the file has no rows below its header."
         if not self.changes:
             return f"Nothing to change: {counted(self.unchanged, 'checkpoint')} already as in the file."
         if is_done:

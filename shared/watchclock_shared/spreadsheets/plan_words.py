@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..site.checks import warnings
-from ..site.model import Site
+from ..site.model import Checkpoint, Site
 from .cell_text import Secrets, one_line
 from .exporting import as_text
 from .header import SECRET
@@ -46,13 +46,13 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
     moved = [str(each.row) for each in changes if each.old and each.old.area and "area" in each.values]
     if moved:
         yield (
-            f"These rows move a checkpoint to another area: {some(moved)}. "
+            f"A checkpoint moves to another area in {_rows(moved)}. "
             "To add a second one of the same name instead, give the row a new id."
         )
     places = {point.id: (name_key(point.label), name_key(point.area or "")) for point in after.checkpoints}
     sharing = Counter(places.values())
     if twins := [str(each.row) for each in changes if each.old is None and sharing[places[each.id]] > 1]:
-        yield f"These rows add a checkpoint with the same name and area as another: {some(twins)}."
+        yield f"A new checkpoint has the same name and area as another in {_rows(twins)}."
     known = set(warnings(before))
     fresh = [
         text for text in warnings(after) if text not in known and text.startswith(("Checkpoint", "The kind"))
@@ -63,8 +63,8 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
 
 
 def _details(change: Change, before: Site, after: Site) -> Iterator[str]:
-    old = as_text(change.old, before) if change.old else {}
-    new = as_text(after.checkpoint[change.id], after)
+    old = _with_names(change.old, before) if change.old else {}
+    new = _with_names(after.checkpoint[change.id], after)
     default = " (default)" if change.takes_default else ""
     for key in change.values:
         word = key.replace("_", " ")
@@ -76,6 +76,18 @@ def _details(change: Change, before: Site, after: Site) -> Iterator[str]:
             yield f"{word} {new[key]}{default if key == 'threshold' else ''}"
     for route in change.routes:
         yield f"joins {after.route[route].label}{default}"
+
+
+def _with_names(point: Checkpoint, site: Site) -> dict[str, str]:
+    """Its cells, with names in place of other entries' ids."""
+    return as_text(point, site) | {
+        "device": one_line(site.device[point.device].label) if point.device else "",
+        "covered_by": one_line("; ".join(site.checkpoint[each].label for each in point.covered_by)),
+    }
+
+
+def _rows(numbers: Sequence[str]) -> str:
+    return f"{'row' if len(numbers) == 1 else 'rows'} {some(numbers)}"
 
 
 def _secret_detail(key: str, is_replaced: bool) -> str:

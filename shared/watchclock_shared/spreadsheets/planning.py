@@ -1,5 +1,7 @@
 """Works out what a listing would do to a site, or all that is wrong with it."""
 
+import string
+
 from ..errors import Refusal
 from ..site.model import Checkpoint, Entry, Site
 from ..site.tags import new_tag
@@ -139,6 +141,9 @@ class _Planner:
     def _complete(self, change: Change, cells: dict[str, Cell]) -> None:
         """Gives a new checkpoint what it cannot do without."""
         values = change.values
+        if "name" in values and not str(values["name"]).strip(string.punctuation + " "):
+            text = "it is only punctuation, like a ruled line; give the checkpoint a name, or delete the row"
+            self._faults.append(Fault(change.row, "name", text))
         rule = values.get("rule", "patrol")
         if rule == "job":
             values.setdefault("token", new_token())

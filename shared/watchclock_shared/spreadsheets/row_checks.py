@@ -49,10 +49,10 @@ def check_changes(
         # Other rows may name one that is wrong, and they are not wrong for that.
         points[change.id] = point or change.old or Checkpoint.model_construct(id=change.id)
     routes = [_joined(route, changes) for route in site.routes]
-    after = Site.model_construct(
-        **{name: getattr(site, name) for name in Site.model_fields}
-        | {"checkpoints": list(points.values()), "routes": routes}
-    )
+    # Not a copy, which would bring along what the site has worked out from its old checkpoints.
+    tables = {name: getattr(site, name) for name in Site.model_fields}
+    tables.update(checkpoints=list(points.values()), routes=routes)
+    after = Site.model_construct(**tables)
     passed_over = {*bad_rows, *(fault.row for fault in faults)} - {None}
     found = list(_route_faults(changes, after))
     # The site file's checks would say the same of those routes again, but not at a row.

@@ -46,7 +46,7 @@ def write_xlsx(rows: Sequence[Sequence[str]]) -> bytes:
         dimensions.number_format = "@"  # what is typed there later stays text too
         for number, text in enumerate(texts, 1):
             if text:
-                # The cell's type is guard enough, except for text that an import would take for something else.
+                # The cell's type is guard enough, unless an import would take the text for something else.
                 cell = sheet.cell(number, column, guarded(text) if text.startswith(("'", "#")) else text)
                 cell.data_type = "s"
                 cell.number_format = "@"
