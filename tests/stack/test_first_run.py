@@ -10,7 +10,7 @@ from tests.support.waiting import eventually
 def test_a_fresh_install_is_set_up_in_the_browser(install, receiver):
     fresh = install()
     fresh.config.unlink()
-    fresh.environment["TZ"] = "UTC"  # as in a container
+    fresh.environment["TZ"] = "Etc/UTC"  # as in a container
     fresh.start(wait=False)
     welcome = eventually(lambda: re.search(r"http://\S+/welcome/\w+", fresh.log.read_text()))[0]
 

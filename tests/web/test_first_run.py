@@ -16,6 +16,7 @@ from watchclock_shared.site.examples import EXAMPLE_POINTS, is_starter
 from watchclock_shared.time.durations import HOUR
 from watchclock_web.accounts import Accounts
 from watchclock_web.forms.duty import show_duty
+from watchclock_web.start.steps import STEP
 from watchclock_web.start.zones import zone_choices
 
 NIGHTS = show_duty("duty", ["22:00-06:00"]).to_dict(flat=False) | {"every": "2h"}
@@ -127,6 +128,15 @@ def test_it_resumes_at_the_first_step_that_is_not_done(it, admin):
     for step, fields in steps:
         assert other.submit(f"/start/{step}", **fields).status_code == 302
     assert it.site_file.read_text() == saved
+
+
+def test_each_link_to_a_page_that_helps_opens_it(begin):
+    it = begin(tagged(), route(checkpoints=["roof"]), target()).add_people("admin").until("1m")
+    admin = it.visit("north-gate").signed_in("admin")
+    pages = "".join(admin.get(step.path).text for step in STEP.values()) + admin.get("/labels").text
+    links = set(re.findall(r'href="(/setup/[^"]+)"', pages))
+    assert len(links) > 8
+    assert {link for link in links if admin.get(link).status_code != 200} == set()
 
 
 def test_pages_that_help_lead_back_until_the_wall_is_reached(admin):

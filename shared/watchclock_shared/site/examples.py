@@ -1,6 +1,6 @@
 """The starter file's example points and box, and how to tell that nobody has made them their own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from .model import Checkpoint, Device, Site
 
@@ -13,12 +13,12 @@ _WALKED = {
     "west-door": "West Door",
 }
 _POST = {"id": "guard-room", "name": "Guard room", "rule": "post", "threshold": "10m", "break": "15m"}
-_POINTS: list[dict[str, object]] = [
+_POINTS: list[Mapping[str, object]] = [
     *({"id": point_id, "name": name, "threshold": "60m"} for point_id, name in _WALKED.items()),
     {**_POST, "covered_by": list(_WALKED)},
 ]
 EXAMPLE_POINTS = {
-    point.id: point for point in (Checkpoint.model_validate(each | {"device": _BOX.id}) for each in _POINTS)
+    point.id: point for point in (Checkpoint.model_validate({**each, "device": _BOX.id}) for each in _POINTS)
 }
 """By id. History belongs to an id, so a new point should never be given one of these."""
 
@@ -34,6 +34,11 @@ def is_starter(site: Site) -> bool:
         and not (site.routes or site.alarms or site.watchers or site.targets or site.reports)
         and len(site.keys) == 1
     )
+
+
+def has_starters_zone(site: Site) -> bool:
+    """A starter file says UTC when it cannot tell. A container knows no better, and calls it Etc/UTC."""
+    return site.zone.key in ("UTC", "Etc/UTC")
 
 
 def untouched_points(site: Site) -> list[Checkpoint]:

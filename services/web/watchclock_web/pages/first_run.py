@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, flash, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 
-from watchclock_shared.site.examples import STARTER_NAME, untouched_box, untouched_points
+from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, untouched_box, untouched_points
 from watchclock_shared.site.tags import means_this_computer
 
 from ..access.roles import needs
@@ -48,10 +48,17 @@ def name() -> ResponseReturnValue:
 @first_run.route("/start/zone", methods=["GET", "POST"])
 @needs("admin")
 def zone() -> ResponseReturnValue:
-    present = context().site.zone.key
+    site = context().site
+    is_unset = has_starters_zone(site)
+    present = "UTC" if is_unset else site.zone.key
     zones = zone_choices()
     return _ask_setting(
-        "zone", "timezone", read_zone, offered=present, zones=zones | {present: zones.get(present, [])}
+        "zone",
+        "timezone",
+        read_zone,
+        offered=present,
+        zones=zones | {present: zones.get(present, [])},
+        is_unset=is_unset,
     )
 
 

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.site.examples import STARTER_NAME, spare_box, spare_points, untouched_points
+from watchclock_shared.site.examples import (
+    STARTER_NAME,
+    has_starters_zone,
+    spare_box,
+    spare_points,
+    untouched_points,
+)
 from watchclock_shared.site.model import Checkpoint, Site
 
 
@@ -51,7 +57,7 @@ def where_to_resume(site: Site) -> Step:
     settings = site.settings
     is_open = {
         "name": settings.name in (None, STARTER_NAME),
-        "zone": site.zone.key == "UTC" and not settings.url,  # whoever has gone further may have meant UTC
+        "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
         "address": not settings.url,
         "points": not own_points(site),
         "examples": bool(spare_points(site, visited=())) and not site.routes,
