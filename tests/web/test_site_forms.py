@@ -157,7 +157,7 @@ def test_no_page_holds_a_secret_until_it_is_asked_for(site, admin):
         assert "<b>Corner" not in page, path
     for path, key, secret in [
         ("site/entry/test", "deadman", "secret-deadman"),
-        ("device/entry/box", "token", "http://192.0.2.5:8081/e/secret-box-token"),
+        ("device/entry/box", "token", "http://localhost:8081/e/secret-box-token"),
         ("device/entry/bus", "mqtt", "secret@p%ss"),
         ("checkpoint/entry/roof", "tag", "/t/secret-roof-tag"),
         ("checkpoint/entry/backup", "token", "/ping/secret-job-token"),
@@ -203,6 +203,25 @@ def test_a_new_checkpoint_gets_an_id_and_a_tag_and_no_defaults(site, admin):
         'duty = ["mon-wed,holiday 22:00-06:00"]\n\n'
     ) in site.site_file.read_text()
     assert reply.location == "/setup/edit/checkpoint/entry/cafe-door"
+
+
+def test_a_new_checkpoint_needs_no_longest_gap_if_it_joins_a_route(site, admin):
+    open_form(admin, "checkpoint/new").save(name="Gate", route="night")
+    assert '  "roof",  # take the keys\n  "east",\n  "gate",\n]' in site.site_file.read_text()
+
+
+def test_a_route_can_clear_the_longest_gaps_of_its_checkpoints(site, admin):
+    open_form(admin, "route/entry/night").save(rounds_alone="on")
+    assert site.current.site.checkpoint["east"].threshold is None
+    assert site.current.site.checkpoint["backup"].threshold
+
+
+def test_the_default_shifts_are_shown_and_written_only_once_changed(website):
+    site = website().with_site_file().add_people("admin")
+    form = open_form(site.signed_in("admin"), "site")
+    assert form.inputs.getlist("shifts") == ["06:00", "18:00"]
+    form.save()
+    assert "shifts" not in site.site_file.read_text()
 
 
 def test_each_table_can_be_added_to(site, admin):
@@ -378,8 +397,8 @@ def test_a_narrower_alarm_goes_first_and_cannot_be_moved_behind_the_wider(site, 
     open_form(admin, "alarm/new").save(kind="line crossing", device="box")
     open_form(admin, "alarm/new").save(kind="fire")
     narrow, _, fire = FORMS["alarm"].entries(site.current.site)
-    admin.submit(f"/setup/edit/alarm/entry/{narrow}/move", way="down", number=1)
-    assert "It was not moved" in admin.get("/setup/edit/alarm").text
+    refusal = admin.submit(f"/setup/edit/alarm/entry/{narrow}/move", way="down", number=1)
+    assert "It was not moved" in refusal.text
     admin.submit(f"/setup/edit/alarm/entry/{fire}/move", way="up", number=3)
     assert admin.submit(f"/setup/edit/alarm/entry/{fire}/move", way="down", number=3).status_code == 409
     assert [alarm.kind for alarm in site.current.site.alarms] == ["line_crossing", "fire", "line_crossing"]

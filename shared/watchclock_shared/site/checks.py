@@ -293,8 +293,8 @@ def _alarm(alarm: Alarm, index: int, site: Site) -> Iterator[Mistake]:
             yield _at(
                 "kind",
                 f"number {number} always matches first, so it could never fire; put the narrower one first",
-                in_a_form=f"Alarm number {number} matches all the same events first, so this one would never apply. "
-                "The narrower one must come first.",
+                in_a_form=f"Alarm number {number} matches all the same events first, "
+                "so this one would never apply. The narrower one must come first.",
             )
             return
 

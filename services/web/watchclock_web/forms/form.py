@@ -26,7 +26,7 @@ class Field:
     is_folded: bool = False
     when: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the choices that it suits, by input
     derive: Callable[[Any], object] | None = None  # its value, if that is not simply the entry's key
-    is_stored: bool = True  # if not, it only decides which other fields suit
+    is_stored: bool = True  # if not, it decides which other fields suit, or asks for a change elsewhere
 
     def suits(self, typed: Typed) -> bool:
         return all(
@@ -35,9 +35,12 @@ class Field:
         )
 
     def value_in(self, entry: Table | None) -> Any:
+        return self.derive(entry) if entry is not None and self.derive else self.written_in(entry)
+
+    def written_in(self, entry: Table | None) -> Any:
         """None unless the file has the key, so that a default is never taken for something typed."""
-        if entry is not None and self.derive:
-            return self.derive(entry)
+        if not self.is_stored:
+            return None
         value: Any = entry
         for part in self.key.split("."):
             if value is not None:
@@ -71,7 +74,9 @@ class Form:
 
     def folded_in_use(self, entry: Table | None) -> list[Field]:
         """To name where they are folded away, so that none is overlooked."""
-        return [each for each in self.fields if each.is_folded and each.key != "id" and each.value_in(entry)]
+        return [
+            each for each in self.fields if each.is_folded and each.key != "id" and each.written_in(entry)
+        ]
 
     def entries(self, site: Site) -> dict[str, Table]:
         """By `id_of`, in the file's order."""

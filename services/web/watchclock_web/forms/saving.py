@@ -46,6 +46,29 @@ class Saving:
             self._add(draft)
         else:
             self._change(draft, self.entry_id)
+        if (
+            self.form.model is Checkpoint
+            and self.typed.get("route")
+            and self.form.field("route").suits(self.typed)
+        ):
+            self._join_route(draft, self.typed["route"])
+        if self.form.table == "route" and self.typed.get("rounds_alone"):
+            self._clear_thresholds(draft, self.typed["checkpoints"].split())
+
+    def _join_route(self, draft: Draft, route_id: str) -> None:
+        """In the same edit, since a checkpoint with no threshold is a mistake until it is on a route."""
+        route = draft.site.route.get(route_id)
+        if route is None:
+            raise Refused({"route": "That route has been removed."})
+        if self.entry_id not in route.checkpoints:
+            draft.set("route", route_id, "checkpoints", [*route.checkpoints, self.entry_id])
+            self.is_changed = True
+
+    def _clear_thresholds(self, draft: Draft, ids: list[str]) -> None:
+        for point in map(draft.site.checkpoint.get, ids):
+            if point and point.threshold and point.rule == "patrol":
+                draft.set("checkpoint", point.id, "threshold", None)
+                self.is_changed = True
 
     def _add(self, draft: Draft) -> None:
         entries = self.form.entries(draft.site)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from urllib.parse import urlsplit
 
 from flask import Blueprint, current_app, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -26,6 +25,7 @@ from ..forms.saving import Overtaken, Saving
 from ..forms.typed import Typed
 from ..forms.widgets import UNITS
 from ..site_editor import site_editor
+from .setup_facts import ingest_url
 
 site_entry = Blueprint("entry", __name__)
 _WAY_BACK = re.compile(r"/(start|setup)[\w/?=&%#+-]*", re.ASCII)
@@ -54,11 +54,8 @@ def change(table: str, entry_id: str) -> ResponseReturnValue:
 def secret(table: str, entry_id: str) -> ResponseReturnValue:
     site = context().site
     entry = entry_in(FORMS["site"] if table == "site" else form_for(table), entry_id)
-    host = urlsplit(site.settings.url or request.host_url).hostname or "localhost"
-    ingest = f"http://{f'[{host}]' if ':' in host else host}:{context().ingest_port}"
-    return render_template(
-        "site_secret.html", secrets=reveal(entry, request.form.get("key", ""), site, ingest)
-    )
+    secrets = reveal(entry, request.form.get("key", ""), site, ingest_url())
+    return render_template("site_secret.html", secrets=secrets)
 
 
 @site_entry.post("/setup/edit/route/rounds")

@@ -3,7 +3,7 @@
 from functools import partial
 from math import ceil
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
@@ -67,7 +67,10 @@ def move_alarm(entry_id: str) -> ResponseReturnValue:
     try:
         site_editor().edit(partial(_move_alarm, entry_id, request.form.get("number", 0, type=int), step))
     except SiteMistakes:
-        flash("It was not moved: the wider alarm would then match first, and the narrower would never apply.")
+        raise Refusal(
+            "It was not moved: the wider alarm would then match first, and the narrower would never apply",
+            409,
+        ) from None
     return redirect(url_for("site_forms.listing", table="alarm", page=request.form.get("page", type=int)))
 
 

@@ -73,9 +73,9 @@
       list.insertBefore(row, others[Math.max(index, 0)] ?? null);
     }
 
-    picker.addEventListener("click", ({ target }) => {
+    picker.addEventListener("click", ({ target, detail }) => {
       const button = target.closest("button");
-      if (!button) return;
+      if (!button || detail > 1) return; // the second half of a double tap lands on another row
       const row = button.closest("li");
       if ("all" in button.dataset) {
         const ids = new Set(chosen());

@@ -34,9 +34,9 @@
     row.querySelector("input:not([type=hidden])").focus();
   };
 
-  addEventListener("click", ({ target }) => {
+  addEventListener("click", ({ target, detail }) => {
     const button = target.closest("[data-add-row], [data-remove-row]");
-    if (!button) return;
+    if (!button || detail > 1) return; // the second half of a double tap lands on whatever has moved there
     const rows = button.closest("[data-rows]");
     if ("addRow" in button.dataset) {
       addRow(rows);

@@ -4,7 +4,7 @@ from watchclock_shared.site.model import Checkpoint, Site
 
 from ..form import ANY, Field, Form
 from ..secret_widgets import Generated
-from ..widgets import Checkpoints, Choice, Duration, DutyHours, Text, Ticks
+from ..widgets import Checkpoints, Choice, Duration, DutyHours, Options, Text, Ticks
 from .common import EVENT_KINDS, SEVERITIES, devices_or, name_field
 
 _RULES = {
@@ -15,6 +15,10 @@ _RULES = {
 }
 _FOR_PEOPLE = {"rule": ("patrol", "post", "welfare")}
 _ON_A_DEVICE = _FOR_PEOPLE | {"device": ANY}
+
+
+def _routes(site: Site) -> Options:
+    return {"": "No"} | {route.id: route.label for route in site.routes}
 
 
 def _areas(site: Site) -> list[str]:
@@ -69,6 +73,14 @@ CHECKPOINT = Form(
                 offer="Make one", if_replaced="The job is not heard until you give it the new address."
             ),
             when={"rule": ("job",)},
+        ),
+        Field(
+            "route",
+            "Add it to a route",
+            "It goes last. The route's own form changes the order, and takes it off again.",
+            Choice(_routes),
+            when={"rule": ("patrol", "post")},
+            is_stored=False,
         ),
         Field(
             "threshold",

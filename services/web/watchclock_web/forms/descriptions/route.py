@@ -34,6 +34,13 @@ ROUTE = Form(
             Checkpoints(is_a_walk=True),
             required="Tick at least one checkpoint.",
         ),
+        Field(
+            "rounds_alone",
+            "Clear the longest gap of each of them",
+            "They are then watched by rounds alone, and raise no alerts of their own. A post keeps its gap.",
+            Switch(),
+            is_stored=False,
+        ),
         Field("duty", "Duty hours", "When it is walked.", DutyHours()),
         Field("pace", "Rounds", widget=Choice(_PACES, usual="every"), derive=_pace, is_stored=False),
         Field(

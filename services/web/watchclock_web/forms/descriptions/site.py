@@ -47,6 +47,7 @@ SITE = Form(
             "For handovers and reports.",
             Times(),
             default="06:00 and 18:00",
+            derive=lambda settings: settings.shifts,  # so that a third time is added to the default two
             is_folded=True,
         ),
         Field(
