@@ -194,7 +194,7 @@ def test_the_address_in_use_is_offered_unless_it_is_local(it, admin):
     [
         ("name", "value", " ", "Type a name"),
         ("name", "value", "x" * 201, "at most 200"),
-        ("name", "value", "rtsp://me:secret@cam", "cannot be used: name holds an address with a password"),
+        ("name", "value", "rtsp://me:secret@cam", "an address with a password"),
         ("zone", "value", "Mars/Olympus", "from the list"),
         ("address", "value", "127.0.0.1:8080", "the phone itself"),
         ("address", "value", "http://me:secret@pc", "Leave the login out"),

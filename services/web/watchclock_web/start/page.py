@@ -11,6 +11,7 @@ from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.mistakes import SiteMistakes
 
 from ..context import context
+from ..forms.mistake_words import sentence
 from ..forms.typed import Mistyped
 from ..site_editor import site_editor
 from .steps import STEP, step_after, steps_for
@@ -36,9 +37,7 @@ class StepPage:
         except Mistyped as mistake:
             self._refuse(name, str(mistake), 400)
         except SiteMistakes as mistakes:
-            # What comes before its last part is a place in the site file, which this admin need never see.
-            cause = mistakes.in_brief(()).split(": ", 3)[-1]
-            self._refuse(name, f"That cannot be used: {cause}.", 400)
+            self._refuse(name, sentence(mistakes.mistakes[0]), 400)
         except Refusal as refusal:
             self._refuse("", f"{refusal}.", refusal.status)
 
@@ -64,6 +63,6 @@ class StepPage:
         )
         return html, self._status
 
-    def _refuse(self, field: str, sentence: str, status: int) -> None:
-        self.errors[field] = sentence
+    def _refuse(self, field: str, words: str, status: int) -> None:
+        self.errors[field] = words
         self._status = status

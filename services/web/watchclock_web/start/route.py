@@ -1,13 +1,11 @@
 """The first route, from what was picked."""
 
-from itertools import islice
-
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Checkpoint, Route, Site
+from watchclock_shared.site.openings import say_openings
 from watchclock_shared.site.route_checks import route_mistakes
-from watchclock_shared.time.timetable import Slot, slots_from
 
 from ..forms.duty import read_duty, show_duty
 from ..forms.typed import Mistyped, Typed
@@ -80,10 +78,8 @@ def with_timetable(timetable: dict[str, object]) -> Route:
     return Route.model_validate({"id": "new", "checkpoints": ["any"], **timetable})
 
 
-def next_rounds(route: Route, site: Site, now: int) -> list[Slot]:
-    """A round that opened before its route was added is not judged, so none that is open is among them."""
-    slots = (slot for slot in slots_from(site.timetable(route), now) if slot.opens >= now)
-    return list(islice(slots, _ROUNDS_SHOWN))
+def next_rounds(route: Route, site: Site, now: int) -> list[str]:
+    return say_openings(route, site, now, _ROUNDS_SHOWN)
 
 
 def has_stopgap(point: Checkpoint) -> bool:
