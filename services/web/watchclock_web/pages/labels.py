@@ -42,7 +42,9 @@ def _add_threads(state: BlueprintSetupState) -> None:
 def sheet() -> ResponseReturnValue:
     site = context().site
     if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
-        return render_template("labels.html", obstacle=obstacle), 409
+        # Its words also serve `watchclock check`, whose reader has the site file before him.
+        cause = obstacle.replace("the url in [site]", "the site's address").replace("[site]", "the site")
+        return render_template("labels.html", obstacle=cause), 409
     points = chosen_points(
         site,
         checkpoint=request.args.get("checkpoint", ""),
