@@ -17,6 +17,30 @@
   const bySource = (within) => new Map([...within.querySelectorAll("li")].map((row) => [row.dataset.source, row]));
   const isStarted = (row) => "started" in row.dataset;
 
+  // Saving one row loads the page anew, so what was typed in the others is kept for as long as the tab is open.
+  const draftKey = (row) => `new source ${row.dataset.source}`;
+  const draftOf = (row) => JSON.parse(sessionStorage.getItem(draftKey(row)) ?? "{}");
+
+  function noteStarted(row) {
+    row.dataset.started = "";
+    // An existing checkpoint keeps its own name and how often it is visited.
+    const fields = row.querySelector("form").elements;
+    fields.name.disabled = fields.watch.disabled = Boolean(fields.existing?.value);
+  }
+
+  function restoreDrafts() {
+    for (const row of rows.children) {
+      if (isStarted(row)) continue;
+      for (const [name, value] of Object.entries(draftOf(row))) {
+        const field = row.querySelector(`[name=${name}]`);
+        if (!field || (field.options && ![...field.options].some((option) => option.value === value))) continue;
+        field.value = value;
+        row.dataset.opened = "";
+        noteStarted(row);
+      }
+    }
+  }
+
   function isInUse() {
     const isTyping = document.activeElement.matches("input, select, textarea");
     return isTyping || isHeld || performance.now() - touchedAt < STILL_FOR;
@@ -45,6 +69,7 @@
     movedAt = performance.now();
     showNews.hidden = true;
     offerCheckpoints();
+    restoreDrafts();
   }
 
   function say(text, className) {
@@ -112,12 +137,14 @@
   rows.addEventListener("focusin", ({ target }) => (target.closest("li").dataset.opened = ""));
 
   rows.addEventListener("input", ({ target }) => {
-    target.closest("li").dataset.started = "";
-    // An existing checkpoint keeps its own name and how often it is visited.
-    const fields = target.form.elements;
-    fields.name.disabled = fields.watch.disabled = Boolean(fields.existing?.value);
+    const row = target.closest("li");
+    noteStarted(row);
+    sessionStorage.setItem(draftKey(row), JSON.stringify({ ...draftOf(row), [target.name]: target.value }));
   });
 
+  rows.addEventListener("submit", ({ target }) => sessionStorage.removeItem(draftKey(target.closest("li"))));
+
   offerCheckpoints();
+  restoreDrafts();
   setTimeout(poll, EVERY);
 }
