@@ -201,3 +201,11 @@ def test_an_export_makes_the_same_checkpoints_on_another_site(tmp_path, format):
     point = sites.checkpoint(name="=East", source="007", duty=["sat,sun 00:00-24:00", "mon 22:00-06:00"])
     site = sites.site(sites.device(), point)
     assert Importer(tmp_path, sites.device()).run(export(site, format)).checkpoints == site.checkpoints
+
+
+@pytest.mark.parametrize(("site_id", "point_id"), [("my-site", "north-gate-2"), ("maple", "north-gate")])
+def test_a_new_point_does_not_inherit_the_history_of_a_removed_example(tmp_path, site_id, point_id):
+    importer = Importer(tmp_path)
+    importer.path.write_text(f'[site]\nid = "{site_id}"\nname = "Maple Court"\ntimezone = "UTC"\n')
+    assert list(importer.run("name\nNorth Gate").checkpoint) == [point_id]
+    assert importer.plan("name\nNorth Gate").changes == []

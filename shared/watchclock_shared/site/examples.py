@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from .model import Checkpoint, Device, Site
 
+STARTER_ID = "my-site"
 STARTER_NAME = "My site"
 _BOX = Device(id="box", name="AI box")
 _WALKED = {
@@ -21,6 +22,11 @@ EXAMPLE_POINTS = {
     point.id: point for point in (Checkpoint.model_validate({**each, "device": _BOX.id}) for each in _POINTS)
 }
 """By id. History belongs to an id, so a new point should never be given one of these."""
+
+
+def ids_taken(site: Site) -> set[str]:
+    """Those that no new checkpoint may get. A site that began as the starter has history for its examples."""
+    return {*site.checkpoint, *(EXAMPLE_POINTS if site.id == STARTER_ID else ())}
 
 
 def is_starter(site: Site) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..site.examples import ids_taken
 from ..site.ids import id_from_name
 from ..site.model import Checkpoint, Site
 from .cell_text import Secrets
@@ -42,7 +43,7 @@ def match_rows(rows: Sequence[Identity], site: Site, secrets: Secrets) -> Matche
             row = Identity(row.row, row.id, row.name or known.label, row.area or known.area or "")
         namesakes.setdefault(name_key(secrets.hide(row.name)), []).append(row)
 
-    taken = claimed | set(site.checkpoint)
+    taken = claimed | ids_taken(site)
     for name, group in namesakes.items():
         # A checkpoint with no name goes by its id, so "North Gate" finds north-gate.
         points = unclaimed.pop(name, None) or _nameless(name, unclaimed, namesakes)

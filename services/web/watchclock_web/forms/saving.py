@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from watchclock_shared.site.checks import shadows
 from watchclock_shared.site.draft import Draft
+from watchclock_shared.site.examples import ids_taken
 from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Alarm, Checkpoint, Site, Table
 from watchclock_shared.vocabulary import fold
@@ -78,7 +79,8 @@ class Saving:
             self._add_alarm(draft, values)
             return
         _refuse_a_twin(self.form, values, entries)
-        self.entry_id = id_from_name(str(values["name"]), entries)
+        taken = ids_taken(draft.site) if self.form.model is Checkpoint else entries
+        self.entry_id = id_from_name(str(values["name"]), taken)
         draft.add(self.form.table, {"id": self.entry_id} | values)
 
     def _add_alarm(self, draft: Draft, values: dict[str, object]) -> None:
