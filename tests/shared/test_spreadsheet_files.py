@@ -74,6 +74,12 @@ REFUSED = {
     "two lists": (workbook(HEADER, CAFE, Old=[HEADER, NORTH]), r'Several sheets .*\("Old", "Sheet"\)'),
     "large": (b"name\n" + b"x" * 2**21, "over 2 MB"),
     "long": ("name\n" + "x\n" * 5001, "more than 5,000 rows"),
+    "formatted far down": (
+        with_xml_replaced(
+            workbook(HEADER, CAFE), b"</sheetData>", b'<row s="1"/>' * 500_000 + b"</sheetData>"
+        ),
+        "more than 30,000 rows, counting empty ones",
+    ),
     "large unzipped": (with_xml_replaced(workbook(HEADER), b"<sheetData>", b" " * 11 * 2**20), "unzipped"),
 }
 

@@ -9,6 +9,7 @@ from ..errors import Refusal
 LARGEST_FILE = 2 * 2**20
 LARGEST_UNZIPPED = 10 * 2**20
 MOST_ROWS = 5000
+MOST_ROWS_IN_A_WORKBOOK = 30_000  # an empty row that was formatted takes as long to read as any other
 MOST_COLUMNS = 100
 ROWS_TO_HEADER = 20  # the header is among this many rows, not counting empty ones
 

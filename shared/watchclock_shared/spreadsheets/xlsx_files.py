@@ -10,9 +10,19 @@ from typing import Any
 
 from ..errors import Refusal
 from .cell_text import guarded, trimmed
-from .sheet import LARGEST_UNZIPPED, MOST_COLUMNS, Cell, Row, Sheet, Unreadable, filled_rows
+from .sheet import (
+    LARGEST_UNZIPPED,
+    MOST_COLUMNS,
+    MOST_ROWS_IN_A_WORKBOOK,
+    Cell,
+    Row,
+    Sheet,
+    Unreadable,
+    filled_rows,
+)
 
 _ROWS_IN_EXCEL = 2**20
+_ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _NOT_WORKED_OUT = Unreadable("its formula was never worked out; open the file in a spreadsheet, and save it")
 _A_DATE = Unreadable("the spreadsheet has made a date of it; format the column as Text, and type it again")
@@ -62,6 +72,13 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         raise Refusal(f"The workbook is over {limit} once unzipped; copy the list into a new one", 413)
     if "content.xml" in archive.namelist():
         raise Refusal("This is an OpenDocument file (.ods), which cannot be read; save it as XLSX or CSV")
+    sheets = [archive.read(part) for part in archive.infolist() if "worksheets/" in part.filename]
+    if sum(len(_ROW.findall(sheet)) for sheet in sheets) > MOST_ROWS_IN_A_WORKBOOK:
+        raise Refusal(
+            f"The workbook has more than {MOST_ROWS_IN_A_WORKBOOK:,} rows, counting empty ones that were "
+            "formatted; copy the list into a new one, or save it as CSV",
+            413,
+        )
 
 
 def _sheets(content: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
