@@ -476,3 +476,18 @@ def test_an_ntfy_server_is_given_as_a_web_address():
     assert url("http://192.0.2.7:8090/") == "ntfy://192.0.2.7:8090/t"
     with pytest.raises(Mistyped):
         url("https://ntfy.example/topic")
+
+
+def test_a_token_that_a_device_already_has_can_be_typed_in(site, admin):
+    form = open_form(admin, "device/new")
+    assert "token.own" in form.inputs
+    assert "8 to 128" in form.refused({"token.own": "short"}, name="Old box").mistakes["token"]
+    assert "token" in form.refused({"token.own": "secret-box-token"}, name="Old box").mistakes
+    form.save({"token.own": " typed-long-ago "}, name="Old box")
+    assert site.current.site.device["old-box"].token == "typed-long-ago"
+
+    open_form(admin, "device/entry/old-box").save({"token.own": "thought-better-of"}, token="keep")
+    assert site.current.site.device["old-box"].token == "typed-long-ago"
+    open_form(admin, "device/entry/old-box").save({"token.own": "typed-just-now"}, token="new")
+    assert site.current.site.device["old-box"].token == "typed-just-now"
+    assert "typed-just-now" not in admin.get("/setup/edit/device/entry/old-box").text

@@ -19,7 +19,10 @@ class _Secret(Widget):
 
 @dataclass(frozen=True)
 class Generated(_Secret):
-    """A token or a tag. Its input is "keep", "new", or anything else for none."""
+    """A token or a tag. Its input is "keep", "new", or anything else for none.
+
+    A new token is made, unless the one that its sender already has is typed in.
+    """
 
     macro = "generated"
     offer: str  # beside the box that asks for one
@@ -33,6 +36,9 @@ class Generated(_Secret):
         return Typed({name: "keep" if value else ""})
 
     def read(self, name: str, typed: Typed, present: Any) -> object:
+        own = typed.get(f"{name}.own", "").strip()
+        if own and (typed.get(name) == "new" or not present):
+            return own
         match typed.get(name):
             case "new":
                 return new_token()
