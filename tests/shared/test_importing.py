@@ -209,3 +209,10 @@ def test_a_new_point_does_not_inherit_the_history_of_a_removed_example(tmp_path,
     importer.path.write_text(f'[site]\nid = "{site_id}"\nname = "Maple Court"\ntimezone = "UTC"\n')
     assert list(importer.run("name\nNorth Gate").checkpoint) == [point_id]
     assert importer.plan("name\nNorth Gate").changes == []
+
+
+def test_a_row_that_is_taken_for_one_of_the_starters_examples_is_pointed_out(tmp_path):
+    example = '[[checkpoint]]\nid = "north-gate"\nname = "North Gate"\ndevice = "box"\nthreshold = "60m"\n'
+    importer = Importer(tmp_path, sites.device(), example)
+    assert "the same name as row 3" in importer.plan("name\nRoof\nNorth Gate").notes[-1]
+    assert importer.plan(export(importer.site, "csv")).notes == []

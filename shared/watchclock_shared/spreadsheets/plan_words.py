@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..site.checks import warnings
+from ..site.examples import untouched_points
 from ..site.model import Checkpoint, Site
 from .cell_text import Secrets, one_line
 from .exporting import as_text
@@ -60,6 +61,16 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
     yield from fresh[:_MOST_WARNINGS]
     if len(fresh) > _MOST_WARNINGS:
         yield f"There are {len(fresh) - _MOST_WARNINGS:,} more such warnings."
+
+
+def say_examples(changes: Sequence[Change], site: Site) -> Iterator[str]:
+    """Whoever lists a North Gate of their own expects a label for it, and may remove the examples next."""
+    examples = {point.id for point in untouched_points(site)}
+    if rows := [str(each.row) for each in changes if each.id in examples and "tag" not in each.values]:
+        yield (
+            f"An example that Watchclock came with has the same name as {_rows(rows)}, so no new checkpoint "
+            "or label is made there. To get those, remove the examples in the guided start, and import again."
+        )
 
 
 def _details(change: Change, before: Site, after: Site) -> Iterator[str]:

@@ -12,7 +12,7 @@ from .exporting import exported_cells
 from .header import KEYS, SECRET
 from .matching import Identity, match_rows
 from .plan import Change, Defaults, Plan
-from .plan_words import say_change, say_default, say_notes
+from .plan_words import say_change, say_default, say_examples, say_notes
 from .problems import Problem, Problems
 from .reading import Listing
 from .row_checks import Fault, check_changes, checkpoint_after
@@ -60,12 +60,16 @@ class _Planner:
         if problems:
             raise Problems(problems, self._secrets)
         real = [change for change in changes if change.old is None or change.values or change.routes]
+        only_named = [
+            each for each in changes if not self._cells[each.row].keys() & {"id", "device", "source"}
+        ]
+        notes = [*say_notes(real, self._site, after), *say_examples(only_named, self._site)]
         return Plan(
             changes=real,
             lines=[say_change(change, self._site, after, self._secrets) for change in real],
             unchanged=len(changes) - len(real),
             default_note=say_default(real, self._defaults, self._site, self._secrets),
-            notes=[self._secrets.hide(note) for note in say_notes(real, self._site, after)],
+            notes=[self._secrets.hide(note) for note in notes],
         )
 
     def _changes(self) -> list[Change]:
