@@ -491,3 +491,14 @@ def test_a_token_that_a_device_already_has_can_be_typed_in(site, admin):
     open_form(admin, "device/entry/old-box").save({"token.own": "typed-just-now"}, token="new")
     assert site.current.site.device["old-box"].token == "typed-just-now"
     assert "typed-just-now" not in admin.get("/setup/edit/device/entry/old-box").text
+
+
+@pytest.mark.parametrize(
+    ("path", "form"), [("/sent-reports", "/setup/edit/report/new"), ("/report", "/setup/edit/checkpoint")]
+)
+def test_an_empty_page_leads_an_admin_to_its_form(website, path, form):
+    site = website().with_site_file().add_people("admin", "supervisor")
+    assert f'href="{form}"' in site.signed_in("admin").get(path).text
+    for_others = site.signed_in("supervisor").get(path).text
+    assert form not in for_others
+    assert "an admin" in for_others.lower()

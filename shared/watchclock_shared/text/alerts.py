@@ -50,7 +50,7 @@ _ALARM_TITLES = {
 }
 _LINK_TROUBLES: dict[LinkTrouble, str] = {
     "unreachable": "its MQTT broker cannot be reached, so check the broker and the network",
-    "wrong_login": "its MQTT broker refused the login, so check the user name and password in the site file",
+    "wrong_login": "its MQTT broker refused the login, so check the user name and password in Setup",
     "not_allowed": "its MQTT broker does not let this login read its topic, so check its access list",
     "offline": "it has told its MQTT broker that it is offline, so check that it is running",
 }

@@ -33,5 +33,5 @@ def gather(sightings: Iterable[Sighting], picture: bytes | None, kind_field: str
             sighting.picture = sighting.picture or picture
             reading.sightings.append(sighting)
     if count and not readable:
-        raise Refusal(f"The message has no {kind_field}; check the device's format in the site file.")
+        raise Refusal(f"The message has no {kind_field}; check the device's make in Setup.")
     return reading

@@ -80,7 +80,7 @@ def with_reminders(alert: Alert, every: int | None, targets: Collection[Target],
         return replace(alert, remind_seconds=None, remind_from=None) if alert.remind_seconds else None
     if not can_remind(alert, targets):
         cause = "No target takes this alert" if targets else "This site has no target for pushes"
-        raise Refusal(f"{cause}, so nobody would be reminded; add a [[notify]] to the site file", 409)
+        raise Refusal(f"{cause}, so nobody would be reminded; an admin can add one in Setup", 409)
     if alert.remind_seconds == every // SECOND and just_now(alert.remind_from or 0, now):
         return None
     return replace(alert, remind_seconds=every // SECOND, remind_from=now)
