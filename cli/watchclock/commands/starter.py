@@ -1,7 +1,6 @@
 """Writes the starter site file."""
 
 import os
-import secrets
 import string
 from pathlib import Path
 from zoneinfo import available_timezones
@@ -10,13 +9,10 @@ import click
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.tags import new_tag
+from watchclock_shared.site.tokens import new_token
 from watchclock_shared.storage.files import write_whole
 
 from ..options import Options
-
-
-def new_token(length: int = 16) -> str:
-    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(length))
 
 
 def local_zone() -> str:

@@ -9,12 +9,13 @@ from zoneinfo import ZoneInfo
 import click
 
 from watchclock_shared.site.load import load_site
+from watchclock_shared.site.tokens import new_token
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_web.accounts import Accounts
 from watchclock_web.passwords import hash_password
 
-from ..commands.starter import local_zone, new_token
+from ..commands.starter import local_zone
 from ..options import Options
 from ..runtime.stack import run_until_stopped
 from .box import Box

@@ -4,6 +4,6 @@ import secrets
 import string
 
 
-def new_token() -> str:
-    """It has 16 characters, since cameras take no longer a password."""
-    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
+def new_token(length: int = 16) -> str:
+    """It has 16 characters by default, since cameras take no longer a password."""
+    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(length))
