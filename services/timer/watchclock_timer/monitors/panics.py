@@ -11,7 +11,6 @@ from ..rules import panics as rules
 from ..rules.arrivals import Arrival
 from ..rules.decisions import Restate
 from ..store.answered import Answer
-from ..store.whereabouts import last_place
 from .base import Monitor
 
 
@@ -62,7 +61,7 @@ class Panics(Monitor):
 
     def _last_point(self, person: str) -> tuple[str | None, int | None]:
         """Its name, and when he was there."""
-        place = last_place(self.ledger.visits, person)
+        place = self.ledger.visits.last_place(person)
         if place is None:
             return None, None
         return self.ledger.schedules[place.checkpoint].latest.name, place.at

@@ -7,7 +7,6 @@ from ..context import Context
 from ..rules.visit_index import Visited
 from ..rules.visits import after_visit, is_punctual
 from ..store.events import StoredEvent
-from ..store.whereabouts import visit_of_event
 from .lapses import CHECKPOINTS, end_alert_if_over, recount
 from .rounds import note_visit
 
@@ -35,7 +34,7 @@ def redate_visit(context: Context, visited: Visited, stored: StoredEvent) -> Non
     was_at = ledger.visits.move_to_arrival(checkpoint, stored.number, stored.event.time, stored.received_at)
     if was_at is not None:
         state = ledger.checkpoints[checkpoint]
-        visit = visit_of_event(ledger.visits, checkpoint, stored.received_at, stored.number)
+        visit = ledger.visits.made_by_event(checkpoint, stored.received_at, stored.number)
         present_until = ledger.visits.present_until(checkpoint)
         ledger.checkpoints.put(checkpoint, replace(after_visit(state, visit), present_until=present_until))
         note_visit(context, checkpoint, was_at)

@@ -67,6 +67,18 @@ _SENT_LATE = select(tables.visits).where(
 _PUNCTUAL = select(_visits.at).where(_OF, text(f"NOT ({tables.SENT_LATE})")).limit(1)
 _PUNCTUAL_UP_TO = _PUNCTUAL.where(_visits.at <= bindparam("at")).order_by(_visits.at.desc())
 _PUNCTUAL_AFTER = _PUNCTUAL.where(_visits.at > bindparam("at")).order_by(_visits.at)
+_LAST_PLACE = (
+    select(_visits.checkpoint, _visits.at)
+    .where(_visits.by_id == bindparam("person"), _visits.via.is_(None))
+    .where(_visits.how.is_distinct_from("phone"))  # "I'm OK" can be tapped anywhere
+    .order_by(_visits.at.desc())
+    .limit(1)
+)
+
+
+class LastPlace(NamedTuple):
+    checkpoint: str
+    at: int
 
 
 class VisitTimes(NamedTuple):
@@ -105,6 +117,15 @@ class VisitStore(Store):
             moved_end = _visits.until + arrival - dated
             self._execute(update(self.table).where(*this_visit).values(at=arrival, until=moved_end))
         return dated
+
+    def made_by_event(self, checkpoint: str, at: int, event: int) -> Visit:
+        this_visit = (_visits.checkpoint == checkpoint, _visits.at == at, _visits.event == event)
+        return _visit(self._execute(select(self.table).where(*this_visit)).one())
+
+    def last_place(self, person: str) -> LastPlace | None:
+        """Where the person with this id was last seen."""
+        row = self._execute(_LAST_PLACE, {"person": person}).first()
+        return LastPlace(*row) if row else None
 
     def nearest(self, checkpoint: str, at: int) -> dict[int, Visit]:
         """The visit before `at`, the one at it and the one after it, as far as there are any, by time."""
