@@ -22,11 +22,10 @@ from ..photographs import LARGEST_FILE
 from ..scans.makers import maker_of
 from .acting import Body, OptionalWords
 from .endpoints import endpoint
-from .parameters import SEARCH_SECONDS, TIME, Paged, Ranged, time_given
+from .parameters import MOST_DIGITS, SEARCH_SECONDS, TIME, Paged, Ranged, number_in, time_given
 
 _LONGEST_WAIT = 30 * DAY
 """Far longer than for a scan, since a late entry changes no verdict and refusing it would lose it."""
-_MOST_DIGITS = 15
 Name = Annotated[str | None, Field(max_length=200)]
 
 
@@ -57,7 +56,7 @@ class EntryBody(Body):
         )
     )
     happened_at: Name = Field(None, description=f"{TIME} By default, when it was written.")
-    corrects: int | None = Field(None, ge=1, lt=10**_MOST_DIGITS, description="An earlier entry's number.")
+    corrects: int | None = Field(None, ge=1, lt=10**MOST_DIGITS, description="An earlier entry's number.")
     checkpoint: Name = None
     alert: Name = None
     round: Name = None
@@ -133,41 +132,35 @@ def list_entries(query: EntriesQuery) -> Page[Entry]:
 @endpoint("GET", "/entries/<number>", "viewer")
 def one_entry(number: str) -> Entry:
     """One entry."""
-    return ask(book.AskEntry(number_in(number)))
+    return ask(book.AskEntry(number_in(number, "entry")))
 
 
 @endpoint("GET", "/entries/<number>/photos/<position>", "viewer", also=("image/jpeg",))
 def entry_photo(number: str, position: str) -> Response:
     """One of an entry's photographs. The first is 1."""
-    question = book.AskEntryPhoto(number_in(number), number_in(position, "photograph"))
+    question = book.AskEntryPhoto(number_in(number, "entry"), number_in(position, "photograph"))
     return Response(b64decode(ask(question, seconds=SEARCH_SECONDS)), mimetype="image/jpeg")
 
 
 @endpoint("POST", "/entries/<number>/release", "supervisor")
 def release_entry(number: str) -> Entry:
     """Let the client's report show an entry, with its photographs."""
-    send_command(book.ReleaseEntry(number_in(number), **signed_by_caller()))
+    send_command(book.ReleaseEntry(number_in(number, "entry"), **signed_by_caller()))
     return one_entry(number)
 
 
 @endpoint("DELETE", "/entries/<number>/release", "supervisor")
 def withhold_entry(number: str) -> Entry:
     """Take back its release. A report that has been sent stays as it was."""
-    send_command(book.WithholdEntry(number_in(number), **signed_by_caller()))
+    send_command(book.WithholdEntry(number_in(number, "entry"), **signed_by_caller()))
     return one_entry(number)
 
 
 @endpoint("POST", "/entries/<number>/close", "guard")
 def close_entry(number: str, body: CloseBody) -> Entry:
     """Close an incident. 409 for any other entry."""
-    send_command(book.CloseEntry(number_in(number), body.note or None, **signed_by_caller()))
+    send_command(book.CloseEntry(number_in(number, "entry"), body.note or None, **signed_by_caller()))
     return one_entry(number)
-
-
-def number_in(text: str, of: str = "entry") -> int:
-    if not text.isdecimal() or len(text) > _MOST_DIGITS:
-        raise Refusal(f"There is no such {of}", 404)
-    return int(text)
 
 
 def _happened_at(text: str | None) -> int | None:

@@ -2,12 +2,14 @@
 
 from pydantic import BaseModel, Field
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
 
 from ..context import context
 from ..periods import read_time
 
 SEARCH_SECONDS = 20
+MOST_DIGITS = 15
 TIME = "RFC 3339, or a date or time in the site's zone."
 
 
@@ -23,3 +25,10 @@ class Ranged(BaseModel):
 
 def time_given(name: str, text: str | None) -> int | None:
     return read_time(name, text, context().site, context().now())
+
+
+def number_in(text: str, of: str) -> int:
+    """The number that a path gives for something, such as an entry."""
+    if not text.isdecimal() or len(text) > MOST_DIGITS:
+        raise Refusal(f"There is no such {of}", 404)
+    return int(text)

@@ -1,11 +1,11 @@
 """Endpoints for guards' reasons."""
 
-from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.reasons import GiveLapseReason, GiveRoundReason, WithholdReason
 
 from ..commands import signed_by_caller
 from .acting import Confirmed, ReasonBody, confirm
 from .endpoints import endpoint
+from .parameters import number_in
 
 
 @endpoint("POST", "/lapses/<lapse>/reason", "guard")
@@ -23,16 +23,10 @@ def give_round_reason(round: str, body: ReasonBody) -> Confirmed:
 @endpoint("POST", "/reasons/<reason>/withhold", "supervisor")
 def withhold_reason(reason: str) -> Confirmed:
     """Keep the reason with this number out of the client's report. History records that."""
-    return confirm(WithholdReason(_number(reason), withhold=True, **signed_by_caller()))
+    return confirm(WithholdReason(number_in(reason, "reason"), withhold=True, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/reasons/<reason>/withhold", "supervisor")
 def restore_reason(reason: str) -> Confirmed:
     """Put it back in the client's report."""
-    return confirm(WithholdReason(_number(reason), withhold=False, **signed_by_caller()))
-
-
-def _number(text: str) -> int:
-    if not text.isdecimal() or len(text) > 15:
-        raise Refusal("There is no such reason", 404)
-    return int(text)
+    return confirm(WithholdReason(number_in(reason, "reason"), withhold=False, **signed_by_caller()))

@@ -1,6 +1,5 @@
 """Endpoints for signing on and off."""
 
-from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.shifts import AskShifts, GuardShift, SignOff, SignOffOther, SignOn
 from watchclock_shared.messages.views import Page
 
@@ -10,7 +9,7 @@ from ..commands import Signature, signed_by_caller
 from ..context import ask, context
 from .acting import Body, Confirmed, OptionalWords, confirm
 from .endpoints import endpoint
-from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
+from .parameters import SEARCH_SECONDS, Paged, Ranged, number_in, time_given
 
 
 class ShiftsQuery(Paged, Ranged):
@@ -43,9 +42,7 @@ def sign_off(body: SignOffBody) -> Confirmed:
 @endpoint("POST", "/shifts/<number>/off", "supervisor")
 def sign_off_other(number: str) -> Confirmed:
     """Sign someone else off."""
-    if not number.isdecimal() or len(number) > 15:
-        raise Refusal("There is no such shift", 404)
-    return confirm(SignOffOther(int(number), **signed_by_caller()))
+    return confirm(SignOffOther(number_in(number, "shift"), **signed_by_caller()))
 
 
 @endpoint("GET", "/shifts", "viewer")

@@ -10,8 +10,7 @@ from watchclock_shared.messages.book import AskEntries, AskEntry, Entry
 from watchclock_shared.text.visits import SENT_LATE_AFTER
 
 from ..access.roles import needs
-from ..api.book import number_in
-from ..api.parameters import SEARCH_SECONDS
+from ..api.parameters import SEARCH_SECONDS, number_in
 from ..context import ask
 from ..photographs import LARGEST_FILE
 
@@ -21,7 +20,7 @@ book = Blueprint("book", __name__)
 @book.get("/entries/<number>")
 @needs("viewer")
 def entry_page(number: str) -> str:
-    entry = ask(AskEntry(number_in(number)))
+    entry = ask(AskEntry(number_in(number, "entry")))
     return render_template(
         "entry.html",
         it=entry,
