@@ -238,7 +238,7 @@ def test_versions_are_bounded_and_private_and_history_misses_none(site, monkeypa
 
 
 def test_a_page_can_preview_list_and_go_back_as_its_admin(site):
-    editor = site.app.extensions["site_editor"]
+    editor = site.app.extensions["watchclock"].site_editor
     assert editor.preview(loosen).lines == [LOOSENED]
     by_hand(site)
     site.reload()

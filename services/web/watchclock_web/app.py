@@ -50,6 +50,7 @@ from .pages.welcome import welcome
 from .picture_files import PictureFiles
 from .scans.photos import ScanPhotos
 from .service import Web
+from .site_editor import SiteEditor
 from .threaded_accounts import ThreadedAccounts
 
 SESSION_KEY = "sessions.key"
@@ -99,6 +100,8 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
         pictures=pictures,
         scan_photos=ScanPhotos(web.host),
         phone_writers=Threads(2),
+        label_thread=Threads(1),
+        site_editor=SiteEditor(web.host.current),
         ack_links=AckLinks(data),
         throttle=Throttle(),
         live=Live(web, app.jinja_env, pictures),

@@ -1,7 +1,7 @@
 """How a view reaches the rest of the service."""
 
 from dataclasses import dataclass
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from flask import current_app
 
@@ -19,6 +19,9 @@ from .scans.photos import ScanPhotos
 from .service import Web
 from .threaded_accounts import ThreadedAccounts
 
+if TYPE_CHECKING:
+    from .site_editor import SiteEditor  # it imports this module, to learn who is editing
+
 A = TypeVar("A")
 
 
@@ -35,6 +38,8 @@ class Context:
     pictures: PictureFiles
     scan_photos: ScanPhotos
     phone_writers: Threads
+    label_thread: Threads
+    site_editor: "SiteEditor"
     ack_links: AckLinks
     throttle: Throttle
     live: Live

@@ -3,9 +3,6 @@
 import logging
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import cast
-
-from flask import current_app
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
@@ -15,6 +12,7 @@ from watchclock_shared.site.versions import Author, Version
 from watchclock_shared.site.watch import CurrentSite
 
 from .access.callers import caller
+from .context import context
 
 log = logging.getLogger("web")
 _QUEUE_SECONDS = 20
@@ -109,4 +107,4 @@ def _author() -> Author:
 
 
 def site_editor() -> SiteEditor:
-    return cast(SiteEditor, current_app.extensions["site_editor"])
+    return context().site_editor

@@ -3,24 +3,19 @@
 import logging
 from functools import partial
 
-from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
-from flask.blueprints import BlueprintSetupState
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Checkpoint
-from watchclock_shared.site.tags import (
-    new_tag,
-    why_labels_cannot_be_printed,
-)
+from watchclock_shared.site.tags import new_tag, why_labels_cannot_be_printed
 
 from ..access.roles import needs
 from ..context import context
 from ..label_sheet import chosen_points, draw_labels
 from ..scans.tags import digest_of
-from ..site_editor import SiteEditor, site_editor
+from ..site_editor import site_editor
 
 log = logging.getLogger("web")
 labels = Blueprint("labels", __name__)
@@ -28,13 +23,6 @@ labels = Blueprint("labels", __name__)
 
 class _AlreadyReplaced(Exception):
     """The tag that the admin was asked about has gone, so replacing again would spoil a new label."""
-
-
-@labels.record_once
-def _add_threads(state: BlueprintSetupState) -> None:
-    extensions = state.app.extensions
-    extensions["label_thread"] = Threads(1)
-    extensions["site_editor"] = SiteEditor(extensions["watchclock"].web.host.current)
 
 
 @labels.get("/labels")
@@ -54,7 +42,7 @@ def sheet() -> ResponseReturnValue:
     tagged = site.tagged.values()
     return render_template(
         "labels.html",
-        labels=current_app.extensions["label_thread"].run(partial(draw_labels, site, points)),
+        labels=context().label_thread.run(partial(draw_labels, site, points)),
         point_choices=[(point.id, point.label) for point in tagged],
         area_choices=[(area, area) for area in dict.fromkeys(point.area for point in tagged) if area],
         route_choices=[
