@@ -6,14 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import (
-    Boolean,
-    Column,
     ColumnElement,
-    Index,
-    Integer,
-    LargeBinary,
-    Table,
-    Text,
     delete,
     func,
     insert,
@@ -32,50 +25,8 @@ from ..rules.roster import Signature
 from . import tables
 from .base import Store
 
-entries = Table(
-    "entries",
-    tables.metadata,
-    Column("number", Integer, primary_key=True),
-    Column("key", Text, nullable=False),
-    Column("original", Integer, nullable=False),  # its own number, or the first in its chain of corrections
-    Column("category", Text, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("searched", Text, nullable=False),  # its words folded, which SQLite can do only to ASCII
-    Column("author", Text, nullable=False),
-    Column("author_id", Text),
-    Column("sent_by", Text),
-    Column("happened_at", Integer, nullable=False),
-    Column("written_at", Integer, nullable=False),
-    Column("received_at", Integer, nullable=False),
-    Column("checkpoint", Text),
-    Column("alert", Text),
-    Column("round", Text),
-    Column("about", Text),
-    Column("photos", Integer, nullable=False),
-    Column("corrects", Integer),
-    Column("released_by", Text),
-    Column("released_at", Integer),
-    Column("open", Boolean, nullable=False),
-    Column("closed_by", Text),
-    Column("closed_at", Integer),
-    Column("closing_note", Text),
-    Index("entries_by_key", "key"),
-    Index("entries_by_time", "happened_at"),
-    Index("entries_by_original", "original"),
-    Index("entries_by_corrected", "corrects"),
-    Index("entries_by_openness", "open"),
-)
-
-entry_photos = Table(
-    "entry_photos",
-    tables.metadata,
-    Column("entry", Integer, primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("jpeg", LargeBinary, nullable=False),
-)
-
-_entries = entries.c
-_photos = entry_photos.c
+_entries = tables.entries.c
+_photos = tables.entry_photos.c
 _STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
 _BY_A_PERSON = _entries.author_id.is_distinct_from(WATCHCLOCK_ID)
 _TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
@@ -83,7 +34,7 @@ _PRUNED_AT_ONCE = 200
 
 
 class EntryStore(Store):
-    table = entries
+    table = tables.entries
 
     def add(self, entry: Entry, key: str, photos: Sequence[bytes] = ()) -> None:
         """A plain insert, so that a number which is taken is an error and never replaces an entry."""
@@ -92,9 +43,10 @@ class EntryStore(Store):
         row |= {"author": entry.by, "author_id": entry.by_id, "key": key}
         row["searched"] = fold(f"{entry.category} {entry.about or ''} {entry.text}")
         row["original"] = self._execute(original).scalar() or entry.number
-        self._execute(insert(entries), row)
+        self._execute(insert(tables.entries), row)
         for position, jpeg in enumerate(photos, 1):
-            self._execute(insert(entry_photos), {"entry": entry.number, "position": position, "jpeg": jpeg})
+            photo = {"entry": entry.number, "position": position, "jpeg": jpeg}
+            self._execute(insert(tables.entry_photos), photo)
 
     def set_release(self, number: int, by: str | None, at: int | None) -> None:
         self._change(number, released_by=by, released_at=at)
@@ -166,15 +118,15 @@ class EntryStore(Store):
         expired = select(_entries.number).where(_entries.original.not_in(still_wanted))
         numbers = self._execute(expired.limit(_PRUNED_AT_ONCE)).scalars().all()
         if numbers:
-            self._execute(delete(entry_photos).where(_photos.entry.in_(numbers)))
-            self._execute(delete(entries).where(_entries.number.in_(numbers)))
+            self._execute(delete(tables.entry_photos).where(_photos.entry.in_(numbers)))
+            self._execute(delete(tables.entries).where(_entries.number.in_(numbers)))
         return bool(numbers)
 
     def _change(self, number: int, **values: object) -> None:
-        self._execute(update(entries).where(_entries.number == number).values(**values))
+        self._execute(update(tables.entries).where(_entries.number == number).values(**values))
 
     def _read(self, *wanted: ColumnElement[bool], limit: int | None = None) -> list[Entry]:
-        query = select(entries).where(*wanted).order_by(_entries.number).limit(limit)
+        query = select(tables.entries).where(*wanted).order_by(_entries.number).limit(limit)
         corrections = (
             select(_entries.corrects, _entries.number)
             .where(_entries.corrects.in_(query.with_only_columns(_entries.number).correlate(None)))

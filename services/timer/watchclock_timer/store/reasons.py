@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Index, Integer, Row, Table, Text, delete, select, update
+from sqlalchemy import ColumnElement, Row, delete, select, update
 
 from watchclock_shared.messages.evidence import GuardReason
 from watchclock_shared.time.shift import Shift
@@ -13,26 +13,11 @@ from ..rules.redating import moved_excuse
 from . import tables
 from .base import Store
 
-reasons = Table(
-    "reasons",
-    tables.metadata,
-    Column("number", Integer, primary_key=True),
-    Column("about", Text, nullable=False),  # a checkpoint's id, or a round's
-    Column("start", Integer, nullable=False),
-    Column("end", Integer, nullable=False),
-    Column("author", Text, nullable=False),
-    Column("author_id", Text),
-    Column("reason", Text, nullable=False),
-    Column("at", Integer, nullable=False),
-    Column("withheld_at", Integer),
-    Column("withheld_by", Text),
-    Index("reasons_by_end", "end"),
-)
-_reasons = reasons.c
+_reasons = tables.reasons.c
 
 
 class ReasonStore(Store):
-    table = reasons
+    table = tables.reasons
 
     def add(self, subject: Subject, *, author: str, author_id: str | None, reason: str, at: int) -> None:
         start, end = subject.span
@@ -58,20 +43,21 @@ class ReasonStore(Store):
         return self._read(_reasons.end >= start, _reasons.start <= end)
 
     def set_withheld(self, number: int, at: int | None, by: str | None) -> None:
-        self._execute(update(reasons).where(_reasons.number == number).values(withheld_at=at, withheld_by=by))
+        this_reason = update(tables.reasons).where(_reasons.number == number)
+        self._execute(this_reason.values(withheld_at=at, withheld_by=by))
 
     def shift_times(self, shift: Shift) -> None:
-        given_since = select(reasons).where(_reasons.at > shift.unchanged_until)
+        given_since = select(tables.reasons).where(_reasons.at > shift.unchanged_until)
         for row in self._execute(given_since).mappings().all():
             start, end = moved_excuse((row["start"], row["end"]), shift)
             self._put(**{**row, "start": start, "end": end, "at": shift(row["at"])})
         self._shift_column(_reasons.withheld_at, shift)
 
     def prune(self, horizon: int) -> None:
-        self._execute(delete(reasons).where(_reasons.end < horizon))
+        self._execute(delete(tables.reasons).where(_reasons.end < horizon))
 
     def _read(self, *wanted: ColumnElement[bool]) -> list[StoredReason]:
-        rows = self._execute(select(reasons).where(*wanted))
+        rows = self._execute(select(tables.reasons).where(*wanted))
         # Sorting in SQL would make SQLite pass over the index, and read every reason ever given.
         return sorted(map(_stored, rows), key=lambda each: each.reason.number)
 

@@ -3,7 +3,7 @@
 from base64 import b64decode, b64encode
 from dataclasses import asdict, fields
 
-from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text, delete, func, select, update
+from sqlalchemy import delete, func, select, update
 
 from watchclock_shared.messages.sent_reports import Carried, ReportDraft, ReportReceipt, SentPdf, SentReport
 from watchclock_shared.messages.wire import decode, encode
@@ -14,30 +14,7 @@ from ..rules.latecomers import Mailed
 from . import tables
 from .base import Store
 
-sent_reports = Table(
-    "sent_reports",
-    tables.metadata,
-    Column("number", Integer, primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
-    Column("report", Text, nullable=False),
-    # The period is printed on the PDF, so a correction of the clock leaves it alone.
-    Column("start", Integer, nullable=False),
-    Column("end", Integer, nullable=False),
-    Column("made_at", Integer, nullable=False),
-    Column("last_withholding", Integer, nullable=False),
-    Column("sent_at", Integer),  # null for a draft
-    Column("name", Text),
-    Column("to", Text),
-    Column("unconfirmed", Boolean, nullable=False),
-    Column("misdated", Boolean, nullable=False),
-    Column("title", Text),
-    Column("summary", Text),
-    Column("file_name", Text),
-    Column("carried", LargeBinary),  # JSON; null if it went after the backup that the ledger came from
-    Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
-)
-
-_reports = sent_reports.c
+_reports = tables.sent_reports.c
 _IS_DRAFT = _reports.sent_at.is_(None)
 _EMPTY_ROW = dict.fromkeys(_reports.keys()) | {"last_withholding": 0, "unconfirmed": False, "misdated": False}
 _LISTED = select(
@@ -49,7 +26,7 @@ _WITHHOLDINGS = ("withheld_entry", "withheld_reason")
 
 
 class SentReportStore(Store):
-    table = sent_reports
+    table = tables.sent_reports
 
     def put_draft(self, draft: ReportDraft, now: int) -> None:
         self._drop_drafts(draft.report)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from sqlalchemy import Column, Index, Integer, Select, Table, Text, delete, func, insert, select
+from sqlalchemy import Select, delete, func, insert, select
 
 from watchclock_shared.messages.shifts import GuardShift
 from watchclock_shared.messages.wire import decode, encode
@@ -14,31 +14,16 @@ from ..rules.shifts import Rota
 from . import tables
 from .base import Store
 
-shifts = Table(
-    "shifts",
-    tables.metadata,
-    Column("number", Integer, primary_key=True),
-    Column("by", Text, nullable=False),
-    Column("by_id", Text, nullable=False),
-    Column("start", Integer, nullable=False),
-    Column("end", Integer, nullable=False),
-    Column("ended", Text),
-    Column("ended_by", Text),
-    Column("note", Text),
-    Column("handover", Text),
-    Index("shifts_by_end", "end"),
-    Index("shifts_by_person", "by_id"),
-)
-_shifts = shifts.c
+_shifts = tables.shifts.c
 _actions = tables.actions.c
 _ROTA = select(tables.states.c.data).where(tables.states.c.kind == "rota")
-_IN_ORDER = select(shifts).order_by(_shifts.number)
+_IN_ORDER = select(tables.shifts).order_by(_shifts.number)
 
 
 class ShiftStore(Store):
     """Shifts are numbered in the order of signing on, and every list is in that order."""
 
-    table = shifts
+    table = tables.shifts
 
     def next_number(self) -> int:
         return (self._execute(select(func.max(_shifts.number))).scalar() or 0) + 1
@@ -59,7 +44,7 @@ class ShiftStore(Store):
         return self._read(_IN_ORDER.where(_shifts.end == FOREVER))
 
     def latest_of(self, author_id: str) -> GuardShift | None:
-        theirs = select(shifts).where(_shifts.by_id == author_id)
+        theirs = select(tables.shifts).where(_shifts.by_id == author_id)
         return next(iter(self._read(theirs.order_by(_shifts.number.desc()).limit(1))), None)
 
     def last_end(self) -> int:
@@ -86,7 +71,7 @@ class ShiftStore(Store):
         self._shift_column(_shifts.end, shift)
 
     def prune(self, horizon: int) -> None:
-        self._execute(delete(shifts).where(_shifts.end < horizon))
+        self._execute(delete(tables.shifts).where(_shifts.end < horizon))
 
     def _read(self, query: Select[*tuple[object, ...]]) -> list[GuardShift]:
         rows = self._execute(query).mappings()

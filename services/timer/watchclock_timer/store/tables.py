@@ -199,3 +199,102 @@ set_aside = Table(
     Column("body", Text, nullable=False),
     Index("set_aside_by_part", "part"),
 )
+
+# The occurrence book.
+entries = Table(
+    "entries",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("original", Integer, nullable=False),  # its own number, or the first in its chain of corrections
+    Column("category", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("searched", Text, nullable=False),  # its words folded, which SQLite can do only to ASCII
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("sent_by", Text),
+    Column("happened_at", Integer, nullable=False),
+    Column("written_at", Integer, nullable=False),
+    Column("received_at", Integer, nullable=False),
+    Column("checkpoint", Text),
+    Column("alert", Text),
+    Column("round", Text),
+    Column("about", Text),
+    Column("photos", Integer, nullable=False),
+    Column("corrects", Integer),
+    Column("released_by", Text),
+    Column("released_at", Integer),
+    Column("open", Boolean, nullable=False),
+    Column("closed_by", Text),
+    Column("closed_at", Integer),
+    Column("closing_note", Text),
+    Index("entries_by_key", "key"),
+    Index("entries_by_time", "happened_at"),
+    Index("entries_by_original", "original"),
+    Index("entries_by_corrected", "corrects"),
+    Index("entries_by_openness", "open"),
+)
+
+entry_photos = Table(
+    "entry_photos",
+    metadata,
+    Column("entry", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("jpeg", LargeBinary, nullable=False),
+)
+
+shifts = Table(
+    "shifts",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("by", Text, nullable=False),
+    Column("by_id", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("ended", Text),
+    Column("ended_by", Text),
+    Column("note", Text),
+    Column("handover", Text),
+    Index("shifts_by_end", "end"),
+    Index("shifts_by_person", "by_id"),
+)
+
+# Guards' reasons for lapses and rounds.
+reasons = Table(
+    "reasons",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("about", Text, nullable=False),  # a checkpoint's id, or a round's
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("reason", Text, nullable=False),
+    Column("at", Integer, nullable=False),
+    Column("withheld_at", Integer),
+    Column("withheld_by", Text),
+    Index("reasons_by_end", "end"),
+)
+
+sent_reports = Table(
+    "sent_reports",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("report", Text, nullable=False),
+    # The period is printed on the PDF, so a correction of the clock leaves it alone.
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("made_at", Integer, nullable=False),
+    Column("last_withholding", Integer, nullable=False),
+    Column("sent_at", Integer),  # null for a draft
+    Column("name", Text),
+    Column("to", Text),
+    Column("unconfirmed", Boolean, nullable=False),
+    Column("misdated", Boolean, nullable=False),
+    Column("title", Text),
+    Column("summary", Text),
+    Column("file_name", Text),
+    Column("carried", LargeBinary),  # JSON; null if it went after the backup that the ledger came from
+    Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
+)

@@ -16,7 +16,6 @@ from ..rules.roster import Signature
 from ..rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
 from . import tables
 from .base import ROW_ID
-from .book import entries
 
 Condition = ColumnElement[bool]
 _visits = tables.visits.c
@@ -25,7 +24,7 @@ _alerts = tables.alerts.c
 _mutes = tables.mutes.c
 _stretches = tables.stretches.c
 _actions = tables.actions.c
-_entries = entries.c
+_entries = tables.entries.c
 _ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
@@ -244,8 +243,8 @@ def _find_entries(search: Search) -> _Source:
         on_its_rounds = _entries.round.startswith(f"{route}.", autoescape=True)
         wanted.append(_entries.checkpoint.in_(search.route_points) | on_its_alerts | on_its_rounds)
     if search.person is not None:
-        wanted.append(_done_by(search.person, entries))
-    return _Source(table=entries, wanted=wanted, at=_entries.happened_at, number=_entries.number)
+        wanted.append(_done_by(search.person, tables.entries))
+    return _Source(table=tables.entries, wanted=wanted, at=_entries.happened_at, number=_entries.number)
 
 
 def _alerts_at(place: Place) -> Condition:
