@@ -94,11 +94,13 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
     app.jinja_env.globals["edition"] = _edition(Path(app.root_path) / "static")
     app.context_processor(frame_variables)
     pictures = PictureFiles(data)
+    photo_thread = Threads(1)
     app.extensions["watchclock"] = Context(
         web=web,
         accounts=accounts,
         pictures=pictures,
-        scan_photos=ScanPhotos(web.host),
+        photo_thread=photo_thread,
+        scan_photos=ScanPhotos(web.host, photo_thread),
         phone_writers=Threads(2),
         label_thread=Threads(1),
         site_editor=SiteEditor(web.host.current),

@@ -36,6 +36,7 @@ class Context:
     web: Web
     accounts: ThreadedAccounts
     pictures: PictureFiles
+    photo_thread: Threads  # scans and the book share it, so only one picture is in memory at a time
     scan_photos: ScanPhotos
     phone_writers: Threads
     label_thread: Threads

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LARGEST_FILE = 13 * 1024 * 1024
+QUEUE_SECONDS = 20  # for a turn on the thread that opens photographs
 MOST_PIXELS = 52_000_000
 _MOST_DECODED = 17_000_000
 """Only a JPEG can be decoded at a fraction of its size, so this is the limit for the other formats."""

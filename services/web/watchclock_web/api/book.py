@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64decode, b64encode
+from functools import partial
 from typing import Annotated
 
 from flask import Response, request
@@ -18,7 +19,7 @@ from ..access.acting import actor
 from ..access.callers import caller
 from ..commands import Signature, send_command, signed_by_caller
 from ..context import ask, context
-from ..photographs import LARGEST_FILE
+from ..photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
 from ..scans.makers import maker_of
 from .acting import Body, OptionalWords
 from .endpoints import endpoint
@@ -180,7 +181,8 @@ def _photos() -> list[str]:
     photos = []
     for position, upload in enumerate(uploads, 1):
         try:
-            photos.append(b64encode(context().scan_photos.reduce(upload.stream)).decode())
+            reduce = partial(reduced_for_keeping, upload.stream, "photo")
+            photos.append(b64encode(context().photo_thread.run(reduce, QUEUE_SECONDS)).decode())
         except Refusal as refusal:
             which = f"Photograph {position}: " if len(uploads) > 1 and refusal.field else ""
             raise Refusal(f"{which}{refusal}", refusal.status, refusal.field) from None

@@ -15,12 +15,11 @@ from watchclock_shared.storage.files import write_whole
 from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.time.durations import SECOND
 
-from ..photographs import as_jpeg, open_photograph, reduced_for_keeping
+from ..photographs import QUEUE_SECONDS, as_jpeg, open_photograph
 
 log = logging.getLogger("web")
 _NAME = re.compile(r"[0-9a-f]{64}\.scan")
 """They are pruned and backed up with the other pictures. The ending keeps viewers from being served them."""
-_QUEUE_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -30,19 +29,15 @@ class Reading:
 
 
 class ScanPhotos:
-    """It has a thread of its own. Pillow and zxing-cpp let go of Python's lock, so ingest runs on."""
+    """It works on `thread`. Pillow and zxing-cpp let go of Python's lock, so ingest runs on."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, thread: Threads) -> None:
         self._host = host
         self._folder = picture_folder(host.data)
-        self._thread = Threads(1)
+        self._thread = thread
 
     def read(self, upload: IO[bytes]) -> Reading:
-        return self._thread.run(partial(self._read, upload), _QUEUE_SECONDS)
-
-    def reduce(self, upload: IO[bytes]) -> bytes:
-        """For an entry in the book. It queues with the scans, so only one picture is in memory at a time."""
-        return self._thread.run(partial(reduced_for_keeping, upload, "photo"), _QUEUE_SECONDS)
+        return self._thread.run(partial(self._read, upload), QUEUE_SECONDS)
 
     def content(self, name: str) -> bytes | None:
         """None if there is no such photograph, or no longer."""
