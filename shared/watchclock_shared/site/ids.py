@@ -11,7 +11,11 @@ LONGEST_STEM = 48
 
 def id_from_name(name: str, taken: Container[str]) -> str:
     """A valid id that is not in `taken`: "Café Door" gives `cafe-door`, and then `cafe-door-2`."""
-    stem = _stem(name)
+    return first_free(_stem(name), taken)
+
+
+def first_free(stem: str, taken: Container[str]) -> str:
+    """The stem itself, or the stem with the lowest number after it that is not taken."""
     candidate = stem
     number = 1
     while candidate in taken:

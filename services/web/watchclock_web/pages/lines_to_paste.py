@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 
 from watchclock_shared.messages.queries import Source
+from watchclock_shared.site.ids import first_free
 
 from .source_defaults import defaults_for
 
@@ -38,12 +39,7 @@ def lines_to_paste(source: Source, checkpoint_id: str, has_routes: bool) -> str 
 def unused_id(source: Source, taken: Collection[str]) -> str:
     words = re.findall("[a-z0-9]+", f"{source.device} {source.source}".lower())
     stem = "-".join(words)[:_LONGEST_STEM]
-    candidate = stem
-    number = 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{stem}-{number}"
-    return candidate
+    return first_free(stem, taken)
 
 
 def _quoted(text: str) -> str:
