@@ -2,6 +2,7 @@
 
 import socket
 from ipaddress import IPv4Address, IPv6Address
+from typing import Literal
 from urllib.parse import urlsplit
 
 from .model import Site
@@ -18,16 +19,31 @@ def label_url(site: Site, tag: str) -> str:
 
 def why_labels_cannot_be_printed(site: Site) -> str | None:
     """A label stays on its wall for years, so none is made with an address that no phone can open."""
-    url = site.settings.url
+    url = site.settings.url or ""
+    match fault_for_phones(url):
+        case "missing":
+            return "[site] has no url, and each label must hold the address at which phones reach Watchclock"
+        case "this_computer":
+            host = urlsplit(url).hostname
+            return f"the url in [site] names {host}, which on a phone means the phone itself"
+        case "query":
+            return "the url in [site] has a ? or a # in it, after which a label's tag would be ignored"
+        case "login":
+            return "the url in [site] holds a login, which anyone could read from a label"
+        case None:
+            return None
+
+
+def fault_for_phones(url: str) -> Literal["missing", "this_computer", "query", "login"] | None:
+    """What makes the site's url unfit to begin an address that a phone is given."""
     if not url:
-        return "[site] has no url, and each label must hold the address at which phones reach Watchclock"
-    host = urlsplit(url).hostname or ""
-    if means_this_computer(host):
-        return f"the url in [site] names {host}, which on a phone means the phone itself"
+        return "missing"
+    if means_this_computer(urlsplit(url).hostname or ""):
+        return "this_computer"
     if "?" in url or "#" in url:
-        return "the url in [site] has a ? or a # in it, after which a label's tag would be ignored"
+        return "query"
     if "@" in urlsplit(url).netloc:
-        return "the url in [site] holds a login, which anyone could read from a label"
+        return "login"
     return None
 
 

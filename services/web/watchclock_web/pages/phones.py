@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.tags import means_this_computer
+from watchclock_shared.site.tags import fault_for_phones
 from watchclock_shared.time.durations import MINUTE
 
 from ..access.callers import caller, take_up_session
@@ -69,12 +69,13 @@ def add_phone(code: str) -> ResponseReturnValue:
 
 def _url_for_phones() -> str:
     """It must be the one that labels hold, since a browser stays signed in only at one address."""
-    url = context().site.settings.url
-    if not url:
+    url = context().site.settings.url or ""
+    fault = fault_for_phones(url)
+    if fault == "missing":
         raise _NoAddress("the site has no address for phones")
-    host = urlsplit(url).hostname or ""
-    if means_this_computer(host):
+    if fault == "this_computer":
+        host = urlsplit(url).hostname
         raise _NoAddress(f"the site's address names {host}, which on a phone means the phone itself")
-    if "?" in url or "#" in url or "@" in urlsplit(url).netloc:
+    if fault:
         raise _NoAddress("the site's address holds a ?, a # or a login")
     return url.rstrip("/")
