@@ -9,6 +9,7 @@ from statistics import median_low
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages import queries as q
 from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.pictures import AskPicturesInUse, PicturesInUse
 from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
 from watchclock_shared.site.model import Checkpoint
@@ -194,11 +195,11 @@ def sources(snapshot: Snapshot, _ask: q.AskSources) -> list[q.Source]:
     ]
 
 
-def pictures_in_use(snapshot: Snapshot, _ask: q.AskPicturesInUse) -> q.PicturesInUse:
+def pictures_in_use(snapshot: Snapshot, _ask: AskPicturesInUse) -> PicturesInUse:
     ledger = snapshot.ledger
     names = [path.rpartition("/")[2] for path in ledger.alerts.standing_pictures()]
     oldest = horizon(
         snapshot.site.settings.keep_pictures, ledger.stretches.outages_latest_first(), snapshot.now
     )
     # A file that is dated before the ledger began was dated by a wrong clock.
-    return q.PicturesInUse(names, expired_before=oldest if oldest > ledger.head.began_at > 0 else 0)
+    return PicturesInUse(names, expired_before=oldest if oldest > ledger.head.began_at > 0 else 0)

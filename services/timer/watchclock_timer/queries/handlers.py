@@ -10,6 +10,7 @@ from watchclock_shared.messages.activity import AskAwaitingRelease
 from watchclock_shared.messages.metrics import AskSiteMetrics
 from watchclock_shared.messages.openings import AskOpenings
 from watchclock_shared.messages.people import AskSeenBadges
+from watchclock_shared.messages.pictures import AskPicturesInUse
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes
 from watchclock_shared.messages.timeline import AskChoices, AskRawEvents, AskTimeline, AskVisits
@@ -55,7 +56,7 @@ def answer_queries(host: Host, look: Look) -> None:
     answer("quick", AskSiteMetrics, partial(site_metrics, disk=partial(Disk.under, host.data)))
     answer("quick", AskSeenBadges, seen_badges)
     answer("quick", q.AskSources, current.sources)
-    answer("quick", q.AskPicturesInUse, current.pictures_in_use)
+    answer("quick", AskPicturesInUse, current.pictures_in_use)
     answer("quick", q.AskStory, history.story)
     answer("history", q.AskEvents, history.events)
     answer("history", q.AskAlerts, history.alerts)

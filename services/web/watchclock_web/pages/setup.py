@@ -9,10 +9,9 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.queries import (
     AskDevices,
     AskSources,
-    AskTraffic,
     Source,
-    Traffic,
 )
+from watchclock_shared.messages.traffic import AskTraffic, Traffic
 from watchclock_shared.site.examples import is_starter, spare_points
 from watchclock_shared.site.model import Device, Site
 from watchclock_shared.vocabulary import fold
