@@ -41,7 +41,7 @@ def _write_hourly_visits(site: Any) -> None:
             INSERT INTO events (device, source, kind, active, received_at)
                 SELECT 'box' || (i % {BOXES}), 'p' || (i % {LARGE}), 'input', 1,
                        {start} + (i / {LARGE} + 1) * {HOUR} FROM n;
-            INSERT INTO visits
+            INSERT INTO visits (checkpoint, at, event, device_time, received_at, via, until)
                 SELECT source, received_at, number, NULL, received_at, NULL, NULL FROM events ORDER BY 1, 2;
             UPDATE states SET data = json_set(data, '$.last_seen', {now}) WHERE kind = 'checkpoint';
             UPDATE states SET data = json_set(data, '$.last_sign', {now}) WHERE kind = 'device';
