@@ -230,9 +230,9 @@ class Run:
         world = self.world
         alerts, lapses = world.alerts(), world.everything(queries.AskLapses())
         events = world.everything(queries.AskEvents())
-        rounds = world.everything(AskRounds())
         arrivals = {event.source: event.received_at for event in events if event.kind == "mark"}
         report = world.ask(queries.AskReport(0, sites.START + 900 * DAY))
+        rounds = world.everything(AskRounds())  # after the report, so that each one due by then is judged
         off = [
             (outage.start, outage.end)
             for outage in report.outages
