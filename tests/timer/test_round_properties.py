@@ -9,7 +9,8 @@ from watchclock_timer.monitors import routes
 from watchclock_timer.rules import round_alerts, round_verdicts
 
 
-@pytest.mark.parametrize("seed", range(16))
+# In the last two, the visit that ends an alert leaves points outstanding in another round.
+@pytest.mark.parametrize("seed", [*range(14), 47, 128])
 def test_rounds_and_their_alerts_follow_from_the_facts(seed):
     round_timelines.check_against_the_checker(seed)
 

@@ -25,7 +25,9 @@ def note_visit(context: Context, checkpoint: str, at: int) -> None:
         elif checkpoint in state.outstanding:
             left = tuple(name for name in state.outstanding if name != checkpoint)
             context.ledger.routes.put(route, replace(state, outstanding=left))
-            only_rewords = left and route in context.ledger.alerts.standing("round")
+            alert = context.ledger.alerts.standing("round").get(route)
+            # If a later round has fallen due, what is left may be that one's, and the alert is over.
+            only_rewords = left and alert and alert.since == state.judged_to
             context.wake(ROUTES, route, context.now + _REWORDED_WITHIN if only_rewords else 0)
 
 

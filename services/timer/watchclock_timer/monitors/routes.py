@@ -63,7 +63,9 @@ class Routes(Monitor):
         outstanding = self._review_standing_alert(reader)
         latest = reader.latest_due()
         if latest and latest.expected.id != reader.state.alerted and not reader.plan.latest.removed:
-            outstanding |= self._consider_opening(reader, latest)
+            of_latest = self._consider_opening(reader, latest)
+            has_taken_over = self.ledger.routes[subject].alerted == latest.expected.id
+            outstanding = of_latest if has_taken_over else outstanding | of_latest
         self._store_closed_rounds(reader)
         state = self.ledger.routes[subject]
         judged_to = max(state.judged_to, latest.expected.slot.due if latest else 0)
