@@ -52,6 +52,7 @@ from .scans.photos import ScanPhotos
 from .service import Web
 from .site_editor import SiteEditor
 from .threaded_accounts import ThreadedAccounts
+from .uploaded_lists import Previews
 
 SESSION_KEY = "sessions.key"
 _BLUEPRINTS = (
@@ -103,6 +104,8 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
         scan_photos=ScanPhotos(web.host, photo_thread),
         phone_writers=Threads(2),
         label_thread=Threads(1),
+        spreadsheet_thread=Threads(1),
+        import_previews=Previews(),
         site_editor=SiteEditor(web.host.current),
         ack_links=AckLinks(data),
         throttle=Throttle(),

@@ -18,6 +18,7 @@ from .picture_files import PictureFiles
 from .scans.photos import ScanPhotos
 from .service import Web
 from .threaded_accounts import ThreadedAccounts
+from .uploaded_lists import Previews
 
 if TYPE_CHECKING:
     from .site_editor import SiteEditor  # it imports this module, to learn who is editing
@@ -40,6 +41,8 @@ class Context:
     scan_photos: ScanPhotos
     phone_writers: Threads
     label_thread: Threads
+    spreadsheet_thread: Threads
+    import_previews: Previews
     site_editor: "SiteEditor"
     ack_links: AckLinks
     throttle: Throttle

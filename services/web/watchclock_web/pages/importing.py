@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar, cast
+from typing import TypeVar
 
-from flask import Blueprint, Response, current_app, flash, redirect, render_template, request, url_for
-from flask.blueprints import BlueprintSetupState
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.spreadsheets.exporting import export
 from watchclock_shared.spreadsheets.plan import USUAL_THRESHOLD, Plan
@@ -26,7 +24,7 @@ from ..access.roles import needs
 from ..api.endpoints import take_uploads
 from ..context import context
 from ..site_editor import site_editor
-from ..uploaded_lists import Previews, Shown, Upload
+from ..uploaded_lists import Shown, Upload
 
 T = TypeVar("T")
 importing = Blueprint("importing", __name__)
@@ -48,12 +46,6 @@ _MEDIA_TYPES = {
 }
 # A browser takes "//host" and "/\host" for another site, and drops any tab or line break between the two.
 _LOCAL_PATH = re.compile(r"/(?!/)[^\\\s\x00-\x1f\x7f]*")
-
-
-@importing.record_once
-def _add_state(state: BlueprintSetupState) -> None:
-    state.app.extensions["spreadsheet_thread"] = Threads(1)
-    state.app.extensions["import_previews"] = Previews()
 
 
 @importing.route("/setup/import", methods=["GET", "POST"])
@@ -89,7 +81,7 @@ def _take_file() -> ResponseReturnValue:
 
 def _go_on() -> ResponseReturnValue:
     form = request.form
-    shown = _previews().get(form["preview"], _now())
+    shown = context().import_previews.get(form["preview"], _now())
     if shown is None:
         raise Refusal("That preview is no longer kept, so nothing was imported; choose the file again", 409)
     wanted = Shown(shown.upload, form.get("sheet", shown.sheet), form.get("default", shown.default))
@@ -113,7 +105,7 @@ def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValu
         refusal = obstacle
     if shown.plan and not shown.plan.changes:
         refusal = None  # as when Import is pressed a second time: all that was asked for is so
-    key = _previews().keep(shown, _now())
+    key = context().import_previews.keep(shown, _now())
     return _render(shown=shown, key=key, refusal=refusal), refusal.status if refusal else 200
 
 
@@ -159,11 +151,7 @@ def _way_back() -> str | None:
 
 
 def _off_the_loop(work: Callable[[], T]) -> T:
-    return cast(Threads, current_app.extensions["spreadsheet_thread"]).run(work, _QUEUE_SECONDS)
-
-
-def _previews() -> Previews:
-    return cast(Previews, current_app.extensions["import_previews"])
+    return context().spreadsheet_thread.run(work, _QUEUE_SECONDS)
 
 
 def _now() -> int:
