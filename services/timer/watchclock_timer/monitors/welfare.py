@@ -28,7 +28,7 @@ class Welfare(Monitor):
             self.wake(subject, back_at + _INBOX_EMPTIED_WITHIN)
             return
         self._open_if_missed(subject, context.now, context.now)
-        self._review(subject, context.now)
+        self._review(subject)
 
     def check(self, vitals: Vitals) -> None:
         """Judged time stands still while ingest is down, so the clock must do."""
@@ -57,18 +57,19 @@ class Welfare(Monitor):
             self.carry_out("welfare", name, rules.opening(facts, situation, now), at)
             self.context.touch("checkpoints", name)
 
-    def _review(self, name: str, heard_until: int) -> None:
+    def _review(self, name: str) -> None:
         alert = self.ledger.alerts.standing("welfare").get(name)
         if alert is None:
             return
-        at = max(heard_until, alert.opened_at)
+        now = self.context.now
+        at = max(now, alert.opened_at)
         missed = rules.unanswered(self.ledger.schedules[name], self.ledger.checkpoints[name], alert.since, at)
         if not missed:
             return  # he has answered, and the checkpoints' monitor ends it
-        situation, sight = self._situation(name, missed[0], at, heard_until)
+        situation, sight = self._situation(name, missed[0], at, heard_until=now)
         facts = rules.facts_of(situation, sight, self._last_point_name(name))
         self.carry_out("welfare", name, restated(alert, facts, facts.quiet_since), at)
-        self.carry_out("welfare", name, rules.ending(alert, missed, sight, self.context.now))
+        self.carry_out("welfare", name, rules.ending(alert, missed, sight, now))
         self.context.touch("checkpoints", name)
 
     def _situation(self, name: str, gap: Gap, at: int, heard_until: int) -> tuple[Situation, Sight]:
