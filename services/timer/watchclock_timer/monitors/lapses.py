@@ -89,6 +89,13 @@ def recount_since(context: Context, checkpoint: str, since: int) -> None:
     _review_resolved_alerts(context, checkpoint, (start, FOREVER), visit=None, may_reinstate=False)
 
 
+def judge_again_since(context: Context, checkpoint: str, since: int) -> None:
+    """What we could see of it has changed from that time on, and so may its lapses and its alert."""
+    recount_since(context, checkpoint, since)
+    end_alert_if_over(context, checkpoint)
+    context.wake(CHECKPOINTS, checkpoint)
+
+
 def _stay_at(context: Context, checkpoint: str, at: int) -> Visit | None:
     """Of the visits with a length that were going on then, the one that ends last."""
     if (context.ledger.checkpoints[checkpoint].present_until or 0) <= at:

@@ -13,7 +13,7 @@ from ..rules.decisions import Open, Resolve
 from ..rules.devices import offline_since
 from ..rules.sight import Unwatched
 from .base import Monitor
-from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
+from .lapses import judge_again_since
 
 
 class OfflineSources(Monitor):
@@ -96,6 +96,4 @@ class OfflineSources(Monitor):
 
     def _judge_checkpoints_again(self, name: str, source: str, since: int) -> None:
         for checkpoint in self.context.visit_index.depending_on(name, source):
-            recount_since(self.context, checkpoint, since)
-            end_alert_if_over(self.context, checkpoint)
-            self.context.wake(CHECKPOINTS, checkpoint)
+            judge_again_since(self.context, checkpoint, since)

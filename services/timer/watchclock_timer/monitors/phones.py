@@ -12,7 +12,7 @@ from ..rules.sight import PHONES, Unwatched, only_checkpoint
 from ..rules.visit_index import Visited
 from ..store.actions import StoredAction
 from .base import Monitor
-from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
+from .lapses import judge_again_since
 from .rounds import ROUTES
 from .visits import add_visit
 
@@ -97,9 +97,7 @@ class Phones(Monitor):
         else:
             self.ledger.stretches.add(Unwatched(owner=PHONES, start=since, cause="web_down"))
         for checkpoint in sorted(context.visit_index.depending_on_phones):
-            recount_since(context, checkpoint, since)
-            end_alert_if_over(context, checkpoint)
-            context.wake(CHECKPOINTS, checkpoint)
+            judge_again_since(context, checkpoint, since)
             for route in context.routes_through.get(checkpoint, ()):
                 context.wake(ROUTES, route)
         self.wake(context.site.id)
