@@ -14,7 +14,8 @@ from tests.support.sites import HEADER, tagged, target
 from watchclock.runtime.url_check import url_mistakes
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.editing import SiteFile
-from watchclock_shared.site.watch import LAST_GOOD, SiteWatch
+from watchclock_shared.site.versions import LAST_GOOD
+from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage import rewriting
 
 TYPED = """\

@@ -11,7 +11,8 @@ from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.mqtt import Broker
 from watchclock_shared.site.urls import UrlsUnchecked
-from watchclock_shared.site.watch import LAST_GOOD, SiteWatch
+from watchclock_shared.site.versions import LAST_GOOD
+from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
 GOOD = HEADER + device() + checkpoint(duty="mon-fri 22:00-06:00", rule="patrol")

@@ -17,7 +17,8 @@ from watchclock.runtime import nightly
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.watch import LAST_GOOD, CurrentSite
+from watchclock_shared.site.versions import LAST_GOOD
+from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 from watchclock_timer.store.tables import SCHEMA

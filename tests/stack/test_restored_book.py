@@ -17,7 +17,7 @@ from watchclock.options import Options
 from watchclock.runtime.nightly import Nightly
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.site.watch import LAST_GOOD
+from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.storage.database import remove_database
 from watchclock_shared.time.durations import HOUR
 

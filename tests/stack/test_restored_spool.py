@@ -10,7 +10,7 @@ from watchclock.commands.backup import write_backup_file
 from watchclock.commands.restore import restore_backup
 from watchclock.options import Options
 from watchclock_shared.messages.queries import AskEvents, AskReport
-from watchclock_shared.site.watch import LAST_GOOD
+from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.time.durations import DAY, SECOND
 
 BOX = device(silent_after="1d") + checkpoint()  # a report lists outages only if it has a checkpoint

@@ -4,7 +4,7 @@ import signal
 
 from tests.support.sites import HEADER, device, target
 from tests.support.waiting import eventually
-from watchclock_shared.site.watch import LAST_GOOD
+from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.vocabulary import SERVICES
 
 BOX = device(silent_after="1d")

@@ -10,7 +10,7 @@ from watchclock_ingest.formats.watcher import read_report
 from watchclock_shared.messages.commands import Acknowledge
 from watchclock_shared.messages.records import WatcherWebhook
 from watchclock_shared.messages.wire import decode
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.rules.site_terms import WatcherTerms
 from watchclock_timer.rules.states import Firing, WatcherState
 
@@ -151,7 +151,7 @@ def test_a_watcher_that_returns_to_the_site_file_takes_up_its_alerts(it):
 
 def test_a_correction_of_our_clock_does_not_move_the_senders_times():
     state = WatcherState(since=0, firings={"a1": Firing(group="g", started=500, heard_at=500)})
-    assert Shift(since=100, by=-50).applied_to(state).firings == {
+    assert ClockCorrection(since=100, by=-50).applied_to(state).firings == {
         "a1": Firing("g", started=500, heard_at=450)
     }
 

@@ -9,8 +9,8 @@ from flask.sessions import SecureCookieSessionInterface
 from itsdangerous import TimestampSigner
 
 from tests.support.sites import device
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import DAY
-from watchclock_shared.time.shift import Shift
 from watchclock_web.accounts import Accounts
 
 YEAR_SECONDS = 365 * 86400
@@ -85,5 +85,5 @@ def test_the_list_of_changes_to_people_is_re_dated_with_the_ledger(tmp_path):
     with closing(Accounts(tmp_path, now=lambda: next(times))) as accounts:
         accounts.add("Before", "admin", "a hash", "the command line")
         accounts.add("During", "guard", "a hash", "Before")
-        accounts.redate(Shift(since=8 * DAY, by=-6 * DAY))
+        accounts.redate(ClockCorrection(since=8 * DAY, by=-6 * DAY))
         assert [change.at for change in accounts.changes()] == [3 * DAY, 1 * DAY]

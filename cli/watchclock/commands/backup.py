@@ -10,8 +10,7 @@ from typing import IO
 
 from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.versions import VERSIONS, SiteVersions
-from watchclock_shared.site.watch import LAST_GOOD
+from watchclock_shared.site.versions import LAST_GOOD, VERSIONS, SiteVersions
 from watchclock_shared.storage.database import Schema, StorageError, check, copy_database, explain
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import sync_folder

@@ -5,7 +5,8 @@ import stat
 from functools import partial
 from pathlib import Path
 
-from watchclock_shared.site.watch import LAST_GOOD, SiteWatch
+from watchclock_shared.site.versions import LAST_GOOD
+from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage.files import lasting_secret
 from watchclock_shared.vocabulary import SERVICES
 

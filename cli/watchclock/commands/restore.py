@@ -14,8 +14,7 @@ from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
-from watchclock_shared.site.versions import Author, SiteVersions
-from watchclock_shared.site.watch import LAST_GOOD
+from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
 from watchclock_shared.storage.database import check
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
 from watchclock_shared.storage.presence import expect, stop_expecting

@@ -203,7 +203,7 @@ class Stack(ExitStack):
 
         web = Web(host)
         people = Accounts(host.data, host.clock.now)
-        web.on_shift = lambda shift: host.lane("accounts")(partial(people.redate, shift))
+        web.on_correction = lambda correction: host.lane("accounts")(partial(people.redate, correction))
         accounts = ThreadedAccounts(people)
         self.callback(accounts.close)
         self._chores.append(RosterSender(host, people.badges.roster).tick)

@@ -15,8 +15,8 @@ from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import Database, StorageError, explain
 from watchclock_shared.storage.disk import Disk
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
-from watchclock_shared.time.shift import Shift
 
 from .commands.handlers import obey
 from .commands.receipts import record_receipts
@@ -68,8 +68,8 @@ class Timer:
         self._retry_up_to = last_set_aside
         self._more_to_prune = False
         self._listening = True
-        # No shift is this one, so the ledger is checked for times in the future at the first pulse too.
-        self._times_checked_after: Shift | None = Shift(since=0, by=0)
+        # No correction is this one, so the ledger is checked for times in the future at the first pulse too.
+        self._times_checked_after: ClockCorrection | None = ClockCorrection(since=0, by=0)
         self._published_saved = head.published
 
         self._telling_time = Every(host.clock, 10 * SECOND)
@@ -177,9 +177,9 @@ class Timer:
         before = clock.now()
         clock.follow(committed.judged_until, committed.clock.lead)
         now = clock.now()
-        if before - now > STEP_BACK or committed.clock.last_shift != self._times_checked_after:
+        if before - now > STEP_BACK or committed.clock.last_correction != self._times_checked_after:
             self._transactions.run(lambda judge: judge.timekeeper.pull_back_future_times(now))
-            self._times_checked_after = committed.clock.last_shift
+            self._times_checked_after = committed.clock.last_correction
             self._states.refresh(urgent=False)
 
     def _hear_panic(self, waiting: PanicWaiting) -> None:

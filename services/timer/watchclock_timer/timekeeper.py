@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from watchclock_shared.messages.records import STEP_FORWARD, ClockStep, Downtime, DowntimeCause
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.shift import Shift
 
 from . import alerts
 from .context import Context
@@ -76,7 +76,7 @@ class Timekeeper:
         if clock.question and clock.answered_yes:
             wall = self._context.now - clock.lead
             self._set_state(replace(clock, question=None, answered_yes=False))
-            if self._redate(rules.shift_if_confirmed(clock.question)):
+            if self._redate(rules.correction_if_confirmed(clock.question)):
                 self._read_clock(wall, at_start=False)
 
     def pull_back_future_times(self, now: int) -> None:
@@ -87,7 +87,7 @@ class Timekeeper:
         edits += [terms.since for terms in ledger.site_terms.all.values()]
         changes = [alert.opened_at for alert in ledger.alerts.all_standing()]
         if max([ledger.actions.latest_time(), *edits, *changes]) > now + STEP_FORWARD:
-            self._redate(Shift(since=FOREVER - 1, by=0, latest=now))
+            self._redate(ClockCorrection(since=FOREVER - 1, by=0, latest=now))
 
     def _read_clock(self, wall: int, at_start: bool) -> None:
         context = self._context
@@ -102,8 +102,8 @@ class Timekeeper:
                 earliest=self._earliest,
                 at_start=at_start,
             )
-            # A shift may undo only an earlier one, and leave a remainder, so the clock is read again.
-            if not isinstance(decision, rules.Redate) or not self._redate(decision.shift):
+            # A correction may undo only an earlier one, and leave a remainder, so the clock is read again.
+            if not isinstance(decision, rules.Redate) or not self._redate(decision.correction):
                 break
         clock = self._ledger.head.clock
         if isinstance(decision, rules.Agree):
@@ -128,24 +128,26 @@ class Timekeeper:
         self.advance(end)
         self._runner.hear(Arrival(Downtime(start, cause, at=end), end))
 
-    def _redate(self, shift: Shift) -> bool:
+    def _redate(self, correction: ClockCorrection) -> bool:
         """Whether it worked."""
         context = self._context
         before = context.now
 
         def move_facts() -> None:
             clock = self._ledger.head.clock
-            self._set_state(replace(clock, question=rules.question_after(clock.question, shift)))
-            redate(context, shift)
-            if shift.by:
+            self._set_state(replace(clock, question=rules.question_after(clock.question, correction)))
+            redate(context, correction)
+            if correction.by:
                 clock = self._ledger.head.clock
-                remembered = replace(clock, last_shift=shift, last_shift_at=shift(before), guessed_at=None)
+                remembered = replace(
+                    clock, last_correction=correction, corrected_at=correction(before), guessed_at=None
+                )
                 self._set_state(remembered)
 
         if not self._runner.run_step(_CLOCK, "check", move_facts, at=before):
             return False
-        context.start_again_at(shift(before))
-        self._runner.redated(shift)
+        context.start_again_at(correction(before))
+        self._runner.redated(correction)
         return True
 
     def _set_lead(self, lead: int) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, func, insert, literal, select, update
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
 from watchclock_shared.time.clock import Ticker
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.vocabulary import ROLES, fold
 
 from .tables import changes, former_users, sessions, users
@@ -164,13 +164,15 @@ class Accounts:
         with self._database.writing() as connection:
             connection.execute(delete(sessions).where(sessions.c.token_hash == digest(token)))
 
-    def redate(self, shift: Shift) -> None:
+    def redate(self, correction: ClockCorrection) -> None:
         """Moves the times of changes and of phones, as the timer has moved those in its ledger."""
-        recent = select(changes.c.number, changes.c.at).where(changes.c.at > shift.unchanged_until)
+        recent = select(changes.c.number, changes.c.at).where(changes.c.at > correction.unchanged_until)
         with self._database.writing() as connection:
             for number, at in connection.execute(recent).all():
-                connection.execute(update(changes).where(changes.c.number == number).values(at=shift(at)))
-            redate_phones(connection, shift)
+                connection.execute(
+                    update(changes).where(changes.c.number == number).values(at=correction(at))
+                )
+            redate_phones(connection, correction)
 
     def close(self) -> None:
         self._database.close()

@@ -6,8 +6,8 @@ from watchclock_shared.bus.base import Packet
 from watchclock_shared.messages.status import FRESH, Beat, IngestStatus, NotifierStatus
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import at_once
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.time.shift import Shift
 from watchclock_shared.vocabulary import SERVICES, Service
 
 from .outbox import Outbox
@@ -19,7 +19,7 @@ class Web:
 
     It listens on the bus's thread and is read by requests. Pages and the API are in `create_app`.
     `on_change` is called, on the bus's thread, whenever open screens may need drawing again.
-    `on_shift` is called there when the timer has re-dated its ledger.
+    `on_correction` is called there when the timer has re-dated its ledger.
     """
 
     def __init__(self, host: Host) -> None:
@@ -31,7 +31,7 @@ class Web:
         self._ingest: IngestStatus | None = None
         self._notifier: NotifierStatus | None = None
         self.on_change: Callable[[], None] = lambda: None
-        self.on_shift: Callable[[Shift], None] = lambda _: None
+        self.on_correction: Callable[[ClockCorrection], None] = lambda _: None
         # These three are in running time, which no change of the computer's clock can move.
         self._started_at = host.clock.running()
         self._heard_at: dict[Service, int] = {}
@@ -77,8 +77,8 @@ class Web:
         self._heard_at["timer"] = self.host.clock.running()
         if beat.judged_until:
             self._judged_at = self._heard_at["timer"] - max(beat.now - beat.judged_until, 0)
-        if before and beat.last_shift and beat.last_shift != before.last_shift:
-            self.on_shift(beat.last_shift)
+        if before and beat.last_correction and beat.last_correction != before.last_correction:
+            self.on_correction(beat.last_correction)
         if before is None or before.revision != beat.revision or before.problem != beat.problem:
             self.on_change()
 

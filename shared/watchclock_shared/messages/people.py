@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..time.shift import Stamp
+from watchclock_shared.time.correction import Stamp
+
 from .commands import Done
 from .question import Question
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..time.durations import SECOND
-from ..time.shift import Shift, Stamp
+from watchclock_shared.time.correction import ClockCorrection, Stamp
+from watchclock_shared.time.durations import SECOND
+
 from .wire import Instant
 
 FRESH = 15 * SECOND
@@ -40,7 +41,7 @@ class Beat:
     lead: int = 0  # how far `now` is ahead of the computer's clock
     clock_wrong: bool = False  # the computer's clock is known to be wrong
     clock_question: ClockQuestion | None = None
-    last_shift: Shift | None = None  # the ledger's latest re-dating
+    last_correction: ClockCorrection | None = None  # the ledger's latest re-dating
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BeforeValidator, PlainSerializer, TypeAdapter, WithJsonSchema
 
-from ..time.instants import parse_time, rfc3339
-from ..time.shift import IS_A_TIME
+from watchclock_shared.time.correction import IS_A_TIME
+from watchclock_shared.time.instants import parse_time, rfc3339
 
 T = TypeVar("T")
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.traits import Rule
-
-from .. import alerts
-from ..context import Context
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Decision, Wait
-from ..rules.sight import Unwatched
-from ..rules.system import Vitals
+from watchclock_timer import alerts
+from watchclock_timer.context import Context
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Decision, Wait
+from watchclock_timer.rules.sight import Unwatched
+from watchclock_timer.rules.system import Vitals
 
 EVERY_SUBJECT = ""
 """What may be misjudged while a monitor's `configure` or `begin` is failing."""
@@ -55,7 +54,7 @@ class Monitor:
     def check(self, vitals: Vitals) -> None:
         """Every few seconds by the clock, even while ingest has stopped and so judged time stands still."""
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """The computer's clock has been put right, and every `Stamp` in the ledger has been moved."""
 
     # The rest are for a monitor whose failure could get a guard blamed.

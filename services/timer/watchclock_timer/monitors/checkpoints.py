@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Downtime, Heard, Ping
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.shift import Shift
+from watchclock_timer import alerts
+from watchclock_timer.rules import checkpoint_alerts as rules
+from watchclock_timer.rules.arrivals import Arrival, NewEvent
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.rules.device_clocks import event_time
+from watchclock_timer.rules.lapses import instants_to_recount, next_look
+from watchclock_timer.rules.presence import can_last
+from watchclock_timer.rules.schedule import Gap, Schedule, Terms
+from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched, checkpoint_of, only_checkpoint
+from watchclock_timer.rules.states import CheckpointState, JobFailure
+from watchclock_timer.rules.visit_index import Visited
+from watchclock_timer.rules.visits import after_failure
 
-from .. import alerts
-from ..rules import checkpoint_alerts as rules
-from ..rules.arrivals import Arrival, NewEvent
-from ..rules.decisions import Resolve
-from ..rules.device_clocks import event_time
-from ..rules.lapses import instants_to_recount, next_look
-from ..rules.presence import can_last
-from ..rules.schedule import Gap, Schedule, Terms
-from ..rules.sight import WHOLE_SITE, Unwatched, checkpoint_of, only_checkpoint
-from ..rules.states import CheckpointState, JobFailure
-from ..rules.visit_index import Visited
-from ..rules.visits import after_failure
 from . import presence
 from .badges import visit_of
 from .base import EVERY_SUBJECT, Monitor
@@ -93,7 +93,7 @@ class Checkpoints(Monitor):
         else:
             self._judge_alert(subject, self._situation(subject, schedule, gap))
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         for name in self.ledger.schedules.all:
             self._catch_up_with_changes(name)
 

@@ -2,12 +2,12 @@
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.records import Heard
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.rules.device_clocks import TOLERANCE, extend_run, wrong_clock
+from watchclock_timer.rules.sight import Unwatched
 
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Open, Resolve
-from ..rules.device_clocks import TOLERANCE, extend_run, wrong_clock
-from ..rules.sight import Unwatched
 from .base import Monitor
 from .visits import redate_visit
 
@@ -39,12 +39,12 @@ class DeviceClocks(Monitor):
         if run and isinstance(decision, Open):
             self._redate(heard.device, run.first_event, before=first_event)
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """What we measured of devices' clocks meanwhile, we measured against a wrong one."""
         for name, state in list(self.ledger.devices.all.items()):
-            if state.offset is None or (state.last_sign or 0) < shift(shift.since):
+            if state.offset is None or (state.last_sign or 0) < correction(correction.since):
                 continue
-            offset = state.offset - shift.by
+            offset = state.offset - correction.by
             still_wrong = state.clock_wrong and abs(offset) > TOLERANCE
             self.ledger.devices.put(name, replace(state, offset=offset, run=None, clock_wrong=still_wrong))
             if not still_wrong:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from watchclock_shared.messages.facts import PanicPressed
 from watchclock_shared.messages.records import Panic
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.shift import Shift
+from watchclock_timer.rules import panics as rules
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Restate
+from watchclock_timer.store.answered import Answer
 
-from ..rules import panics as rules
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Restate
-from ..store.answered import Answer
 from .base import Monitor
 
 
@@ -35,7 +35,7 @@ class Panics(Monitor):
         if alert := self.ledger.alerts.standing("panic").get(subject):
             self.carry_out("panic", subject, rules.ending(alert), max(alert.opened_at, self.context.now))
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """A press is dated by its age, so it moves with its arrival even if it came before the error."""
         for person, alert in list(self.ledger.alerts.standing("panic").items()):
             if isinstance(alert.facts, PanicPressed) and alert.since != alert.facts.pressed_at:

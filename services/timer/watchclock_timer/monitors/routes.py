@@ -7,17 +7,17 @@ from itertools import takewhile
 from watchclock_shared.messages.facts import RoundMissed
 from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.messages.views import Alert
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.time.shift import Shift
+from watchclock_timer import alerts
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules import round_alerts as rules
+from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.rules.round_counts import Counted
+from watchclock_timer.rules.routes import Plan, RouteState, RouteTerms
+from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched
+from watchclock_timer.rules.states import DeviceState
 
-from .. import alerts
-from ..route_reader import RouteReader
-from ..rules import round_alerts as rules
-from ..rules.decisions import Open, Resolve
-from ..rules.round_counts import Counted
-from ..rules.routes import Plan, RouteState, RouteTerms
-from ..rules.sight import WHOLE_SITE, Unwatched
-from ..rules.states import DeviceState
 from .base import EVERY_SUBJECT, Monitor
 from .rounds import ROUTES, recount_after_late_visits, reopen_rounds_from
 
@@ -72,9 +72,9 @@ class Routes(Monitor):
         self.ledger.routes.put(subject, judged)
         self._wake_for_next_change(reader)
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         for name in self.ledger.plans.all:
-            reopen_rounds_from(self.context, name, shift.unchanged_until)
+            reopen_rounds_from(self.context, name, correction.unchanged_until)
             reader = self._reader(name)
             alerted = reader.find(reader.state.alerted) if reader.state.alerted else None
             if not alerted or rules.fell_due_only_by_a_wrong_clock(reader.judged(alerted), self.context.now):

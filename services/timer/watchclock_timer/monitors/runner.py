@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.shift import Shift
+from watchclock_timer.agenda import Due
+from watchclock_timer.context import Context
+from watchclock_timer.faults import Faults
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched
+from watchclock_timer.rules.states import FailingStep, Step
+from watchclock_timer.rules.system import Vitals
 
-from ..agenda import Due
-from ..context import Context
-from ..faults import Faults
-from ..rules.arrivals import Arrival
-from ..rules.sight import WHOLE_SITE, Unwatched
-from ..rules.states import FailingStep, Step
-from ..rules.system import Vitals
 from .base import EVERY_SUBJECT, Monitor
 from .registry import MONITORS
 
@@ -39,9 +39,9 @@ class Runner:
         for monitor in self._monitors.values():
             self._run(monitor, "begin", partial(monitor.begin, at), at)
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         for monitor in self._monitors.values():
-            self._run(monitor, "redated", partial(monitor.redated, shift), self._context.now)
+            self._run(monitor, "redated", partial(monitor.redated, correction), self._context.now)
             self._wake_all(monitor)
 
     def check(self, vitals: Vitals) -> None:
@@ -99,8 +99,8 @@ class Runner:
             elif monitor and failing.step == "begin":
                 self._run(monitor, "begin", partial(monitor.begin, failing.since), now)
             elif monitor and failing.step == "redated":
-                shift = self._ledger.head.clock.last_shift or Shift(now, 0)
-                self._run(monitor, "redated", partial(monitor.redated, shift), now)
+                correction = self._ledger.head.clock.last_correction or ClockCorrection(now, 0)
+                self._run(monitor, "redated", partial(monitor.redated, correction), now)
             elif failing.step != "check":
                 self._ledger.failing_steps.remove(key)  # this release has no such monitor
 

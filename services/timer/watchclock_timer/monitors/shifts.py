@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Literal
 
 from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.shift import Shift
+from watchclock_timer.context import Context
+from watchclock_timer.rules.shifts import forgotten_at
+from watchclock_timer.rules.system import Vitals
+from watchclock_timer.store.actions import StoredAction
 
-from ..context import Context
-from ..rules.shifts import forgotten_at
-from ..rules.system import Vitals
-from ..store.actions import StoredAction
 from .base import Monitor
 from .staffing import staffing_changed
 
@@ -45,10 +45,10 @@ class Shifts(Monitor):
             if person and person.removed:
                 end_unasked(self.context, shift, "removed", vitals.now)
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """A clock that jumped ahead signed people off too soon. Judging ends again those who did forget."""
         shifts = self.ledger.shifts
-        for each in shifts.during((shift.unchanged_until - 1, FOREVER)):
+        for each in shifts.during((correction.unchanged_until - 1, FOREVER)):
             if each.ended == "forgot" and each == shifts.latest_of(each.by_id):
                 shifts.undo_forgetting(each)
 

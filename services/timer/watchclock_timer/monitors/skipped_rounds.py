@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import islice
 
 from watchclock_shared.messages.records import Downtime
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.time.shift import Shift
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.lapses import is_long
+from watchclock_timer.rules.round_figures import Outcome
+from watchclock_timer.rules.routes import skipped_after
 
-from ..rules.arrivals import Arrival
-from ..rules.lapses import is_long
-from ..rules.round_figures import Outcome
-from ..rules.routes import skipped_after
 from .base import Monitor
 
 _ALL_ROUTES = "all"
@@ -48,10 +48,10 @@ class SkippedRounds(Monitor):
                 self.wake(subject, self.context.now + SECOND)
                 return
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """An outage that has been counted may have been no more than a wrong clock."""
-        changed = self.ledger.stretches.outages((shift.unchanged_until - 1, FOREVER))
-        changed_from = min([shift.unchanged_until, *(off for off, _ in changed)])
+        changed = self.ledger.stretches.outages((correction.unchanged_until - 1, FOREVER))
+        changed_from = min([correction.unchanged_until, *(off for off, _ in changed)])
         for route, state in list(self.ledger.routes.all.items()):
             if state.skipped_to >= (changed_from, 0, 0):
                 self.ledger.routes.put(route, replace(state, skipped={}, skipped_to=(0, 0, 0)))

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.shift import Shift
+from watchclock_timer import alerts
+from watchclock_timer.context import Context
+from watchclock_timer.rules import staffing as rules
+from watchclock_timer.rules.decisions import Resolve, Wait
+from watchclock_timer.rules.sight import BLIND_CAUSES, DUTY_HOURS, PHONES, WHOLE_SITE
+from watchclock_timer.rules.site_terms import RETURN_WITHIN
+from watchclock_timer.rules.system import Vitals
 
-from .. import alerts
-from ..context import Context
-from ..rules import staffing as rules
-from ..rules.decisions import Resolve, Wait
-from ..rules.sight import BLIND_CAUSES, DUTY_HOURS, PHONES, WHOLE_SITE
-from ..rules.site_terms import RETURN_WITHIN
-from ..rules.system import Vitals
 from .base import Monitor
 
 
@@ -47,7 +47,7 @@ class Staffing(Monitor):
             self._count_from(vitals.now)
             self.wake(self.context.site.id)
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """While the clock was wrong, the hours were not known."""
         self._count_from(self.context.now)
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from watchclock_shared.messages.facts import SystemWasOff
 from watchclock_shared.messages.records import Downtime
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
+from watchclock_timer.rules import system as rules
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.rules.sight import BLIND_CAUSES, WHOLE_SITE
 
-from ..rules import system as rules
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Resolve
-from ..rules.sight import BLIND_CAUSES, WHOLE_SITE
 from .base import Monitor
 
 
@@ -24,17 +24,17 @@ class System(Monitor):
             facts = SystemWasOff(off_at=outage.since, back_at=outage.at, cause=outage.cause)
             self.carry_out("system_off", self.context.site.id, rules.system_off(facts))
 
-    def redated(self, shift: Shift) -> None:
+    def redated(self, correction: ClockCorrection) -> None:
         """The outage in which the clock went wrong has turned out to be longer or shorter than it looked."""
         site_id = self.context.site.id
         alert = self.ledger.alerts.standing("system_off").get(site_id)
         if alert and isinstance(alert.facts, SystemWasOff) and not rules.is_worth_telling(alert.facts):
             self.carry_out("system_off", site_id, Resolve("withdrawn"))
-        ended_at = shift(shift.since)
+        ended_at = correction(correction.since)
         for stretch in self.ledger.stretches.during((ended_at - 1, ended_at - 1), [WHOLE_SITE]):
             if stretch.cause in BLIND_CAUSES and stretch.end == ended_at:
                 facts = SystemWasOff(off_at=stretch.start, back_at=stretch.end, cause=stretch.cause)
-                was_told = rules.is_worth_telling(replace(facts, back_at=shift.since))
+                was_told = rules.is_worth_telling(replace(facts, back_at=correction.since))
                 if not was_told:
                     self.carry_out("system_off", site_id, rules.system_off(facts))
 

@@ -32,7 +32,7 @@ class BeatPublisher:
             lead=clock.lead(),
             clock_wrong=committed.clock.lead != 0 or clock.wall() < clock.earliest,
             clock_question=open_question(committed.clock, now),
-            last_shift=committed.clock.last_shift,
+            last_correction=committed.clock.last_correction,
             judged_until=committed.judged_until or None,
             head=committed.sequence,
             # Screens show every checkpoint as blind while ingest is not listening, with no commit.
@@ -48,7 +48,7 @@ class BeatPublisher:
             if (
                 last is None
                 or last.head != beat.head
-                or last.last_shift != beat.last_shift
+                or last.last_correction != beat.last_correction
                 or self._notifier_time.due()
             ):
                 self._host.rpc.tell("notifier", beat)

@@ -7,12 +7,15 @@ is put right by moving all that has been recorded since that outage.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import Field
 
 from watchclock_shared.messages.facts import ClockWrong
 from watchclock_shared.messages.records import STEP_BACK, STEP_FORWARD
 from watchclock_shared.messages.status import ClockQuestion
+from watchclock_shared.time.correction import ClockCorrection, Stamp
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
-from watchclock_shared.time.shift import Shift, Stamp
 from watchclock_shared.time.spans import Span
 
 from .decisions import Open, Resolve
@@ -36,8 +39,9 @@ class ClockState:
     """How far the ledger's time is ahead of the computer's. It is 0 unless that is known to be wrong."""
     guessed_at: Stamp | None = None
     """The end of an outage whose length we had to guess, because the clock was wrong when it ended."""
-    last_shift: Shift | None = None
-    last_shift_at: Stamp = 0
+    # These two rest in the ledger under older names.
+    last_correction: Annotated[ClockCorrection | None, Field(alias="last_shift")] = None
+    corrected_at: Annotated[Stamp, Field(alias="last_shift_at")] = 0
     question: ClockQuestion | None = None
     answered_yes: bool = False
 
@@ -51,7 +55,7 @@ class Agree:
 class Redate:
     """The computer's clock has been put right."""
 
-    shift: Shift
+    correction: ClockCorrection
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +87,10 @@ def reading(
         return Hold(question=None)
     ahead = wall - now
     if ahead > 0 and state.guessed_at is not None:
-        return Redate(Shift(state.guessed_at, ahead))
-    if ahead > 0 and state.last_shift_at == now and _just_started(outages, now):
-        # We have just undone a shift, and what is left over is the true length of the last outage.
-        return Redate(Shift(outages[0][1], ahead))
+        return Redate(ClockCorrection(state.guessed_at, ahead))
+    if ahead > 0 and state.corrected_at == now and _just_started(outages, now):
+        # We have just undone a correction, and what is left over is the true length of the last outage.
+        return Redate(ClockCorrection(outages[0][1], ahead))
     if -STEP_BACK <= ahead <= STEP_FORWARD:
         return Agree()
     if ahead > 0:
@@ -97,17 +101,17 @@ def reading(
     # A clock that is behind at a start is usually a flat battery, and one that is set back is usually NTP.
     unquestioned_from = now - (JUST_STARTED if at_start else RECENT)
     if holder and holder >= unquestioned_from:
-        return Redate(Shift(holder, ahead))
-    # Not at a start: that reading may itself be the mistake, and only one shift can be undone.
+        return Redate(ClockCorrection(holder, ahead))
+    # Not at a start: that reading may itself be the mistake, and only one correction can be undone.
     for start, end in [] if at_start else outages:
         if end >= unquestioned_from and end - start > max(-ahead // 2, _UNNOTED):
             # This outage holds most of the error. The rest is older, and is looked for next.
-            return Redate(Shift(end, start + 1 - end))
+            return Redate(ClockCorrection(end, start + 1 - end))
     if since >= unquestioned_from:
-        return Redate(Shift(since, ahead))
+        return Redate(ClockCorrection(since, ahead))
     if -ahead <= DRIFT:
         # It built up over all that time. A day back, it is out of the way of running countdowns.
-        return Redate(Shift(now - RECENT, ahead))
+        return Redate(ClockCorrection(now - RECENT, ahead))
     return Hold(ClockQuestion(kind="set_back", by=ahead, since=since, at=now))
 
 
@@ -116,15 +120,15 @@ def _set_forward(
 ) -> Redate | Jump:
     started_at = outages[0][1] if outages else began_at
     just_started = _just_started(outages, now)
-    last = state.last_shift
-    if last and last.by < 0 and now - state.last_shift_at <= RECENT:
+    last = state.last_correction
+    if last and last.by < 0 and now - state.corrected_at <= RECENT:
         undoes_it = abs(ahead + last.by) <= min(DRIFT, -last.by // 2)
-        followed_at_this_start = just_started and state.last_shift_at >= started_at
+        followed_at_this_start = just_started and state.corrected_at >= started_at
         if undoes_it or followed_at_this_start:
             # The step back that we followed was the mistake.
-            return Redate(Shift(last.since + last.by, min(ahead, -last.by)))
+            return Redate(ClockCorrection(last.since + last.by, min(ahead, -last.by)))
     if just_started:
-        return Redate(Shift(started_at, ahead))
+        return Redate(ClockCorrection(started_at, ahead))
     # A virtual machine that was paused looks just like a slow clock that has been put right.
     question = ClockQuestion(kind="jumped", by=ahead, since=started_at, at=now)
     return Jump(question if ahead > DRIFT else None)
@@ -134,18 +138,18 @@ def _just_started(outages: Sequence[Span], now: int) -> bool:
     return bool(outages) and now - outages[0][1] <= JUST_STARTED
 
 
-def shift_if_confirmed(question: ClockQuestion) -> Shift:
+def correction_if_confirmed(question: ClockQuestion) -> ClockCorrection:
     """What follows if an admin says that the computer's clock is right now, and was wrong before."""
     if question.kind == "set_back":
-        return Shift(question.since, question.by)
-    return Shift(question.since, question.by, until=question.at)
+        return ClockCorrection(question.since, question.by)
+    return ClockCorrection(question.since, question.by, until=question.at)
 
 
-def question_after(question: ClockQuestion | None, shift: Shift) -> ClockQuestion | None:
+def question_after(question: ClockQuestion | None, correction: ClockCorrection) -> ClockQuestion | None:
     """A step back may have undone some or all of the jump that an admin was being asked about."""
-    if question is None or question.kind != "jumped" or shift.since != question.at + question.by:
+    if question is None or question.kind != "jumped" or correction.since != question.at + question.by:
         return question
-    left = question.by + shift.by
+    left = question.by + correction.by
     return replace(question, by=left) if left > DRIFT else None
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from watchclock_shared.messages.facts import DeviceClockWrong
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
-from watchclock_shared.time.shift import Stamp
 
 from .decisions import Open, Resolve, Wait
 

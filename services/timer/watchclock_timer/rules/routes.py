@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from watchclock_shared.messages.rounds import RoundVerdict
 from watchclock_shared.site.model import Route, Site
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, FOREVER, HOUR
-from watchclock_shared.time.shift import Stamp
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot, Timetable, slots_from
 from watchclock_shared.vocabulary import Severity

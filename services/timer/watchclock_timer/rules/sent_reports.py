@@ -10,9 +10,9 @@ from itertools import takewhile
 
 from watchclock_shared.messages.sent_reports import Hold
 from watchclock_shared.site.model import ScheduledReport, Site
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at
-from watchclock_shared.time.shift import Stamp
 from watchclock_shared.time.spans import Span
 
 from .computer_clock import DRIFT, JUST_STARTED, RECENT, ClockState, open_question

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from watchclock_shared.messages.commands import Command
 from watchclock_shared.messages.views import Alert
 from watchclock_shared.site.model import Site
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import shift_at
-from watchclock_shared.time.shift import Stamp
 from watchclock_shared.time.spans import Span
 
 from .acknowledging import acknowledged

@@ -12,8 +12,8 @@ from hashlib import sha256
 from typing import Literal
 
 from watchclock_shared.site.model import Alarm, Device, Site, Watcher
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, FOREVER
-from watchclock_shared.time.shift import Stamp
 from watchclock_shared.vocabulary import Format, Severity, fold
 
 RETURN_WITHIN = DAY

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.time.shift import Stamp
+from watchclock_shared.time.correction import Stamp
 from watchclock_shared.vocabulary import LinkTrouble
 
 from .device_clocks import OffsetRun

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import ColumnElement, select
 
 from watchclock_shared.messages.commands import Deed, ReceiptOutcome
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables
 from .base import Store
@@ -53,8 +53,8 @@ class ActionStore(Store):
         muting = _actions.kind.in_(["muted", "unmuted", "ended_break"])
         return set(self._execute(select(_actions.at).where(muting, _actions.at > after)).scalars())
 
-    def shift_times(self, shift: Shift) -> None:
-        self._shift_column(_actions.at, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self._shift_column(_actions.at, correction)
 
     def prune_some(self, horizon: int) -> bool:
         """Whether it found any to delete."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, select
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables
 from .base import Store
@@ -34,8 +34,8 @@ class AnswerStore(Store):
             return None
         return Answer(Refusal(row.refusal, row.status) if row.refusal else None)
 
-    def shift_times(self, shift: Shift) -> None:
-        self._shift_column(_answered.at, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self._shift_column(_answered.at, correction)
 
     def prune_some(self, horizon: int) -> bool:
         """Whether it found any to delete."""

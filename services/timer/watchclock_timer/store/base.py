@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 Rows = CursorResult[*tuple[Any, ...]]
 ROW_ID: ColumnElement[int] = literal_column("rowid")
@@ -73,12 +73,12 @@ class Store:
         self.flush()
         return self.__connection.execute(statement, values)
 
-    def _shift_column(self, column: Column[int], shift: Shift) -> None:
+    def _shift_column(self, column: Column[int], correction: ClockCorrection) -> None:
         """For a column of times that is in no key."""
-        rows = self._execute(select(ROW_ID, column).where(column > shift.unchanged_until)).all()
+        rows = self._execute(select(ROW_ID, column).where(column > correction.unchanged_until)).all()
         if rows:
             statement = f'UPDATE {self.table.name} SET "{column.name}" = ? WHERE rowid = ?'
-            self.__connection.exec_driver_sql(statement, [(shift(at), row_id) for row_id, at in rows])
+            self.__connection.exec_driver_sql(statement, [(correction(at), row_id) for row_id, at in rows])
 
     def _prune_oldest(self, expired: ColumnElement[bool]) -> int | None:
         """Deletes some of the oldest rows, and gives the last one's row id, or None if there were none.

@@ -16,12 +16,12 @@ from sqlalchemy import (
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.book import WATCHCLOCK_ID, AskEntries, Entry
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules.latecomers import Item
+from watchclock_timer.rules.roster import Signature
 
-from ..rules.latecomers import Item
-from ..rules.roster import Signature
 from . import tables
 from .base import Store
 
@@ -107,9 +107,9 @@ class EntryStore(Store):
         query = select(_photos.jpeg).where(_photos.entry == number, _photos.position == position)
         return self._execute(query).scalar()
 
-    def shift_times(self, shift: Shift) -> None:
+    def shift_times(self, correction: ClockCorrection) -> None:
         for name in _TIMES:
-            self._shift_column(_entries[name], shift)
+            self._shift_column(_entries[name], correction)
 
     def prune_some(self, horizon: int) -> bool:
         """Whether it found any to delete. An entry and its corrections go together, once all are past."""

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Row, bindparam, func, select, update
 
 from watchclock_shared.messages.records import Event
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 
 from . import tables
@@ -107,8 +107,8 @@ class EventStore(Store):
 
         return bisect_left(range(last + 1), at, key=arrival) if last else 0
 
-    def shift_times(self, shift: Shift) -> None:
-        self._shift_column(_events.received_at, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self._shift_column(_events.received_at, correction)
 
     def prune_some(self, horizon: int) -> bool:
         """Whether it found any to delete."""

@@ -6,12 +6,12 @@ from sqlalchemy import bindparam, delete, select
 
 from watchclock_shared.messages.evidence import Excuse, Lapse
 from watchclock_shared.messages.rounds import Round
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.excuses import TakingBack, excuses_after
+from watchclock_timer.rules.schedule import Gap
 
-from ..rules.excuses import TakingBack, excuses_after
-from ..rules.schedule import Gap
 from . import tables
 from .base import Store
 
@@ -61,13 +61,13 @@ class ExcuseStore(Store):
             for author, reason, at, author_id in rows
         )
 
-    def move(self, shift: Shift, moved: Callable[[Span], Span]) -> list[Span]:
+    def move(self, correction: ClockCorrection, moved: Callable[[Span], Span]) -> list[Span]:
         """Gives the times, before the move, of the lapses that these were about."""
-        given_since = _excuses.at > shift.unchanged_until
+        given_since = _excuses.at > correction.unchanged_until
         rows = self._execute(select(self.table).where(given_since)).mappings().all()
         for row in rows:
             start, end = moved((row["start"], row["end"]))
-            self._put(**{**row, "start": start, "end": end, "at": shift(row["at"])})
+            self._put(**{**row, "start": start, "end": end, "at": correction(row["at"])})
         return [(row["start"], row["end"]) for row in rows]
 
     def prune(self, horizon: int) -> None:

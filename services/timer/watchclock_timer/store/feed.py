@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from watchclock_shared.messages.views import EVENT_TYPE, Alert, AlertEvent, Change
 from watchclock_shared.messages.wire import decode
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables
 from .base import Store
@@ -38,8 +38,8 @@ class FeedStore(Store):
     def id_of(self, sequence: int) -> str | None:
         return self._execute(select(_feed.id).where(_feed.sequence == sequence)).scalar()
 
-    def shift_times(self, shift: Shift) -> None:
-        self._shift_column(_feed.at, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self._shift_column(_feed.at, correction)
 
     def prune_some(self, horizon: int, published: int) -> int | None:
         """The number of the last entry deleted, if any was. What the broker has not had is kept."""

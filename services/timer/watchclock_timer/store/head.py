@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from watchclock_shared.time.shift import Stamp
-
-from ..rules.computer_clock import ClockState
+from watchclock_shared.time.correction import Stamp
+from watchclock_timer.rules.computer_clock import ClockState
 
 
 @dataclass(frozen=True)

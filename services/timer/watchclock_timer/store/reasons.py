@@ -5,11 +5,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, delete, select, update
 
 from watchclock_shared.messages.evidence import GuardReason
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.reasons import StoredReason, Subject
+from watchclock_timer.rules.redating import moved_excuse
 
-from ..rules.reasons import StoredReason, Subject
-from ..rules.redating import moved_excuse
 from . import tables
 from .base import Store
 
@@ -46,12 +46,12 @@ class ReasonStore(Store):
         this_reason = update(tables.reasons).where(_reasons.number == number)
         self._execute(this_reason.values(withheld_at=at, withheld_by=by))
 
-    def shift_times(self, shift: Shift) -> None:
-        given_since = select(tables.reasons).where(_reasons.at > shift.unchanged_until)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        given_since = select(tables.reasons).where(_reasons.at > correction.unchanged_until)
         for row in self._execute(given_since).mappings().all():
-            start, end = moved_excuse((row["start"], row["end"]), shift)
-            self._put(**{**row, "start": start, "end": end, "at": shift(row["at"])})
-        self._shift_column(_reasons.withheld_at, shift)
+            start, end = moved_excuse((row["start"], row["end"]), correction)
+            self._put(**{**row, "start": start, "end": end, "at": correction(row["at"])})
+        self._shift_column(_reasons.withheld_at, correction)
 
     def prune(self, horizon: int) -> None:
         self._execute(delete(tables.reasons).where(_reasons.end < horizon))

@@ -7,10 +7,10 @@ from sqlalchemy import delete, func, select, update
 
 from watchclock_shared.messages.sent_reports import Carried, ReportDraft, ReportReceipt, SentPdf, SentReport
 from watchclock_shared.messages.wire import decode, encode
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.latecomers import Mailed
 
-from ..rules.latecomers import Mailed
 from . import tables
 from .base import Store
 
@@ -111,11 +111,11 @@ class SentReportStore(Store):
         this = (_reports.report == report, _reports.end == ending_at, _reports.refused.is_not(None))
         return self._execute(select(_reports.number).where(*this)).first() is not None
 
-    def shift_times(self, shift: Shift) -> None:
+    def shift_times(self, correction: ClockCorrection) -> None:
         # A draft shows the times as they were before the correction, so it is made again.
-        self._execute(delete(self.table).where(_IS_DRAFT, _reports.made_at > shift.unchanged_until))
-        self._shift_column(_reports.made_at, shift)
-        self._shift_column(_reports.sent_at, shift)
+        self._execute(delete(self.table).where(_IS_DRAFT, _reports.made_at > correction.unchanged_until))
+        self._shift_column(_reports.made_at, correction)
+        self._shift_column(_reports.sent_at, correction)
 
     def mark_misdated(self) -> list[SentReport]:
         """After `shift_times`: those that now turn out to have gone before their period had ended."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables
 from .base import Store
@@ -41,8 +41,8 @@ class SetAsideStore(Store):
         query = select(_set_aside.number).where(_set_aside.part == part).limit(1)
         return self._execute(query).first() is not None
 
-    def shift_times(self, shift: Shift) -> None:
-        self._shift_column(_set_aside.at, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self._shift_column(_set_aside.at, correction)
 
     def prune_some(self, horizon: int) -> bool:
         """Whether it found any to delete."""

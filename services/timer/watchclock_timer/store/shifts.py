@@ -6,11 +6,11 @@ from sqlalchemy import Select, delete, func, insert, select
 
 from watchclock_shared.messages.shifts import GuardShift
 from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.shift import Shift
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.shifts import Rota
 
-from ..rules.shifts import Rota
 from . import tables
 from .base import Store
 
@@ -65,10 +65,10 @@ class ShiftStore(Store):
         row = {"kind": "rota", "id": "", "data": encode(rota).decode()}
         self._execute(insert(tables.states).prefix_with("OR REPLACE"), row)
 
-    def shift_times(self, shift: Shift) -> None:
-        self.put_rota(shift.applied_to(self.rota()))
-        self._shift_column(_shifts.start, shift)
-        self._shift_column(_shifts.end, shift)
+    def shift_times(self, correction: ClockCorrection) -> None:
+        self.put_rota(correction.applied_to(self.rota()))
+        self._shift_column(_shifts.start, correction)
+        self._shift_column(_shifts.end, correction)
 
     def prune(self, horizon: int) -> None:
         self._execute(delete(tables.shifts).where(_shifts.end < horizon))

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import Connection, delete, func, select
 
 from watchclock_shared.messages.wire import decode, encode
-from watchclock_shared.time.shift import Shift
+from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables
 from .base import Store
@@ -68,9 +68,9 @@ class StateStore(Store, Generic[S]):
         self._unwritten.discard(name)
         self._execute(delete(self.table).where(_states.kind == self._kind, _states.id == name))
 
-    def shift_times(self, shift: Shift) -> None:
+    def shift_times(self, correction: ClockCorrection) -> None:
         for name, state in list(self.all.items()):
-            self.put(name, shift.applied_to(state))
+            self.put(name, correction.applied_to(state))
 
     def keep(self) -> None:
         self._before.clear()

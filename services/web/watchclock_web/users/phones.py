@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, insert, select, update
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import MINUTE
-from watchclock_shared.time.shift import Shift
 from watchclock_shared.vocabulary import fold
+from watchclock_web.tables import changes, phone_codes, sessions, users
 
-from ..tables import changes, phone_codes, sessions, users
 from .database import UsersDatabase, digest
 from .person import EVERYONE, Person, require_person
 
@@ -126,10 +126,10 @@ def sign_out_phones_added_by_code(connection: Connection, person: Person) -> Non
     connection.execute(delete(sessions).where(sessions.c.login == fold(person.name), sessions.c.by_code))
 
 
-def redate_phones(connection: Connection, shift: Shift) -> None:
+def redate_phones(connection: Connection, correction: ClockCorrection) -> None:
     for key, time in (
         (sessions.c.token_hash, sessions.c.started_at),
         (phone_codes.c.code_hash, phone_codes.c.made_at),
     ):
-        for each, at in connection.execute(select(key, time).where(time > shift.unchanged_until)).all():
-            connection.execute(update(key.table).where(key == each).values({time: shift(at)}))
+        for each, at in connection.execute(select(key, time).where(time > correction.unchanged_until)).all():
+            connection.execute(update(key.table).where(key == each).values({time: correction(at)}))

@@ -9,11 +9,11 @@ from .durations import FOREVER
 T = TypeVar("T")
 IS_A_TIME = object()
 Stamp = Annotated[int, IS_A_TIME]
-"""A stored field that holds an instant, as opposed to a duration or a count. A `Shift` moves it."""
+"""A stored field that holds an instant, as opposed to a duration or a count. A `ClockCorrection` moves it."""
 
 
 @dataclass(frozen=True, slots=True)
-class Shift:
+class ClockCorrection:
     """Times from `since` to `until` move `by` that much. The order of times never changes.
 
     Other times stay, unless the moved stretch now covers them, and then they go to its nearer end. That
