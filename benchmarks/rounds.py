@@ -14,8 +14,8 @@ from tests.support.receivers import Receiver
 from tests.support.waiting import eventually
 from tests.support.wrong_clock import WrongClock
 from watchclock.simulation.rehearsal import Rehearsal, check_in
-from watchclock_shared.messages.records import Heard
-from watchclock_shared.messages.rounds import AskRounds
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.site.load import load_site
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND

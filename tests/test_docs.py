@@ -8,6 +8,12 @@ import pytest
 from tests.support.mosquitto import PROJECT
 from watchclock.simulation.play import judge_scenario
 from watchclock.simulation.scenario import Scenario
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site import model
 from watchclock_shared.site.load import parse_site
 
@@ -35,13 +41,13 @@ def test_links_lead_somewhere(page):
     "table",
     [
         model.Settings,
-        model.Device,
-        model.Checkpoint,
-        model.Route,
-        model.Alarm,
-        model.Watcher,
+        Device,
+        Checkpoint,
+        Route,
+        Alarm,
+        Watcher,
         model.Target,
-        model.ScheduledReport,
+        ScheduledReport,
         model.Key,
     ],
 )

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from tests.support.sites import site
 from tests.test_docs import toml_blocks
 from watchclock.main import watchclock
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.site.cautions import warnings
 
 (EXAMPLE,) = toml_blocks("tags.md")
 

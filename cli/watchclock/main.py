@@ -80,7 +80,7 @@ def init(options: Options) -> None:
 @with_options
 def check(options: Options, file: Path | None) -> None:
     """Validate the site file, and show each route's next rounds."""
-    from watchclock_shared.site.checks import warnings
+    from watchclock_shared.site.cautions import warnings
     from watchclock_shared.time.clock import wall_time
 
     from .commands.doctor import checked_site

@@ -5,10 +5,16 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.activity import DailyActivity, LoggedAlert, ReleasedEntry, TimeOnDuty
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.round_report import Grid, GridRound
-from watchclock_shared.text.labels import REASON_WORDS, ROUND_WORDS
+from watchclock_shared.features.reports.messages import (
+    DailyActivity,
+    LoggedAlert,
+    ReleasedEntry,
+    Report,
+    TimeOnDuty,
+)
+from watchclock_shared.features.reports.rounds import Grid, GridRound
+from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.labels import REASON_WORDS
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.time.durations import MINUTE
 

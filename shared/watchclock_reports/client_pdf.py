@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.sent_reports import Latecomers
+from watchclock_shared.features.reports.messages import AskReport, Report
+from watchclock_shared.features.sent_reports.messages import Latecomers
 
 from .asking import Ask
 from .covering_note import covering_note

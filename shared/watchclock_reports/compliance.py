@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import floor
 
-from watchclock_shared.messages.report import FORMULA_WITHOUT_RANGE, Figures, Report
+from watchclock_shared.features.reports.messages import FORMULA_WITHOUT_RANGE, Figures, Report
 
 from .words import percent
 
@@ -55,7 +55,7 @@ def working(report: Report) -> list[str]:
 
 def _is_range(item: Figures) -> bool:
     # The count of lapses would not do, since one that fell due in an earlier period can be overdue in this.
-    return item.unverified_overdue_seconds > 0 and item.rule != "welfare"
+    return item.unverified_overdue_seconds > 0 and not item.kind.is_a_check_call
 
 
 def _is_charged_later(item: Figures) -> bool:

@@ -1,8 +1,8 @@
 """A report's main figures in a few lines of plain text, for the message that carries its PDF."""
 
-from watchclock_shared.messages.report import Figures, Report
-from watchclock_shared.messages.round_report import RouteFigures
-from watchclock_shared.messages.sent_reports import Latecomers
+from watchclock_shared.features.reports.messages import Figures, Report
+from watchclock_shared.features.reports.rounds import RouteFigures
+from watchclock_shared.features.sent_reports.messages import Latecomers
 
 from .compliance import say_compliance
 from .remarks import has_compliance

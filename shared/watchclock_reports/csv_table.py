@@ -7,7 +7,7 @@ from datetime import tzinfo
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.report import Report
+from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.time.instants import local
 
 Item = TypeVar("Item")

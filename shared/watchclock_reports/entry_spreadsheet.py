@@ -2,8 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.activity import ReleasedEntry
-from watchclock_shared.messages.report import Report
+from watchclock_shared.features.reports.messages import ReleasedEntry, Report
 
 from .csv_table import Columns, about, about_with_offsets, flag, site_time, table, time_with_offset
 

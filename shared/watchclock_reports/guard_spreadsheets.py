@@ -4,11 +4,13 @@ from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.doings import Action, VisitView
-from watchclock_shared.messages.guard_report import ChangedVerdict, GuardFigures, LateScan
-from watchclock_shared.messages.report import Report
-from watchclock_shared.text.labels import ROUND_WORDS, VERDICT_WORDS
-from watchclock_shared.text.visits import was_sent_late
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.checkpoints.words import was_sent_late
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, LateScan
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.labels import VERDICT_WORDS
 
 from .csv_table import Columns, about, about_with_offsets, flag, site_time, table, time_with_offset
 from .words import checkpoint_names

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from datetime import tzinfo
 
-from watchclock_shared.messages.doings import VisitView
-from watchclock_shared.messages.guard_report import ChangedVerdict, GuardFigures, GuardRound, LateScan
-from watchclock_shared.messages.report import Report
-from watchclock_shared.text.labels import ROUND_WORDS, VERDICT_WORDS
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.checkpoints.words import say_sender, was_sent_late
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound, LateScan
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.labels import VERDICT_WORDS
 from watchclock_shared.text.times import say_duration
-from watchclock_shared.text.visits import say_sender, was_sent_late
 from watchclock_shared.vocabulary import How
 
 from .words import isolated, made_by, when
@@ -38,7 +39,7 @@ def chosen_guard(report: Report) -> GuardFigures | None:
 def columns(report: Report) -> dict[str, str]:
     """The heading of each field of `GuardFigures` that this site has a use for."""
     headings = {"visits": "Visits"}
-    if any(item.rule == "welfare" for item in report.items):
+    if any(item.kind.is_a_check_call for item in report.items):
         headings["ok_calls"] = "“I'm OK”"
     if report.routes:
         headings["rounds_walked"] = "Rounds walked"
@@ -56,7 +57,7 @@ def how_counted(report: Report) -> list[str]:
     sentences = [ONE_GUARD if report.guard else ONLY_WHAT_WAS_DONE]
     if report.routes:
         sentences.append(ROUNDS_COUNTED)
-    in_all = sum(item.visits for item in report.items if item.rule != "job")
+    in_all = sum(item.visits for item in report.items if not item.kind.is_pinged)
     unnamed = in_all - sum(guard.visits + guard.ok_calls for guard in report.guards)
     if unnamed > 0 and not report.guard:
         sentences.append("1 visit names nobody." if unnamed == 1 else f"{unnamed:,} visits name nobody.")

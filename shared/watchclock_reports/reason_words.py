@@ -2,9 +2,9 @@
 
 from datetime import tzinfo
 
+from watchclock_shared.features.reports.rounds import GridRound
+from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import GuardReason, Lapse
-from watchclock_shared.messages.round_report import GridRound
-from watchclock_shared.messages.rounds import Round
 
 from .words import isolated, when
 

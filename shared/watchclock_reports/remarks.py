@@ -4,13 +4,13 @@ from collections import Counter
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Figures, Report
 from watchclock_shared.text.labels import CAUSE_WORDS
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import instant, local
-from watchclock_shared.traits import TRAITS
 
 from .words import percent
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from datetime import tzinfo
 
-from watchclock_shared.messages.rounds import Flag, Round, RoundPoint, route_in
-from watchclock_shared.text.labels import POINT_WORDS, ROUND_WORDS
+from watchclock_shared.features.checkpoints.words import VISIT_WORDS, say_sender
+from watchclock_shared.features.rounds.messages import Flag, Round, RoundPoint, route_in
+from watchclock_shared.features.rounds.words import POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.times import say_duration
-from watchclock_shared.text.visits import VISIT_WORDS, say_sender
 from watchclock_shared.time.durations import SECOND
 
 from .words import isolated, say_excuse, say_mute, say_stretches, when

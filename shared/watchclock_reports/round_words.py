@@ -4,9 +4,9 @@ from datetime import tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.round_report import Cell, Grid, GridRound, RouteFigures
-from watchclock_shared.text.labels import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.reports.rounds import Cell, Grid, GridRound, RouteFigures
+from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.times import say_clock, say_time
 from watchclock_shared.time.instants import local
 

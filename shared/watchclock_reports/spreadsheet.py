@@ -7,12 +7,13 @@ from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.reports.messages import Figures, Report
+from watchclock_shared.features.reports.rounds import Grid, GridRound, PointCounts, RouteFigures
+from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Figures, Report
-from watchclock_shared.messages.round_report import Grid, GridRound, PointCounts, RouteFigures
-from watchclock_shared.text.labels import FLAG_WORDS, ROUND_WORDS, VERDICT_WORDS
+from watchclock_shared.text.labels import VERDICT_WORDS
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.traits import TRAITS
 
 from .csv_table import (
     Columns,

@@ -8,12 +8,13 @@ from datetime import time, timedelta, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.features.checkpoints.words import say_sender, was_sent_late
+from watchclock_shared.features.history.messages import Outage
+from watchclock_shared.features.reports.messages import Hour, Report
+from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.messages.evidence import Excuse, Lapse, Mute, Stretch, Visit
-from watchclock_shared.messages.report import Hour, Outage, Report
-from watchclock_shared.messages.rounds import route_key
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
-from watchclock_shared.text.visits import say_sender, was_sent_late
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
 from watchclock_shared.vocabulary import Cause, How

@@ -1,7 +1,7 @@
 """What to keep of a list that is too long to show, so that cutting it hides the least."""
 
+from watchclock_shared.features.reports.messages import Figures
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Figures
 from watchclock_shared.vocabulary import Verdict
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")

@@ -6,7 +6,6 @@ from typing import Literal, get_args
 
 Severity = Literal["info", "warning", "critical"]
 Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
-CheckpointRule = Literal["patrol", "post", "job", "welfare"]
 How = Literal["device", "tag", "phone"]
 """How a visit was made. `phone` is "I'm OK" on the patrol page."""
 PHONE = "(phone)"
@@ -66,3 +65,18 @@ def fold(name: str) -> str:
 
 def outranks(role: Role, needed: Role) -> bool:
     return ROLES.index(role) >= ROLES.index(needed)
+
+
+Reason = Literal[
+    "visited",
+    "off_duty",
+    "removed",
+    "withdrawn",
+    "heard",
+    "corrected",
+    "restored",
+    "superseded",
+    "handled",
+    "gone",
+    "signed_on",
+]

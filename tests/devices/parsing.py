@@ -12,8 +12,9 @@ from watchclock_ingest.formats import FORMATS
 from watchclock_ingest.formats.memory import Memory
 from watchclock_ingest.formats.model import Request
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Event, Heard
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.devices.site import Mapping
+from watchclock_shared.messages.records import Event
 from watchclock_shared.storage.pictures import picture_name
 
 SAMPLES = Path(__file__).parent / "samples"

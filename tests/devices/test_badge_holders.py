@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.devices.parsing import SAMPLES, only, read
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.site import Mapping
 
 
 def hikvision(**fields):

@@ -6,8 +6,8 @@ import pytest
 
 from tests.devices.parsing import JPEG, events, read, refusal
 from watchclock_ingest.formats.model import Reading
-from watchclock_shared.site.model import Mapping
-from watchclock_shared.vendor_kinds import NAMES
+from watchclock_shared.features.devices.site import Mapping
+from watchclock_shared.features.devices.vendor_kinds import NAMES
 
 
 @pytest.mark.parametrize("name", ["native", "mapped", *NAMES])

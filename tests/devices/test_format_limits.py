@@ -8,7 +8,7 @@ import pytest
 from tests.devices.parsing import events, multipart, read, refusal
 from watchclock_ingest.formats import FORMATS
 from watchclock_ingest.formats.model import LARGEST_BODY
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.site import Mapping
 
 MAPPING = Mapping(kind="kind")
 BATCHES = {

@@ -16,7 +16,7 @@ from watchclock_ingest.formats import FORMATS
 from watchclock_ingest.formats.excerpt import excerpt
 from watchclock_ingest.formats.watcher import read_report
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.site import Mapping
 from watchclock_shared.storage.pictures import picture_name
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", "0"))

@@ -5,7 +5,7 @@ import pytest
 from tests.devices.parsing import NOON, request
 from watchclock_ingest.formats.watcher import read_report
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Condition
+from watchclock_shared.features.watchers.records import Condition
 
 
 def test_a_report():

@@ -9,10 +9,11 @@ from tests.faults.round_timelines import check_rounds
 from tests.faults.simulated_site import SHORTEST, SILENT_AFTER, THRESHOLDS, TIMETABLE
 from tests.support import round_checker, sites
 from tests.support.checker import Facts
-from watchclock_shared.messages import queries
-from watchclock_shared.messages.records import Heard
-from watchclock_shared.messages.rounds import AskRounds, route_key
-from watchclock_shared.messages.timeline import AskVisits
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.history.messages import AskEvents, AskVisits
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.features.rounds.messages import AskRounds, route_key
 from watchclock_shared.storage.database import read_only
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_timer.rules.sight import DUTY_HOURS
@@ -26,10 +27,10 @@ class Promises:
 
     def check(self):
         world = self.world
-        alerts, lapses = world.alerts(), world.everything(queries.AskLapses())
-        events = world.everything(queries.AskEvents())
+        alerts, lapses = world.alerts(), world.everything(AskLapses())
+        events = world.everything(AskEvents())
         arrivals = {event.source: event.received_at for event in events if event.kind == "mark"}
-        report = world.ask(queries.AskReport(0, sites.START + 900 * DAY))
+        report = world.ask(AskReport(0, sites.START + 900 * DAY))
         rounds = world.everything(AskRounds())  # after the report, so that each one due by then is judged
         off = [
             (outage.start, outage.end)

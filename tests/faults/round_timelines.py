@@ -17,8 +17,10 @@ from tempfile import TemporaryDirectory
 from tests.support import round_checker as checker
 from tests.support import sites
 from watchclock.simulation.rehearsal import Rehearsal, check_in
-from watchclock_shared.messages.commands import MuteFor, MuteRoute
-from watchclock_shared.messages.records import Downtime, Heard
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.rounds.messages import MuteRoute
+from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.durations import MINUTE, SECOND
 
 ZONE = "Europe/London"

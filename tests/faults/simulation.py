@@ -19,8 +19,15 @@ from tests.faults.promises import Promises
 from tests.faults.simulated_site import SITE, THRESHOLDS
 from tests.support import sites
 from tests.support.world import Faults, World
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.records import Condition, Event, Heard, Link, Panic, Scan, WatcherReport, Who
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.devices.records import Heard, Link
+from watchclock_shared.features.engine.messages import SettleClock
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import Scan, Who
+from watchclock_shared.features.rounds.messages import MuteRoute
+from watchclock_shared.features.watchers.records import Condition, WatcherReport
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.vocabulary import SERVICES
 
@@ -85,7 +92,7 @@ class Run:
             world.run("8s")
             question = world["web"].beat.clock_question
             if question and question.kind == "set_back":
-                world.do(commands.SettleClock, True, role="admin")
+                world.do(SettleClock, True, role="admin")
                 world.run("3s")
                 continue
             notifier = world["notifier"]
@@ -105,16 +112,14 @@ class Run:
         if roll < 0.08 and "web" in world.processes:
             signed = {"id": f"order-{number}", "author": "someone", "role": "supervisor"}
             muted = random.choice([*THRESHOLDS, "night"])
-            mute = commands.MuteFor if muted in THRESHOLDS else commands.MuteRoute
+            mute = MuteFor if muted in THRESHOLDS else MuteRoute
             order = mute(muted, random.randrange(1, 20_000), "why", **signed)
             for _ in range(2):
                 world.processes["web"].host.rpc.ask("timer", order)
             return
         if roll < 0.14 and "web" in world.processes and world.delivered:
             alert = random.choice(random.choice(world.delivered).push.about).alert
-            order = commands.Acknowledge(
-                [alert.id], str(number), id=f"order-{number}", author="someone", role="guard"
-            )
+            order = Acknowledge([alert.id], str(number), id=f"order-{number}", author="someone", role="guard")
             world.processes["web"].host.rpc.ask("timer", order)
             return
         if roll < 0.3:

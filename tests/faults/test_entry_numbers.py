@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sites import device
 from tests.support.world import Faults
-from watchclock_shared.messages.book import AskEntries, AskEntryPhoto, AskEntryWritten, WriteEntry
+from watchclock_shared.features.book.messages import AskEntries, AskEntryPhoto, AskEntryWritten, WriteEntry
 from watchclock_timer.store.entry_numbers import highest_number_used
 
 

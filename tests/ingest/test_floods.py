@@ -11,7 +11,7 @@ from watchclock_ingest import app, limits
 from watchclock_ingest.app import create_app
 from watchclock_ingest.service import Ingest
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.messages.records import Heard, Unreadable
+from watchclock_shared.features.devices.records import Heard, Unreadable
 from watchclock_shared.site.watch import CurrentSite
 
 PRESS = f"/e/{sites.token('box')}?source=east"

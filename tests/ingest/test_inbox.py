@@ -5,10 +5,10 @@ import pytest
 from tests.support.sites import checkpoint, device, route, tagged
 from tests.support.story import who
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskLapses
-from watchclock_shared.messages.records import Scan
-from watchclock_shared.messages.rounds import AskRounds
-from watchclock_shared.messages.timeline import AskVisits
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.history.messages import AskVisits
+from watchclock_shared.features.phones.records import Scan
+from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.time.durations import MINUTE, SECOND
 

@@ -6,7 +6,7 @@ from tests.support.sites import HEADER, site
 from watchclock_ingest.limits import RateLimit
 from watchclock_ingest.picture_store import PictureStore
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.pictures import PicturesInUse
+from watchclock_shared.features.devices.messages import PicturesInUse
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
 SETTINGS = site(header=HEADER + "picture_megabytes = 1\n").settings

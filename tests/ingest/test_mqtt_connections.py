@@ -19,7 +19,7 @@ from watchclock_ingest.subscriptions import connection
 from watchclock_ingest.subscriptions.connection import Connection, trouble_with
 from watchclock_ingest.subscriptions.roster import on_a_thread
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.site.mqtt import Broker
+from watchclock_shared.features.devices.mqtt import Broker
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.time.durations import HOUR
 

@@ -15,7 +15,7 @@ from watchclock_ingest.subscriptions.intake import Intake
 from watchclock_ingest.subscriptions.model import LARGEST_PAYLOAD, Lost, Message
 from watchclock_ingest.traffic import TrafficLog
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.messages.records import Heard, Link, Unreadable
+from watchclock_shared.features.devices.records import Heard, Link, Unreadable
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 

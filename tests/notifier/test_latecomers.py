@@ -11,10 +11,10 @@ from tests.notifier.test_sent_reports import BOX, POINT, at, begin, mailbox, off
 from tests.support.mailbox import body_of, pdf_of, words_in
 from tests.support.sites import checkpoint, route, route_points, site, table
 from tests.web.test_report_entries import grainy
-from watchclock_shared.messages.book import ReleaseEntry, WithholdEntry, WriteEntry
-from watchclock_shared.messages.queries import AskLapses
-from watchclock_shared.messages.reasons import GiveLapseReason, GiveRoundReason, WithholdReason
-from watchclock_shared.messages.rounds import AskRounds
+from watchclock_shared.features.book.messages import ReleaseEntry, WithholdEntry, WriteEntry
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason, WithholdReason
+from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_timer.store.restored import mark_restored
 
 # ruff: noqa: F811

@@ -15,7 +15,7 @@ from tests.support.mailbox import Mailbox
 from watchclock_notifier import sender
 from watchclock_notifier.rules.push_text import Push
 from watchclock_notifier.sender import send
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.site.model import Target
 
 REFUSALS = json.loads(Path(__file__).with_name("smtp-refusals.json").read_text())

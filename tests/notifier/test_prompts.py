@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.sites import HEADER, START, checkpoint, device, route, route_points, site, target
 from watchclock_notifier.rules.prompts import still_of_use, to_prompt, word_prompt
-from watchclock_shared.messages.commands import MuteFor, MuteRoute
-from watchclock_shared.messages.openings import Opening
-from watchclock_shared.messages.queries import AskFeed
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.rounds.messages import MuteRoute, Opening
+from watchclock_shared.messages.alerts import AskFeed
+from watchclock_shared.site.cautions import warnings
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 
 BOX = device(silent_after="30d")

@@ -6,9 +6,11 @@ import pytest
 
 from tests.support.sites import HEADER, checkpoint, device, site, target, watcher
 from watchclock_notifier.rules import model
-from watchclock_shared.messages.commands import Acknowledge, AddNote, MuteFor, Remind, SendTestPush, TakeBreak
-from watchclock_shared.messages.queries import AskStory
-from watchclock_shared.messages.records import Condition, Heard
+from watchclock_shared.features.alerts.messages import Acknowledge, AddNote, Remind, SendTestPush
+from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.history.messages import AskStory
+from watchclock_shared.features.watchers.records import Condition
 from watchclock_shared.storage.database import remove_database
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
 

@@ -15,7 +15,7 @@ from tests.support.waiting import eventually, free_port
 from watchclock_notifier import sender
 from watchclock_notifier.rules.push_text import Push
 from watchclock_notifier.sender import send, url_mistake
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.site.model import Target
 from watchclock_shared.storage.pictures import picture_url
 

@@ -11,9 +11,14 @@ import pytest
 from tests.support.mailbox import Mailbox, body_of, pdf_of, words_in
 from tests.support.sites import HEADER, checkpoint, device, route, route_points, site, table, target
 from watchclock_notifier.reports import mailer
-from watchclock_shared.messages.book import ReleaseEntry, WithholdEntry, WriteEntry
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.messages.sent_reports import AskNextReports, AskSentPdf, AskSentReports, SendTestReport
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.book.messages import ReleaseEntry, WithholdEntry, WriteEntry
+from watchclock_shared.features.sent_reports.messages import (
+    AskNextReports,
+    AskSentPdf,
+    AskSentReports,
+    SendTestReport,
+)
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from watchclock_shared.time.instants import parse_time
 from watchclock_timer.store.restored import mark_restored

@@ -8,7 +8,7 @@ import pytest
 from tests.support.receivers import JPEG, Answer
 from watchclock_notifier.rules.push_text import Push
 from watchclock_notifier.sender import send
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.site.model import Target
 
 DISCORD = f"discord://{'1' * 18}/{'t' * 64}"

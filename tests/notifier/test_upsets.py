@@ -10,8 +10,8 @@ import pytest
 from tests.support.sites import START, checkpoint, device, site, target
 from watchclock_notifier.service import Notifier
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import at_once
 from watchclock_shared.site.watch import CurrentSite

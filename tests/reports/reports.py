@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.features.reports.messages import FORMULA, Day, Figures, Hour, Report
 from watchclock_shared.messages.evidence import Lapse, Visit
-from watchclock_shared.messages.report import FORMULA, Day, Figures, Hour, Report
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.instants import instant
 

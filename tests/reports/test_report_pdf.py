@@ -7,9 +7,10 @@ from tests.reports.reading import pages, text
 from tests.reports.reports import at, days, figures, lapse, report
 from watchclock_reports.pdf import checkpoints, heat_map, lists
 from watchclock_reports.pdf.render import render_pdf
+from watchclock_shared.features.history.messages import Outage
+from watchclock_shared.features.reports.messages import FORMULA_WITHOUT_RANGE
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Excuse, Mute
-from watchclock_shared.messages.report import FORMULA_WITHOUT_RANGE, Outage
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import HOUR, MINUTE
 
 START = at("2026-03-09 22:00")

@@ -4,8 +4,8 @@ import pytest
 
 from tests.reports.reports import ZONE, at, lapse, report, visit
 from watchclock_reports.words import evidence, hour_class, percent, period
+from watchclock_shared.features.reports.messages import Hour
 from watchclock_shared.messages.evidence import Excuse, Mute, Stretch, Visit
-from watchclock_shared.messages.report import Hour
 from watchclock_shared.time.durations import MINUTE
 
 START = at("2026-03-09 22:00")

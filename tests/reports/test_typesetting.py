@@ -6,8 +6,8 @@ import pytest
 
 from tests.reports.reading import fonts, letters, only, text
 from tests.reports.reports import SCRIPTS, at, figures, lapse, report
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import MINUTE
 
 START = at("2026-03-09 22:00")

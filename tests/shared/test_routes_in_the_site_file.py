@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sites import HEADER, checkpoint, device, job, route, route_points, site
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.site.cautions import warnings
 from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import local, parse_time

@@ -5,11 +5,11 @@ import pytest
 
 from tests.support.sites import HEADER, checkpoint, device, job, site, table, target, token
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.features.devices.mqtt import Broker
+from watchclock_shared.site.cautions import warnings
 from watchclock_shared.site.load import parse_site
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.mqtt import Broker
 from watchclock_shared.site.urls import UrlsUnchecked
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.site.watch import SiteWatch
@@ -177,7 +177,7 @@ def test_another_encoding_is_named():
 
 
 def test_the_containers_gateway_cannot_stand_in_for_a_token():
-    with mock.patch("watchclock_shared.site.checks._container_gateway", lambda: "172.18.0.1"):
+    with mock.patch("watchclock_shared.features.devices.site._container_gateway", lambda: "172.18.0.1"):
         assert site(device(address="192.0.2.1")).devices
         with pytest.raises(Refusal, match="this container's gateway"):
             site(device(address="172.18.0.1"))

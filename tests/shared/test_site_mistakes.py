@@ -6,17 +6,21 @@ import re
 import pytest
 
 from tests.support.sites import HEADER, checkpoint, device, site, table, target, watcher
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device, Mapping
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site import model
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.watch import SiteWatch
 
 TABLES = {
     model.Settings: HEADER,
-    model.Device: HEADER + device(),
-    model.Mapping: HEADER + device(format="mapped") + "[device.map]\nkind = 'type'\n",
-    model.Checkpoint: HEADER + device() + checkpoint(),
-    model.Alarm: HEADER + table("alarm", kind="fall"),
-    model.Watcher: HEADER + watcher(),
+    Device: HEADER + device(),
+    Mapping: HEADER + device(format="mapped") + "[device.map]\nkind = 'type'\n",
+    Checkpoint: HEADER + device() + checkpoint(),
+    Alarm: HEADER + table("alarm", kind="fall"),
+    Watcher: HEADER + watcher(),
     model.Target: HEADER + target(),
     model.Key: HEADER + table("key", id="script", token="0123456789abcdef"),
 }

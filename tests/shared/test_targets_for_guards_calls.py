@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.sites import site, tagged, target, welfare
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.site.cautions import warnings
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from tests.support.sites import HEADER, device, target
 from watchclock.main import watchclock
 from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskEvents
+from watchclock_shared.features.history.messages import AskEvents
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.storage.database import Database, remove_database
 from watchclock_timer.store.tables import SCHEMA as LEDGER

@@ -9,7 +9,8 @@ from tests.support.world import World
 from watchclock.commands.backup import write_backup_file
 from watchclock.commands.restore import restore_backup
 from watchclock.options import Options
-from watchclock_shared.messages.queries import AskEvents, AskReport
+from watchclock_shared.features.history.messages import AskEvents
+from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.time.durations import DAY, SECOND
 

@@ -3,7 +3,7 @@
 from tests.support.mailbox import Mailbox, pdf_of, words_in
 from tests.support.sites import checkpoint, device, table
 from tests.support.waiting import eventually
-from watchclock_shared.messages.sent_reports import ReportReceipt
+from watchclock_shared.features.sent_reports.messages import ReportReceipt
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY

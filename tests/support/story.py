@@ -1,11 +1,16 @@
 """The real timer on a virtual clock, told as a story. Times are offsets such as "61m"."""
 
+from tests.support.sites import START, site
 from watchclock.simulation.rehearsal import Rehearsal, check_in
-from watchclock_shared.messages import queries
-from watchclock_shared.messages.records import Condition, Downtime, Event, Heard, Scan, WatcherReport, Who
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.history.messages import AskEvents
+from watchclock_shared.features.phones.records import Scan, Who
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.features.watchers.records import Condition, WatcherReport
+from watchclock_shared.messages.alerts import AskFeed
+from watchclock_shared.messages.records import Downtime, Event
 from watchclock_shared.time.durations import DAY, SECOND, parse_duration, spell_duration
-
-from .sites import START, site
 
 
 def at(offset):
@@ -79,13 +84,13 @@ class Story(Rehearsal):
         return [(x.checkpoint, offset(x.start), offset(x.end), x.verdict) for x in self.lapses()]
 
     def point(self, name="east"):
-        return next(each for each in self.ask(queries.AskCheckpoints(limit=1000)).items if each.id == name)
+        return next(each for each in self.ask(AskCheckpoints(limit=1000)).items if each.id == name)
 
     def events(self):
-        return self.ask(queries.AskEvents(limit=1000)).items[::-1]
+        return self.ask(AskEvents(limit=1000)).items[::-1]
 
     def feed(self):
-        return self.ask(queries.AskFeed(0, 1000)).items
+        return self.ask(AskFeed(0, 1000)).items
 
     def patrol_report(self, start=START - DAY, end=START + 1000 * DAY):
-        return self.ask(queries.AskReport(start, end))
+        return self.ask(AskReport(start, end))

@@ -8,10 +8,13 @@ from random import Random
 
 from flask.testing import FlaskClient
 
+from tests.support import sites
+from tests.support.accounts import PASSWORD, add_person, csrf_token
+from tests.support.story import Story
 from watchclock.simulation.virtual_host import virtual_host
-from watchclock_shared.ack_links import AckLinks, Grant
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.records import TaggedRecord
+from watchclock_shared.features import AnyRecord
+from watchclock_shared.features.alerts.links import AckLinks, Grant
+from watchclock_shared.features.rounds import messages as commands
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.site.watch import SiteWatch
@@ -21,10 +24,6 @@ from watchclock_web.accounts import Accounts
 from watchclock_web.app import create_app
 from watchclock_web.service import Web
 from watchclock_web.threaded_accounts import ThreadedAccounts
-
-from . import sites
-from .accounts import PASSWORD, add_person, csrf_token
-from .story import Story
 
 INGEST_PORT = 8081
 
@@ -143,7 +142,7 @@ class Website(Story):
     def empty_inbox(self):
         """Hands the timer what phones have sent, as ingest would."""
         for path in Inbox(self.data).waiting():
-            self.send(decode(TaggedRecord, path.read_bytes()))
+            self.send(decode(AnyRecord, path.read_bytes()))
             path.unlink()
 
     def _start_web(self):

@@ -10,14 +10,16 @@ from dataclasses import dataclass, field
 from random import Random
 from unittest import mock
 
+from tests.support.sites import START, site
 from watchclock.simulation.virtual_host import VirtualTime
 from watchclock_ingest.service import Ingest
 from watchclock_notifier.service import Notifier
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.messages import queries
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.messages.records import Condition, Event, Heard, WatcherReport
+from watchclock_shared.features.alerts.messages import AskAlerts, PushResult
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.watchers.records import Condition, WatcherReport
+from watchclock_shared.messages.records import Event
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.watch import CurrentSite
@@ -27,8 +29,6 @@ from watchclock_shared.time.durations import SECOND, parse_duration
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.service import Timer
 from watchclock_web.service import Web
-
-from .sites import START, site
 
 
 class Crash(BaseException):
@@ -221,7 +221,7 @@ class World(ExitStack):
         return page.items + (self.everything(question) if page.next else [])
 
     def alerts(self):
-        return self.everything(queries.AskAlerts())[::-1]
+        return self.everything(AskAlerts())[::-1]
 
     def titles(self, target=None):
         return [

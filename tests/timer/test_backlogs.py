@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.sites import checkpoint, device, site, table, watcher
-from watchclock_shared.messages.queries import AskLapses
-from watchclock_shared.messages.records import Heard, Unreadable
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.devices.records import Heard, Unreadable
 
 QUIET_BOX = device(silent_after="1d")
 SMOKE = table("alarm", kind="smoke", severity="critical", title="Smoke")

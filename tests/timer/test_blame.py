@@ -4,9 +4,10 @@ import pytest
 
 from tests.support.sites import checkpoint, device, table, watcher
 from tests.support.story import at, offset
-from watchclock_shared.messages.commands import Acknowledge, Receipt, RecordReceipts
-from watchclock_shared.messages.queries import AskDevices
-from watchclock_shared.messages.records import Condition, Heard, Probed, Unreadable
+from watchclock_shared.features.alerts.messages import Acknowledge, Receipt, RecordReceipts
+from watchclock_shared.features.devices.messages import AskDevices
+from watchclock_shared.features.devices.records import Heard, Probed, Unreadable
+from watchclock_shared.features.watchers.records import Condition
 from watchclock_shared.time.durations import DAY
 from watchclock_shared.vocabulary import kind_named
 

@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.sites import HEADER, checkpoint, route, route_points
 from tests.timer.test_computer_clock import QUIET_BOX, YEAR, Pc, near
-from watchclock_shared.messages.book import AskEntries, ReleaseEntry, WriteEntry
-from watchclock_shared.messages.reasons import GiveLapseReason, GiveRoundReason
-from watchclock_shared.messages.rounds import AskRounds
+from watchclock_shared.features.book.messages import AskEntries, ReleaseEntry, WriteEntry
+from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason
+from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.time.durations import FOREVER, HOUR
 
 WHY = "Was escorting the ambulance crew"

@@ -3,8 +3,9 @@ import pytest
 from tests.support.sites import HEADER, checkpoint, device, job
 from tests.support.story import at, offset
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import ExcuseLapse, MuteFor, TakeBreak, Unmute
-from watchclock_shared.messages.records import Heard, Ping
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBreak, Unmute
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.time.durations import HOUR, MINUTE
 
 BOX = device(heartbeat="30s")

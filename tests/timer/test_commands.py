@@ -8,19 +8,10 @@ from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, target
 from tests.support.story import offset
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import (
-    Acknowledge,
-    AddNote,
-    Command,
-    ExcuseLapse,
-    MuteFor,
-    Receipt,
-    RecordReceipts,
-    Remind,
-    TakeBreak,
-    Unmute,
-)
-from watchclock_shared.messages.queries import AskStory
+from watchclock_shared.features.alerts.messages import Acknowledge, AddNote, Receipt, RecordReceipts, Remind
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBreak, Unmute
+from watchclock_shared.features.history.messages import AskStory
+from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer.commands.handlers import HANDLERS
 

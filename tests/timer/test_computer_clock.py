@@ -7,9 +7,13 @@ import pytest
 from tests.support.actions import people_did
 from tests.support.sites import HEADER, START, checkpoint, device, table, target
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.queries import AskCheckpoints, AskEvents, AskLapses, AskReport
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, AskLapses, ExcuseLapse, MuteFor
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.engine.messages import SettleClock
+from watchclock_shared.features.history.messages import AskEvents
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from watchclock_timer.rules import computer_clock
 
@@ -104,7 +108,7 @@ def test_after_a_wrong_boot_is_corrected_all_times_are_right(pc, error):
     it = pc(QUIET_BOX, checkpoint(), target()).run("20m").reboot(off="3h", error=error)
     meanwhile = it.run("20s").true_time
     it.visit().world.event("fall", "during")
-    it.run("1s").world.do(commands.Acknowledge, [it.alerts("event")[0].id])
+    it.run("1s").world.do(Acknowledge, [it.alerts("event")[0].id])
     it.run("40s").set_error(0).run("30s").assert_all_clocks_right()
 
     assert it.outages() == [near(3 * HOUR, 17 * SECOND)]
@@ -144,7 +148,7 @@ def test_a_step_back_slows_no_countdown(pc, step):
 
 def test_a_small_step_back_after_days_of_running_needs_nobody_and_keeps_excuses(pc, a_day_is_an_hour):
     it = pc(QUIET_BOX, checkpoint(threshold="65m")).run("70m")
-    it.visit(time=it.true_time).run("1s").world.do(commands.ExcuseLapse, it.lapses()[0].id, "Flood")
+    it.visit(time=it.true_time).run("1s").world.do(ExcuseLapse, it.lapses()[0].id, "Flood")
     it.world.time.now -= MINUTE
     it.run("5s").assert_all_clocks_right()
     assert it.standing() == []
@@ -254,9 +258,9 @@ def test_a_devices_own_times_end_up_right_and_it_is_not_blamed(pc, device_error)
 def test_mutes_keep_their_length(pc):
     it = pc(QUIET_BOX, checkpoint(), checkpoint("west"))
     before = it.true_time
-    it.world.do(commands.MuteFor, "east", 5 * HOUR, "Works")
+    it.world.do(MuteFor, "east", 5 * HOUR, "Works")
     meanwhile = it.reboot(off="1h", error=8 * HOUR).true_time
-    it.world.do(commands.MuteFor, "west", HOUR, "Works")
+    it.world.do(MuteFor, "west", HOUR, "Works")
     it.run("10s").set_error(0).run("5s")
     ends = [point.mute.end for point in it.world.ask(AskCheckpoints()).items]
     assert ends == [near(before + 5 * HOUR), near(meanwhile + HOUR)]
@@ -286,7 +290,7 @@ def test_when_nobody_can_know_which_time_is_right_an_admin_is_asked(pc, a_day_is
     assert (question.kind, question.by) == ("set_back", -8 * HOUR)
     for _ in range(2):
         with suppress(Refusal):
-            it.world.do(commands.SettleClock, True, role="admin")
+            it.world.do(SettleClock, True, role="admin")
     it.run("5s").assert_all_clocks_right()
     assert it.point().last_seen_at == near(meanwhile)
     assert it.standing() == ["system_off"]
@@ -301,7 +305,7 @@ def test_a_jump_forward_is_blind_unless_an_admin_says_that_the_clock_had_been_sl
     it.visit().run("1s").set_error(0).run("5s")
     assert it.outages() == [near(4 * HOUR), near(8 * HOUR)]
     assert it.world["web"].beat.clock_question.kind == "jumped"
-    it.world.do(commands.SettleClock, was_slow, role="admin")
+    it.world.do(SettleClock, was_slow, role="admin")
     it.run("5s").assert_all_clocks_right()
     assert it.world["web"].beat.clock_question is None
     assert it.outages() == ([near(12 * HOUR)] if was_slow else [near(4 * HOUR), near(8 * HOUR)])

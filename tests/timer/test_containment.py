@@ -9,10 +9,14 @@ import pytest
 from tests.support.sites import HEADER, checkpoint, device, job, watcher
 from tests.support.story import at, offset
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Acknowledge, MuteFor
-from watchclock_shared.messages.facts import WatcherSilent
-from watchclock_shared.messages.queries import AskBoard, AskEvents
-from watchclock_shared.messages.records import Event, Heard, Ping
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.history.messages import AskEvents
+from watchclock_shared.features.wall.messages import AskBoard
+from watchclock_shared.features.watchers.alerts import WatcherSilent
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_timer import retention
 from watchclock_timer.commands.handlers import HANDLERS

@@ -4,8 +4,9 @@ import pytest
 
 from tests.support.sites import checkpoint, device, job, watcher
 from tests.support.story import offset
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.records import Condition, Ping
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.watchers.records import Condition
 
 BOX = device(heartbeat="30s")
 

@@ -1,8 +1,9 @@
 from tests.support.sites import checkpoint, device
 from tests.support.story import at, offset
-from watchclock_shared.messages.commands import Acknowledge, ExcuseLapse
-from watchclock_shared.messages.queries import AskDevices
-from watchclock_shared.messages.records import Heard, Probed, Unreadable
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse
+from watchclock_shared.features.devices.messages import AskDevices
+from watchclock_shared.features.devices.records import Heard, Probed, Unreadable
 
 BOX = device(heartbeat="30s")
 

@@ -5,7 +5,8 @@ import pytest
 from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, target
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Acknowledge, AddNote, MuteFor, Remind, TakeBreak, Unmute
+from watchclock_shared.features.alerts.messages import Acknowledge, AddNote, Remind
+from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak, Unmute
 from watchclock_shared.time.durations import HOUR
 
 POST = checkpoint("room", rule="post", threshold="10m", break_="15m")

@@ -6,7 +6,7 @@ from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device
 from tests.support.story import at
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import commands
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBackExcuse
 from watchclock_shared.time.durations import MINUTE
 
 BOX = device(heartbeat="30s")
@@ -17,11 +17,11 @@ def signed(it, name):
 
 
 def excuse(it, name, reason, number=0):
-    it.ask(commands.ExcuseLapse(it.lapses()[number].id, reason, **signed(it, name)))
+    it.ask(ExcuseLapse(it.lapses()[number].id, reason, **signed(it, name)))
 
 
 def take_back(it, name, number=0):
-    it.ask(commands.TakeBackExcuse(it.lapses()[number].id, **signed(it, name)))
+    it.ask(TakeBackExcuse(it.lapses()[number].id, **signed(it, name)))
 
 
 def record(lapse):
@@ -93,7 +93,7 @@ def test_taking_back_one_part_of_a_split_lapse_leaves_the_other_excused(it):
 
 def test_a_mute_is_no_excuse_to_take_back(story):
     it = story(BOX, checkpoint()).until("10m")
-    it.do(commands.MuteFor, "east", 70 * MINUTE, "Works")
+    it.do(MuteFor, "east", 70 * MINUTE, "Works")
     it.until("90m").visit().until("91m")
     with pytest.raises(Refusal, match="mute or a break"):
         take_back(it, "Tom")

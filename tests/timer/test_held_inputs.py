@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.sites import checkpoint, device
 from tests.support.story import at
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.records import Event
 
 BOX = device(heartbeat="30s")
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.devices.parsing import heard, read
 from tests.support.sites import checkpoint, device
-from watchclock_shared.messages.records import Link, Unreadable
+from watchclock_shared.features.devices.records import Link, Unreadable
 
 CONSOLE = device(format="unifi", heartbeat="30s")
 DESK = checkpoint("desk", rule="post", threshold="10m", source="CAM1")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.sites import checkpoint, table
 from tests.support.story import at
-from watchclock_shared.messages.records import Link
+from watchclock_shared.features.devices.records import Link
 from watchclock_shared.time.durations import MINUTE, SECOND
 
 HUB = table("device", id="box", mqtt="mqtt://192.0.2.1", topic="box/events")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sites import checkpoint, device, job, site, watcher
 from watchclock.simulation.rehearsal import Rehearsal, check_in
-from watchclock_shared.messages.records import WatcherReport
+from watchclock_shared.features.watchers.records import WatcherReport
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_shared.time.instants import parse_time
 

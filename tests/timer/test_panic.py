@@ -5,9 +5,10 @@ import pytest
 from tests.support.sites import tagged, target, welfare
 from tests.support.story import at, who
 from tests.timer.test_computer_clock import Pc, near
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.queries import AskCheckpoints
-from watchclock_shared.messages.records import Panic, Scan
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import Scan
 from watchclock_shared.time.durations import HOUR, parse_duration
 
 

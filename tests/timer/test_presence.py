@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from tests.support.sites import checkpoint, device
 from tests.support.story import Story, at
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import TakeBreak
-from watchclock_shared.messages.queries import AskBoard
-from watchclock_shared.messages.records import Unreadable
+from watchclock_shared.features.checkpoints.messages import TakeBreak
+from watchclock_shared.features.devices.records import Unreadable
+from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import MINUTE
 
 BOX = device(heartbeat="30s")

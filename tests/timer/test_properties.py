@@ -13,7 +13,7 @@ from tests.support.sites import START
 from watchclock.simulation.play import perform
 from watchclock.simulation.rehearsal import Rehearsal
 from watchclock.simulation.scenario import Scenario
-from watchclock_shared.messages.queries import AskCheckpoints
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.spans import merge
 

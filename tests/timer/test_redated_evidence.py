@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.sites import checkpoint
 from tests.timer.test_computer_clock import QUIET_BOX, Pc, near
-from watchclock_shared.messages import commands
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, TakeBackExcuse
 from watchclock_shared.time.durations import HOUR, MINUTE
 
 
@@ -16,9 +16,9 @@ def it(world):
 
 def test_an_excuse_and_its_taking_back_are_moved(it):
     # With a larger error the correction would reach back to the lapse, and work it out again anyway.
-    it.reboot(error=5 * MINUTE).world.do(commands.ExcuseLapse, it.lapses()[0].id, "Flood")
+    it.reboot(error=5 * MINUTE).world.do(ExcuseLapse, it.lapses()[0].id, "Flood")
     excused_at = it.true_time
-    it.run("20s").world.do(commands.TakeBackExcuse, it.lapses()[0].id)
+    it.run("20s").world.do(TakeBackExcuse, it.lapses()[0].id)
     taken_back_at = it.true_time
     (excuse,) = it.run("10s").set_error(0).run("5s").lapses()[0].excuses
     assert excuse.at == near(excused_at)

@@ -1,7 +1,7 @@
 """A recorder that repeats a video loss for as long as it lasts, and then just stops."""
 
 from tests.support.sites import checkpoint, device, table
-from watchclock_shared.messages import commands
+from watchclock_shared.features.alerts.messages import Acknowledge
 
 BOX = device(heartbeat="30s")
 
@@ -14,7 +14,7 @@ def lost(it, *times):
 
 def test_the_next_loss_is_a_new_alert_even_from_a_recorder_that_says_nothing_else(story):
     it = lost(story(device()), "60s", "70s", "80s")
-    it.do(commands.Acknowledge, [it.alerts()[0].id])
+    it.do(Acknowledge, [it.alerts()[0].id])
     first, second = lost(it, "10m").alerts()
     assert first.reason == "restored"
     assert second.status == "open"

@@ -8,8 +8,8 @@ from sqlalchemy import Engine, event
 from tests.support.sites import HEADER, checkpoint, device, job, watcher
 from tests.support.story import at
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskFeed
-from watchclock_shared.messages.records import Heard
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.alerts import AskFeed
 
 BOX = device(heartbeat="30s")
 

@@ -7,14 +7,15 @@ from tests.support.sites import device, route, route_points
 from tests.support.story import at
 from tests.timer.test_containment import broken, standing
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import (
-    Acknowledge,
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.rounds.messages import (
     ExcuseRound,
     MuteRoute,
     TakeBackRoundExcuse,
     UnmuteRoute,
 )
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_timer.monitors.routes import Routes
 

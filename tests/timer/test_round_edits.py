@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.rounds import BOX, POINTS, round_alerts, rounds, told, two_hourly, walk
 from tests.support.sites import HEADER, checkpoint, device, route, route_points
-from watchclock_shared.messages.commands import MuteRoute
+from watchclock_shared.features.rounds.messages import MuteRoute
 from watchclock_shared.time.durations import HOUR
 
 

@@ -8,8 +8,7 @@ from tests.support.rounds import BOX, POINTS, rounds, two_hourly, walk
 from tests.support.sites import HEADER, START, device, route, route_points
 from tests.support.story import at, offset
 from tests.timer.test_computer_clock import YEAR, Pc
-from watchclock_shared.messages.commands import ExcuseRound
-from watchclock_shared.messages.rounds import AskRounds, AskRoutes
+from watchclock_shared.features.rounds.messages import AskRounds, AskRoutes, ExcuseRound
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer import route_reader
 from watchclock_timer.monitors.routes import Routes

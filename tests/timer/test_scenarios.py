@@ -8,7 +8,7 @@ from watchclock.simulation.play import judge_scenario, perform
 from watchclock.simulation.rehearsal import Rehearsal
 from watchclock.simulation.scenario import load_scenario
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskReport
+from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.time.durations import DAY
 
 FOLDER = Path(__file__).parents[1] / "scenarios"

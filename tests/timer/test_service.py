@@ -7,9 +7,11 @@ import pytest
 from jinja2 import Template
 
 from tests.support.sites import HEADER, checkpoint, device, site
-from watchclock_shared.messages.commands import MuteFor
-from watchclock_shared.messages.queries import AskCheckpoints, AskEvents, AskLapses, AskReport
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, AskLapses, MuteFor
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.history.messages import AskEvents
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.messages.records import Event
 from watchclock_shared.storage.database import copy_database, remove_database
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.presence import stop_expecting

@@ -6,10 +6,10 @@ from tests.support.actions import people_did
 from tests.support.sites import HEADER, device, site, target
 from tests.support.story import at, offset
 from tests.timer.test_computer_clock import QUIET_BOX, Pc, near
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.people import RosterEntry, SetRoster
-from watchclock_shared.messages.records import WebState
-from watchclock_shared.messages.shifts import AskShifts, SignOff, SignOn
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.people.messages import RosterEntry, SetRoster
+from watchclock_shared.features.phones.records import WebState
+from watchclock_shared.features.shifts.messages import AskShifts, SignOff, SignOn
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.instants import parse_time
 from watchclock_timer.rules.shifts import forgotten_at

@@ -2,12 +2,12 @@
 
 import pytest
 
-from watchclock_shared.messages.book import Entry
+from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.sent_reports.messages import ReportReceipt
+from watchclock_shared.features.shifts.messages import GuardShift
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
-from watchclock_shared.messages.sent_reports import ReportReceipt
-from watchclock_shared.messages.shifts import GuardShift
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.rules.lapses import make_lapse

@@ -7,8 +7,8 @@ from tests.support.sites import watcher
 from tests.support.story import offset
 from tests.support.webhooks import firing, grafana_test, resolved, webhook
 from watchclock_ingest.formats.watcher import read_report
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.records import WatcherWebhook
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.watchers.records import WatcherWebhook
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.rules.site_terms import WatcherTerms

@@ -6,9 +6,9 @@ from tests.support.sites import HEADER, checkpoint, device, tagged, target, welf
 from tests.support.story import at, who
 from tests.timer.test_computer_clock import Pc
 from tests.timer.test_route_sensors import configs, readings
-from watchclock_shared.messages.commands import Acknowledge, MuteFor
-from watchclock_shared.messages.queries import AskCheckpoints
-from watchclock_shared.messages.records import Scan, WebState
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, MuteFor
+from watchclock_shared.features.phones.records import Scan, WebState
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 
 ROOF = tagged(name="Roof door", threshold="9h")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tests.support.sites import checkpoint, device
 from tests.support.story import at, offset
-from watchclock_shared.text.withdrawals import say_withdrawal
+from watchclock_shared.features.alerts.words import say_withdrawal
 
 BOX = device(heartbeat="30s")
 

@@ -7,7 +7,7 @@ from tests.support.accounts import PASSWORD
 from tests.support.browser import chromium, expect, signed_in
 from tests.support.sites import checkpoint, device, job, target, watcher
 from tests.support.waiting import eventually
-from watchclock_shared.ack_links import AckLinks, Grant
+from watchclock_shared.features.alerts.links import AckLinks, Grant
 from watchclock_shared.time.clock import wall_time
 
 BOX = device(silent_after="1d")

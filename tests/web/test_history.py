@@ -7,9 +7,10 @@ import pytest
 
 from tests.support.sites import START, checkpoint, device, job, key, watcher
 from tests.support.story import at
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.records import Ping
-from watchclock_shared.messages.timeline import AskTimeline, Filter
+from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.history.messages import AskTimeline, Filter
 from watchclock_shared.time.instants import rfc3339
 
 BOX = device(heartbeat="30s", name="Box")
@@ -44,10 +45,8 @@ def by(it, name, author_id, command, *arguments):
 def night(website):
     """It starts at 10:00."""
     it = website(BOX, *DOORS).until("10m").visit("one").until("15m").visit("ten").until("75m")
-    by(it, "Mei", "person:1", commands.Acknowledge, [it.alerts()[0].id], "On my way").until("80m").visit(
-        "one"
-    )
-    by(it.until("90m"), "Raj", "person:2", commands.MuteFor, "ten", 600_000, "Wet paint")
+    by(it, "Mei", "person:1", Acknowledge, [it.alerts()[0].id], "On my way").until("80m").visit("one")
+    by(it.until("90m"), "Raj", "person:2", MuteFor, "ten", 600_000, "Wet paint")
     return it.until("100m").off_until("101m").until("130m").visit("one", happened="110m").until("131m")
 
 
@@ -93,7 +92,7 @@ def test_door_1_is_not_door_10_and_a_renamed_or_removed_point_is_found(night):
 
 
 def test_a_person_is_found_under_any_name_that_he_has_had(night):
-    by(night, "Mei Lin", "person:1", commands.AddNote, night.alerts()[0].id, "The lift was stuck")
+    by(night, "Mei Lin", "person:1", AddNote, night.alerts()[0].id, "The lift was stuck")
     assert [line[9:] for line in lines(night, "/history/actions", person="mei lin")] == [
         "Mei Lin added a note: Patrol not done: Door 1",
         "Mei acknowledged: Patrol not done: Door 1",
@@ -133,8 +132,8 @@ def test_the_filter_follows_every_tab_and_page(website):
 @pytest.mark.parametrize("limit", [1, 2, 3])
 def test_pages_miss_and_repeat_nothing_when_much_happens_at_one_instant(night, limit):
     night.visit("one").visit("ten").event("access", "one").event("fall", "one").event("fire", "one")
-    by(night, "Mei", "person:1", commands.MuteFor, "one", 1000, "why")
-    by(night, "Mei", "person:1", commands.AcknowledgeAll, night.alerts()[-1].id).until("132m")
+    by(night, "Mei", "person:1", MuteFor, "one", 1000, "why")
+    by(night, "Mei", "person:1", AcknowledgeAll, night.alerts()[-1].id).until("132m")
     found = []
     cursor = None
     while cursor or not found:

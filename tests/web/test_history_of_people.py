@@ -5,8 +5,8 @@ import pytest
 from tests.support.sites import checkpoint, device, tagged, welfare
 from tests.support.story import who
 from tests.web.test_history import lines, page
-from watchclock_shared.messages.people import RosterEntry, SetRoster
-from watchclock_shared.messages.records import Scan, UnreadPhoto, WebState, Who
+from watchclock_shared.features.people.messages import RosterEntry, SetRoster
+from watchclock_shared.features.phones.records import Scan, UnreadPhoto, WebState, Who
 
 SITE = [device(heartbeat="30s"), checkpoint(threshold="9h"), tagged(name="Roof", threshold="9h")]
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.sites import checkpoint, device, route, route_points
 from tests.web.test_history import by, lines, page
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.timeline import AskTimeline, Filter
+from watchclock_shared.features.history.messages import AskTimeline, Filter
+from watchclock_shared.features.rounds.messages import MuteRoute
 
 ROUTES = [route(name="Night round", every="1h", within="30m"), route("roof", ["south"], every="2h")]
 
@@ -23,7 +23,7 @@ def morning(website):
         (75, "south"),
     ]:
         it.until(f"{when}m").visit(point)
-    by(it.until("100m"), "Raj", "person:2", commands.MuteRoute, "night", 60_000, "Drill")
+    by(it.until("100m"), "Raj", "person:2", MuteRoute, "night", 60_000, "Drill")
     return it.until("125m").visit("north").until("126m")
 
 

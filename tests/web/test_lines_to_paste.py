@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.sites import checkpoint, device, site
-from watchclock_shared.messages.queries import Source
+from watchclock_shared.features.devices.messages import Source
 from watchclock_web.pages.source_rows import source_rows
 
 DOOR = "AccessControllerEvent"

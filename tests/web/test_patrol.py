@@ -8,7 +8,8 @@ import pytest
 
 from tests.support import sites
 from tests.support.story import at
-from watchclock_shared.messages.records import Panic, Who
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import Who
 from watchclock_web.accounts import Accounts
 
 ROOF = sites.tagged("roof", name="Roof door")

@@ -6,9 +6,10 @@ from tests.support.phones import ServedSite, phone_browser
 from tests.support.photos import photograph
 from tests.support.sites import checkpoint, device, key, table, tag, tagged, target, welfare
 from tests.support.story import who
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.queries import AskCheckpoints
-from watchclock_shared.messages.records import Panic, Scan
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import Scan
 
 
 def test_a_hidden_page_sends_once_it_has_signal(tmp_path):

@@ -8,7 +8,7 @@ from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, route, tagged, target
 from tests.web.test_history import by
 from tests.web.test_report_by_guard import page, pdf, report, rows
-from watchclock_shared.messages.shifts import SignOff, SignOn
+from watchclock_shared.features.shifts.messages import SignOff, SignOn
 
 WHY = "Was escorting the ambulance crew"
 NIGHT = route(name="Night", checkpoints=["roof"], every="2h", within="30m")

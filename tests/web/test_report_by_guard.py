@@ -10,8 +10,9 @@ from pypdf import PdfReader
 from tests.support.sites import checkpoint, device, route, tagged, welfare
 from tests.support.story import who
 from tests.web.test_history import by
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.records import Scan, UnreadPhoto, Who
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.phones.records import Scan, UnreadPhoto, Who
+from watchclock_shared.features.rounds.messages import MuteRoute
 from watchclock_timer.queries import report_guards
 
 BOX = device(heartbeat="30s")
@@ -26,7 +27,7 @@ def morning(website):
     it.until("5m").scan("roof").until("10m").scan("yard")
     it.until("65m").scan("roof").until("100m").scan("yard", "Raj", age="25m", sent_by=who("Aisha"))
     it.until("125m").scan("roof").until("126m").send(UnreadPhoto(id="1", by=who("Aisha"), photo="dark.jpg"))
-    by(it.until("170m"), "Mei", "person:mei", commands.MuteRoute, "night", 60_000, "Drill")
+    by(it.until("170m"), "Mei", "person:mei", MuteRoute, "night", 60_000, "Drill")
     return it.until("175m")
 
 
@@ -210,7 +211,7 @@ def test_names_stay_text(morning):
 
 def test_a_site_with_no_named_visit_sees_none_of_it(website):
     it = website(BOX, checkpoint()).until("5m").visit().until("10m")
-    by(it, "Mei", "person:mei", commands.MuteFor, "east", 60_000, "Paint").until("20m")
+    by(it, "Mei", "person:mei", MuteFor, "east", 60_000, "Paint").until("20m")
     assert report(it).json["guards"] == []
     assert "visited_by" not in rows(it, "csv")[0]
     for text in (page(it), pdf(it)):

@@ -16,8 +16,8 @@ from tests.web.test_reasons import post
 from tests.web.test_report_by_guard import page, pdf, report, rows
 from watchclock_reports.client_pdf import client_pdf
 from watchclock_reports.pdf import photographs
-from watchclock_shared.messages.book import AskEntryPhoto, WriteEntry
-from watchclock_shared.messages.shifts import SignOff, SignOn
+from watchclock_shared.features.book.messages import AskEntryPhoto, WriteEntry
+from watchclock_shared.features.shifts.messages import SignOff, SignOn
 from watchclock_shared.time.durations import DAY
 
 TODAY = {"from": "2026-03-09", "to": "2026-03-10"}

@@ -5,7 +5,7 @@ from base64 import b64encode
 import pytest
 
 from tests.support.sites import START, checkpoint, device, table
-from watchclock_shared.messages.sent_reports import (
+from watchclock_shared.features.sent_reports.messages import (
     KeepReportDraft,
     RecordSentReports,
     ReportDraft,

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.accounts import add_person
 from tests.support.sites import HEADER, checkpoint, device, route, route_points
-from watchclock_shared.messages.commands import MuteFor
+from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.time.durations import DAY
 from watchclock_web.accounts import Accounts
 

@@ -8,7 +8,8 @@ import pytest
 
 from tests.support import sites
 from tests.support.forms import open_form
-from watchclock_shared.site.model import Mapping, Site
+from watchclock_shared.features.devices.site import Mapping
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.duty import Duty
 from watchclock_web.forms.descriptions import FORMS
 from watchclock_web.forms.duty import read_duty, show_duty

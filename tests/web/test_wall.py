@@ -8,8 +8,9 @@ from unittest import mock
 import pytest
 
 from tests.support.sites import checkpoint, device, target
-from watchclock_shared.messages.commands import Acknowledge, AddNote, MuteFor
-from watchclock_shared.messages.queries import AskBoard
+from watchclock_shared.features.alerts.messages import Acknowledge, AddNote
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import HOUR
 from watchclock_web.short_names import families
 

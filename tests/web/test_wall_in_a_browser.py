@@ -10,7 +10,7 @@ from tests.support.browser import chromium, expect, signed_in
 from tests.support.installation import Installation
 from tests.support.sites import checkpoint, device, route, route_points, target
 from tests.support.waiting import eventually
-from watchclock_shared.ack_links import AckLinks, Grant
+from watchclock_shared.features.alerts.links import AckLinks, Grant
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.instants import local, rfc3339
 

@@ -3,7 +3,7 @@
 from tests.support.sites import checkpoint, device, route, tagged, welfare
 from tests.support.story import at
 from tests.web.test_wall import doors, text
-from watchclock_shared.messages.records import WebState
+from watchclock_shared.features.phones.records import WebState
 
 NIGHT = route(checkpoints=["yard", "roof", "gate"], every="2h", within="30m")
 

@@ -6,8 +6,9 @@ from unittest import mock
 
 from tests.support.sites import checkpoint, device, key, route, route_points, target
 from tests.support.story import at
-from watchclock_shared.messages.commands import ExcuseRound, MuteFor, MuteRoute, UnmuteRoute
-from watchclock_shared.messages.queries import AskBoard
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.rounds.messages import ExcuseRound, MuteRoute, UnmuteRoute
+from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import HOUR
 from watchclock_timer.store.visits import VisitStore
 

@@ -6,9 +6,8 @@ from tests.support.sites import checkpoint, device, route, tagged
 from tests.timer.test_computer_clock import YEAR, Pc
 from tests.web.test_report_page import page, pdf, rows
 from watchclock_reports.covering_note import covering_note
-from watchclock_shared.messages.commands import MuteRoute
-from watchclock_shared.messages.rounds import AskRoutes
-from watchclock_shared.messages.sent_reports import Latecomers
+from watchclock_shared.features.rounds.messages import AskRoutes, MuteRoute
+from watchclock_shared.features.sent_reports.messages import Latecomers
 from watchclock_shared.time.durations import DAY
 
 WEEK = "from=2026-03-09&to=2026-03-14"

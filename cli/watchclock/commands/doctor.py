@@ -7,16 +7,21 @@ from pathlib import Path
 from random import SystemRandom
 from typing import Literal
 
+from watchclock.options import Options
+from watchclock.runtime.nightly import last_backup_at
+from watchclock.runtime.url_check import url_mistakes
 from watchclock_ingest.prober import accepts_connection
 from watchclock_ingest.subscriptions.connection import trouble_with
 from watchclock_notifier.store import failing_reports, failing_targets
 from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.messages.topics import Topics
-from watchclock_shared.site.checks import warnings
+from watchclock_shared.site.cautions import warnings
 from watchclock_shared.site.load import parse_site, read_site_file
-from watchclock_shared.site.model import Device, Route, Site
+from watchclock_shared.site.model import Site
 from watchclock_shared.site.urls import check_urls
 from watchclock_shared.storage.database import check, read_only
 from watchclock_shared.storage.disk import Disk
@@ -32,9 +37,6 @@ from watchclock_timer.rules.system import BACKUP_OVERDUE_AFTER
 from watchclock_timer.store.ledger import Ledger
 from watchclock_timer.store.tables import SCHEMA as LEDGER
 
-from ..options import Options
-from ..runtime.nightly import last_backup_at
-from ..runtime.url_check import url_mistakes
 from .backup import DATABASES
 from .next_rounds import say_next_rounds
 

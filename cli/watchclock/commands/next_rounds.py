@@ -1,7 +1,8 @@
 """A route's timetable in words, so that whoever wrote it can see that it means what he meant."""
 
-from watchclock_shared.site.model import Route, Site
-from watchclock_shared.site.openings import say_openings
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.features.rounds.words import say_openings
+from watchclock_shared.site.model import Site
 
 _OPENINGS_SHOWN = 3
 

@@ -7,13 +7,12 @@ from zoneinfo import available_timezones
 
 import click
 
+from watchclock.options import Options
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.site.examples import STARTER_ID
-from watchclock_shared.site.tags import new_tag
 from watchclock_shared.site.tokens import new_token
 from watchclock_shared.storage.files import write_whole
-
-from ..options import Options
 
 
 def local_zone() -> str:

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.records import Heard, Record, Scan, Who
-from watchclock_shared.site.model import Checkpoint, Key, Site
+from watchclock.simulation.rehearsal import check_in
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.phones.records import Scan, Who
+from watchclock_shared.messages.records import Record
+from watchclock_shared.site.model import Key, Site
 from watchclock_shared.time.durations import HOUR, MINUTE
-
-from ..simulation.rehearsal import check_in
 
 WELFARE_CHECK = "welfare"
 SAYS_OK_EVERY = 40 * MINUTE  # so that it is never even due soon

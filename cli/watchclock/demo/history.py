@@ -6,21 +6,15 @@ from itertools import takewhile
 from pathlib import Path
 from random import Random
 
-from watchclock_shared.messages.commands import (
-    Acknowledge,
-    ExcuseLapse,
-    MuteFor,
-    Receipt,
-    RecordReceipts,
-    TakeBreak,
-)
-from watchclock_shared.messages.queries import AskAlerts
-from watchclock_shared.messages.records import Downtime, Event, Heard, Record
+from watchclock.simulation.rehearsal import Rehearsal
+from watchclock_shared.features.alerts.messages import Acknowledge, AskAlerts, Receipt, RecordReceipts
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBreak
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.records import Downtime, Event, Record
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
-from ..simulation.rehearsal import Rehearsal
 from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in
 from .paperwork import Paperwork
 from .walks import walks

@@ -5,16 +5,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from watchclock_shared.messages.book import AskEntryWritten, ReleaseEntry, WriteEntry
-from watchclock_shared.messages.handover import AskHandover
-from watchclock_shared.messages.reasons import GiveRoundReason
-from watchclock_shared.messages.rounds import AskRounds
-from watchclock_shared.messages.shifts import AcceptedHandover, SignOff, SignOn
+from watchclock.simulation.rehearsal import Rehearsal
+from watchclock_shared.features.book.messages import AskEntryWritten, ReleaseEntry, WriteEntry
+from watchclock_shared.features.handover.messages import AskHandover, summarise
+from watchclock_shared.features.reasons.messages import GiveRoundReason
+from watchclock_shared.features.rounds.messages import AskRounds
+from watchclock_shared.features.shifts.messages import AcceptedHandover, SignOff, SignOn
 from watchclock_shared.site.model import Site
-from watchclock_shared.text.handover import summarise
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
-from ..simulation.rehearsal import Rehearsal
 from .guards import SHIFT, guard_at
 from .scene import broken_gate
 

@@ -5,7 +5,9 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from watchclock_shared.site.model import Destination, ScheduledReport, Target
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.site.model import Target
+from watchclock_shared.site.tables import Destination
 from watchclock_shared.site.urls import UrlsUnchecked
 
 _PATIENCE_SECONDS = 30

@@ -6,13 +6,14 @@ from datetime import tzinfo
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from watchclock_shared.messages.commands import MuteFor, MuteRoute
+from watchclock_shared.features.checkpoints.messages import MuteFor
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.rounds.messages import MuteRoute, Round
+from watchclock_shared.features.rounds.words import POINT_WORDS
+from watchclock_shared.features.shifts.messages import SignOff, SignOn
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.records import Downtime, Heard
-from watchclock_shared.messages.rounds import Round
-from watchclock_shared.messages.shifts import SignOff, SignOn
-from watchclock_shared.messages.views import Alert
-from watchclock_shared.text.labels import POINT_WORDS
+from watchclock_shared.messages.records import Downtime
 from watchclock_shared.text.times import say_time
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.spans import merge

@@ -8,27 +8,22 @@ from uuid import uuid4
 
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.bus.rpc import Rpc
+from watchclock_shared.features.alerts.messages import AskAlerts
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.phones.records import Scan, Who
+from watchclock_shared.features.rounds.messages import AskRounds, Round
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.queries import LONGEST_PAGE, AskAlerts, AskLapses
-from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.records import (
-    Batch,
-    Downtime,
-    Event,
-    Heard,
-    Ping,
-    Position,
-    Record,
-    Scan,
-    Who,
-)
-from watchclock_shared.messages.rounds import AskRounds, Round
+from watchclock_shared.messages.question import LONGEST_PAGE, Page, Question
+from watchclock_shared.messages.records import Batch, Downtime, Event, Position, Record
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.messages.topics import Topics
-from watchclock_shared.messages.views import Alert, Page
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.jobs import at_once
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.site.model import Site
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.disk import Disk
 from watchclock_timer.service import Timer
@@ -42,7 +37,7 @@ _A_GUARD = Who("A guard", "person:rehearsal")
 
 def check_in(point: Checkpoint, happened: int | None, arrives_at: int | None = None) -> Record:
     """A scan is dated by its age, so one that is late needs both times."""
-    if point.rule == "job":
+    if point.kind.is_pinged:
         return Ping(point.id, "success")
     if point.device is None:
         age = max(arrives_at - happened, 0) if happened and arrives_at else 0

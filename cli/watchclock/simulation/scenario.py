@@ -7,14 +7,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.rounds import Flag, RoundVerdict
-from watchclock_shared.messages.views import Reason
+from watchclock_shared.features import Rule
+from watchclock_shared.features.rounds.messages import Flag, RoundVerdict
 from watchclock_shared.site.load import parse_site, read_site_file
-from watchclock_shared.site.model import Duration, Id, Lowered, Site, Table, Text
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Duration, Id, Lowered, Table, Text
 from watchclock_shared.time.durations import DAY, parse_duration
 from watchclock_shared.time.instants import parse_time
-from watchclock_shared.traits import Rule
-from watchclock_shared.vocabulary import Verdict
+from watchclock_shared.vocabulary import Reason, Verdict
 
 LONGEST = 400 * DAY
 MOST_HEARTBEATS = 2_000_000

@@ -8,8 +8,10 @@ from flask import request
 from werkzeug import Request as HttpRequest
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.messages.records import Record
-from watchclock_shared.site.model import Checkpoint, Device, Watcher
 
 from . import refusals
 from .attribution import sender_of

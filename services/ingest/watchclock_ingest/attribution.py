@@ -7,7 +7,10 @@ from typing import TypeVar
 from flask import Request
 from werkzeug.datastructures import Authorization
 
-from watchclock_shared.site.model import Checkpoint, Device, Site, Watcher
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.site.model import Site
 
 from .auth import signed_with
 from .senders import Senders

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from werkzeug import Request
 from werkzeug.datastructures import Authorization
 
-from watchclock_shared.site.model import Device, Site
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import HOUR
 
 from .formats import FORMATS

@@ -9,10 +9,11 @@ from urllib.parse import unquote
 from flask import Response
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.messages.records import Record
 from watchclock_shared.runtime.device_http import LONGEST_HEAD, LONGEST_HEADER, BrokenRequest, Flaw
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import Checkpoint, Device
 
 from . import refusals
 from .admission import Admission

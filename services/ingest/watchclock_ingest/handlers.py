@@ -9,9 +9,9 @@ from werkzeug import Request as HttpRequest
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.messages.records import Record
 from watchclock_shared.runtime.server import off_the_loop
-from watchclock_shared.site.model import Device
 
 from . import refusals
 from .admission import Admission

@@ -1,6 +1,7 @@
 """From what a format has read to the record that is stored."""
 
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.records import Event
 from watchclock_shared.site.model import Settings
 
 from .formats.model import Reading

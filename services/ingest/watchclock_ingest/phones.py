@@ -5,7 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from watchclock_shared.messages.records import LookInInbox, Record, TaggedRecord, WebState
+from watchclock_shared.features import AnyRecord
+from watchclock_shared.features.phones.records import LookInInbox, WebState
+from watchclock_shared.messages.records import Record
 from watchclock_shared.messages.wire import adapter
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.inbox import Inbox, WebSign
@@ -42,7 +44,7 @@ class Phones:
 
     def _read(self, path: Path) -> Record | None:
         try:
-            record: Record = adapter(TaggedRecord).validate_json(path.read_bytes())
+            record: Record = adapter(AnyRecord).validate_json(path.read_bytes())
         except (OSError, ValidationError):
             kept = path.with_suffix(".unreadable")
             log.error("A file in the inbox cannot be read, and is kept as %s", kept)

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 from functools import partial
 
-from watchclock_shared.messages.pictures import AskPicturesInUse, PicturesInUse
+from watchclock_shared.features.devices.messages import AskPicturesInUse, PicturesInUse
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import HOUR, SECOND

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from watchclock_shared.messages.pictures import PicturesInUse
+from watchclock_shared.features.devices.messages import PicturesInUse
 from watchclock_shared.site.model import Settings
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import write_whole

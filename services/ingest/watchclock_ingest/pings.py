@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from flask import Response, request
 
+from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.records import Record
-from watchclock_shared.site.model import Checkpoint
 
 from .admission import Admission
 from .bodies import skip_body

@@ -4,10 +4,10 @@ import socket
 from collections.abc import Callable
 from functools import partial
 
-from watchclock_shared.messages.records import Probed
+from watchclock_shared.features.devices.records import Probed
+from watchclock_shared.features.devices.site import PROBE_EVERY
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import PROBE_EVERY
 from watchclock_shared.time.durations import SECOND
 
 from .spool import Spool

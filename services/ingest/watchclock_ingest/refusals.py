@@ -5,7 +5,8 @@ from collections.abc import Callable
 import gevent
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Record, Unreadable
+from watchclock_shared.features.devices.records import Unreadable
+from watchclock_shared.messages.records import Record
 from watchclock_shared.time.durations import MINUTE
 
 WRONG_TOKEN = "Its token is wrong or out of date; copy its address from the Setup page into the device"

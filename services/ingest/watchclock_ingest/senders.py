@@ -8,9 +8,12 @@ from functools import partial
 
 import gevent
 
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.server import off_the_loop
-from watchclock_shared.site.model import Checkpoint, Device, Site, Watcher
+from watchclock_shared.site.model import Site
 from watchclock_shared.storage.files import write_whole
 
 from .shared_addresses import Address, is_shared, parse_address

@@ -1,7 +1,7 @@
 """Ingest, apart from its HTTP front."""
 
+from watchclock_shared.features.devices.messages import AskTraffic
 from watchclock_shared.messages.status import IngestStatus
-from watchclock_shared.messages.traffic import AskTraffic
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import SECOND

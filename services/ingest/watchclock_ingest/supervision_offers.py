@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.supervision import (
+from watchclock_shared.features.devices.messages import (
     USUAL_PORTS,
     AskSupervisionOffers,
     NoProbe,
@@ -13,7 +13,7 @@ from watchclock_shared.messages.supervision import (
     SupervisionOffer,
     TryProbe,
 )
-from watchclock_shared.site.model import Device
+from watchclock_shared.features.devices.site import Device
 
 from .heartbeats import steady_interval
 from .senders import Senders

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.traffic import RequestNote, Traffic, WrongToken
+from watchclock_shared.features.devices.messages import RequestNote, Traffic, WrongToken
 from watchclock_shared.site.model import Site
 
 from .formats.excerpt import excerpt, hide_secrets

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from flask import Response, request
 
-from watchclock_shared.messages.records import AlertGroup, Record, WatcherReport, WatcherWebhook
-from watchclock_shared.site.model import Watcher
+from watchclock_shared.features.watchers.records import AlertGroup, WatcherReport, WatcherWebhook
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.messages.records import Record
 
 from .admission import Admission
 from .formats.watcher import read_report

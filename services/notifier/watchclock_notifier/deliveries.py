@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from watchclock_shared.messages.commands import PushResult, Receipt
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.alerts.messages import PushResult, Receipt
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.runtime.host import Host
 
 from .roster import Roster

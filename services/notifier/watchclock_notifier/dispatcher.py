@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
-from watchclock_shared.ack_links import AckLinks, Grant
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.links import AckLinks, Grant
+from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.messages.status import TargetStatus
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import Site, Target

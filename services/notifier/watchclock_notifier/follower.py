@@ -4,10 +4,10 @@ import logging
 from itertools import islice
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Done, RecordReceipts
-from watchclock_shared.messages.queries import LONGEST_PAGE, AskFeed, AskStanding, Standing
+from watchclock_shared.features.alerts.messages import RecordReceipts
+from watchclock_shared.messages.alerts import EVENT_TYPE, AlertEvent, AskFeed, AskStanding, Standing
+from watchclock_shared.messages.question import LONGEST_PAGE, Done, Page
 from watchclock_shared.messages.status import Beat
-from watchclock_shared.messages.views import EVENT_TYPE, AlertEvent, Page
 from watchclock_shared.runtime.host import Host
 
 from .asker import Asker

@@ -3,8 +3,8 @@
 import logging
 from functools import partial
 
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.messages.openings import AskOpenings, Opening, Openings
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.rounds.messages import AskOpenings, Opening, Openings
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host

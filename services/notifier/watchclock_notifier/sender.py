@@ -11,9 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.runtime.jobs import fulfil
-from watchclock_shared.site.model import Destination, ScheduledReport, Target
+from watchclock_shared.site.model import Target
+from watchclock_shared.site.tables import Destination
 from watchclock_shared.storage.pictures import picture_path
 
 from .rules.push_text import Priority, Push

@@ -3,15 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from watchclock_shared.messages.facts import TimerDown
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.system.alerts import TimerDown
+from watchclock_shared.messages.alerts import Alert, words_for
 from watchclock_shared.messages.status import FRESH, Beat, NotifierStatus, TargetStatus
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import Target
-from watchclock_shared.text.alerts import words_for
 from watchclock_shared.time.durations import MINUTE, SECOND
-from watchclock_shared.traits import TRAITS
 
 from . import deadman, sender
 from .clock_watch import ClockWatch

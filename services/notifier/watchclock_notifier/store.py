@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Receipt
+from watchclock_shared.features.alerts.messages import Receipt
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import Database, StorageError, explain

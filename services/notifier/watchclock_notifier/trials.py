@@ -6,7 +6,7 @@ from collections import Counter
 from functools import partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import PushResult, SendTestPush
+from watchclock_shared.features.alerts.messages import PushResult, SendTestPush
 from watchclock_shared.runtime.host import Host
 
 from .dispatcher import Dispatcher, Send, send_safely

@@ -3,14 +3,15 @@
 from collections.abc import Collection
 from typing import assert_never
 
+from watchclock_shared.features import TRAITS, Rule
+from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
+from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.frozen import replace
+from watchclock_shared.messages.alerts import Alert, Change, words_for
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.facts import CheckpointOverdue, Facts, RoundMissed
-from watchclock_shared.messages.views import Alert, Change, Reason
+from watchclock_shared.messages.facts import Facts
 from watchclock_shared.messages.wire import decode, encode_for_storage
-from watchclock_shared.text.alerts import words_for
-from watchclock_shared.traits import TRAITS, Rule
-from watchclock_shared.vocabulary import SEVERITIES, Status
+from watchclock_shared.vocabulary import SEVERITIES, Reason, Status
 
 from .context import Context
 from .rules.acknowledging import with_severity

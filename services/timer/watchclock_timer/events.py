@@ -2,8 +2,11 @@
 
 import hashlib
 
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.phones.records import FromPhone, Scan
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.records import Event, FromPhone, Heard, PhoneRecord, Ping, Record, Scan
+from watchclock_shared.messages.records import Event, Record
 from watchclock_shared.vocabulary import PHONE, fold
 
 from .rules.arrivals import Arrival, NewEvent, is_repeat
@@ -34,7 +37,7 @@ def store_events(ledger: Ledger, record: Record, at: int) -> Arrival:
     return Arrival(record, at, events=tuple(new_events), repeats=tuple(repeats))
 
 
-def _store_from_phone(ledger: Ledger, record: PhoneRecord, at: int) -> Arrival:
+def _store_from_phone(ledger: Ledger, record: FromPhone, at: int) -> Arrival:
     """The record's own id is not kept, since a program may have put anything in it, such as the tag."""
     # A photograph that is sent again may be read the second time, so the type is part of what is the same.
     fingerprint = _digest((PHONE, record.type, record.id))

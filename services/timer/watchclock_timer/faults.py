@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from watchclock_shared.messages.facts import RuleFailed
+from watchclock_shared.features.engine.alerts import RuleFailed
 from watchclock_shared.time.durations import FOREVER
 
 from . import alerts

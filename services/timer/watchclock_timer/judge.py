@@ -6,15 +6,9 @@ from functools import partial
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from watchclock_shared.messages.records import (
-    Batch,
-    ClockStep,
-    Downtime,
-    Panic,
-    Position,
-    Record,
-    TaggedRecord,
-)
+from watchclock_shared.features import AnyRecord
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.messages.records import Batch, ClockStep, Downtime, Position, Record
 from watchclock_shared.messages.wire import adapter
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import Clock
@@ -176,7 +170,7 @@ class Judge:
 
 def _read(body: str) -> Record | Exception:
     try:
-        record: Record = adapter(TaggedRecord).validate_json(body)
+        record: Record = adapter(AnyRecord).validate_json(body)
     except ValidationError as error:
         return error
     return record

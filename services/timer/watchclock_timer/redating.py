@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import merge
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
+from watchclock_shared.features.rounds.messages import Round, RoundVerdict, route_key
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.rounds import Round, RoundVerdict, route_key
 from watchclock_shared.time.durations import FOREVER, HOUR, SECOND
 from watchclock_shared.time.spans import Span, clip
 

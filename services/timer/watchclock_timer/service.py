@@ -6,10 +6,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import WriteEntry
-from watchclock_shared.messages.commands import Command, Done, RecordReceipts
-from watchclock_shared.messages.people import SetRoster
-from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation, PanicWaiting
+from watchclock_shared.features.alerts.messages import RecordReceipts
+from watchclock_shared.features.book.messages import WriteEntry
+from watchclock_shared.features.panic.messages import PanicWaiting
+from watchclock_shared.features.people.messages import SetRoster
+from watchclock_shared.messages.question import Command, Done
+from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host

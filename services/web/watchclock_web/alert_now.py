@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from watchclock_shared.features.checkpoints.messages import AskMutes
+from watchclock_shared.features.history.messages import AskStory, Story
+from watchclock_shared.features.rounds.messages import mute_key
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.queries import AskMutes, AskStory, Story
-from watchclock_shared.messages.rounds import mute_key
 
 from .asking import ask_service
 from .picture_files import PictureFiles

@@ -6,8 +6,8 @@ from pathlib import Path
 from flask import Flask
 from werkzeug.exceptions import HTTPException
 
-from watchclock_shared.ack_links import AckLinks
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.alerts.links import AckLinks
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.files import lasting_secret
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from watchclock_shared.messages.views import DeviceView
+from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.text.times import say_duration, say_time
 
 from .service import Web

@@ -3,8 +3,7 @@
 from typing import TypedDict
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Done
-from watchclock_shared.messages.question import Question
+from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.site.model import Target
 from watchclock_shared.vocabulary import Role
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from flask import current_app
 
-from watchclock_shared.ack_links import AckLinks
+from watchclock_shared.features.alerts.links import AckLinks
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.model import Site

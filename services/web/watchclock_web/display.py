@@ -1,30 +1,26 @@
 """Words and shapes for the templates."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 
 from jinja2 import Environment
+from markupsafe import Markup, escape
 
 from watchclock_reports import words
-from watchclock_shared.messages.reasons import note_is_a_reason
-from watchclock_shared.messages.rounds import Round, mute_key
+from watchclock_shared.features import LEDGER_RULES, TRAITS
+from watchclock_shared.features.alerts.messages import can_remind
+from watchclock_shared.features.alerts.words import say_receipt, say_why_withdrawn, say_withdrawal
+from watchclock_shared.features.reasons.messages import note_is_a_reason
+from watchclock_shared.features.rounds.messages import Round, mute_key
+from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
+from watchclock_shared.features.wall.words import brief_detail, running_detail, whole_detail
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH
-from watchclock_shared.reminders import can_remind
-from watchclock_shared.text.actions import say_receipt
-from watchclock_shared.text.alerts import around_quiet, whole_detail
-from watchclock_shared.text.labels import (
-    CAUSE_WORDS,
-    FLAG_WORDS,
-    POINT_WORDS,
-    REASON_WORDS,
-    ROUND_WORDS,
-    VERDICT_WORDS,
-)
+from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_duration, say_time
-from watchclock_shared.text.withdrawals import say_why_withdrawn, say_withdrawal
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
-from watchclock_shared.traits import LEDGER_RULES, TRAITS
 from watchclock_shared.vocabulary import State, Status, outranks
 
 from .route_layout import look_of, runs
@@ -139,7 +135,8 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         outranks=outranks,
         hour_marks=hour_marks,
         from_to=from_to,
-        around_quiet=lambda alert: around_quiet(alert, web.host.site.zone, web.host.clock.now()),
+        counting_detail=lambda alert: _counting_detail(alert, web.host.site.zone, web.host.clock.now()),
+        brief_detail=lambda alert: brief_detail(alert, web.host.site.zone, web.host.clock.now()),
         whole_detail=lambda story: whole_detail(
             story.alert, story.lapse, web.host.site.zone, web.host.clock.now()
         ),
@@ -154,3 +151,12 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         say_withdrawal=say_withdrawal,
         words=words,
     )
+
+
+def _counting_detail(alert: Alert, zone: tzinfo, now: int) -> Markup | None:
+    """The detail of an alert whose minutes the browser keeps counting, or None if it has none to count."""
+    detail = running_detail(alert, zone, now)
+    if detail is None:
+        return None
+    count = Markup('<span data-since="{}"></span>').format(alert.since)
+    return escape(detail.pattern).format(**detail.values | {"quiet": count})

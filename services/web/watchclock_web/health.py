@@ -3,7 +3,7 @@
 from flask import Blueprint, Response
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskDevices
+from watchclock_shared.features.devices.messages import AskDevices
 
 from .access.roles import needs
 from .context import ask, context

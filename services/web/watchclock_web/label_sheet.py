@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.model import Checkpoint, Site
-from watchclock_shared.site.tags import label_url
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.phones.tags import label_url
+from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 
 _LONG_TEXT = 70  # characters in all, past which a label's words are set smaller

@@ -11,16 +11,11 @@ from gevent.event import Event
 from jinja2 import Environment
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import (
-    LONGEST_PAGE,
-    AskBoard,
-    AskCritical,
-    AskDevices,
-    Board,
-    Critical,
-)
-from watchclock_shared.messages.shifts import AskStaff, Staff
-from watchclock_shared.messages.views import DeviceView
+from watchclock_shared.features.alerts.messages import AskCritical, Critical
+from watchclock_shared.features.devices.messages import AskDevices, DeviceView
+from watchclock_shared.features.shifts.messages import AskStaff, Staff
+from watchclock_shared.features.wall.messages import AskBoard, Board
+from watchclock_shared.messages.question import LONGEST_PAGE
 from watchclock_shared.runtime.descriptors import connections_for_a_port
 from watchclock_shared.time.durations import DAY, FOREVER
 

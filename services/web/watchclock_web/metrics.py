@@ -12,11 +12,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.metrics import AskSiteMetrics, SiteMetrics
-from watchclock_shared.messages.rounds import RoundVerdict, RouteState
+from watchclock_shared.features import LEDGER_RULES, TRAITS
+from watchclock_shared.features.metrics.messages import AskSiteMetrics, SiteMetrics
+from watchclock_shared.features.rounds.messages import RoundVerdict, RouteState
 from watchclock_shared.messages.status import IngestStatus, TargetStatus
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.traits import LEDGER_RULES, TRAITS
 from watchclock_shared.vocabulary import SERVICES, State
 
 from .access.roles import needs

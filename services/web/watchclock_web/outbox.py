@@ -7,7 +7,9 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import LookInInbox, Panic, PanicWaiting, PhoneRecord
+from watchclock_shared.features.panic.messages import PanicWaiting
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import FromPhone, LookInInbox
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.inbox import Inbox
@@ -26,7 +28,7 @@ class Outbox:
         self._numbers = itertools.count()
         self._is_unbroken = False
 
-    def store(self, record: PhoneRecord) -> None:
+    def store(self, record: FromPhone) -> None:
         """Returns once it is on the disk, so a request must call it on another thread."""
         record.stored_at = self._host.clock.wall()
         name = f"{record.stored_at:015d}-{self._run}-{next(self._numbers):09d}-{record.type}"

@@ -5,11 +5,14 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from watchclock_shared.messages.queries import Board, Critical, Overview
-from watchclock_shared.messages.shifts import Staff
-from watchclock_shared.messages.views import Alert, CheckpointView, DeviceView
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.alerts.messages import Critical
+from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.features.shifts.messages import Staff
+from watchclock_shared.features.wall.messages import Board, Overview
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.site.model import Site
-from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import Role
 
 from .alert_now import AlertNow
@@ -101,7 +104,7 @@ def _alerts_column(macros: Any, board: Board, role: Role, blind: bool, configure
 
 def _welfare_prompts(macros: Any, board: Board, role: Role) -> Parts:
     rows = [*board.checkpoints, *(board.overview.posts_and_mutes if board.overview else ())]
-    due_soon = [point for point in rows if point.rule == "welfare" and point.state == "due_soon"]
+    due_soon = [point for point in rows if point.kind.is_a_check_call and point.state == "due_soon"]
     return {point.id: macros.prompt(point, role) for point in due_soon}
 
 

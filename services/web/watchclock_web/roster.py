@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from watchclock_shared.messages.commands import Done
-from watchclock_shared.messages.people import SetRoster
+from watchclock_shared.features.people.messages import SetRoster
+from watchclock_shared.messages.question import Done
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import StorageError

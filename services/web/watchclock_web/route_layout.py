@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from watchclock_shared.messages.route_cards import RouteCard, Stop
+from watchclock_shared.features.wall.messages import RouteCard, Stop
 
 from .screens import Wall
 from .short_names import families

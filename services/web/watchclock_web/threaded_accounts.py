@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.people import SetRoster
+from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.runtime.server import Threads
 
 from .accounts import WRONG_PASSWORD, Accounts, Change, Credentials

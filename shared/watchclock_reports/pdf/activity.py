@@ -6,14 +6,13 @@ from datetime import tzinfo
 from itertools import accumulate
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.activity import ReleasedEntry
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.sent_reports import Latecomers, LateReason
+from watchclock_reports import activity_words as said
+from watchclock_reports.reason_words import say_reason
+from watchclock_reports.words import isolated, stamp
+from watchclock_shared.features.reports.messages import ReleasedEntry, Report
+from watchclock_shared.features.sent_reports.messages import Latecomers, LateReason
 from watchclock_shared.text.times import say_time
 
-from .. import activity_words as said
-from ..reason_words import say_reason
-from ..words import isolated, stamp
 from .lists import Listing, latest_rows
 
 MOST_ENTRIES = 2000

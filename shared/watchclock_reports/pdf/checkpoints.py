@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.report import Figures, Report
+from watchclock_reports.compliance import SaidCompliance, say_compliance
+from watchclock_reports.remarks import JOBS_APART, WELFARE_APART, tabled
+from watchclock_reports.words import DASH, isolated, percent
+from watchclock_reports.worst import worst_checkpoints
+from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
-
-from ..compliance import SaidCompliance, say_compliance
-from ..remarks import JOBS_APART, WELFARE_APART, tabled
-from ..words import DASH, isolated, percent
-from ..worst import worst_checkpoints
 
 MOST_CHECKPOINTS = 1000
 
@@ -53,11 +52,11 @@ def checkpoints_of(report: Report) -> Checkpoints:
             f"The other {len(listed) - len(shown):,} are in the CSV, and the totals include them."
         )
     return Checkpoints(
-        points=[figure_row(item) for item in shown if item.rule not in ("job", "welfare")],
+        points=[figure_row(item) for item in shown if item.kind.is_a_place],
         total=figure_row(replace(report.total, name="All checkpoints")),
-        jobs=[figure_row(item) for item in shown if item.rule == "job"],
-        jobs_apart=JOBS_APART if any(item.rule == "job" and not item.in_total for item in listed) else None,
-        welfare=[figure_row(item) for item in listed if item.rule == "welfare"],
+        jobs=[figure_row(item) for item in shown if item.kind.is_pinged],
+        jobs_apart=JOBS_APART if any(item.kind.is_pinged and not item.in_total for item in listed) else None,
+        welfare=[figure_row(item) for item in listed if item.kind.is_a_check_call],
         welfare_apart=WELFARE_APART,
         left_out=left_out,
     )

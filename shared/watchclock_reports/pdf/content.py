@@ -6,10 +6,10 @@ text and the looks. To add a section, add a field here and a function that `temp
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.sent_reports import Latecomers
+from watchclock_reports.remarks import has_compliance, has_lapses
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.sent_reports.messages import Latecomers
 
-from ..remarks import has_compliance, has_lapses
 from .activity import Daily, EntryRow, LateReasonRow, daily_of, entries_of, late_reasons_of, printed_entries
 from .checkpoints import Checkpoints, checkpoints_of
 from .guards import Guards, guards_of

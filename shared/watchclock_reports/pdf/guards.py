@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.doings import Action, VisitView
-from watchclock_shared.messages.guard_report import ChangedVerdict, GuardRound
-from watchclock_shared.messages.report import Report
-from watchclock_shared.text.labels import ROUND_WORDS
+from watchclock_reports import guard_words as said
+from watchclock_reports.words import checkpoint_names, from_to, isolated, stamp, when
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardRound
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.rounds.words import ROUND_WORDS
 
-from .. import guard_words as said
-from ..words import checkpoint_names, from_to, isolated, stamp, when
 from .lists import Listing, latest_rows
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from watchclock_shared.messages.report import Day, Report
-
-from ..words import HOUR_WORDS, HourClass, hour_class
+from watchclock_reports.words import HOUR_WORDS, HourClass, hour_class
+from watchclock_shared.features.reports.messages import Day, Report
 
 MOST_DAYS = 732
 

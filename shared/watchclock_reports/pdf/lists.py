@@ -6,17 +6,9 @@ from datetime import tzinfo
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.evidence import Lapse, Mute
-from watchclock_shared.messages.report import Outage, Report
-from watchclock_shared.messages.views import Alert
-from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
-from watchclock_shared.text.times import say_duration
-from watchclock_shared.text.withdrawals import say_withdrawal
-from watchclock_shared.vocabulary import Verdict
-
-from .. import remarks
-from ..reason_words import on_duty, reasons
-from ..words import (
+from watchclock_reports import remarks
+from watchclock_reports.reason_words import on_duty, reasons
+from watchclock_reports.words import (
     DASH,
     blinded,
     checkpoint_names,
@@ -27,7 +19,15 @@ from ..words import (
     route_names,
     stamp,
 )
-from ..worst import worst_lapses
+from watchclock_reports.worst import worst_lapses
+from watchclock_shared.features.alerts.words import say_withdrawal
+from watchclock_shared.features.history.messages import Outage
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
+from watchclock_shared.text.times import say_duration
+from watchclock_shared.vocabulary import Verdict
 
 Item = TypeVar("Item")
 Row = TypeVar("Row")

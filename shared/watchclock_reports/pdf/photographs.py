@@ -6,11 +6,11 @@ from math import sqrt
 
 from PIL import Image
 
+from watchclock_reports.asking import Ask
 from watchclock_shared.codes import without_codes
-from watchclock_shared.messages.activity import ReleasedEntry
-from watchclock_shared.messages.book import AskEntryPhoto
+from watchclock_shared.features.book.messages import AskEntryPhoto
+from watchclock_shared.features.reports.messages import ReleasedEntry
 
-from ..asking import Ask
 from .activity import pictured_entries
 
 BYTES_FOR_ALL = 6_500_000

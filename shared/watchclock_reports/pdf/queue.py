@@ -9,11 +9,11 @@ import threading
 from concurrent.futures import Future
 from functools import partial
 
+from watchclock_reports.asking import Ask
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.report import Report
+from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.runtime.jobs import fulfil
 
-from ..asking import Ask
 from .render import render_pdf
 
 MOST_ORDERS = 4  # the one being made, and those that wait for it

@@ -7,12 +7,12 @@ import sys
 from dataclasses import is_dataclass
 from pathlib import Path
 
+from watchclock_reports.asking import Ask
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.sent_reports import Latecomers
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.sent_reports.messages import Latecomers
 from watchclock_shared.time.durations import SECOND
 
-from ..asking import Ask
 from .activity import printed_entries
 from .content import content_of
 from .legible import legible

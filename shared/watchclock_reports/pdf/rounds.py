@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.round_report import Grid, GridRound, RouteFigures
-from watchclock_shared.messages.rounds import Round, RoundVerdict
-from watchclock_shared.text.labels import ROUND_WORDS
+from watchclock_reports import round_words
+from watchclock_reports.reason_words import on_duty, reasons
+from watchclock_reports.round_evidence import round_evidence
+from watchclock_reports.round_words import CellClass
+from watchclock_reports.words import from_to, isolated
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.reports.rounds import Grid, GridRound, RouteFigures
+from watchclock_shared.features.rounds.messages import Round, RoundVerdict
+from watchclock_shared.features.rounds.words import ROUND_WORDS
 
-from .. import round_words
-from ..reason_words import on_duty, reasons
-from ..round_evidence import round_evidence
-from ..round_words import CellClass
-from ..words import from_to, isolated
 from .lists import Listing
 
 MOST_COLUMNS = 50

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.report import Report
+from watchclock_reports.compliance import formula, working
+from watchclock_reports.guard_words import chosen_guard
+from watchclock_reports.remarks import BY_THRESHOLD, NOT_BEGUN, has_begun, remarks
+from watchclock_reports.words import isolated, period, route_names, stamp
+from watchclock_shared.features.reports.messages import Report
 
-from ..compliance import formula, working
-from ..guard_words import chosen_guard
-from ..remarks import BY_THRESHOLD, NOT_BEGUN, has_begun, remarks
-from ..words import isolated, period, route_names, stamp
 from .checkpoints import FigureRow, figure_row
 
 

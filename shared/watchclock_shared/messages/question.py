@@ -1,9 +1,15 @@
-"""The base of every message that expects an answer."""
+"""The bases of messages that expect an answer: questions, pages of a list, and commands."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast, get_args
 
+from watchclock_shared.vocabulary import Role
+
 A = TypeVar("A")
+
+T = TypeVar("T")
+
+LONGEST_PAGE = 1000
 
 
 class Question(Generic[A]):
@@ -18,3 +24,28 @@ class Question(Generic[A]):
 class Paging:
     limit: int = 100
     cursor: str | None = None
+
+
+@dataclass
+class Done:
+    """The timer has committed it. `head` is the number of the feed's last entry at that moment."""
+
+    head: int
+
+
+@dataclass(kw_only=True)
+class Command(Question[Done]):
+    """Something that a person asks the timer to do. `id` is the same when it is sent again."""
+
+    id: str
+    author: str  # the name at that moment, which is what the record shows
+    author_id: str | None = None  # "person:...", "key:..." or "target:...", which outlasts the name
+    role: Role
+
+
+@dataclass(slots=True)
+class Page(Generic[T]):
+    """Part of a list. Pass `next` as `cursor` for the rest."""
+
+    items: list[T]
+    next: str | None = None

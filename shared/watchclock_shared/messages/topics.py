@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..vocabulary import Service
-from .views import Change
+from watchclock_shared.vocabulary import Service
+
+from .alerts import Change
 
 Thing = Literal["checkpoints", "routes", "devices", "alerts"]
 

@@ -1,16 +1,18 @@
 """Entries of a site file that are allowed, but are unlikely to do what was meant."""
 
 import difflib
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..traits import Rule
-from ..vendor_kinds import kinds_now
-from ..vocabulary import KINDS
-from .model import Checkpoint, Device, Site
+from watchclock_shared.features import Rule
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import NUMBERED_SOURCES, Device, never_sent
+from watchclock_shared.features.devices.vendor_kinds import kinds_now
+from watchclock_shared.features.phones.tags import why_labels_cannot_be_printed
+from watchclock_shared.vocabulary import KINDS
 
-_NUMBERED_SOURCES = {"hikvision", "dahua", "uniview", "aibox", "vigi", "reolink"}
+from .model import Site
+
 _SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a person from other motion
 
 
@@ -43,17 +45,9 @@ def cautions(site: Site) -> Iterator[Caution]:
     yield from _brands_own_names(site)
 
 
-def never_sent(device: Device, sources: Sequence[str]) -> str | None:
-    """Why the device can never send any of these sources, or None if it can."""
-    numbered = any(re.fullmatch(r"main|(input|channel):.+", name) for name in sources)
-    if device.format in _NUMBERED_SOURCES and not numbered:
-        return f'a {device.format} device calls its sources "input:N", "channel:N" or "main"'
-    return None
-
-
 def _guards_calls_unheard(site: Site) -> Iterator[Caution]:
     in_use: list[Rule] = ["panic"] if site.uses_phones else []
-    if any(point.rule == "welfare" for point in site.checkpoints):
+    if any(point.kind.is_a_check_call for point in site.checkpoints):
         in_use.append("welfare")
     for rule in in_use:
         if site.targets and not any(target.takes(rule, "critical") for target in site.targets):
@@ -69,7 +63,7 @@ def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[Cauti
     unsent = {"input", "access"}  # a camera's channel sends what it sees, and neither of these is seen
     if device.format in _SEE_NO_PERSON:
         unsent.add("person")
-    on_channel = device.format in _NUMBERED_SOURCES and point.sources[0].startswith("channel:")
+    on_channel = device.format in NUMBERED_SOURCES and point.sources[0].startswith("channel:")
     if why := never_sent(device, point.sources):
         yield _about(point, f"can never be visited: {why}. Set its source to one of those.")
     elif on_channel and set(point.listens_to) <= unsent:
@@ -130,3 +124,24 @@ def _about_kind(kind: str, words: str, site: Site) -> Caution:
         if kind in (point.kinds or []):
             return Caution(for_file=words, for_page=words, table="checkpoint", entry_id=point.id)
     return Caution(for_file=words, for_page=words, table="alarm")
+
+
+def warnings(site: Site) -> Iterator[str]:
+    if not site.targets:
+        yield "There is no [[notify]] target, so alerts reach the screen but no phone."
+    elif not site.settings.url:
+        yield "[site] has no url, so pushes carry no link to acknowledge them with."
+    if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
+        yield f"Labels cannot be printed: {obstacle}. Set url to this computer's address on the network."
+    if not site.settings.deadman:
+        yield "[site] has no deadman, so nothing off site will notice if this computer dies."
+    yield from (caution.for_file for caution in cautions(site))
+    # Last, since a large site may have hundreds of these, and they would bury the others.
+    for device in site.devices:
+        if not device.supervised:
+            is_on_a_route = any(point.id in site.routes_through for point in site.checkpoints_on[device.id])
+            unproven = "lapses and skipped rounds" if is_on_a_route else "lapses"
+            yield (
+                f'Device "{device.id}" is unsupervised: with no heartbeat or probe, a cut cable looks like '
+                f'a missed patrol, so its {unproven} read "cannot tell".'
+            )

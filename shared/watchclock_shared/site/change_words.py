@@ -13,12 +13,15 @@ from zoneinfo import ZoneInfo
 from pydantic import PlainValidator
 from pydantic.fields import FieldInfo
 
-from ..messages.rounds import route_key
-from ..time.durations import HOUR, MINUTE, spell_duration
-from ..time.duty import Duty
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.devices.mqtt import Broker
+from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.time.durations import HOUR, MINUTE, spell_duration
+from watchclock_shared.time.duty import Duty
+
 from .differences import Difference, differences
-from .model import Alarm, Entry, Site, Table
-from .mqtt import Broker
+from .model import Site
+from .tables import Entry, Table
 
 MOST_LINES = 40
 _LISTED_IN_FULL = 20

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 
-from .model import Entry, Site, Table
+from .model import Site
+from .tables import Entry, Table
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from .model import Checkpoint, Device, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+
+from .model import Site
 
 STARTER_ID = "my-site"
 """A new site's id is this, and some random letters that make it its own."""

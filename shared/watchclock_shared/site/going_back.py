@@ -7,13 +7,14 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from ..storage.files import sync_folder
-from ..storage.rewriting import ChangedMeanwhile, rewrite
+from watchclock_shared.features.devices.mqtt import Broker
+from watchclock_shared.storage.files import sync_folder
+from watchclock_shared.storage.rewriting import ChangedMeanwhile, rewrite
+
 from .differences import differences
 from .draft import Draft
 from .load import parse_site
 from .model import Site
-from .mqtt import Broker
 from .versions import Author, SiteVersions
 
 

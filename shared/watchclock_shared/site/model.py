@@ -1,69 +1,38 @@
-"""The site file's shape and defaults. Checks that span entries are in `checks.py`."""
+"""A whole site file, and the tables that belong to no one feature. `checks.py` has what spans entries."""
 
 import re
 from datetime import date, datetime
 from functools import cached_property
-from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
-    IPvAnyAddress,
     PlainValidator,
-    model_validator,
 )
 
-from ..time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
-from ..time.duty import Duty, time_of_day
-from ..time.timetable import ALL_DAY, Timetable
-from ..traits import Rule
-from ..vocabulary import SEVERITIES, CheckpointRule, Format, Role, Severity, fold, kind_named
-from .mqtt import Broker, Subscription, check_topic, parse_broker, subscription_for
+from watchclock_shared.features import Rule, SiteKeys
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import PROBE_EVERY, Device
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.time.durations import DAY, MINUTE
+from watchclock_shared.time.duty import Duty
+from watchclock_shared.time.timetable import Timetable
+from watchclock_shared.vocabulary import SEVERITIES, Role, Severity, fold
 
-PROBE_EVERY = 10 * SECOND
-"""How often ingest tries a device's `probe`, or makes a round trip to its MQTT broker."""
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _id(value: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", value):
-        raise ValueError(f'"{value}" is not an id; use up to 64 lower-case letters, digits and hyphens')
-    return value
-
-
-def _token(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9._~-]{8,128}", value):
-        raise ValueError("a token is 8 to 128 letters, digits or hyphens; 16 random ones suit every camera")
-    return value
-
-
-def _tag(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{8,128}", value):
-        raise ValueError("a tag is 8 to 128 letters, digits or hyphens; use 16 random ones")
-    return value
-
-
-def _duration(value: object) -> int:
-    duration = parse_duration(str(value))
-    if duration < SECOND:
-        raise ValueError('must be at least "1s"')
-    return duration
-
-
-def _duration_or_none_at_all(value: object) -> int:
-    return parse_duration(str(value))
+from .tables import (
+    Destination,
+    Duration,
+    Entry,
+    Listed,
+    Lowered,
+    Table,
+    Token,
+    WebAddress,
+)
 
 
 def _date(value: object) -> date:
@@ -89,231 +58,24 @@ def _zone(value: object) -> ZoneInfo:
     raise ValueError(f'"{name}" is not a time zone; use a name like "Asia/Singapore" or "Europe/London"')
 
 
-def _duty(value: object) -> Duty:
-    lines = _listed(value)
-    if not isinstance(lines, list) or not lines:
-        raise ValueError('list at least one window, like ["mon-fri 22:00-06:00"], or leave duty out')
-    return Duty.parse(tuple(map(str, lines)))
-
-
-def _web_address(value: str) -> str:
-    try:
-        parts = urlsplit(value)
-    except ValueError:  # its words may quote the address's login
-        raise ValueError("must be a web address; percent-encode any odd character in it") from None
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must be a web address that starts with http:// or https://")
-    return value
-
-
-def _host_and_port(value: object) -> tuple[str, int]:
-    found = re.fullmatch(
-        r"(?:(?P<name>[\w.-]+)|\[(?P<ipv6>[0-9a-fA-F:]+)\]):(?P<port>\d{1,5})", str(value).strip()
-    )
-    if not found or not 0 < int(found["port"]) < 65536:
-        raise ValueError(f'"{value}" is not a host and port; write it like "192.0.2.10:80"')
-    return found["name"] or found["ipv6"], int(found["port"])
-
-
-def _expression(value: str) -> str:
-    import jmespath
-
-    try:
-        jmespath.compile(value)
-    except jmespath.exceptions.JMESPathError:
-        raise ValueError(f'"{value}" is not a JMESPath; write it like "alarm.camera"') from None
-    return value
-
-
-Lowered = BeforeValidator(_lower)
-Listed = BeforeValidator(_listed)
-Id = Annotated[str, Lowered, AfterValidator(_id)]
-Token = Annotated[str, AfterValidator(_token)]
-Duration = Annotated[int, PlainValidator(_duration)]
-DutyHours = Annotated[Duty, PlainValidator(_duty)]
-Text = Annotated[str, Field(min_length=1, max_length=200)]
-Kind = Annotated[Text, AfterValidator(kind_named)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
-Expression = Annotated[str, AfterValidator(_expression)]
-
-
-class Table(BaseModel):
-    """Any table of the site file. An unknown key is a mistake, since it may be a misspelt one."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _keys_in_any_case(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
-            return values
-        lowered = {key.lower(): value for key, value in values.items()}
-        if len(lowered) < len(values):
-            raise ValueError("a key appears twice, in different letter case; keep one spelling")
-        return lowered
-
-
-class Entry(Table):
-    """A table with an id, by which other tables, topics and stored records refer to it."""
-
-    id: Id
-    name: Text | None = None
-
-    @property
-    def label(self) -> str:
-        return self.name or self.id
-
-
-class Settings(Entry):
-    """`[site]`: what holds for the whole installation."""
+class _Whereabouts(Entry):
+    """The first keys of `[site]`. Those of features are listed after them."""
 
     timezone: Annotated[ZoneInfo, PlainValidator(_zone)]
     url: WebAddress | None = None
     deadman: WebAddress | None = Field(None, repr=False)
-    shifts: list[Annotated[int, PlainValidator(lambda value: time_of_day(str(value)) % DAY)]] = Field(
-        [6 * HOUR, 18 * HOUR], min_length=1
-    )
-    staffed: DutyHours | None = None
-    holidays: Annotated[list[Annotated[date, PlainValidator(_date)]], Field(max_length=1000)] = []
+
+
+class Settings(SiteKeys, _Whereabouts):
+    """`[site]`: what holds for the whole installation."""
+
+    holidays: Annotated[list[Annotated[date, PlainValidator(_date)]], Field(max_length=1000)] = Field([])
     home_assistant: bool = False
     keep_history: Duration = 400 * DAY
     keep_events: Duration = 30 * DAY
     keep_pictures: Duration = 30 * DAY
     picture_megabytes: int = Field(2000, ge=0)
     keep_backups: int = Field(7, ge=0)
-
-
-class Mapping(Table):
-    """Where the `mapped` format finds each field of an event."""
-
-    events: Expression | None = None
-    source: Expression | None = None
-    kind: Expression
-    time: Expression | None = None
-    id: Expression | None = None
-    active: Expression | None = None
-    picture: Expression | None = None
-    by: Expression | None = None
-    badge: Expression | None = None
-    kinds: dict[str, Kind] = {}
-    reply: str | None = None
-
-
-class Device(Entry):
-    """`[[device]]`: a box or a camera that sends us events, or publishes them on an MQTT broker."""
-
-    token: Token | None = Field(None, repr=False)
-    format: Annotated[Format, Lowered] = "native"
-    heartbeat: Duration | None = None
-    probe: Annotated[tuple[str, int], PlainValidator(_host_and_port)] | None = None
-    silent_after: Duration | None = None
-    address: IPvAnyAddress | None = None
-    map: Mapping | None = None
-    mqtt: Annotated[Broker, PlainValidator(parse_broker)] | None = None
-    topic: Annotated[Text, AfterValidator(check_topic)] | None = None
-
-    @property
-    def supervised(self) -> bool:
-        return bool(self.heartbeat or self.probe or self.mqtt)
-
-    @property
-    def subscription(self) -> Subscription:
-        """What ingest subscribes to, if the device has `mqtt`."""
-        return subscription_for(self.format, self.topic)
-
-
-class Checkpoint(Entry):
-    """`[[checkpoint]]`: a place or a job that must be heard from in each `threshold`, or on each round."""
-
-    rule: Annotated[CheckpointRule, Lowered] = "patrol"
-    area: Text | None = None
-    device: Id | None = None
-    source: Text | None = None
-    kinds: Annotated[list[Kind], Listed, Field(min_length=1)] | None = None
-    threshold: Duration | None = None
-    severity: Annotated[Severity, Lowered] | None = None
-    duty: DutyHours = Duty()
-    covered_by: Annotated[list[Id], Listed] = []
-    break_: Duration | None = Field(None, alias="break")
-    token: Token | None = Field(None, repr=False)
-    tag: Annotated[str, AfterValidator(_tag)] | None = Field(None, repr=False)
-
-    @property
-    def takes_phones(self) -> bool:
-        return self.tag is not None or self.rule == "welfare"
-
-    @property
-    def sources(self) -> tuple[str, ...]:
-        names = [self.source] if self.source else [self.id, self.label]
-        return tuple(dict.fromkeys(map(fold, names)))
-
-    @property
-    def listens_to(self) -> list[str]:
-        if self.kinds:
-            return self.kinds
-        if self.rule == "post":
-            return ["input", "access", "person"]
-        return ["input", "access"]
-
-
-class Route(Entry):
-    """`[[route]]`: checkpoints that must all be visited in each round of its timetable."""
-
-    checkpoints: Annotated[list[Id], Listed, Field(min_length=1, max_length=1000)]
-    duty: DutyHours = Duty()
-    every: Duration | None = None
-    times: int | None = Field(None, ge=1, le=1000)
-    within: Duration | None = None
-    early: Annotated[int, PlainValidator(_duration_or_none_at_all)] | None = None
-    apart: Duration | None = None
-    shortest: Duration | None = None
-    in_order: bool = False
-    severity: Annotated[Severity, Lowered] | None = None
-
-    @property
-    def duty_lines(self) -> tuple[str, ...]:
-        return self.duty.lines or ALL_DAY
-
-    @cached_property
-    def longest_quiet(self) -> int:
-        """How much duty can pass with no visit at a point, if just one round is skipped."""
-        duty = Duty.parse(self.duty_lines)
-        window = max(end - start for start, end in [*duty.weekly, *duty.on_holidays])
-        between = min(self.every or window, window)
-        return 2 * between + min(self.within or between, between)
-
-
-class Alarm(Table):
-    """`[[alarm]]`: what a kind of event raises. The first one that matches an event decides."""
-
-    kind: Kind
-    device: Id | None = None
-    source: Text | None = None
-    duty: DutyHours = Duty()
-    title: Text | None = None
-    severity: Annotated[Severity | Literal["off"], Lowered] | None = None
-    merge: Duration | None = None
-
-
-class Watcher(Entry):
-    """`[[watcher]]`: a script that reports every problem that it sees now."""
-
-    token: Token | None = Field(None, repr=False)
-    silent_after: Duration = 25 * HOUR
-
-
-class Destination(Entry):
-    """Somewhere that the notifier sends to. Its Apprise `url` is a secret."""
-
-    url: str = Field(min_length=1, repr=False)
-
-
-class ScheduledReport(Destination):
-    """`[[report]]`: who is sent the patrol report, and how often."""
-
-    every: Annotated[Literal["shift", "day", "week", "month"], Lowered]
 
 
 class Target(Destination):
@@ -432,7 +194,7 @@ class Site(Table):
 
     @cached_property
     def token_holders(self) -> list[Device | Checkpoint | Watcher | Key]:
-        jobs = [checkpoint for checkpoint in self.checkpoints if checkpoint.rule == "job"]
+        jobs = [checkpoint for checkpoint in self.checkpoints if checkpoint.kind.is_pinged]
         over_http = [device for device in self.devices if not device.mqtt]
         return [*over_http, *jobs, *self.watchers, *self.keys]
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .mistakes import Mistake, SiteMistakes
-from .model import Destination, Site
+from .model import Site
+from .tables import Destination
 
 UrlMistakes = Callable[[Sequence[Destination]], Sequence[str | None]]
 """For each one, what is wrong with its url. Only the notifier's code can tell, so it is handed in."""

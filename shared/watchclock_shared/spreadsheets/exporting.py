@@ -1,6 +1,8 @@
 """A site's checkpoints as rows of text, with no tag and no token."""
 
-from ..site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.model import Site
+
 from .cell_text import Secrets, one_line, trimmed
 from .csv_files import write_csv
 from .header import EXPORTED

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..site.examples import ids_taken
-from ..site.ids import id_from_name
-from ..site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.examples import ids_taken
+from watchclock_shared.site.ids import id_from_name
+from watchclock_shared.site.model import Site
+
 from .cell_text import Secrets
 from .values import name_key, some
 

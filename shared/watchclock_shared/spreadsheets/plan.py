@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..site.draft import Draft
-from ..site.model import Checkpoint
-from ..time.durations import HOUR
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.draft import Draft
+from watchclock_shared.time.durations import HOUR
+
 from .values import Value
 
 USUAL_THRESHOLD = HOUR

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..site.checks import warnings
-from ..site.examples import untouched_points
-from ..site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.cautions import warnings
+from watchclock_shared.site.examples import untouched_points
+from watchclock_shared.site.model import Site
+
 from .cell_text import Secrets, one_line
 from .exporting import as_text
 from .header import SECRET

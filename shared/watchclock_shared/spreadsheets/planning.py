@@ -2,11 +2,15 @@
 
 import string
 
-from ..errors import Refusal
-from ..site.model import Checkpoint, Entry, Site
-from ..site.tags import new_tag
-from ..site.tokens import new_token
-from ..vocabulary import fold
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.phones.tags import new_tag
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Entry
+from watchclock_shared.site.tokens import new_token
+from watchclock_shared.vocabulary import fold
+
 from .cell_text import Secrets, one_line
 from .exporting import exported_cells
 from .header import KEYS, SECRET
@@ -148,10 +152,10 @@ class _Planner:
         if "name" in values and not str(values["name"]).strip(string.punctuation + " "):
             text = "it is only punctuation, like a ruled line; give the checkpoint a name, or delete the row"
             self._faults.append(Fault(change.row, "name", text))
-        rule = values.get("rule", "patrol")
-        if rule == "job":
+        kind = CHECKPOINT_KINDS.get(str(values.get("rule")), CHECKPOINT_KINDS["patrol"])
+        if kind.is_pinged:
             values.setdefault("token", new_token())
-        if rule in ("job", "welfare"):
+        if not kind.is_a_place:
             return  # no one threshold suits a nightly backup and a lone worker, so the row must say
         if not cells.keys() & {"threshold", "route"}:
             change.takes_default = True

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from ..complaints import complaint_about, our_message
-from ..site.checks import mistakes
-from ..site.mistakes import Mistake
-from ..site.model import Checkpoint, Route, Site
+from watchclock_shared.complaints import complaint_about, our_message
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.site.checks import mistakes
+from watchclock_shared.site.mistakes import Mistake
+from watchclock_shared.site.model import Site
+
 from .plan import Change
 
 _MOST_ON_A_ROUTE = 1000
@@ -71,7 +74,7 @@ def _joined(route: Route, changes: Sequence[Change]) -> Route:
 
 def _route_faults(changes: Sequence[Change], after: Site) -> Iterator[Fault]:
     for change in changes:
-        is_a_place = after.checkpoint[change.id].rule not in ("job", "welfare")
+        is_a_place = after.checkpoint[change.id].kind.is_a_place
         if change.id in after.routes_through and not is_a_place:
             key = "route" if change.routes else "rule"
             yield Fault(

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from datetime import timedelta
 
-from ..site.model import Entry
-from ..time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration, spell_duration
-from ..vocabulary import fold
+from watchclock_shared.site.tables import Entry
+from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration, spell_duration
+from watchclock_shared.vocabulary import fold
+
 from .cell_text import one_line
 from .sheet import Cell, Unreadable
 

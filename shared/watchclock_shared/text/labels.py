@@ -1,8 +1,6 @@
 """The words that people read for the fixed names in messages."""
 
-from ..messages.rounds import Flag, PointVerdict, RoundVerdict
-from ..messages.views import Reason
-from ..vocabulary import Cause, Verdict
+from watchclock_shared.vocabulary import Cause, Reason, Verdict
 
 CAUSE_WORDS: dict[Cause, str] = {
     "off": "Watchclock was off",
@@ -39,18 +37,7 @@ REASON_WORDS: dict[Reason, str] = {
     "signed_on": "someone signed on",
 }
 VERDICT_WORDS: dict[Verdict, str] = {"missed": "Missed", "unverified": "Cannot tell", "excused": "Excused"}
-ROUND_WORDS: dict[RoundVerdict | None, str] = {
-    "done": "Done",
-    "missed": "Missed",
-    "unverified": "Cannot tell",
-    "excused": "Excused",
-    None: "Open",
-}
-POINT_WORDS: dict[PointVerdict | None, str] = {
-    "visited": "Visited",
-    "missed": "Missed",
-    "unverified": "Cannot tell",
-    "excused": "Excused",
-    None: "Not yet",
-}
-FLAG_WORDS: dict[Flag, str] = {"late": "late", "too_fast": "too fast", "out_of_order": "out of order"}
+
+
+def say_causes(causes: tuple[Cause, ...]) -> str:
+    return ", ".join(CAUSE_WORDS[cause] for cause in causes)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import AlertGroup, Condition, GroupedAlert
+from watchclock_shared.features.watchers.records import AlertGroup, Condition, GroupedAlert
 from watchclock_shared.vocabulary import Severity
 
 from .conditions import LONGEST_DETAIL, LONGEST_KEY, LONGEST_TITLE, prose

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from watchclock_shared.vendor_kinds import ACCESS_DENIED, kinds_by_name
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED, kinds_by_name
 
 from . import dahua_plates
 from .bare import bare_is_sign_of_life

@@ -1,6 +1,6 @@
 """The codes of Hikvision's access terminals and door controllers: `majorEventType` and `subEventType`."""
 
-from watchclock_shared.vendor_kinds import ACCESS_DENIED
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 
 from .codes import Meaning
 

@@ -1,6 +1,6 @@
 """Whom a device says that an event was by."""
 
-from watchclock_shared.messages.people import LONGEST_BADGE, LONGEST_NAME
+from watchclock_shared.features.people.messages import LONGEST_BADGE, LONGEST_NAME
 
 from .fields import text
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.site import Mapping
 
 from .bare import bare_is_sign_of_life
 from .body import messages

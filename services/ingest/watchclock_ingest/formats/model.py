@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.site.model import Mapping
+from watchclock_shared.features.devices.site import Mapping
 
 from .memory import Memory
 

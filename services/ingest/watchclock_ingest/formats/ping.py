@@ -4,8 +4,8 @@ import re
 from urllib.parse import parse_qsl
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Outcome, Ping
-from watchclock_shared.site.model import Checkpoint
+from watchclock_shared.features.checkpoints.records import Outcome, Ping
+from watchclock_shared.features.checkpoints.site import Checkpoint
 
 _SIGNALS: dict[str, Outcome] = {"start": "start", "fail": "failure", "log": "log"}
 _EXIT_STATUS = re.compile(r"(?P<sign>[+-]?)(?:(?P<decimal>[0-9]+)|0x(?P<hexadecimal>[0-9a-f]+))")

@@ -1,6 +1,6 @@
 """Reolink's webhook, with its default content."""
 
-from watchclock_shared.vendor_kinds import kinds_by_name
+from watchclock_shared.features.devices.vendor_kinds import kinds_by_name
 
 from .bare import bare_is_sign_of_life
 from .body import messages

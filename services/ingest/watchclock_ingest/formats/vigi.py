@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from watchclock_shared.vendor_kinds import kinds_by_name
+from watchclock_shared.features.devices.vendor_kinds import kinds_by_name
 
 from .bare import bare_is_sign_of_life
 from .body import messages

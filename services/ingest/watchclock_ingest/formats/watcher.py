@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import AlertGroup, Condition
+from watchclock_shared.features.watchers.records import AlertGroup, Condition
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
 from .alertmanager import is_webhook, read_webhook

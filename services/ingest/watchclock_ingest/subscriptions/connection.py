@@ -14,7 +14,7 @@ import paho.mqtt.client as mqtt
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from watchclock_shared.site.mqtt import Broker
+from watchclock_shared.features.devices.mqtt import Broker
 from watchclock_shared.time.clock import running_time
 from watchclock_shared.time.durations import SECOND
 

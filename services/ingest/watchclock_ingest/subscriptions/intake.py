@@ -4,19 +4,19 @@ import logging
 from collections import deque
 from collections.abc import Callable
 
+from watchclock_ingest.formats.fields import text
+from watchclock_ingest.formats.model import Reading, Request, Sighting
+from watchclock_ingest.heard import heard_from, save_pictures
+from watchclock_ingest.limits import REQUESTS_A_MINUTE, RateLimit
+from watchclock_ingest.picture_store import PictureStore
+from watchclock_ingest.refusals import Refusals
+from watchclock_ingest.traffic import TrafficLog
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.devices.mqtt import ONLY_OVER_MQTT
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.messages.records import Record
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import Device
-from watchclock_shared.site.mqtt import ONLY_OVER_MQTT
 
-from ..formats.fields import text
-from ..formats.model import Reading, Request, Sighting
-from ..heard import heard_from, save_pictures
-from ..limits import REQUESTS_A_MINUTE, RateLimit
-from ..picture_store import PictureStore
-from ..refusals import Refusals
-from ..traffic import TrafficLog
 from .frigate import Frigate
 from .link import LinkState
 from .model import Lost, Message, News, Reader

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from watchclock_shared.messages.records import Link
+from watchclock_shared.features.devices.records import Link
 from watchclock_shared.time.clock import Clock
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import LinkTrouble

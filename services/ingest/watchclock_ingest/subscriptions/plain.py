@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from watchclock_shared.site.mqtt import has_wildcard
+from watchclock_ingest.formats import mapped, native
+from watchclock_ingest.formats.fields import text
+from watchclock_ingest.formats.model import Request
+from watchclock_shared.features.devices.mqtt import has_wildcard
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import fold
 
-from ..formats import mapped, native
-from ..formats.fields import text
-from ..formats.model import Request
 from .model import Message, News, Reader, refuse_if_too_large, remember, says_online
 
 _WILL_COMES_WITHIN = 90 * SECOND

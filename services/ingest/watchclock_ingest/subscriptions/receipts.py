@@ -3,10 +3,10 @@
 import threading
 from concurrent.futures import Future, wait
 
-from watchclock_shared.messages.records import Heard, Link, Record
+from watchclock_ingest.spool import Spool
+from watchclock_shared.features.devices.records import Heard, Link
+from watchclock_shared.messages.records import Record
 from watchclock_shared.runtime.host import Host
-
-from ..spool import Spool
 
 _SECONDS_BETWEEN_TRIES = 1
 

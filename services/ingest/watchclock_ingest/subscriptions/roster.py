@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from watchclock_ingest.picture_store import PictureStore
+from watchclock_ingest.spool import Spool
+from watchclock_ingest.traffic import TrafficLog
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import Job
-from watchclock_shared.site.model import Device, Site
-
-from ..picture_store import PictureStore
-from ..spool import Spool
-from ..traffic import TrafficLog
+from watchclock_shared.site.model import Site
 
 if TYPE_CHECKING:
     from .subscriber import Subscriber

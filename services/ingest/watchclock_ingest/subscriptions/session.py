@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from watchclock_shared.site.model import Device
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.storage.files import write_whole
 
 from .connection import new_client_id

@@ -4,13 +4,13 @@ import logging
 import threading
 from dataclasses import replace
 
+from watchclock_ingest.picture_store import PictureStore
+from watchclock_ingest.spool import STALL, Spool
+from watchclock_ingest.traffic import TrafficLog
+from watchclock_shared.features.devices.site import PROBE_EVERY, Device
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import PROBE_EVERY, Device
 from watchclock_shared.time.durations import SECOND
 
-from ..picture_store import PictureStore
-from ..spool import STALL, Spool
-from ..traffic import TrafficLog
 from .connection import Connection, end_session
 from .intake import Intake
 from .model import Lost, Message

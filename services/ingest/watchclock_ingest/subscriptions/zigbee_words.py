@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from watchclock_shared.vendor_kinds import ACCESS_DENIED
-
-from ..formats.codes import Meaning
-from ..formats.fields import text
+from watchclock_ingest.formats.codes import Meaning
+from watchclock_ingest.formats.fields import text
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 
 _YES = frozenset({"true", "on", "1"})
 _NO = frozenset({"false", "off", "0"})

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from concurrent import futures
 from typing import Any, TypeVar
 
+from watchclock_notifier.rules.report_text import covering_text
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.sent_reports import (
+from watchclock_shared.features.sent_reports.messages import (
     AskReportDraft,
     AskReportToSend,
     KeepReportDraft,
     NextReport,
     ReportDraft,
 )
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import ScheduledReport
 from watchclock_shared.time.durations import DAY
 
-from ..rules.report_text import covering_text
 from .sending import Mail
 
 A = TypeVar("A")

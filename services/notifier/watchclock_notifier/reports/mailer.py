@@ -7,18 +7,23 @@ from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 
+from watchclock_notifier.asker import Asker
+from watchclock_notifier.rules.pacing import Pace, after_failure
+from watchclock_notifier.store import Store
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.messages.sent_reports import AskNextReports, NextReport, ReportReceipt, SendTestReport
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.sent_reports.messages import (
+    AskNextReports,
+    NextReport,
+    ReportReceipt,
+    SendTestReport,
+)
+from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.messages.status import Beat, TargetStatus
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import ScheduledReport
 from watchclock_shared.time.durations import FOREVER, MINUTE
 
-from ..asker import Asker
-from ..rules.pacing import Pace, after_failure
-from ..store import Store
 from .errands import Errands, Wait
 from .receipts import Receipts
 from .sending import TEST_TIMEOUT_SECONDS, TIMEOUT_SECONDS, recipient_of, send_mail

@@ -2,13 +2,13 @@
 
 import logging
 
-from watchclock_shared.messages.commands import Done
-from watchclock_shared.messages.sent_reports import RecordSentReports, ReportReceipt
+from watchclock_notifier.asker import Asker
+from watchclock_shared.features.sent_reports.messages import RecordSentReports, ReportReceipt
+from watchclock_shared.messages.question import Done
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.files import write_whole
 
-from ..asker import Asker
 from .errands import signed
 
 FILENAME = "reports-sent.json"

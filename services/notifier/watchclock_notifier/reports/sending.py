@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from watchclock_shared.messages.commands import PushResult
-from watchclock_shared.site.model import ScheduledReport
-
-from .. import sender
-from ..rules.push_text import Push
-from ..rules.report_text import one_line
-from ..sending.plugins import is_mail, plugin_for
+from watchclock_notifier import sender
+from watchclock_notifier.rules.push_text import Push
+from watchclock_notifier.rules.report_text import one_line
+from watchclock_notifier.sending.plugins import is_mail, plugin_for
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.sent_reports.site import ScheduledReport
 
 TIMEOUT_SECONDS = 120  # a month of photographs, on a slow line
 TEST_TIMEOUT_SECONDS = 25  # someone is waiting on a page

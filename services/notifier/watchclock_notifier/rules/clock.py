@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.commands import Receipt
-from watchclock_shared.messages.facts import TimerDown
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.alerts.messages import Receipt
+from watchclock_shared.features.system.alerts import TimerDown
+from watchclock_shared.messages.alerts import Alert
 
 from .model import Delivery, Notice, is_own
 from .pacing import Pace

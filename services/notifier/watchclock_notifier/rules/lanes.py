@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 
 from .model import NEEDS_ATTENTION, PushKind
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 
 from .model import PushItem, is_own
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features import TRAITS, Rule
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import DAY
-from watchclock_shared.traits import TRAITS, Rule
 from watchclock_shared.vocabulary import Severity
 
 PushKind = Literal["first", "reminder", "clear", "withdrawal"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import MINUTE, SECOND
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from watchclock_shared.messages.openings import JUST_OPENED, Opening
+from watchclock_shared.features.rounds.messages import JUST_OPENED, Opening
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.times import say_duration, say_time, say_when
 

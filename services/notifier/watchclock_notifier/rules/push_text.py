@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from watchclock_shared.messages.facts import RoundMissed
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.messages.alerts import Alert, current_words
 from watchclock_shared.site.model import Site
-from watchclock_shared.text.alerts import current_words
 from watchclock_shared.text.labels import REASON_WORDS
 from watchclock_shared.text.times import say_time, say_when
-from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
 from .model import NEEDS_ATTENTION, PushItem, PushKind

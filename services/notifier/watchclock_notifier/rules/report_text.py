@@ -1,7 +1,7 @@
 """The words that go with a report's PDF."""
 
-from watchclock_shared.messages.sent_reports import NextReport
-from watchclock_shared.site.model import ScheduledReport
+from watchclock_shared.features.sent_reports.messages import NextReport
+from watchclock_shared.features.sent_reports.site import ScheduledReport
 
 
 def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.commands import PushResult, ReceiptOutcome
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.messages.alerts import Alert, ReceiptOutcome
 
 from .model import Notice, PushItem, PushKind, is_own
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.site.model import Target
 from watchclock_shared.vocabulary import SEVERITIES
 

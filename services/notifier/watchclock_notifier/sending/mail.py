@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from watchclock_shared.messages.commands import PushResult
+from watchclock_shared.features.alerts.messages import PushResult
 
 _LONGEST_QUOTE = 200
 _TOO_LARGE = 552

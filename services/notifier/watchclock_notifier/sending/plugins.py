@@ -4,9 +4,8 @@ import logging
 from typing import Any
 from urllib.parse import unquote
 
-from watchclock_shared.site.model import Destination
-
-from ..rules.push_text import Priority, Push
+from watchclock_notifier.rules.push_text import Priority, Push
+from watchclock_shared.site.tables import Destination
 
 _LEVELS: tuple[Priority, ...] = ("low", "info", "warning", "critical")
 # Each service's own words for those levels, in that order, where it has priorities at all.

@@ -1,15 +1,15 @@
 """Acknowledging alerts, adding notes and asking for reminders."""
 
-from watchclock_shared.messages.commands import Acknowledge, AcknowledgeAll, AddNote, Deed, Remind
-from watchclock_shared.messages.views import Alert
-from watchclock_shared.traits import TRAITS
+from watchclock_shared.features import TRAITS, Deed
+from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote, Remind
+from watchclock_shared.messages.alerts import Alert
+from watchclock_timer.alerts import carry_out, save
+from watchclock_timer.context import Context
+from watchclock_timer.monitors.registry import MONITORS
+from watchclock_timer.rules.acknowledging import acknowledged, with_note, with_reminders
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.store.alerts import alert_number
 
-from ..alerts import carry_out, save
-from ..context import Context
-from ..monitors.registry import MONITORS
-from ..rules.acknowledging import acknowledged, with_note, with_reminders
-from ..rules.decisions import Resolve
-from ..store.alerts import alert_number
 from .reasons import take_note_as_reason
 from .record import record
 

@@ -6,15 +6,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import NOTE, CloseEntry, Entry, ReleaseEntry, WithholdEntry, WriteEntry
-from watchclock_shared.messages.commands import Command, Deed
-from watchclock_shared.messages.rounds import route_of
-from watchclock_shared.traits import CHECKPOINT_RULES
+from watchclock_shared.features import CHECKPOINT_RULES, Deed
+from watchclock_shared.features.book.messages import (
+    NOTE,
+    CloseEntry,
+    Entry,
+    ReleaseEntry,
+    WithholdEntry,
+    WriteEntry,
+)
+from watchclock_shared.features.rounds.messages import route_of
+from watchclock_shared.messages.question import Command
+from watchclock_timer.context import Context
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules.book import is_repeat, opens_an_incident, when_it_happened
+from watchclock_timer.rules.places import place_named
 
-from ..context import Context
-from ..route_reader import RouteReader
-from ..rules.book import is_repeat, opens_an_incident, when_it_happened
-from ..rules.places import place_named
 from .base import Handlers
 from .record import record
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import SettleClock
+from watchclock_shared.features.engine.messages import SettleClock
+from watchclock_timer.context import Context
+from watchclock_timer.rules.computer_clock import open_question
 
-from ..context import Context
-from ..rules.computer_clock import open_question
 from .record import record
 
 

@@ -1,29 +1,43 @@
 """Which function obeys which command."""
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.commands import Command
+from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote, Remind
+from watchclock_shared.features.checkpoints.messages import (
+    ExcuseLapse,
+    MuteFor,
+    TakeBackExcuse,
+    TakeBreak,
+    Unmute,
+)
+from watchclock_shared.features.engine.messages import SettleClock
+from watchclock_shared.features.rounds.messages import (
+    ExcuseRound,
+    MuteRoute,
+    TakeBackRoundExcuse,
+    UnmuteRoute,
+)
+from watchclock_shared.messages.question import Command
+from watchclock_timer.context import Context
+from watchclock_timer.store.answered import Answer
 
-from ..context import Context
-from ..store.answered import Answer
 from . import alerts, book, clock, lapses, mutes, reasons, routes, sent_reports, shifts
 from .base import Handlers
 
 HANDLERS: Handlers = {
-    commands.Acknowledge: alerts.acknowledge,
-    commands.AcknowledgeAll: alerts.acknowledge_all,
-    commands.AddNote: alerts.add_note,
-    commands.Remind: alerts.remind,
-    commands.MuteFor: mutes.mute_for,
-    commands.TakeBreak: mutes.take_break,
-    commands.Unmute: mutes.unmute,
-    commands.ExcuseLapse: lapses.excuse,
-    commands.TakeBackExcuse: lapses.take_back_excuse,
-    commands.MuteRoute: routes.mute_route,
-    commands.UnmuteRoute: routes.unmute_route,
-    commands.ExcuseRound: routes.excuse_round,
-    commands.TakeBackRoundExcuse: routes.take_back_round_excuse,
-    commands.SettleClock: clock.settle_clock,
+    Acknowledge: alerts.acknowledge,
+    AcknowledgeAll: alerts.acknowledge_all,
+    AddNote: alerts.add_note,
+    Remind: alerts.remind,
+    MuteFor: mutes.mute_for,
+    TakeBreak: mutes.take_break,
+    Unmute: mutes.unmute,
+    ExcuseLapse: lapses.excuse,
+    TakeBackExcuse: lapses.take_back_excuse,
+    MuteRoute: routes.mute_route,
+    UnmuteRoute: routes.unmute_route,
+    ExcuseRound: routes.excuse_round,
+    TakeBackRoundExcuse: routes.take_back_round_excuse,
+    SettleClock: clock.settle_clock,
     **book.HANDLERS,
     **shifts.HANDLERS,
     **reasons.HANDLERS,

@@ -1,13 +1,15 @@
 """Excusing a lapse, and taking that back."""
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command, Deed, ExcuseLapse, TakeBackExcuse
+from watchclock_shared.features import Deed
+from watchclock_shared.features.checkpoints.messages import ExcuseLapse, TakeBackExcuse
 from watchclock_shared.messages.evidence import Excuse
+from watchclock_shared.messages.question import Command
+from watchclock_timer.context import Context
+from watchclock_timer.rules.excuses import TakingBack, is_new_excuse, needs_taking_back, with_excuses
+from watchclock_timer.rules.lapses import gap_of
+from watchclock_timer.store.lapses import StoredLapse
 
-from ..context import Context
-from ..rules.excuses import TakingBack, is_new_excuse, needs_taking_back, with_excuses
-from ..rules.lapses import gap_of
-from ..store.lapses import StoredLapse
 from .record import record
 
 

@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command, Deed, MuteFor, TakeBreak, Unmute
+from watchclock_shared.features import Deed
+from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak, Unmute
+from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.site.model import Checkpoint
+from watchclock_shared.messages.question import Command
+from watchclock_timer.alerts import save
+from watchclock_timer.context import Context
+from watchclock_timer.monitors.lapses import CHECKPOINTS, standing_alert
+from watchclock_timer.rules.double_taps import just_now, same_author
+from watchclock_timer.rules.mutes import break_end, check_may_end, ended, repeats, with_mute
 
-from ..alerts import save
-from ..context import Context
-from ..monitors.lapses import CHECKPOINTS, standing_alert
-from ..rules.double_taps import just_now, same_author
-from ..rules.mutes import break_end, check_may_end, ended, repeats, with_mute
 from .record import record
 
 

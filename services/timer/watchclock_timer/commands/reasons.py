@@ -1,21 +1,22 @@
 """Giving a reason for a lapse or a round, and keeping one from the client."""
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command, Deed
-from watchclock_shared.messages.facts import RoundMissed
-from watchclock_shared.messages.reasons import (
+from watchclock_shared.features import Deed
+from watchclock_shared.features.reasons.messages import (
     GiveLapseReason,
     GiveRoundReason,
     WithholdReason,
     note_is_a_reason,
 )
-from watchclock_shared.messages.rounds import route_key, route_of
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.features.rounds.messages import route_key, route_of
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.context import Context
+from watchclock_timer.rules import reasons as rules
+from watchclock_timer.rules.reasons import Subject
 
-from ..context import Context
-from ..rules import reasons as rules
-from ..rules.reasons import Subject
 from .base import Handlers
 from .lapses import find_lapse
 from .record import record

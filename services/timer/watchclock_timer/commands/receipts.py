@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Receipt
-
-from ..alerts import save, save_quietly
-from ..context import Context
-from ..rules.acknowledging import with_receipt
-from ..store.actions import StoredAction
-from ..store.answered import Answer
+from watchclock_shared.features.alerts.messages import Receipt
+from watchclock_timer.alerts import save, save_quietly
+from watchclock_timer.context import Context
+from watchclock_timer.rules.acknowledging import with_receipt
+from watchclock_timer.store.actions import StoredAction
+from watchclock_timer.store.answered import Answer
 
 
 def record_receipts(context: Context, receipts: Iterable[Receipt], now: int) -> None:

@@ -1,10 +1,10 @@
 """Puts what a person did into History."""
 
-from watchclock_shared.messages.commands import Command, Deed
-from watchclock_shared.messages.views import Alert
-
-from ..context import Context
-from ..store.actions import StoredAction
+from watchclock_shared.features import Deed
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.question import Command
+from watchclock_timer.context import Context
+from watchclock_timer.store.actions import StoredAction
 
 
 def record(

@@ -1,10 +1,9 @@
 """Keeps the web service's list of people, so that badges are still known while it is down."""
 
-from watchclock_shared.messages.people import SetRoster
+from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.vocabulary import fold
-
-from ..rules.people import KnownPerson
-from ..store.ledger import Ledger
+from watchclock_timer.rules.people import KnownPerson
+from watchclock_timer.store.ledger import Ledger
 
 
 def set_roster(ledger: Ledger, roster: SetRoster) -> None:

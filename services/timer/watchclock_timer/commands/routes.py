@@ -3,24 +3,26 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import (
-    Command,
-    Deed,
+from watchclock_shared.features import Deed
+from watchclock_shared.features.rounds.messages import (
     ExcuseRound,
     MuteRoute,
+    Round,
     TakeBackRoundExcuse,
     UnmuteRoute,
+    route_key,
+    route_of,
 )
 from watchclock_shared.messages.evidence import Excuse, Mute
-from watchclock_shared.messages.rounds import Round, route_key, route_of
+from watchclock_shared.messages.question import Command
+from watchclock_timer.alerts import save
+from watchclock_timer.context import Context
+from watchclock_timer.monitors.rounds import ROUTES
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules import round_excuses as rules
+from watchclock_timer.rules.excuses import TakingBack
+from watchclock_timer.rules.mutes import repeats
 
-from ..alerts import save
-from ..context import Context
-from ..monitors.rounds import ROUTES
-from ..route_reader import RouteReader
-from ..rules import round_excuses as rules
-from ..rules.excuses import TakingBack
-from ..rules.mutes import repeats
 from .record import record
 
 

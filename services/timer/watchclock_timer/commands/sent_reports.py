@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.sent_reports import KeepReportDraft, RecordSentReports
+from watchclock_shared.features.sent_reports.messages import KeepReportDraft, RecordSentReports
+from watchclock_timer.context import Context
+from watchclock_timer.rules.sent_reports import ReportState
 
-from ..context import Context
-from ..rules.sent_reports import ReportState
 from .base import Handlers
 
 

@@ -3,14 +3,20 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command
-from watchclock_shared.messages.shifts import AcceptedHandover, GuardShift, SignOff, SignOffOther, SignOn
+from watchclock_shared.features.shifts.messages import (
+    AcceptedHandover,
+    GuardShift,
+    SignOff,
+    SignOffOther,
+    SignOn,
+)
+from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import DAY
+from watchclock_timer.alerts import save
+from watchclock_timer.context import Context
+from watchclock_timer.monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
+from watchclock_timer.rules.shifts import is_back_for_another, taken_over
 
-from ..alerts import save
-from ..context import Context
-from ..monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
-from ..rules.shifts import is_back_for_another, taken_over
 from .base import Handlers
 from .record import record
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from watchclock_shared.messages.facts import AlarmReported
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.features.alarms.alerts import AlarmReported
+from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.records import Event
 from watchclock_shared.storage.pictures import picture_url
 from watchclock_shared.vocabulary import fold
+from watchclock_timer import alerts
+from watchclock_timer.rules import alarms as rules
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.rules.device_clocks import event_time
+from watchclock_timer.rules.pictures import picture_is_lost
 
-from .. import alerts
-from ..rules import alarms as rules
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Resolve
-from ..rules.device_clocks import event_time
-from ..rules.pictures import picture_is_lost
 from .base import Monitor
 
 ALARMS = "alarms"

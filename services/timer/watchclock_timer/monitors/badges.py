@@ -2,14 +2,14 @@
 
 import secrets
 
+from watchclock_shared.features.people.messages import SeenBadge
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.people import SeenBadge
-from watchclock_shared.messages.records import Event, Who
+from watchclock_shared.messages.records import Event
 from watchclock_shared.vocabulary import fold
-
-from ..context import Context
-from ..rules.people import known_by_name, tied_to, untied_holder
-from ..store.ledger import Ledger
+from watchclock_timer.context import Context
+from watchclock_timer.rules.people import known_by_name, tied_to, untied_holder
+from watchclock_timer.store.ledger import Ledger
 
 SEEN_BADGES_KEPT = 100
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from watchclock_shared.features import Rule
 from watchclock_shared.time.correction import ClockCorrection
-from watchclock_shared.traits import Rule
 from watchclock_timer import alerts
 from watchclock_timer.context import Context
 from watchclock_timer.rules.arrivals import Arrival

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from watchclock_shared.features.checkpoints.records import Ping
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.records import Downtime, Heard, Ping
+from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer import alerts
@@ -88,7 +90,7 @@ class Checkpoints(Monitor):
         if gap and not gap.is_lapse(context.now):
             self.wake(subject, gap.due + 1)
 
-        if schedule.latest.rule == "welfare":
+        if schedule.latest.kind.is_a_check_call:
             context.wake(WELFARE, subject)
         else:
             self._judge_alert(subject, self._situation(subject, schedule, gap))
@@ -149,7 +151,7 @@ class Checkpoints(Monitor):
         # Newer events have been heard before a stale one, so it can neither begin nor end an episode.
         lasts = can_last(new.event, where) and not is_stale
         # Someone who has collapsed at his post is still present there, so that answers no welfare check.
-        lasts = lasts and self.ledger.schedules[visited.checkpoint].latest.rule != "welfare"
+        lasts = lasts and not self.ledger.schedules[visited.checkpoint].latest.kind.is_a_check_call
         if lasts and new.event.active:
             presence.hear_arrival(self.context, visited, new.number, new.event, visit)
         elif lasts:

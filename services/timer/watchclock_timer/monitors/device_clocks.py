@@ -1,7 +1,7 @@
 """Devices whose clocks are wrong."""
 
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.records import Heard
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.rules.arrivals import Arrival
 from watchclock_timer.rules.decisions import Open, Resolve

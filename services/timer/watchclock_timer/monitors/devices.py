@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
+from watchclock_shared.features import Rule
+from watchclock_shared.features.devices.alerts import DeviceUnreadable
+from watchclock_shared.features.devices.records import Heard, Link, Probed, Unreadable
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.facts import DeviceUnreadable
-from watchclock_shared.messages.records import Heard, Link, Probed, Unreadable
-from watchclock_shared.traits import Rule
+from watchclock_timer import alerts
+from watchclock_timer.rules import devices as rules
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched
+from watchclock_timer.rules.site_terms import RETURN_WITHIN, DeviceTerms
+from watchclock_timer.rules.states import DeviceState
 
-from .. import alerts
-from ..rules import devices as rules
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Open, Resolve
-from ..rules.sight import WHOLE_SITE, Unwatched
-from ..rules.site_terms import RETURN_WITHIN, DeviceTerms
-from ..rules.states import DeviceState
 from .alarms import ALARMS
 from .base import EVERY_SUBJECT, Monitor
 from .checkpoints import Checkpoints

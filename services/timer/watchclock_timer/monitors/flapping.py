@@ -1,9 +1,6 @@
 """Alerts for faults that keep coming back."""
 
 from collections.abc import Iterable
-from typing import cast
-
-from watchclock_shared.traits import Rule
 
 from ..alerts import FLAPPING, flapping_subject
 from ..rules.decisions import Wait
@@ -21,7 +18,7 @@ class Flapping(Monitor):
 
     def judge(self, subject: str) -> None:
         rule, _, alert_subject = subject.partition(" ")
-        alert = self.ledger.alerts.standing(cast(Rule, rule)).get(alert_subject)
+        alert = self.ledger.alerts.standing(rule).get(alert_subject)
         if alert and alert.flapping:
             decision = ending(alert, self.context.now)
             self.carry_out(alert.rule, subject if isinstance(decision, Wait) else alert.subject, decision)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from watchclock_shared.messages.records import Downtime, Heard, Link, Unreadable
-from watchclock_shared.site.model import Device
+from watchclock_shared.features.devices.records import Heard, Link, Unreadable
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.messages.records import Downtime
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.sight import Unwatched
 
-from ..rules.arrivals import Arrival
-from ..rules.sight import Unwatched
 from .base import Monitor
 from .lapses import judge_source_again
 

@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
+from watchclock_shared.features import TRAITS
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Visit
-from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
-from watchclock_shared.traits import TRAITS
+from watchclock_shared.vocabulary import Reason
+from watchclock_timer import alerts
+from watchclock_timer.context import Context
+from watchclock_timer.rules import welfare
+from watchclock_timer.rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason, with_reason
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.rules.lapses import after_recount, is_long, make_lapse, outage_stands_for
+from watchclock_timer.rules.schedule import Gap, Schedule
 
-from .. import alerts
-from ..context import Context
-from ..rules import welfare
-from ..rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason, with_reason
-from ..rules.decisions import Resolve
-from ..rules.lapses import after_recount, is_long, make_lapse, outage_stands_for
-from ..rules.schedule import Gap, Schedule
 from .rounds import ROUTES
 
 CHECKPOINTS = "checkpoints"

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from watchclock_shared.features.devices.alerts import DeviceSilent
+from watchclock_shared.features.devices.records import Heard, Link
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.facts import DeviceSilent
-from watchclock_shared.messages.records import Heard, Link
 from watchclock_shared.vocabulary import fold
+from watchclock_timer import alerts
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.rules.devices import offline_since
+from watchclock_timer.rules.sight import Unwatched
+from watchclock_timer.rules.states import DeviceState
 
-from .. import alerts
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Open, Resolve
-from ..rules.devices import offline_since
-from ..rules.sight import Unwatched
-from ..rules.states import DeviceState
 from .base import Monitor
 from .lapses import judge_source_again
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from watchclock_shared.messages.facts import PanicPressed
-from watchclock_shared.messages.records import Panic
+from watchclock_shared.features.panic.alerts import PanicPressed
+from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.rules import panics as rules

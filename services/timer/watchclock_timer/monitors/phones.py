@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
+from watchclock_shared.features.phones.records import Scan, UnreadPhoto, WebState
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.records import Scan, UnreadPhoto, WebState
 from watchclock_shared.time.durations import FOREVER, SECOND
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.phones import web_down
+from watchclock_timer.rules.sight import PHONES, Unwatched, only_checkpoint
+from watchclock_timer.rules.visit_index import Visited
+from watchclock_timer.store.actions import StoredAction
 
-from ..rules.arrivals import Arrival
-from ..rules.phones import web_down
-from ..rules.sight import PHONES, Unwatched, only_checkpoint
-from ..rules.visit_index import Visited
-from ..store.actions import StoredAction
 from .base import Monitor
 from .lapses import judge_again_since
 from .rounds import ROUTES

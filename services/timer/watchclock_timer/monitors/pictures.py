@@ -1,14 +1,15 @@
 """Cameras that have lost their picture."""
 
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.records import Event, Heard
+from watchclock_shared.messages.records import Event
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules import pictures as rules
+from watchclock_timer.rules.alarms import alarm_subject, merge_for
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Resolve
+from watchclock_timer.rules.sight import Unwatched
 
-from ..rules import pictures as rules
-from ..rules.alarms import alarm_subject, merge_for
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Resolve
-from ..rules.sight import Unwatched
 from .base import Monitor
 from .lapses import CHECKPOINTS
 

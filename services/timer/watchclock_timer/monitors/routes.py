@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
-from watchclock_shared.messages.facts import RoundMissed
-from watchclock_shared.messages.rounds import route_key
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_timer import alerts

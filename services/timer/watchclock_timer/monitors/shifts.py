@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.context import Context

@@ -1,11 +1,11 @@
 """Where events come from."""
 
-from watchclock_shared.messages.records import Heard
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.sources import after_event
+from watchclock_timer.rules.states import SourceState
 
-from ..rules.arrivals import Arrival
-from ..rules.sources import after_event
-from ..rules.states import SourceState
 from .base import Monitor
 
 _MOST_UNMATCHED = 1000

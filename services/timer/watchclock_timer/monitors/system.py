@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.facts import SystemWasOff
+from watchclock_shared.features.system.alerts import SystemWasOff
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.rules import system as rules

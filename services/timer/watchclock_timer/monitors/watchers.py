@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from watchclock_shared.messages.records import WatcherReport, WatcherWebhook
+from watchclock_shared.features.watchers.records import WatcherReport, WatcherWebhook
+from watchclock_timer import alerts
+from watchclock_timer.rules import watchers as rules
+from watchclock_timer.rules import webhooks
+from watchclock_timer.rules.arrivals import Arrival
+from watchclock_timer.rules.decisions import Resolve, Wait
+from watchclock_timer.rules.site_terms import RETURN_WITHIN, WatcherTerms
+from watchclock_timer.rules.states import WatcherState
 
-from .. import alerts
-from ..rules import watchers as rules
-from ..rules import webhooks
-from ..rules.arrivals import Arrival
-from ..rules.decisions import Resolve, Wait
-from ..rules.site_terms import RETURN_WITHIN, WatcherTerms
-from ..rules.states import WatcherState
 from .base import Monitor
 
 

@@ -35,13 +35,13 @@ class Welfare(Monitor):
         context = self.context
         if vitals.ingest_overdue and context.now:
             for point in context.site.checkpoints:
-                if point.rule == "welfare":
+                if point.kind.is_a_check_call:
                     self._open_if_missed(point.id, vitals.now, heard_until=context.now)
 
     def _open_if_missed(self, name: str, at: int, heard_until: int) -> None:
         now = self.context.now
         schedule = self.ledger.schedules[name]
-        if schedule.latest.removed or schedule.latest.rule != "welfare":
+        if schedule.latest.removed or not schedule.latest.kind.is_a_check_call:
             return
         standing = self.ledger.alerts.standing("welfare").get(name)
         # A duty may have ended in the outage. After days off, only one that is still running matters.

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import cast
 
-from watchclock_shared.messages.views import EVENT_TYPE, Change
+from watchclock_shared.messages.alerts import EVENT_TYPE, Change
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.durations import SECOND
-
-from ..store.feed import FeedStore
+from watchclock_timer.store.feed import FeedStore
 
 _IN_FLIGHT = 200
 _RESEND_AFTER = 10 * SECOND

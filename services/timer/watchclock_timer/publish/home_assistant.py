@@ -4,8 +4,10 @@ import json
 from typing import Literal
 
 from watchclock_shared.bus.base import Packet
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.site.model import Checkpoint, Route, Site
+from watchclock_shared.site.model import Site
 
 from .sensors import CHECKPOINT_SENSORS, ROUTE_SENSORS, Sensor
 
@@ -94,7 +96,7 @@ def _suits(sensor: Sensor, entry: Checkpoint | Route) -> bool:
 
 def _needs_ingest(entry: Checkpoint | Route) -> bool:
     """A welfare check falls due even while ingest is down, and must not read "unavailable" then."""
-    return not (isinstance(entry, Checkpoint) and entry.rule == "welfare")
+    return not (isinstance(entry, Checkpoint) and entry.kind.is_a_check_call)
 
 
 def _template(expression: str) -> str:

@@ -7,19 +7,19 @@ from typing import cast, get_args
 
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.messages import CheckpointView
 from watchclock_shared.messages.topics import Thing
-from watchclock_shared.messages.views import CheckpointView
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import rfc3339
+from watchclock_timer.agenda import Agenda
+from watchclock_timer.queries import current, routes
+from watchclock_timer.queries.handlers import Look
+from watchclock_timer.queries.snapshot import Snapshot
+from watchclock_timer.rules.countdown import due_soon_from
 
-from ..agenda import Agenda
-from ..queries import current, routes
-from ..queries.handlers import Look
-from ..queries.snapshot import Snapshot
-from ..rules.countdown import due_soon_from
 from .home_assistant import HomeAssistant
 
 Key = tuple[Thing, str]

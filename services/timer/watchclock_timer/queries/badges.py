@@ -1,6 +1,6 @@
 """The badges that an admin may want to tie to someone."""
 
-from watchclock_shared.messages.people import AskSeenBadges, SeenBadge
+from watchclock_shared.features.people.messages import AskSeenBadges, SeenBadge
 
 from .snapshot import Snapshot
 

@@ -2,16 +2,16 @@
 
 from collections import Counter
 
-from watchclock_shared.messages.queries import AskBoard, AskCritical, AskMutes, Board, Critical, Strip
-from watchclock_shared.messages.rounds import mute_key
-from watchclock_shared.messages.route_cards import RouteCards
-from watchclock_shared.messages.views import CheckpointView
+from watchclock_shared.features.alerts.messages import AskCritical, Critical
+from watchclock_shared.features.checkpoints.messages import AskMutes, CheckpointView
+from watchclock_shared.features.rounds.messages import mute_key
+from watchclock_shared.features.wall.messages import AskBoard, Board, RouteCards, Strip
 from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import State
+from watchclock_timer.rules.sight import Evidence, spans_of
+from watchclock_timer.rules.walking import route_to_follow
 
-from ..rules.sight import Evidence, spans_of
-from ..rules.walking import route_to_follow
 from . import current
 from .narrowing import narrowed
 from .overview import overview
@@ -36,10 +36,10 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     routes = route_cards(snapshot, asked.routes)
     wanted = sorted(current.checkpoints(snapshot, asked.with_threshold), key=_walking_order)
     found_on_routes = current.checkpoints(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
-    points = [point for point in wanted if point.rule != "job"]
+    points = [point for point in wanted if not point.kind.is_pinged]
     checkpoint_count = len(points) + len(asked.only_on_routes)
     points += found_on_routes
-    jobs = [point for point in wanted if point.rule == "job"]
+    jobs = [point for point in wanted if point.kind.is_pinged]
     needs_overview = len(points) > ROWS_THAT_FIT and not (ask.area or ask.find or ask.route)
     rows = points[: ROWS_ABOVE_OVERVIEW if needs_overview else CHECKPOINTS_SHOWN]
 
@@ -93,14 +93,14 @@ def _walk_next(
 
 
 def _can_be_walked_to(point: CheckpointView) -> bool:
-    return point.rule == "patrol" and point.state in ("overdue", "due_soon", "ok")
+    return point.kind.is_walked_to and point.state in ("overdue", "due_soon", "ok")
 
 
 def _walking_order(point: CheckpointView) -> tuple[bool, int, bool, int, str]:
     # However large the site, someone who may be in danger has one of the first rows.
-    awaits_word = point.rule == "welfare" and point.state in ("overdue", "due_soon")
+    awaits_word = point.kind.is_a_check_call and point.state in ("overdue", "due_soon")
     # Nobody needs to walk to a post that is in order, however short its threshold.
-    needs_no_walk = point.state == "ok" and point.rule in ("post", "welfare")
+    needs_no_walk = point.state == "ok" and (point.kind.is_manned or point.kind.is_a_check_call)
     next_time = point.due_at or point.next_duty_at or point.quiet_since or 0
     return (not awaits_word, _MOST_PRESSING_FIRST.index(point.state), needs_no_walk, next_time, point.name)
 
@@ -117,7 +117,7 @@ def _strips(snapshot: Snapshot, names: list[str], span: Span) -> dict[str, Strip
         strips[name] = Strip(
             duty=schedule.on_duty(*span),
             visits=visits[name],
-            stays=ledger.visits.present_during(name, span) if schedule.latest.rule == "post" else [],
+            stays=ledger.visits.present_during(name, span) if schedule.latest.kind.is_manned else [],
             lapses=[],
             blind=merge(spans_of(sight.blind)),
             mutes=spans_of(sight.mutes),

@@ -4,10 +4,16 @@ from base64 import b64encode
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import AskEntries, AskEntry, AskEntryPhoto, AskEntryWritten, Entry
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.book.messages import (
+    AskEntries,
+    AskEntry,
+    AskEntryPhoto,
+    AskEntryWritten,
+    Entry,
+)
+from watchclock_shared.messages.question import Page
+from watchclock_timer.rules.places import place_named
 
-from ..rules.places import place_named
 from .base import Queries
 from .paging import cursor_number, page_of
 from .snapshot import Snapshot

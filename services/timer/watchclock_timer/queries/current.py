@@ -7,24 +7,32 @@ from functools import partial
 from statistics import median_low
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import queries as q
+from watchclock_shared.features import CHECKPOINT_RULES
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, AskMutes, CheckpointView
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
+from watchclock_shared.features.devices.messages import (
+    AskDevices,
+    AskPicturesInUse,
+    AskSources,
+    DeviceView,
+    PicturesInUse,
+    Source,
+)
+from watchclock_shared.features.rounds.messages import route_in
+from watchclock_shared.features.watchers.messages import AskWatchers, WatcherView
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.pictures import AskPicturesInUse, PicturesInUse
-from watchclock_shared.messages.rounds import route_in
-from watchclock_shared.messages.views import CheckpointView, DeviceView, Page, WatcherView
-from watchclock_shared.site.model import Checkpoint
-from watchclock_shared.text.visits import SENT_LATE_AFTER
+from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.traits import CHECKPOINT_RULES
 from watchclock_shared.vocabulary import BlindCause
+from watchclock_timer.rules import welfare
+from watchclock_timer.rules.countdown import due_at, state_of, state_with_no_threshold
+from watchclock_timer.rules.mutes import break_end
+from watchclock_timer.rules.retention import horizon
+from watchclock_timer.rules.schedule import Gap, Schedule
+from watchclock_timer.rules.sight import Evidence
+from watchclock_timer.rules.states import CheckpointState
 
-from ..rules import welfare
-from ..rules.countdown import due_at, state_of, state_with_no_threshold
-from ..rules.mutes import break_end
-from ..rules.retention import horizon
-from ..rules.schedule import Gap, Schedule
-from ..rules.sight import Evidence
-from ..rules.states import CheckpointState
 from .paging import page_of_ids
 from .snapshot import Snapshot
 
@@ -40,15 +48,15 @@ class _Point:
     gap: Gap | None
 
 
-def page_of_checkpoints(snapshot: Snapshot, ask: q.AskCheckpoints) -> Page[CheckpointView]:
+def page_of_checkpoints(snapshot: Snapshot, ask: AskCheckpoints) -> Page[CheckpointView]:
     return page_of_ids(snapshot.site.checkpoint, ask, partial(checkpoints, snapshot))
 
 
-def page_of_devices(snapshot: Snapshot, ask: q.AskDevices) -> Page[DeviceView]:
+def page_of_devices(snapshot: Snapshot, ask: AskDevices) -> Page[DeviceView]:
     return page_of_ids(snapshot.site.device, ask, partial(devices, snapshot))
 
 
-def page_of_watchers(snapshot: Snapshot, ask: q.AskWatchers) -> Page[WatcherView]:
+def page_of_watchers(snapshot: Snapshot, ask: AskWatchers) -> Page[WatcherView]:
     return page_of_ids(snapshot.site.watcher, ask, partial(watchers, snapshot))
 
 
@@ -62,7 +70,7 @@ def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointVi
             schedule = snapshot.schedules[name]
             # Terms that were set a moment ago are ahead of the time judged.
             now = max(snapshot.now, schedule.latest.since)
-            if schedule.latest.rule == "welfare" and not snapshot.listening:
+            if schedule.latest.kind.is_a_check_call and not snapshot.listening:
                 now = max(now, snapshot.clock_now)  # judged time stands still, and its countdown must not
             gap = schedule.running_gap(states[name].quiet_from, now)
             points.append(_Point(snapshot.site.checkpoint[name], schedule, states[name], now, gap))
@@ -82,7 +90,7 @@ def _checkpoint_view(
     gap = point.gap
     blind: BlindCause | None = None
     due = None
-    if settings.rule == "welfare":
+    if settings.kind.is_a_check_call:
         due = gap.due if gap else None
     elif gap:
         sight = evidence.sight(settings.id, point.schedule, gap.span(point.now))
@@ -92,7 +100,7 @@ def _checkpoint_view(
         sight = evidence.sight(settings.id, point.schedule, (point.now, point.now))
         blind = sight.blind_still if listening else "off"
     mute = point.state.mute_at(point.now)
-    if settings.rule == "welfare":
+    if settings.kind.is_a_check_call:
         state = welfare.state_of(gap, alerted=alert_id is not None, muted=mute is not None, now=point.now)
     elif settings.threshold:
         state = state_of(gap, due, alerted=alert_id is not None, muted=mute is not None, now=point.now)
@@ -128,7 +136,7 @@ def _received_late_at(state: CheckpointState) -> int | None:
     return state.last_seen + waited if state.last_seen and waited > SENT_LATE_AFTER else None
 
 
-def mutes(snapshot: Snapshot, ask: q.AskMutes) -> dict[str, Mute]:
+def mutes(snapshot: Snapshot, ask: AskMutes) -> dict[str, Mute]:
     states = snapshot.ledger.checkpoints.some(ask.checkpoints)
     in_force = {name: states[name].mute_at(snapshot.now) for name in ask.checkpoints if name in states}
     if routes := [name for name in ask.checkpoints if route_in(name)]:
@@ -185,9 +193,9 @@ def watchers(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
     ]
 
 
-def sources(snapshot: Snapshot, _ask: q.AskSources) -> list[q.Source]:
+def sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:
     return [
-        q.Source(
+        Source(
             device=state.device,
             source=state.source,
             kind=state.kind,

@@ -1,8 +1,8 @@
 """The numbered feed, as CloudEvents."""
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskFeed, AskStanding, Standing
-from watchclock_shared.messages.views import AlertEvent, Page
+from watchclock_shared.messages.alerts import AlertEvent, AskFeed, AskStanding, Standing
+from watchclock_shared.messages.question import Page
 
 from .snapshot import Snapshot
 

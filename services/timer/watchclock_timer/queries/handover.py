@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from watchclock_shared.messages.handover import AskHandover, Handover, Named, Some
-from watchclock_shared.messages.rounds import Round, route_in
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.handover.messages import AskHandover, Handover, Named, Some
+from watchclock_shared.features.rounds.messages import Round, route_in
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.rules.routes import LONGEST_WINDOW
+from watchclock_timer.rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
+from watchclock_timer.rules.staffing import would_be_unstaffed
 
-from ..rules.routes import LONGEST_WINDOW
-from ..rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
-from ..rules.staffing import would_be_unstaffed
 from . import current
 from .routes import counted_rounds, judged
 from .snapshot import Snapshot

@@ -1,31 +1,23 @@
 """Events, alerts, lapses and actions, a page at a time."""
 
-from typing import cast
-
-from watchclock_shared.messages.commands import Deed
-from watchclock_shared.messages.doings import Action
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.alerts.messages import Action, AskAlerts
+from watchclock_shared.features.alerts.words import say_deed
+from watchclock_shared.features.checkpoints.messages import AskLapses
+from watchclock_shared.features.history.messages import AskEvents, AskRawEvents, AskStory, EventView, Story
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.facts import RoundMissed
-from watchclock_shared.messages.queries import (
-    AskAlerts,
-    AskEvents,
-    AskLapses,
-    AskStory,
-    Story,
-)
-from watchclock_shared.messages.rounds import Round
-from watchclock_shared.messages.timeline import AskRawEvents
-from watchclock_shared.messages.views import Alert, EventView, Page
+from watchclock_shared.messages.question import Page
 from watchclock_shared.storage.pictures import picture_url
-from watchclock_shared.text.actions import say_deed
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import PHONE
+from watchclock_timer.rules.places import place_named
+from watchclock_timer.store.actions import StoredAction
+from watchclock_timer.store.alerts import alert_number
+from watchclock_timer.store.events import StoredEvent
 
-from ..rules.places import place_named
-from ..store.actions import StoredAction
-from ..store.alerts import alert_number
-from ..store.events import StoredEvent
 from .paging import cursor_number, number_below, page_of
 from .routes import judged
 from .snapshot import Snapshot
@@ -128,7 +120,7 @@ def action_view(stored: StoredAction) -> Action:
         by_person=stored.by_person,
         kind=stored.kind,
         duration_seconds=None if stored.duration is None else stored.duration // SECOND,
-        what=say_deed(cast(Deed, stored.kind), stored.duration) if stored.by_person else stored.kind,
+        what=say_deed(stored.kind, stored.duration) if stored.by_person else stored.kind,
         about=stored.about,
         # What is stored for a photograph is the name of its file, which is nothing to read.
         text=None if stored.kind == "sent_unread_photo" else stored.text,

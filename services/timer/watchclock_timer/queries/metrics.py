@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from watchclock_shared.messages.metrics import AskSiteMetrics, SiteMetrics
-from watchclock_shared.messages.rounds import RouteState, route_key
+from watchclock_shared.features.metrics.messages import AskSiteMetrics, SiteMetrics
+from watchclock_shared.features.rounds.messages import RouteState, route_key
 from watchclock_shared.storage.disk import Disk
+from watchclock_timer.rules.route_progress import state_of, to_be_walked
 
-from ..rules.route_progress import state_of, to_be_walked
 from .current import checkpoints, devices
 from .snapshot import Snapshot
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from watchclock_shared.messages.queries import AskBoard
+from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 

@@ -1,9 +1,9 @@
 """The rounds that have just opened."""
 
-from watchclock_shared.messages.openings import AskOpenings, Openings
+from watchclock_shared.features.rounds.messages import AskOpenings, Openings
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.rules.openings import opening_of
 
-from ..rules.openings import opening_of
 from .snapshot import Snapshot
 
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from watchclock_shared.messages.queries import Area, Mark, Overview
-from watchclock_shared.messages.views import CheckpointView
+from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.wall.messages import Area, Mark, Overview
 from watchclock_shared.site.model import Site
 
 MARKS_SHOWN = 300
@@ -44,7 +44,7 @@ def overview(site: Site, points: list[CheckpointView], with_a_row: int) -> Overv
 
 
 def _has_button(point: CheckpointView) -> bool:
-    return point.break_seconds is not None or point.rule == "welfare"
+    return point.break_seconds is not None or point.kind.is_a_check_call
 
 
 def _marked(points: list[CheckpointView]) -> list[CheckpointView]:

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.question import Paging
-from watchclock_shared.messages.views import Page
-
-from ..store.base import stored_number
+from watchclock_shared.messages.question import Page, Paging
+from watchclock_timer.store.base import stored_number
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -4,15 +4,14 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import TypeVar
 
+from watchclock_shared.features.reports.rounds import GridRound
+from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import GuardReason, Lapse
-from watchclock_shared.messages.round_report import GridRound
-from watchclock_shared.messages.rounds import Round
 from watchclock_shared.time.durations import DAY
 from watchclock_shared.time.spans import Span
-
-from ..rules.on_duty import DutyList
-from ..rules.reasons import StoredReason, reasons_during
-from ..store.ledger import Ledger
+from watchclock_timer.rules.on_duty import DutyList
+from watchclock_timer.rules.reasons import StoredReason, reasons_during
+from watchclock_timer.store.ledger import Ledger
 
 AnyRound = TypeVar("AnyRound", Round, GridRound)
 

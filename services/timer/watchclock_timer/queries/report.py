@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.history.messages import Outage
+from watchclock_shared.features.reports.messages import FORMULA, AskReport, Figures, Report
+from watchclock_shared.features.reports.rounds import Grid, RouteMute
+from watchclock_shared.features.rounds.messages import route_in
 from watchclock_shared.messages.evidence import Lapse, Mute
-from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.messages.report import FORMULA, Figures, Outage, Report
-from watchclock_shared.messages.round_report import Grid, RouteMute
-from watchclock_shared.messages.rounds import route_in
 from watchclock_shared.time.spans import Span, clip
-
-from ..rules.figures import (
+from watchclock_timer.rules.figures import (
     CheckpointPeriod,
     fell_due_in,
     figures,
@@ -22,12 +21,13 @@ from ..rules.figures import (
     total,
     unwatched_times,
 )
-from ..rules.for_the_client import alert_without_notes, without_withheld_reasons
-from ..rules.heat_map import heat_map
-from ..rules.lapses import gaps_while_off
-from ..rules.round_figures import total_of_routes
-from ..rules.schedule import Schedule, Terms
-from ..rules.sight import BLIND_CAUSES, PHONES
+from watchclock_timer.rules.for_the_client import alert_without_notes, without_withheld_reasons
+from watchclock_timer.rules.heat_map import heat_map
+from watchclock_timer.rules.lapses import gaps_while_off
+from watchclock_timer.rules.round_figures import total_of_routes
+from watchclock_timer.rules.schedule import Schedule, Terms
+from watchclock_timer.rules.sight import BLIND_CAUSES, PHONES
+
 from .outages import any_depend_on_phones, device_name
 from .report_activity import daily_activity, released_entries
 from .report_guards import GuardsInReport

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.activity import AskAwaitingRelease, DailyActivity, ReleasedEntry
-from watchclock_shared.messages.book import Entry
-from watchclock_shared.messages.rounds import route_of
-from watchclock_shared.messages.timeline import AlertFilter, Filter
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features import CLIENTS_LOG_RULES
+from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.history.messages import AlertFilter, Filter
+from watchclock_shared.features.reports.messages import AskAwaitingRelease, DailyActivity, ReleasedEntry
+from watchclock_shared.features.rounds.messages import route_of
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span
-from watchclock_shared.traits import CLIENTS_LOG_RULES
+from watchclock_timer.rules.for_the_client import logged_alert, released_entry, time_on_duty
 
-from ..rules.for_the_client import logged_alert, released_entry, time_on_duty
 from .report_scope import Scope
 from .snapshot import Snapshot
 from .timeline import search_for

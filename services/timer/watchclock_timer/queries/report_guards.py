@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.doings import Action, VisitView
-from watchclock_shared.messages.guard_report import ChangedVerdict, GuardName
-from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.timeline import AlertFilter, Filter, Sort
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.history.messages import AlertFilter, Filter, Sort
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardName
+from watchclock_shared.features.reports.messages import AskReport, Report
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.for_the_client import REPORTED_DEEDS, action_without_note
+from watchclock_timer.rules.guard_figures import GuardTally
+from watchclock_timer.rules.roster import Signature
+from watchclock_timer.rules.round_figures import Outcome
+from watchclock_timer.store.timeline import Found
 
-from ..rules.for_the_client import REPORTED_DEEDS, action_without_note
-from ..rules.guard_figures import GuardTally
-from ..rules.roster import Signature
-from ..rules.round_figures import Outcome
-from ..store.timeline import Found
 from .report_late_scans import changed_gaps, changed_round, reach_of_gaps
 from .report_scope import Scope
 from .roster import roster_of

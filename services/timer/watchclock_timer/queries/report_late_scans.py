@@ -5,14 +5,14 @@ A phone says how old a scan is, and could be made to lie. So the report names wh
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from watchclock_shared.features.reports.guards import ChangedVerdict, LateScan
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.guard_report import ChangedVerdict, LateScan
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Verdict
+from watchclock_timer.rules.round_figures import Outcome
+from watchclock_timer.rules.schedule import Gap, Schedule
 
-from ..rules.round_figures import Outcome
-from ..rules.schedule import Gap, Schedule
 from .snapshot import Snapshot
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")

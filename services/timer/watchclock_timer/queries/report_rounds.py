@@ -6,20 +6,26 @@ from dataclasses import dataclass
 from itertools import islice
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.round_report import Grid, PointCounts, RoundsWhileOff, RouteFigures
-from watchclock_shared.messages.rounds import Round
+from watchclock_shared.features.reports.rounds import Grid, PointCounts, RoundsWhileOff, RouteFigures
+from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
-
-from ..rules.round_figures import (
+from watchclock_timer.rules.round_figures import (
     Outcome,
     counts_by_checkpoint,
     rounds_while_off,
     route_figures,
     total_of_points,
 )
-from ..rules.round_grids import RoutePeriod, grid_of, grids_that_fit, worst_rounds, worst_routes
-from ..rules.routes import Expected, RouteTerms
+from watchclock_timer.rules.round_grids import (
+    RoutePeriod,
+    grid_of,
+    grids_that_fit,
+    worst_rounds,
+    worst_routes,
+)
+from watchclock_timer.rules.routes import Expected, RouteTerms
+
 from .routes import counted_rounds, judged, known_route, place_of
 from .snapshot import Snapshot
 

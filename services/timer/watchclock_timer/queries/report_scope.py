@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.rounds import route_key
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.spans import Span
-from watchclock_shared.traits import TRAITS
+from watchclock_timer.rules.routes import RouteTerms
+from watchclock_timer.rules.schedule import Schedule
+from watchclock_timer.rules.sight import Evidence, every_owner_for, since_last_signs
+from watchclock_timer.store.lapses import StoredLapse
 
-from ..rules.routes import RouteTerms
-from ..rules.schedule import Schedule
-from ..rules.sight import Evidence, every_owner_for, since_last_signs
-from ..store.lapses import StoredLapse
 from .snapshot import Snapshot
 
 

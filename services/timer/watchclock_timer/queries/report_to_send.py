@@ -1,8 +1,8 @@
 """The report for a `[[report]]` to send, with what came too late for those that it sent before."""
 
-from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.messages.rounds import route_of
-from watchclock_shared.messages.sent_reports import (
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.features.rounds.messages import route_of
+from watchclock_shared.features.sent_reports.messages import (
     AskReportToSend,
     Carried,
     Latecomers,
@@ -10,11 +10,11 @@ from watchclock_shared.messages.sent_reports import (
     ReportToSend,
 )
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.for_the_client import released_entry
+from watchclock_timer.rules.latecomers import Item, never_mailed, reported_so_far
+from watchclock_timer.rules.reasons import StoredReason
+from watchclock_timer.rules.sent_reports import when_in_site_file
 
-from ..rules.for_the_client import released_entry
-from ..rules.latecomers import Item, never_mailed, reported_so_far
-from ..rules.reasons import StoredReason
-from ..rules.sent_reports import when_in_site_file
 from .report import report
 from .routes import judged
 from .snapshot import Snapshot

@@ -7,17 +7,17 @@ each point was last seen, and only the few that will be shown are counted.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from watchclock_shared.features.rounds.messages import Round, route_key
+from watchclock_shared.features.wall.messages import Pace, RoundSummary, RouteCard, RouteCards, Stop
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.rounds import Round, route_key
-from watchclock_shared.messages.route_cards import Pace, RoundSummary, RouteCard, RouteCards, Stop
 from watchclock_shared.time.durations import FOREVER, MINUTE
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules import walking
+from watchclock_timer.rules.round_counts import Counted
+from watchclock_timer.rules.route_progress import last_over
+from watchclock_timer.rules.routes import LONGEST_WINDOW, Expected, expected_after
+from watchclock_timer.rules.sight import Evidence
 
-from ..route_reader import RouteReader
-from ..rules import walking
-from ..rules.round_counts import Counted
-from ..rules.route_progress import last_over
-from ..rules.routes import LONGEST_WINDOW, Expected, expected_after
-from ..rules.sight import Evidence
 from .current import mutes_in_force
 from .snapshot import Snapshot
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.rounds import (
+from watchclock_shared.features.rounds.messages import (
     AskRound,
     AskRounds,
     AskRoutes,
@@ -13,13 +13,13 @@ from watchclock_shared.messages.rounds import (
     route_key,
     route_of,
 )
-from watchclock_shared.messages.views import Page
+from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules import route_progress as rules
+from watchclock_timer.rules.round_counts import Counted
 
-from ..route_reader import RouteReader
-from ..rules import route_progress as rules
-from ..rules.round_counts import Counted
 from .paging import cursor_number, page_of, page_of_ids
 from .snapshot import Snapshot
 

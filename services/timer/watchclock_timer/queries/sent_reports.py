@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cache, partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import sent_reports as messages
-from watchclock_shared.messages.sent_reports import NextReport, ReportDraft, SentPdf, SentReport
-from watchclock_shared.messages.views import Page
-from watchclock_shared.site.model import ScheduledReport
+from watchclock_shared.features.sent_reports import messages
+from watchclock_shared.features.sent_reports.messages import NextReport, ReportDraft, SentPdf, SentReport
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.messages.question import Page
+from watchclock_timer.rules import sent_reports as rules
 
-from ..rules import sent_reports as rules
 from .base import Queries
 from .report_to_send import report_to_send
 from .snapshot import Snapshot

@@ -1,8 +1,8 @@
 """Who is signed on, and who was."""
 
-from watchclock_shared.messages.handover import AskHandover
-from watchclock_shared.messages.shifts import AskOnDuty, AskShifts, AskStaff, GuardShift, Staff
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.handover.messages import AskHandover
+from watchclock_shared.features.shifts.messages import AskOnDuty, AskShifts, AskStaff, GuardShift, Staff
+from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER
 
 from .base import Queries

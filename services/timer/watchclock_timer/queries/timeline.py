@@ -4,31 +4,33 @@ import json
 from dataclasses import fields, replace
 from typing import Any
 
-from watchclock_shared.messages.doings import Action, VisitView
-from watchclock_shared.messages.evidence import Lapse, Mute
-from watchclock_shared.messages.report import Outage
-from watchclock_shared.messages.rounds import route_key
-from watchclock_shared.messages.timeline import (
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.history.messages import (
     SORTS,
     AlertFilter,
     AskChoices,
     AskTimeline,
     AskVisits,
-    Biography,
+    CheckpointPast,
     Choices,
     Filter,
     Moment,
+    Outage,
 )
-from watchclock_shared.messages.views import Alert, Page
+from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.rules.places import place_named
+from watchclock_timer.rules.roster import Signature
+from watchclock_timer.rules.routes import LONGEST_WINDOW
+from watchclock_timer.store.actions import StoredAction
+from watchclock_timer.store.lapses import StoredLapse
+from watchclock_timer.store.timeline import Found, Position, Search
 
-from ..rules.places import place_named
-from ..rules.roster import Signature
-from ..rules.routes import LONGEST_WINDOW
-from ..store.actions import StoredAction
-from ..store.lapses import StoredLapse
-from ..store.timeline import Found, Position, Search
 from . import current
 from .history import action_view
 from .outages import any_depend_on_phones, device_name
@@ -80,12 +82,12 @@ def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
     )
 
 
-def _biography(snapshot: Snapshot, text: str) -> Biography:
+def _biography(snapshot: Snapshot, text: str) -> CheckpointPast:
     checkpoint = place_named(text, snapshot.schedules).checkpoint
     schedule = snapshot.schedules[checkpoint]
     latest = schedule.latest
     views = current.checkpoints(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
-    return Biography(
+    return CheckpointPast(
         id=checkpoint,
         name=latest.name,
         rule=latest.rule,

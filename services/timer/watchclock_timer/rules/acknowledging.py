@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command, Receipt
-from watchclock_shared.messages.views import RESPONSES_KEPT, Alert, AlertResponse
-from watchclock_shared.reminders import can_remind
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.alerts.messages import Receipt, can_remind
+from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse
+from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.traits import TRAITS
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
 from .double_taps import just_now, same_author

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.facts import AlarmReported
+from watchclock_shared.features.alarms.alerts import AlarmReported
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.records import Event
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.vocabulary import ALARM_KINDS, SEVERITIES, Severity, fold

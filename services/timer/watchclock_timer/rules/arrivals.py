@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.records import Event, FromPhone, Heard, Link, Probed, TaggedRecord
+from watchclock_shared.features import AnyRecord
+from watchclock_shared.features.devices.records import Heard, Link, Probed
+from watchclock_shared.features.phones.records import FromPhone
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import MINUTE
 
 
@@ -16,7 +19,7 @@ class NewEvent:
 class Arrival:
     """A record whose events have been stored. It rests in the ledger as JSON if a monitor fails on it."""
 
-    record: TaggedRecord
+    record: AnyRecord
     at: int
     events: tuple[NewEvent, ...] = ()
     repeats: tuple[Event, ...] = ()  # its events that the ledger already had

@@ -1,7 +1,7 @@
 """What makes an entry a repeat, an open incident, or badly dated, and what a restore says."""
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import INCIDENT, Entry, WriteEntry
+from watchclock_shared.features.book.messages import INCIDENT, Entry, WriteEntry
 from watchclock_shared.time.durations import DAY, MINUTE
 
 from .double_taps import DOUBLE_TAP

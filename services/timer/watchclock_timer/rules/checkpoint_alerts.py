@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue, JobFailed
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Stretch, Visit
-from watchclock_shared.messages.facts import CheckpointOverdue, JobFailed
-from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, length, merge
-from watchclock_shared.traits import TRAITS
-from watchclock_shared.vocabulary import Cause
+from watchclock_shared.vocabulary import Cause, Reason
 
 from .decisions import Open, Restate, Wait
 from .held_inputs import is_only_a_long_press

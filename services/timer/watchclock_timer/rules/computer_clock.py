@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from watchclock_shared.messages.facts import ClockWrong
+from watchclock_shared.features.engine.alerts import ClockWrong
 from watchclock_shared.messages.records import STEP_BACK, STEP_FORWARD
 from watchclock_shared.messages.status import ClockQuestion
 from watchclock_shared.time.correction import ClockCorrection, Stamp

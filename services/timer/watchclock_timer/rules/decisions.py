@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from watchclock_shared.messages.facts import Facts
-from watchclock_shared.messages.views import Reason
-from watchclock_shared.vocabulary import Severity
+from watchclock_shared.vocabulary import Reason, Severity
 
 
 @dataclass(frozen=True, slots=True)

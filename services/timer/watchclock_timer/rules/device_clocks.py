@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.facts import DeviceClockWrong
+from watchclock_shared.features.devices.alerts import DeviceClockWrong
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
 

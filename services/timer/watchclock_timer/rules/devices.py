@@ -3,8 +3,8 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.facts import DeviceSilent
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.devices.alerts import DeviceSilent
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span

@@ -3,9 +3,9 @@
 A command's id only catches one request that is delivered again. A second tap is a new request.
 """
 
-from watchclock_shared.messages.commands import Command
+from watchclock_shared.messages.alerts import AlertResponse
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.views import AlertResponse
+from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import SECOND
 
 DOUBLE_TAP = 2 * SECOND

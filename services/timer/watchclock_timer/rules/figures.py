@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import sub
 
+from watchclock_shared.features.reports.messages import Figures, UnwatchedTime
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.report import Figures, UnwatchedTime
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, beyond, clip, length, merge, subtract
 from watchclock_shared.vocabulary import Cause
@@ -49,8 +49,8 @@ def making_up_the_total(points: list[CheckpointPeriod], has_routes: bool) -> lis
 
     A welfare check is for the guard's safety and is no measure of his work, so it never does.
     """
-    guarded = [point for point in points if point.terms.rule not in ("job", "welfare")]
-    return guarded if guarded or has_routes else [point for point in points if point.terms.rule == "job"]
+    guarded = [point for point in points if point.terms.kind.is_a_place]
+    return guarded if guarded or has_routes else [point for point in points if point.terms.kind.is_pinged]
 
 
 def unwatched_times(points: list[CheckpointPeriod]) -> list[UnwatchedTime]:
@@ -90,7 +90,7 @@ def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> 
     unexcused_seconds = max(length(unexcused) // SECOND, unverified_overdue_seconds)
     compliance = _compliance(overdue_seconds, judged_seconds)
     at_least = _at_least(compliance, unverified_overdue_seconds, unexcused_seconds)
-    is_welfare = point.terms.rule == "welfare"
+    is_welfare = point.terms.kind.is_a_check_call
     return Figures(
         checkpoint=point.checkpoint,
         name=point.terms.name,

@@ -1,6 +1,6 @@
 """A device's fault that keeps coming back is one alert, not one each time."""
 
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import MINUTE
 
 from .decisions import Resolve, Wait

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from watchclock_shared.messages.activity import LoggedAlert, ReleasedEntry, TimeOnDuty
-from watchclock_shared.messages.book import Entry
-from watchclock_shared.messages.commands import Deed
-from watchclock_shared.messages.doings import Action
+from watchclock_shared.features import Deed
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.reports.messages import LoggedAlert, ReleasedEntry, TimeOnDuty
+from watchclock_shared.features.reports.rounds import GridRound
+from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.shifts.messages import GuardShift
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.round_report import GridRound
-from watchclock_shared.messages.rounds import Round
-from watchclock_shared.messages.shifts import GuardShift
-from watchclock_shared.messages.views import Alert
 
 Judged = TypeVar("Judged", Lapse, Round, GridRound)
 

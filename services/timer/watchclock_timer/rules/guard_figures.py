@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from watchclock_shared.messages.guard_report import ChangedVerdict, GuardFigures, GuardRound
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound
 from watchclock_shared.vocabulary import How, fold
 
 from .roster import Member, Roster, Signature

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.report import Day, Hour
+from watchclock_shared.features.reports.messages import Day, Hour
 from watchclock_shared.time.instants import instant, local
 from watchclock_shared.time.spans import Span, clip, merge, subtract
 

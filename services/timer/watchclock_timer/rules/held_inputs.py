@@ -18,14 +18,14 @@ def is_still_held(pressed_at: int, at: int, terms: Terms) -> bool:
     Both are the times that count, not the arrivals, so a flushed buffer of real presses is not one long one.
     Repeats may overtake each other on the way, so `at` may be the earlier.
     """
-    within = _REPEATS_WITHIN_FOR_WELFARE if terms.rule == "welfare" else _REPEATS_WITHIN
+    within = _REPEATS_WITHIN_FOR_WELFARE if terms.kind.is_a_check_call else _REPEATS_WITHIN
     return abs(at - pressed_at) <= min(within, terms.threshold // 5)
 
 
 def pressed_at_after(outage: Downtime, pressed_at: int, terms: Terms) -> int | None:
     """A welfare check's input that was down when an outage began is taken to be down still at its end."""
     was_down = is_still_held(pressed_at, outage.since or outage.at, terms)
-    return outage.at if was_down and terms.rule == "welfare" else None
+    return outage.at if was_down and terms.kind.is_a_check_call else None
 
 
 def is_only_a_long_press(stretch: Stretch, threshold: int) -> bool:

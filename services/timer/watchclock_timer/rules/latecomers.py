@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from watchclock_shared.messages.sent_reports import Carried
+from watchclock_shared.features.sent_reports.messages import Carried
 from watchclock_shared.time.spans import Span
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.site.model import Checkpoint
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import Role
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
 
-from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from watchclock_shared.features.rounds.messages import JUST_OPENED, Opening, route_key
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.openings import JUST_OPENED, Opening
-from watchclock_shared.messages.rounds import route_key
 
 from .round_counts import Counted
 

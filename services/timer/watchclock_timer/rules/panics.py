@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from watchclock_shared.messages.facts import PanicPressed
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.panic.alerts import PanicPressed
+from watchclock_shared.messages.alerts import Alert
 
 from .alarms import CRITICAL_MERGE
 from .decisions import Join, Open, Resolve, Restate, Wait

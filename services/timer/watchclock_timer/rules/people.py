@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from watchclock_shared.messages.records import Who
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.vocabulary import fold
 
 _DIGITS_SHOWN = 4

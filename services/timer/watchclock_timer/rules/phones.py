@@ -1,6 +1,6 @@
 """When it is worth telling someone that phones cannot get through."""
 
-from watchclock_shared.messages.facts import WebDown
+from watchclock_shared.features.phones.alerts import WebDown
 from watchclock_shared.time.durations import MINUTE
 
 from .decisions import Open, Resolve, Wait

@@ -21,7 +21,7 @@ _MAY_HAVE_LOST_A_MESSAGE: tuple[Cause, ...] = ("unreadable", "fault")
 
 def can_last(event: Event, terms: Terms) -> bool:
     """`terms` are those of the checkpoint where it took place."""
-    return terms.rule == "post" and event.kind not in _MOMENTARY_KINDS and event.paired is not False
+    return terms.kind.is_manned and event.kind not in _MOMENTARY_KINDS and event.paired is not False
 
 
 def episode_key(event: Event, via: str | None) -> str:
@@ -69,4 +69,4 @@ def can_still_end(key: str, before: Terms, after: Terms) -> bool:
     if via:
         return via in after.covered_by and set(before.covers) <= set(after.covers)
     same_place = before.device == after.device and before.sources == after.sources
-    return same_place and after.rule == "post" and kind in after.kinds
+    return same_place and after.kind.is_manned and kind in after.kinds

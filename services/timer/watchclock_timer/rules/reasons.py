@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Command
+from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import GuardReason
-from watchclock_shared.messages.rounds import Round
+from watchclock_shared.messages.question import Command
 from watchclock_shared.time.spans import Span
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Mute, Visit
 from watchclock_shared.messages.records import STEP_FORWARD
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span

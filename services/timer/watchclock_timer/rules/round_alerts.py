@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.features.rounds.messages import Round, RoundPoint
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.facts import RoundMissed
-from watchclock_shared.messages.rounds import Round, RoundPoint
-from watchclock_shared.messages.views import Alert
 from watchclock_shared.time.spans import Span, length, merge
 from watchclock_shared.vocabulary import Severity
 

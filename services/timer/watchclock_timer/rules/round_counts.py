@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from watchclock_shared.messages.rounds import Flag
-from watchclock_shared.text.visits import was_sent_late
+from watchclock_shared.features.checkpoints.words import was_sent_late
+from watchclock_shared.features.rounds.messages import Flag
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import How
 

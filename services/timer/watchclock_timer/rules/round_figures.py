@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from watchclock_shared.features.reports.rounds import Cell, PointCounts, RoundsWhileOff, RouteFigures
+from watchclock_shared.features.rounds.messages import Round, RoundPoint, RoundVerdict
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.round_report import Cell, PointCounts, RoundsWhileOff, RouteFigures
-from watchclock_shared.messages.rounds import Round, RoundPoint, RoundVerdict
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from watchclock_shared.messages.round_report import Grid, GridPoint, GridRound, RouteFigures
-from watchclock_shared.messages.rounds import Round
+from watchclock_shared.features.reports.rounds import Grid, GridPoint, GridRound, RouteFigures
+from watchclock_shared.features.rounds.messages import Round
 
 from .round_figures import Outcome
 

@@ -3,8 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from watchclock_shared.features.rounds.messages import (
+    PointVerdict,
+    Proof,
+    RoundPoint,
+    RoundVerdict,
+    route_key,
+)
 from watchclock_shared.messages.evidence import Mute
-from watchclock_shared.messages.rounds import PointVerdict, Proof, RoundPoint, RoundVerdict, route_key
 from watchclock_shared.time.spans import Span
 
 from .round_counts import Counted

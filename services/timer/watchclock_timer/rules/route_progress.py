@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from watchclock_shared.messages.rounds import Progress, Round, RoundPoint, RouteState
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.rounds.messages import Progress, Round, RoundPoint, RouteState
+from watchclock_shared.messages.alerts import Alert
 
 from .round_counts import Counted
 

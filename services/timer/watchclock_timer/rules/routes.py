@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from heapq import merge
 from typing import NamedTuple
 
-from watchclock_shared.messages.rounds import RoundVerdict
-from watchclock_shared.site.model import Route, Site
+from watchclock_shared.features.rounds.messages import RoundVerdict
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, FOREVER, HOUR
 from watchclock_shared.time.spans import Span

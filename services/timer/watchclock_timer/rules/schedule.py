@@ -7,12 +7,14 @@ from datetime import date
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import with_repeated_hour
 from watchclock_shared.time.spans import Span, merge
-from watchclock_shared.vocabulary import CheckpointRule, Severity, fold
+from watchclock_shared.vocabulary import Severity, fold
 
 from .site_terms import RETURN_WITHIN
 
@@ -79,7 +81,7 @@ class Terms:
 
     def threshold_from(self, start: int) -> int:
         """For a gap that starts then. A guard has real minutes, but a job runs by the wall clock."""
-        if self.rule != "job":
+        if not self.kind.is_pinged:
             return self.threshold
         return with_repeated_hour(self.threshold, start, ZoneInfo(self.zone))
 
@@ -88,6 +90,10 @@ class Terms:
         if self.removed or not self.has_threshold:
             return (FOREVER, FOREVER)
         return Duty.parse(self.duty, self.holidays).window_from(at, ZoneInfo(self.zone))
+
+    @property
+    def kind(self) -> CheckpointKind:
+        return CHECKPOINT_KINDS[self.rule]
 
 
 @dataclass(frozen=True, slots=True)

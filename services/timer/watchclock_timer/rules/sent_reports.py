@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from watchclock_shared.messages.sent_reports import Hold
-from watchclock_shared.site.model import ScheduledReport, Site
+from watchclock_shared.features.sent_reports.messages import Hold
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at

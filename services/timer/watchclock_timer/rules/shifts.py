@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from watchclock_shared.messages.commands import Command
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR

@@ -11,7 +11,10 @@ from datetime import date
 from hashlib import sha256
 from typing import Literal
 
-from watchclock_shared.site.model import Alarm, Device, Site, Watcher
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.vocabulary import Format, Severity, fold

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.facts import Unstaffed
+from watchclock_shared.features.shifts.alerts import Unstaffed
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_shared.time.duty import Duty

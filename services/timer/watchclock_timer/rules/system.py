@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.facts import BackupOverdue, DiskLow, IngestDown, SystemWasOff
+from watchclock_shared.features.system.alerts import BackupOverdue, DiskLow, IngestDown, SystemWasOff
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.durations import DAY, MINUTE
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from watchclock_shared.messages.records import Event, Scan
+from watchclock_shared.features.phones.records import Scan
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
 
@@ -82,9 +83,9 @@ class VisitIndex:
         if terms.takes_phones or terms.covered_by_tags:
             self.depending_on_phones.add(name)
         # With `covered_by`, one lone worker's scans do not answer for another.
-        if terms.rule == "welfare" and not terms.covered_by:
+        if terms.kind.is_a_check_call and not terms.covered_by:
             self._met_by_any_scan.add(name)
-        if terms.rule == "job":
+        if terms.kind.is_pinged:
             if not terms.removed:
                 self._jobs.add(name)
             return

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from watchclock_shared.messages.route_cards import Pace, RouteCard, Stop
-from watchclock_shared.messages.views import CheckpointView
+from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.wall.messages import Pace, RouteCard, Stop
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.timetable import Slot
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.messages.facts import ConditionReported, WatcherSilent
-from watchclock_shared.messages.records import Condition
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.watchers.alerts import ConditionReported, WatcherSilent
+from watchclock_shared.features.watchers.records import Condition
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import with_repeated_hour
 from watchclock_shared.time.spans import Span

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from watchclock_shared.messages.records import AlertGroup, Condition, GroupedAlert
-from watchclock_shared.messages.views import Alert
+from watchclock_shared.features.watchers.records import AlertGroup, Condition, GroupedAlert
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
 from .decisions import Open, Resolve, Restate, Wait

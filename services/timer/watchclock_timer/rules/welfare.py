@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Stretch
-from watchclock_shared.messages.facts import CheckpointOverdue
-from watchclock_shared.messages.views import Alert, Reason
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.spans import Span
-from watchclock_shared.vocabulary import State
+from watchclock_shared.vocabulary import Reason, State
 
 from .checkpoint_alerts import Situation, overdue_facts
 from .countdown import due_soon_from

@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import ColumnElement, select
 
-from watchclock_shared.messages.commands import Deed, ReceiptOutcome
+from watchclock_shared.features import Deed
+from watchclock_shared.messages.alerts import ReceiptOutcome
 from watchclock_shared.time.correction import ClockCorrection
 
 from . import tables

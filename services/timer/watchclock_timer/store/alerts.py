@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, Integer, Select, bindparam, case, delete, func, select
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskAlerts
-from watchclock_shared.messages.views import RESPONSES_KEPT, Alert, AlertResponse
+from watchclock_shared.features import Rule
+from watchclock_shared.features.alerts.messages import AskAlerts
+from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse
 from watchclock_shared.messages.wire import decode, encode_for_storage
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
-from watchclock_shared.traits import Rule
 from watchclock_shared.vocabulary import Severity, Status
 
 from . import tables

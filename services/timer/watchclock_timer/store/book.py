@@ -15,7 +15,7 @@ from sqlalchemy import (
 )
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.book import WATCHCLOCK_ID, AskEntries, Entry
+from watchclock_shared.features.book.messages import WATCHCLOCK_ID, AskEntries, Entry
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from watchclock_shared.messages.book import WATCHCLOCK_ID, Entry
+from watchclock_shared.features.book.messages import WATCHCLOCK_ID, Entry
 from watchclock_shared.storage.database import Database, StorageError, read_only
 from watchclock_shared.storage.files import write_whole
+from watchclock_timer.rules.book import say_restored, say_started_afresh
 
-from ..rules.book import say_restored, say_started_afresh
 from .head import Head
 from .ledger import Ledger
 from .tables import SCHEMA

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from sqlalchemy import bindparam, delete, select
 
+from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import Excuse, Lapse
-from watchclock_shared.messages.rounds import Round
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from watchclock_shared.messages.views import EVENT_TYPE, Alert, AlertEvent, Change
+from watchclock_shared.messages.alerts import EVENT_TYPE, Alert, AlertEvent, Change
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.correction import ClockCorrection
 

@@ -6,16 +6,23 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from watchclock_shared.messages.people import SeenBadge
+from watchclock_shared.features.people.messages import SeenBadge
 from watchclock_shared.time.spans import Span
+from watchclock_timer.rules.people import KnownPerson
+from watchclock_timer.rules.routes import Plan, RouteState
+from watchclock_timer.rules.schedule import Schedule
+from watchclock_timer.rules.sent_reports import ReportState
+from watchclock_timer.rules.sight import Evidence, Sight, Unwatched, every_owner_for, since_last_signs
+from watchclock_timer.rules.site_terms import SiteTerms
+from watchclock_timer.rules.states import (
+    CheckpointState,
+    DeviceState,
+    FailingStep,
+    LastingDoubt,
+    SourceState,
+    WatcherState,
+)
 
-from ..rules.people import KnownPerson
-from ..rules.routes import Plan, RouteState
-from ..rules.schedule import Schedule
-from ..rules.sent_reports import ReportState
-from ..rules.sight import Evidence, Sight, Unwatched, every_owner_for, since_last_signs
-from ..rules.site_terms import SiteTerms
-from ..rules.states import CheckpointState, DeviceState, FailingStep, LastingDoubt, SourceState, WatcherState
 from .actions import ActionStore
 from .alerts import AlertStore
 from .answered import AnswerStore

@@ -5,7 +5,13 @@ from dataclasses import asdict, fields
 
 from sqlalchemy import delete, func, select, update
 
-from watchclock_shared.messages.sent_reports import Carried, ReportDraft, ReportReceipt, SentPdf, SentReport
+from watchclock_shared.features.sent_reports.messages import (
+    Carried,
+    ReportDraft,
+    ReportReceipt,
+    SentPdf,
+    SentReport,
+)
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span

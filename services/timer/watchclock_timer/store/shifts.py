@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Select, delete, func, insert, select
 
-from watchclock_shared.messages.shifts import GuardShift
+from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
+from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
 from watchclock_shared.storage.database import Schema
-from watchclock_shared.text.visits import SENT_LATE_AFTER
 
 metadata = MetaData()
 SCHEMA = Schema("ledger.db", metadata, Path(__file__).with_name("migrations"))

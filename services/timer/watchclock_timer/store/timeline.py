@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, or_, select, tuple_
 
-from watchclock_shared.messages.rounds import route_key
-from watchclock_shared.messages.timeline import SORTS, AlertFilter, EntryFilter, Sort
+from watchclock_shared.features import CHECKPOINT_RULES, TRAITS, Rule
+from watchclock_shared.features.history.messages import SORTS, AlertFilter, EntryFilter, Sort
+from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.traits import CHECKPOINT_RULES, TRAITS, Rule
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules.places import Place
+from watchclock_timer.rules.roster import Signature
+from watchclock_timer.rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
 
-from ..rules.places import Place
-from ..rules.roster import Signature
-from ..rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
 from . import tables
 from .base import ROW_ID
 

@@ -4,11 +4,11 @@ from flask import jsonify, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Who
-from watchclock_shared.messages.shifts import AskOnDuty
+from watchclock_shared.features.phones.records import Who
+from watchclock_shared.features.shifts.messages import AskOnDuty
+from watchclock_web.context import ask, context
+from watchclock_web.users.person import PATROL_ROLES
 
-from ..context import ask, context
-from ..users.person import PATROL_ROLES
 from .callers import caller
 
 _HEADER = "X-Acting-As"

@@ -6,13 +6,21 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.question import Question
+from watchclock_shared.features.alerts.messages import (
+    Acknowledge,
+    AcknowledgeAll,
+    AddNote,
+    Remind,
+    SendTestPush,
+)
+from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak, Unmute
+from watchclock_shared.features.engine.messages import SettleClock
+from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND, parse_duration, spell_duration
+from watchclock_web.access.callers import caller
+from watchclock_web.commands import send_command, signed_by_caller
+from watchclock_web.context import ask
 
-from ..access.callers import caller
-from ..commands import send_command, signed_by_caller
-from ..context import ask
 from .endpoints import endpoint
 
 Words = Annotated[str, Field(min_length=1, max_length=1000)]
@@ -76,7 +84,7 @@ class Confirmed:
     ok: bool = True
 
 
-def confirm(command: Question[commands.Done]) -> Confirmed:
+def confirm(command: Question[Done]) -> Confirmed:
     send_command(command)
     return Confirmed()
 
@@ -84,71 +92,69 @@ def confirm(command: Question[commands.Done]) -> Confirmed:
 @endpoint("POST", "/alerts/<alert>/ack", "guard")
 def acknowledge(alert: str, body: AckBody) -> Confirmed:
     """Acknowledge an alert."""
-    return confirm(commands.Acknowledge([alert], body.note or None, **signed_by_caller(urgent=True)))
+    return confirm(Acknowledge([alert], body.note or None, **signed_by_caller(urgent=True)))
 
 
 @endpoint("POST", "/alerts/ack", "guard")
 def acknowledge_many(body: BulkAckBody) -> Confirmed:
     """Acknowledge several alerts."""
     if body.up_to is not None:
-        return confirm(
-            commands.AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller(urgent=True))
-        )
-    return confirm(commands.Acknowledge(body.ids or [], body.note or None, **signed_by_caller(urgent=True)))
+        return confirm(AcknowledgeAll(body.up_to, body.note or None, **signed_by_caller(urgent=True)))
+    return confirm(Acknowledge(body.ids or [], body.note or None, **signed_by_caller(urgent=True)))
 
 
 @endpoint("POST", "/alerts/<alert>/notes", "guard")
 def add_note(alert: str, body: NoteBody) -> Confirmed:
     """Add a note to an alert."""
-    return confirm(commands.AddNote(alert, body.note, **signed_by_caller()))
+    return confirm(AddNote(alert, body.note, **signed_by_caller()))
 
 
 @endpoint("POST", "/alerts/<alert>/reminder", "guard")
 def remind(alert: str, body: ReminderBody) -> Confirmed:
     """Keep pushing this alert until it ends or is next acknowledged. 409 if no target would be told."""
-    return confirm(commands.Remind(alert, body.every, **signed_by_caller()))
+    return confirm(Remind(alert, body.every, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/alerts/<alert>/reminder", "guard")
 def stop_reminding(alert: str) -> Confirmed:
     """Stop those reminders."""
-    return confirm(commands.Remind(alert, None, **signed_by_caller()))
+    return confirm(Remind(alert, None, **signed_by_caller()))
 
 
 @endpoint("POST", "/checkpoints/<checkpoint>/mute", "supervisor")
 def mute(checkpoint: str, body: MuteBody) -> Confirmed:
     """Mute a checkpoint from now. This replaces a mute that is in force."""
-    return confirm(commands.MuteFor(checkpoint, body.duration, body.reason, **signed_by_caller()))
+    return confirm(MuteFor(checkpoint, body.duration, body.reason, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/checkpoints/<checkpoint>/mute", "supervisor")
 def unmute(checkpoint: str) -> Confirmed:
     """End its mute."""
-    return confirm(commands.Unmute(checkpoint, **signed_by_caller()))
+    return confirm(Unmute(checkpoint, **signed_by_caller()))
 
 
 @endpoint("POST", "/checkpoints/<checkpoint>/break", "guard")
 def take_break(checkpoint: str) -> Confirmed:
     """Start a break at a post that allows one."""
-    return confirm(commands.TakeBreak(checkpoint, **signed_by_caller()))
+    return confirm(TakeBreak(checkpoint, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/checkpoints/<checkpoint>/break", "guard")
 def end_break(checkpoint: str) -> Confirmed:
     """End a break early. One that is ended within 2 seconds was a slip, and is not used up."""
-    return confirm(commands.Unmute(checkpoint, **signed_by_caller()))
+    return confirm(Unmute(checkpoint, **signed_by_caller()))
 
 
 @endpoint("POST", "/clock", "admin")
 def settle_clock(body: ClockBody) -> Confirmed:
     """Say which time was right, after the computer's clock has jumped. 409 if nothing is in question."""
-    return confirm(commands.SettleClock(body.redate, **signed_by_caller()))
+    return confirm(SettleClock(body.redate, **signed_by_caller()))
 
 
 @endpoint("POST", "/targets/<target>/test", "supervisor")
 def test_push(target: str) -> Confirmed:
     """Send a test push, and wait for the target's answer. 502 if it fails."""
-    result = ask(commands.SendTestPush(target, caller().name), "notifier", seconds=45)
+    result = ask(SendTestPush(target, caller().name), "notifier", seconds=45)
     if result.error:
         raise Refusal(f"The test push failed: {result.error}", 502)
     return Confirmed()

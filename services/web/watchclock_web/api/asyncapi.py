@@ -5,13 +5,15 @@ from dataclasses import fields, make_dataclass
 from importlib.metadata import version
 from typing import get_args
 
-from watchclock_shared.messages.rounds import RouteView
+from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.features.rounds.messages import RouteView
+from watchclock_shared.messages.alerts import Alert, AlertEvent, Change
 from watchclock_shared.messages.topics import Thing, Topics
-from watchclock_shared.messages.views import Alert, AlertEvent, Change, CheckpointView, DeviceView
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.vocabulary import SERVICES
+from watchclock_web.access.roles import needs
 
-from ..access.roles import needs
 from .endpoints import api
 from .schemas import Json, schemas_of
 

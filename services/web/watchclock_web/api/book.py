@@ -10,18 +10,31 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from watchclock_shared.codes import without_codes
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import book
-from watchclock_shared.messages.book import Entry
-from watchclock_shared.messages.records import Who
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.book.messages import (
+    CATEGORIES,
+    LONGEST_CATEGORY,
+    LONGEST_TEXT,
+    MOST_PHOTOS,
+    AskEntries,
+    AskEntry,
+    AskEntryPhoto,
+    AskEntryWritten,
+    CloseEntry,
+    Entry,
+    ReleaseEntry,
+    WithholdEntry,
+    WriteEntry,
+)
+from watchclock_shared.features.phones.records import Who
+from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
+from watchclock_web.access.acting import actor
+from watchclock_web.access.callers import caller
+from watchclock_web.commands import Signature, send_command, signed_by_caller
+from watchclock_web.context import ask, context
+from watchclock_web.photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
+from watchclock_web.scans.makers import maker_of
 
-from ..access.acting import actor
-from ..access.callers import caller
-from ..commands import Signature, send_command, signed_by_caller
-from ..context import ask, context
-from ..photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
-from ..scans.makers import maker_of
 from .acting import Body, OptionalWords
 from .endpoints import endpoint
 from .parameters import MOST_DIGITS, SEARCH_SECONDS, TIME, Paged, Ranged, number_in, time_given
@@ -34,9 +47,9 @@ Name = Annotated[str | None, Field(max_length=200)]
 def _text(text: str) -> str:
     """A browser counts a line's end as one character, and then sends it as two."""
     text = text.replace("\r\n", "\n")
-    if len(text) > book.LONGEST_TEXT:
+    if len(text) > LONGEST_TEXT:
         raise ValueError(
-            f"that has {len(text):,} characters, and an entry holds {book.LONGEST_TEXT:,}; split it in two"
+            f"that has {len(text):,} characters, and an entry holds {LONGEST_TEXT:,}; split it in two"
         )
     return text
 
@@ -49,13 +62,11 @@ class EntryBody(Body):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: Annotated[str, Field(min_length=1), AfterValidator(_text)] = Field(
-        description=f"Up to {book.LONGEST_TEXT} characters."
+        description=f"Up to {LONGEST_TEXT} characters."
     )
-    category: Annotated[str, Field(max_length=book.LONGEST_CATEGORY), AfterValidator(_category)] | None = (
-        Field(
-            None,
-            description=f"{', '.join(book.CATEGORIES)}, or any other. An incident stays open until closed.",
-        )
+    category: Annotated[str, Field(max_length=LONGEST_CATEGORY), AfterValidator(_category)] | None = Field(
+        None,
+        description=f"{', '.join(CATEGORIES)}, or any other. An incident stays open until closed.",
     )
     happened_at: Name = Field(None, description=f"{TIME} By default, when it was written.")
     corrects: int | None = Field(None, ge=1, lt=10**MOST_DIGITS, description="An earlier entry's number.")
@@ -89,7 +100,7 @@ class EntriesQuery(Paged, Ranged):
     open: bool | None = Field(None, description="True for the incidents that nobody has closed.")
 
 
-@endpoint("POST", "/entries", "guard", largest_body=book.MOST_PHOTOS * LARGEST_FILE)
+@endpoint("POST", "/entries", "guard", largest_body=MOST_PHOTOS * LARGEST_FILE)
 def write_entry(body: EntryBody) -> Entry:
     """Write in the occurrence book. A form may have up to 5 files named photo."""
     arrived_at = context().now()
@@ -99,7 +110,7 @@ def write_entry(body: EntryBody) -> Entry:
     maker = maker_of(body.made_by, age, sender)
     happened_at = _happened_at(body.happened_at)
     photos = _photos()
-    command = book.WriteEntry(
+    command = WriteEntry(
         # Two programs may well both count from 1, so an id is the same only if the writer is.
         key=f"{maker.by.id}/id/{body.id}" if body.id else f"{maker.by.id}/content/{_digest(body, photos)}",
         key_is_content=not body.id,
@@ -116,14 +127,14 @@ def write_entry(body: EntryBody) -> Entry:
         **_signed_by(maker.by),
     )
     send_command(command)
-    return ask(book.AskEntryWritten(command.key))
+    return ask(AskEntryWritten(command.key))
 
 
 @endpoint("GET", "/entries", "viewer")
 def list_entries(query: EntriesQuery) -> Page[Entry]:
     """The occurrence book, in order of number. The period is that in which they happened."""
     end = time_given("to", query.end)
-    question = book.AskEntries(
+    question = AskEntries(
         start=time_given("from", query.start) or 0,
         end=FOREVER if end is None else end,
         **query.model_dump(exclude={"start", "end"}),
@@ -134,13 +145,13 @@ def list_entries(query: EntriesQuery) -> Page[Entry]:
 @endpoint("GET", "/entries/<number>", "viewer")
 def one_entry(number: str) -> Entry:
     """One entry."""
-    return ask(book.AskEntry(number_in(number, "entry")))
+    return ask(AskEntry(number_in(number, "entry")))
 
 
 @endpoint("GET", "/entries/<number>/photos/<position>", "viewer", also=("image/jpeg",))
 def entry_photo(number: str, position: str) -> Response:
     """One of an entry's photographs. The first is 1."""
-    question = book.AskEntryPhoto(number_in(number, "entry"), number_in(position, "photograph"))
+    question = AskEntryPhoto(number_in(number, "entry"), number_in(position, "photograph"))
     stored = b64decode(ask(question, seconds=SEARCH_SECONDS))
     return Response(context().photo_thread.run(partial(without_codes, stored)), mimetype="image/jpeg")
 
@@ -148,21 +159,21 @@ def entry_photo(number: str, position: str) -> Response:
 @endpoint("POST", "/entries/<number>/release", "supervisor")
 def release_entry(number: str) -> Entry:
     """Let the client's report show an entry, with its photographs."""
-    send_command(book.ReleaseEntry(number_in(number, "entry"), **signed_by_caller()))
+    send_command(ReleaseEntry(number_in(number, "entry"), **signed_by_caller()))
     return one_entry(number)
 
 
 @endpoint("DELETE", "/entries/<number>/release", "supervisor")
 def withhold_entry(number: str) -> Entry:
     """Take back its release. A report that has been sent stays as it was."""
-    send_command(book.WithholdEntry(number_in(number, "entry"), **signed_by_caller()))
+    send_command(WithholdEntry(number_in(number, "entry"), **signed_by_caller()))
     return one_entry(number)
 
 
 @endpoint("POST", "/entries/<number>/close", "guard")
 def close_entry(number: str, body: CloseBody) -> Entry:
     """Close an incident. 409 for any other entry."""
-    send_command(book.CloseEntry(number_in(number, "entry"), body.note or None, **signed_by_caller()))
+    send_command(CloseEntry(number_in(number, "entry"), body.note or None, **signed_by_caller()))
     return one_entry(number)
 
 
@@ -178,8 +189,8 @@ def _photos() -> list[str]:
         raise Refusal(f'Send each photograph as "photo", not as "{stray[:40]}"', field="photo")
     # A form whose chooser was left empty sends a file with no name.
     uploads = [upload for upload in request.files.getlist("photo") if upload.filename]
-    if len(uploads) > book.MOST_PHOTOS:
-        raise Refusal(f"An entry holds up to {book.MOST_PHOTOS} photographs", field="photo")
+    if len(uploads) > MOST_PHOTOS:
+        raise Refusal(f"An entry holds up to {MOST_PHOTOS} photographs", field="photo")
     photos = []
     for position, upload in enumerate(uploads, 1):
         try:

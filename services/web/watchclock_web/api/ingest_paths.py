@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from watchclock_shared.messages.records import Condition
+from watchclock_shared.features.watchers.records import Condition
 
 _REPLIES = {
     "200": "Stored on disk.",

@@ -3,10 +3,9 @@
 from pydantic import BaseModel, Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import queries as q
-
-from ..context import context
-from ..periods import read_time
+from watchclock_shared.messages.question import LONGEST_PAGE
+from watchclock_web.context import context
+from watchclock_web.periods import read_time
 
 SEARCH_SECONDS = 20
 MOST_DIGITS = 15
@@ -14,7 +13,7 @@ TIME = "RFC 3339, or a date or time in the site's zone."
 
 
 class Paged(BaseModel):
-    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
+    limit: int = Field(100, ge=1, le=LONGEST_PAGE)
     cursor: str | None = Field(None, description="The `next` of the page before.")
 
 

@@ -9,18 +9,19 @@ from flask import Response, request
 from pydantic import AfterValidator, ConfigDict, Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Panic, PhoneRecord, Scan, UnreadPhoto, Who
+from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import FromPhone, Scan, UnreadPhoto, Who
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.durations import DAY, SECOND
+from watchclock_web.access.acting import actor
+from watchclock_web.access.callers import caller
+from watchclock_web.context import context
+from watchclock_web.photographs import LARGEST_FILE
+from watchclock_web.scans.makers import maker_of
+from watchclock_web.scans.photos import Reading
+from watchclock_web.scans.tags import KnownLabel
+from watchclock_web.scans.tickets import read_ticket
 
-from ..access.acting import actor
-from ..access.callers import caller
-from ..context import context
-from ..photographs import LARGEST_FILE
-from ..scans.makers import maker_of
-from ..scans.photos import Reading
-from ..scans.tags import KnownLabel
-from ..scans.tickets import read_ticket
 from .acting import Body, Confirmed
 from .endpoints import endpoint
 
@@ -120,7 +121,7 @@ def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
     point = context().site.checkpoint.get(checkpoint)
     if point is None:
         raise Refusal("There is no such checkpoint", 404)
-    if point.rule != "welfare":
+    if not point.kind.is_a_check_call:
         raise Refusal(f"{point.label} is not a welfare check, so it has to be visited", 409)
     at = context().now() - body.age
     sender = None if body.made_by else actor()  # the wall's shared login asks who it is
@@ -188,5 +189,5 @@ def _what_it_shows(labels: list[str]) -> str:
     return "a code that is not one of this site's labels"
 
 
-def _store(record: PhoneRecord) -> None:
+def _store(record: FromPhone) -> None:
     context().phone_writers.run(partial(context().web.outbox.store, record), queue_seconds=20)

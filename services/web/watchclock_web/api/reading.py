@@ -6,23 +6,18 @@ from flask import Response
 from pydantic import BaseModel, BeforeValidator, Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import queries as q
-from watchclock_shared.messages.doings import Action, VisitView
+from watchclock_shared.features import Rule
+from watchclock_shared.features.alerts.messages import Action, AskAlerts
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, CheckpointView, VisitView
+from watchclock_shared.features.devices.messages import AskDevices, DeviceView
+from watchclock_shared.features.history.messages import AskEvents, AskStory, AskVisits, EventView
+from watchclock_shared.features.watchers.messages import AskWatchers, WatcherView
+from watchclock_shared.messages.alerts import Alert, AlertEvent, AskFeed
+from watchclock_shared.messages.question import LONGEST_PAGE, Page
 from watchclock_shared.messages.status import TargetStatus
-from watchclock_shared.messages.timeline import AskVisits
-from watchclock_shared.messages.views import (
-    Alert,
-    AlertEvent,
-    CheckpointView,
-    DeviceView,
-    EventView,
-    Page,
-    WatcherView,
-)
-from watchclock_shared.traits import Rule
 from watchclock_shared.vocabulary import Status
+from watchclock_web.context import ask, context
 
-from ..context import ask, context
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, TIME, Paged, Ranged, time_given
 
@@ -54,25 +49,25 @@ class FeedQuery(BaseModel):
     after: int | None = Field(None, ge=0, lt=2**62, description="The last `sequence` that you have.")
     cursor: int | None = Field(None, ge=0, lt=2**62, description="The `next` of the page before.")
     id: str | None = Field(None, description="The `id` of that entry, so that another ledger's is noticed.")
-    limit: int = Field(100, ge=1, le=q.LONGEST_PAGE)
+    limit: int = Field(100, ge=1, le=LONGEST_PAGE)
 
 
 @endpoint("GET", "/checkpoints", "viewer")
 def checkpoints(query: Paged) -> Page[CheckpointView]:
     """Checkpoints and jobs, by id."""
-    return ask(q.AskCheckpoints(**query.model_dump()))
+    return ask(AskCheckpoints(**query.model_dump()))
 
 
 @endpoint("GET", "/devices", "viewer")
 def devices(query: Paged) -> Page[DeviceView]:
     """Devices, by id."""
-    return ask(q.AskDevices(**query.model_dump()))
+    return ask(AskDevices(**query.model_dump()))
 
 
 @endpoint("GET", "/watchers", "viewer")
 def watchers(query: Paged) -> Page[WatcherView]:
     """Watchers, by id."""
-    return ask(q.AskWatchers(**query.model_dump()))
+    return ask(AskWatchers(**query.model_dump()))
 
 
 @endpoint("GET", "/targets", "viewer")
@@ -88,7 +83,7 @@ def events(query: EventsQuery) -> Page[EventView]:
     """Events and job pings, newest first. Heartbeats are not kept."""
     filters = query.model_dump()
     filters["before"] = time_given("before", query.before)
-    return ask(q.AskEvents(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskEvents(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("GET", "/visits", "viewer")
@@ -105,27 +100,27 @@ def alerts(query: AlertsQuery) -> Page[Alert]:
     """Alerts, resolved ones too, newest first."""
     filters = query.model_dump()
     filters["before"] = time_given("before", query.before)
-    return ask(q.AskAlerts(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskAlerts(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("GET", "/alerts/<alert>", "subscriber")
 def alert(alert: str) -> Alert:
     """One alert."""
-    return ask(q.AskStory(alert)).alert
+    return ask(AskStory(alert)).alert
 
 
 @endpoint("GET", "/alerts/<alert>/history", "viewer")
 def alert_history(alert: str) -> Page[Action]:
     """Who was told of it and when, what failed, and what people did."""
-    return Page(ask(q.AskStory(alert)).actions)
+    return Page(ask(AskStory(alert)).actions)
 
 
 @endpoint("GET", "/feed", "subscriber")
 def feed(query: FeedQuery) -> Page[AlertEvent]:
     """The messages of the alert topics, for catching up. 410 if a restore or retention broke your place."""
     if query.cursor is not None:
-        return ask(q.AskFeed(query.cursor, query.limit))
-    return ask(q.AskFeed(query.after, query.limit, query.id))
+        return ask(AskFeed(query.cursor, query.limit))
+    return ask(AskFeed(query.after, query.limit, query.id))
 
 
 @endpoint("GET", "/pictures/<name>", "viewer", also=("image/*",))

@@ -1,8 +1,8 @@
 """Endpoints for guards' reasons."""
 
-from watchclock_shared.messages.reasons import GiveLapseReason, GiveRoundReason, WithholdReason
+from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason, WithholdReason
+from watchclock_web.commands import signed_by_caller
 
-from ..commands import signed_by_caller
 from .acting import Confirmed, ReasonBody, confirm
 from .endpoints import endpoint
 from .parameters import number_in

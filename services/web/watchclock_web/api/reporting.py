@@ -14,20 +14,16 @@ from watchclock_reports.guard_words import chosen_guard
 from watchclock_reports.spreadsheet import render_csv, render_lapses_csv, render_rounds_csv
 from watchclock_shared.bus.rpc import Rpc
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import commands
-from watchclock_shared.messages import queries as q
+from watchclock_shared.features.checkpoints.messages import AskLapses, ExcuseLapse, TakeBackExcuse
+from watchclock_shared.features.reports.messages import AskReport, Report
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.report import Report
-from watchclock_shared.messages.views import (
-    Page,
-)
+from watchclock_shared.messages.question import Page, Question
 from watchclock_shared.runtime.server import event_for, off_the_loop
+from watchclock_web.commands import signed_by_caller
+from watchclock_web.context import ask, context
+from watchclock_web.lapse_filter import LapseFilter
+from watchclock_web.periods import report_period
 
-from ..commands import signed_by_caller
-from ..context import ask, context
-from ..lapse_filter import LapseFilter
-from ..periods import report_period
 from .acting import Confirmed, ReasonBody, confirm
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
@@ -77,19 +73,19 @@ def lapses(query: LapsesQuery) -> Page[Lapse]:
     filters = query.model_dump()
     filters["start"] = time_given("from", query.start)
     filters["end"] = time_given("to", query.end)
-    return ask(q.AskLapses(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskLapses(**filters), seconds=SEARCH_SECONDS)
 
 
 @endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")
 def excuse(lapse: str, body: ReasonBody) -> Confirmed:
     """Excuse a lapse that has ended. Its first verdict and any earlier excuse stay visible."""
-    return confirm(commands.ExcuseLapse(lapse, body.reason, **signed_by_caller()))
+    return confirm(ExcuseLapse(lapse, body.reason, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/lapses/<lapse>/excuse", "supervisor")
 def take_back_excuse(lapse: str) -> Confirmed:
     """Take back its excuses, so that its first verdict counts again. They stay visible."""
-    return confirm(commands.TakeBackExcuse(lapse, **signed_by_caller()))
+    return confirm(TakeBackExcuse(lapse, **signed_by_caller()))
 
 
 @endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))
@@ -101,7 +97,7 @@ def report(query: ReportQuery) -> Report | Response:
     if query.guard and query.format == "lapses-csv":
         raise Refusal('A lapse has nobody\'s name on it, so the format lapses-csv takes no "guard"')
     period = report_period(query.start, query.end, site, context().now())
-    question = q.AskReport(
+    question = AskReport(
         *period,
         route=query.route,
         whole_grids=query.format == "rounds-csv",

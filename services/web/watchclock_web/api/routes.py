@@ -1,11 +1,20 @@
 """Endpoints for routes and their rounds."""
 
-from watchclock_shared.messages import commands
-from watchclock_shared.messages.rounds import AskRound, AskRounds, AskRoutes, Round, RouteView
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.rounds.messages import (
+    AskRound,
+    AskRounds,
+    AskRoutes,
+    ExcuseRound,
+    MuteRoute,
+    Round,
+    RouteView,
+    TakeBackRoundExcuse,
+    UnmuteRoute,
+)
+from watchclock_shared.messages.question import Page
+from watchclock_web.commands import signed_by_caller
+from watchclock_web.context import ask
 
-from ..commands import signed_by_caller
-from ..context import ask
 from .acting import Confirmed, MuteBody, ReasonBody, confirm
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged, Ranged, time_given
@@ -39,22 +48,22 @@ def one_round(round: str) -> Round:
 @endpoint("POST", "/rounds/<round>/excuse", "supervisor")
 def excuse_round(round: str, body: ReasonBody) -> Confirmed:
     """Excuse a round that has fallen due. Its first verdict and any earlier excuse stay visible."""
-    return confirm(commands.ExcuseRound(round, body.reason, **signed_by_caller()))
+    return confirm(ExcuseRound(round, body.reason, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/rounds/<round>/excuse", "supervisor")
 def take_back_round_excuse(round: str) -> Confirmed:
     """Take back its excuses, so that its first verdict counts again. They stay visible."""
-    return confirm(commands.TakeBackRoundExcuse(round, **signed_by_caller()))
+    return confirm(TakeBackRoundExcuse(round, **signed_by_caller()))
 
 
 @endpoint("POST", "/routes/<route>/mute", "supervisor")
 def mute_route(route: str, body: MuteBody) -> Confirmed:
     """Mute a route from now, which excuses each round that falls due meanwhile."""
-    return confirm(commands.MuteRoute(route, body.duration, body.reason, **signed_by_caller()))
+    return confirm(MuteRoute(route, body.duration, body.reason, **signed_by_caller()))
 
 
 @endpoint("DELETE", "/routes/<route>/mute", "supervisor")
 def unmute_route(route: str) -> Confirmed:
     """End its mute."""
-    return confirm(commands.UnmuteRoute(route, **signed_by_caller()))
+    return confirm(UnmuteRoute(route, **signed_by_caller()))

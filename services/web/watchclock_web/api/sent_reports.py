@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from flask import Response
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import sent_reports as messages
-from watchclock_shared.messages.sent_reports import Hold, SentReport
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.sent_reports import messages
+from watchclock_shared.features.sent_reports.messages import Hold, SentReport
+from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import Instant
+from watchclock_web.access.callers import caller
+from watchclock_web.context import ask, context
 
-from ..access.callers import caller
-from ..context import ask, context
 from .acting import Confirmed
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged

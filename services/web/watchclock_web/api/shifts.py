@@ -1,12 +1,12 @@
 """Endpoints for signing on and off."""
 
-from watchclock_shared.messages.shifts import AskShifts, GuardShift, SignOff, SignOffOther, SignOn
-from watchclock_shared.messages.views import Page
+from watchclock_shared.features.shifts.messages import AskShifts, GuardShift, SignOff, SignOffOther, SignOn
+from watchclock_shared.messages.question import Page
+from watchclock_web.access.acting import person_on_shift
+from watchclock_web.access.callers import caller
+from watchclock_web.commands import Signature, signed_by_caller
+from watchclock_web.context import ask, context
 
-from ..access.acting import person_on_shift
-from ..access.callers import caller
-from ..commands import Signature, signed_by_caller
-from ..context import ask, context
 from .acting import Body, Confirmed, OptionalWords, confirm
 from .endpoints import endpoint
 from .parameters import SEARCH_SECONDS, Paged, Ranged, number_in, time_given

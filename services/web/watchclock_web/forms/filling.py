@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from watchclock_shared.site.model import Table
+from watchclock_shared.site.tables import Table
 
 from .form import Field, Form, attribute_for
 from .typed import Mistyped, Typed

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from watchclock_shared.site.model import Alarm, Site, Table
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
 
 from .typed import Typed

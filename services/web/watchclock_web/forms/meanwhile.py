@@ -3,7 +3,8 @@
 import hmac
 from dataclasses import dataclass
 
-from watchclock_shared.site.model import Site, Table
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Table
 
 from .filling import filled_in, replace_inputs, value_now
 from .form import Field, Form

@@ -2,9 +2,9 @@
 
 from pydantic import ValidationError
 
-from watchclock_shared.site.model import Route, Site
-from watchclock_shared.site.openings import say_openings
-from watchclock_shared.site.route_checks import route_mistakes
+from watchclock_shared.features.rounds.site import Route, route_mistakes
+from watchclock_shared.features.rounds.words import say_openings
+from watchclock_shared.site.model import Site
 
 from .descriptions.route import ROUTE
 from .filling import Refused, changes

@@ -4,20 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.phones.tags import new_tag
+from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.model import (
-    Alarm,
-    Checkpoint,
-    Device,
-    Key,
-    Route,
-    ScheduledReport,
-    Site,
-    Table,
-    Target,
-    Watcher,
-)
-from watchclock_shared.site.tags import new_tag
+from watchclock_shared.site.model import Key, Site, Target
+from watchclock_shared.site.tables import Table
 
 from .form import name_of
 from .widgets import say_some
@@ -130,7 +126,7 @@ def _out_of_covers(plan: Removal, site: Site, going: set[str]) -> None:
         covered, "{} no longer counts visits made there.", "These no longer count visits made there: {}."
     )
     plan.say(
-        [point for point in covered if point.rule == "welfare" and going >= set(point.covered_by)],
+        [point for point in covered if point.kind.is_a_check_call and going >= set(point.covered_by)],
         "The check call {} is then answered by any scan.",
         "These check calls are then answered by any scan: {}.",
     )

@@ -1,7 +1,11 @@
 """What an admin is shown on asking for one of an entry's secrets."""
 
-from watchclock_shared.site.model import Checkpoint, Destination, Device, Key, Settings, Site, Table, Watcher
-from watchclock_shared.site.tags import label_url
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.phones.tags import label_url
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.site.model import Key, Settings, Site
+from watchclock_shared.site.tables import Destination, Table
 
 
 def reveal(entry: Table, key: str, site: Site, ingest: str) -> dict[str, str | None]:

@@ -6,11 +6,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from watchclock_shared.site.checks import shadows
+from watchclock_shared.features.alarms.site import Alarm, shadows
+from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import ids_taken
 from watchclock_shared.site.ids import id_from_name
-from watchclock_shared.site.model import Alarm, Checkpoint, Site, Table
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
 
 from .filling import Refused, changes
@@ -67,7 +69,7 @@ class Saving:
 
     def _clear_thresholds(self, draft: Draft, ids: list[str]) -> None:
         for point in map(draft.site.checkpoint.get, ids):
-            if point and point.threshold and point.rule == "patrol":
+            if point and point.threshold and point.kind.is_walked_to:
                 draft.set("checkpoint", point.id, "threshold", None)
                 self.is_changed = True
 

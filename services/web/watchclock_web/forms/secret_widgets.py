@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from watchclock_shared.features.devices.mqtt import Broker, parse_broker
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.mqtt import Broker, parse_broker
 from watchclock_shared.site.tokens import new_token
 
 from .push import blank_push, read_push

@@ -281,7 +281,7 @@ class Checkpoints(Widget):
     def choices(self, site: Site, own_id: str | None) -> list[tuple[str, str, str]]:
         """Each one's id, name and area."""
         if self.is_a_walk:
-            points = [point for point in site.checkpoints if point.rule not in ("job", "welfare")]
+            points = [point for point in site.checkpoints if point.kind.is_a_place]
         else:
             points = [point for point in site.checkpoints if point.id != own_id]
         return [(point.id, point.label, point.area or "") for point in points]

@@ -3,16 +3,15 @@
 from flask import Blueprint, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_shared.ack_links import Grant
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.commands import Acknowledge
-from watchclock_shared.messages.queries import AskStory
+from watchclock_shared.features.alerts.links import Grant
+from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.history.messages import AskStory
 from watchclock_shared.site.model import Target
-
-from ..access.roles import needs
-from ..alert_now import ask_alert_now
-from ..commands import send_command, signed_by_link
-from ..context import ask, context
+from watchclock_web.access.roles import needs
+from watchclock_web.alert_now import ask_alert_now
+from watchclock_web.commands import send_command, signed_by_link
+from watchclock_web.context import ask, context
 
 ack_link = Blueprint("ack_link", __name__)
 

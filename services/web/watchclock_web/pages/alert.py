@@ -2,11 +2,11 @@
 
 from flask import Blueprint
 
-from watchclock_shared.messages.queries import AskStory
+from watchclock_shared.features.history.messages import AskStory
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask
+from watchclock_web.screens import AlertPage
 
-from ..access.roles import needs
-from ..context import ask
-from ..screens import AlertPage
 from .frame import render_live
 
 alert_page = Blueprint("alert", __name__)

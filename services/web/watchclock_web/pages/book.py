@@ -5,14 +5,13 @@ from typing import Any
 from flask import Blueprint, render_template
 from flask.blueprints import BlueprintSetupState
 
-from watchclock_shared.messages import book as messages
-from watchclock_shared.messages.book import AskEntries, AskEntry, Entry
-from watchclock_shared.text.visits import SENT_LATE_AFTER
-
-from ..access.roles import needs
-from ..api.parameters import SEARCH_SECONDS, number_in
-from ..context import ask
-from ..photographs import LARGEST_FILE
+from watchclock_shared.features.book import messages
+from watchclock_shared.features.book.messages import AskEntries, AskEntry, Entry
+from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
+from watchclock_web.access.roles import needs
+from watchclock_web.api.parameters import SEARCH_SECONDS, number_in
+from watchclock_web.context import ask
+from watchclock_web.photographs import LARGEST_FILE
 
 book = Blueprint("book", __name__)
 

@@ -7,21 +7,20 @@ from urllib.parse import urlsplit
 from flask import Blueprint, flash, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 
+from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, untouched_box, untouched_points
-from watchclock_shared.site.tags import means_this_computer
-
-from ..access.roles import needs
-from ..context import context
-from ..forms.push import blank_push, read_push
-from ..forms.typed import Mistyped
-from ..label_sheet import qr_code
-from ..start import route as routes
-from ..start.page import WAY_BACK, StepPage
-from ..start.phone import add_target, ntfy_topic
-from ..start.points import Use, add_tags, read_names, remove_examples
-from ..start.settings import change_setting, read_address, read_name, read_zone, setting
-from ..start.steps import own_points, where_to_resume
-from ..start.zones import zone_choices
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.forms.push import blank_push, read_push
+from watchclock_web.forms.typed import Mistyped
+from watchclock_web.label_sheet import qr_code
+from watchclock_web.start import route as routes
+from watchclock_web.start.page import WAY_BACK, StepPage
+from watchclock_web.start.phone import add_target, ntfy_topic
+from watchclock_web.start.points import Use, add_tags, read_names, remove_examples
+from watchclock_web.start.settings import change_setting, read_address, read_name, read_zone, setting
+from watchclock_web.start.steps import own_points, where_to_resume
+from watchclock_web.start.zones import zone_choices
 
 first_run = Blueprint("first_run", __name__)
 

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_reports.round_evidence import walkers
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.rounds import route_in
-from watchclock_shared.messages.timeline import (
+from watchclock_shared.features.checkpoints.words import was_sent_late
+from watchclock_shared.features.history.messages import (
     SORTS,
     AlertFilter,
     AskChoices,
@@ -19,14 +19,14 @@ from watchclock_shared.messages.timeline import (
     Filter,
     Sort,
 )
-from watchclock_shared.messages.views import Page
-from watchclock_shared.text.visits import was_sent_late
+from watchclock_shared.features.rounds.messages import route_in
+from watchclock_shared.messages.question import Page
 from watchclock_shared.vocabulary import KINDS, PHONE, fold
+from watchclock_web.access.roles import needs
+from watchclock_web.api.inputs import read_query
+from watchclock_web.api.parameters import SEARCH_SECONDS
+from watchclock_web.context import ask, context
 
-from ..access.roles import needs
-from ..api.inputs import read_query
-from ..api.parameters import SEARCH_SECONDS
-from ..context import ask, context
 from .history_filter import HistoryQuery, for_time_field, link_to_page, link_to_tab
 
 history = Blueprint("history", __name__)

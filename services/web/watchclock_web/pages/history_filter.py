@@ -7,14 +7,13 @@ from flask import request
 from pydantic import BaseModel, BeforeValidator, Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.timeline import AlertFilter, EntryFilter, Filter
+from watchclock_shared.features import Rule
+from watchclock_shared.features.history.messages import AlertFilter, EntryFilter, Filter
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.instants import local
-from watchclock_shared.traits import Rule
 from watchclock_shared.vocabulary import Status
-
-from ..periods import read_time
+from watchclock_web.periods import read_time
 
 _ON_EVERY_TAB = ("checkpoint", "route", "person", "from", "to")
 

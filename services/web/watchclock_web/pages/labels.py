@@ -7,15 +7,14 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.phones.tags import new_tag, why_labels_cannot_be_printed
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.model import Checkpoint
-from watchclock_shared.site.tags import new_tag, why_labels_cannot_be_printed
-
-from ..access.roles import needs
-from ..context import context
-from ..label_sheet import chosen_points, draw_labels
-from ..scans.tags import digest_of
-from ..site_editor import site_editor
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.label_sheet import chosen_points, draw_labels
+from watchclock_web.scans.tags import digest_of
+from watchclock_web.site_editor import site_editor
 
 log = logging.getLogger("web")
 labels = Blueprint("labels", __name__)

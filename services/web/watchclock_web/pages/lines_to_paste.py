@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection
 
-from watchclock_shared.messages.queries import Source
+from watchclock_shared.features.devices.messages import Source
 from watchclock_shared.site.ids import first_free
 
 from .source_defaults import defaults_for

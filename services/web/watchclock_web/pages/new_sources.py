@@ -8,13 +8,14 @@ from flask import Blueprint, flash, redirect, render_template, request, session,
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskSources
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import AskSources
+from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import ask, context
-from ..site_editor import site_editor
 from .source_naming import (
     ON_ROUTE,
     THRESHOLDS,
@@ -107,7 +108,7 @@ def _tell_of_checkpoint(naming: Naming, before: Site) -> None:
         flash(f"{point.label} now listens to {naming.source}. Its next event there is a visit.")
     else:
         flash(f"{point.label} is now a checkpoint. Its next event is its first visit.")
-        if point.rule == "patrol":
+        if point.kind.is_walked_to:
             session["last_watch"] = naming.watch
 
 

@@ -15,15 +15,15 @@ from flask_login import current_user, user_logged_in, user_logged_out
 from flask_wtf.csrf import generate_csrf
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages import book
+from watchclock_shared.features.book import messages as book
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.vocabulary import outranks
+from watchclock_web.access.callers import caller
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.scans.makers import pass_for
+from watchclock_web.scans.tickets import ticket_for
 
-from ..access.callers import caller
-from ..access.roles import needs
-from ..context import context
-from ..scans.makers import pass_for
-from ..scans.tickets import ticket_for
 from .patrol_news import news_for_phone
 
 patrol = Blueprint("patrol", __name__)
@@ -79,7 +79,9 @@ def state() -> Response:
             "zone": site.zone.key,
             "has_tags": bool(site.tagged),
             "welfare": [
-                {"id": point.id, "name": point.label} for point in site.checkpoints if point.rule == "welfare"
+                {"id": point.id, "name": point.label}
+                for point in site.checkpoints
+                if point.kind.is_a_check_call
             ],
         },
         places=_places_unless_known(request.args.get("places")),
@@ -164,7 +166,7 @@ def _tell_page(guard: dict[str, str] | None) -> None:
 
 def _places_unless_known(known_digest: str | None) -> dict[str, Any] | None:
     """The checkpoints that an entry can be about. A large site's are too many to send every few seconds."""
-    points = [point for point in context().site.checkpoints if point.rule not in ("job", "welfare")]
+    points = [point for point in context().site.checkpoints if point.kind.is_a_place]
     points.sort(key=lambda point: point.label.casefold())
     places = [{"id": point.id, "name": point.label} for point in points]
     digest = hashlib.sha256(json.dumps(places).encode()).hexdigest()[:16]

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskAlerts, AskBoard, AskCheckpoints
-from watchclock_shared.messages.route_cards import RouteCard
-from watchclock_shared.messages.shifts import AskStaff
+from watchclock_shared.features.alerts.messages import AskAlerts
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints, CheckpointView
+from watchclock_shared.features.shifts.messages import AskStaff
+from watchclock_shared.features.wall.messages import AskBoard, RouteCard
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH
-from watchclock_shared.messages.views import Alert, CheckpointView
 from watchclock_shared.time.durations import SECOND
-
-from ..context import ask, context
+from watchclock_web.context import ask, context
 
 _PATIENCE_SECONDS = 2  # the phone sends nothing that has waited until it has its answer
 _POINTS_SHOWN = 8
@@ -50,7 +50,7 @@ def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> News | None:
     to_walk = [
         point
         for point in board.checkpoints
-        if point.rule == "patrol" and point.threshold_seconds and point.state not in ("muted", "off_duty")
+        if point.kind.is_walked_to and point.threshold_seconds and point.state not in ("muted", "off_duty")
     ][:_POINTS_SHOWN]
     shown = {stop.checkpoint for card in board.routes.cards for stop in card.stops}
     shown |= {point.id for point in to_walk}
@@ -88,7 +88,7 @@ def _welfare() -> list[CheckpointView]:
     ids = sorted(checkpoint)
     views = []
     for before, name in zip([None, *ids], ids, strict=False):
-        if checkpoint[name].rule == "welfare":
+        if checkpoint[name].kind.is_a_check_call:
             page = ask(AskCheckpoints(limit=1, cursor=before), seconds=_PATIENCE_SECONDS)
             views += [view for view in page.items if view.id == name]
     return views

@@ -4,13 +4,12 @@ from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.people import AskSeenBadges, SeenBadge, SetRoster
+from watchclock_shared.features.people.messages import AskSeenBadges, SeenBadge, SetRoster
 from watchclock_shared.vocabulary import fold
-
-from ..access.callers import caller
-from ..access.roles import needs
-from ..context import ask, context
-from ..users.person import Person
+from watchclock_web.access.callers import caller
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.users.person import Person
 
 person_page = Blueprint("person", __name__)
 

@@ -7,15 +7,15 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.tags import fault_for_phones
+from watchclock_shared.features.phones.tags import fault_for_phones
 from watchclock_shared.time.durations import MINUTE
+from watchclock_web.access.callers import caller, take_up_session
+from watchclock_web.access.phone_kinds import phone_kind
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.label_sheet import qr_code
+from watchclock_web.users.phones import CODE_LASTS, DEAD_CODE
 
-from ..access.callers import caller, take_up_session
-from ..access.phone_kinds import phone_kind
-from ..access.roles import needs
-from ..context import context
-from ..label_sheet import qr_code
-from ..users.phones import CODE_LASTS, DEAD_CODE
 from .person import person_with
 
 phones = Blueprint("phones", __name__)

@@ -10,20 +10,19 @@ from watchclock_reports import activity_words, compliance, guard_words, remarks,
 from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.activity import AskAwaitingRelease
-from watchclock_shared.messages.queries import AskReport
-from watchclock_shared.text.withdrawals import say_withdrawal
+from watchclock_shared.features.alerts.words import say_withdrawal
+from watchclock_shared.features.reports.messages import AskAwaitingRelease, AskReport
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import outranks
+from watchclock_web.access.callers import caller
+from watchclock_web.access.roles import needs
+from watchclock_web.api.inputs import read_query
+from watchclock_web.api.reporting import REPORT_SECONDS
+from watchclock_web.context import ask, context
+from watchclock_web.lapse_filter import LapseFilter
+from watchclock_web.periods import named_periods, report_period
 
-from ..access.callers import caller
-from ..access.roles import needs
-from ..api.inputs import read_query
-from ..api.reporting import REPORT_SECONDS
-from ..context import ask, context
-from ..lapse_filter import LapseFilter
-from ..periods import named_periods, report_period
 from .report_lists import page_of
 
 report = Blueprint("report", __name__)

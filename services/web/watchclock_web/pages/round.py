@@ -3,11 +3,10 @@
 from flask import Blueprint, render_template
 
 from watchclock_reports import round_evidence
-from watchclock_shared.messages.rounds import AskRound
+from watchclock_shared.features.rounds.messages import AskRound
 from watchclock_shared.time.instants import rfc3339
-
-from ..access.roles import needs
-from ..context import ask
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask
 
 round_page = Blueprint("round", __name__)
 

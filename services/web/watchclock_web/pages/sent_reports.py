@@ -5,14 +5,13 @@ from datetime import time, timedelta
 from flask import Blueprint, render_template, request
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.sent_reports import AskSentReports
+from watchclock_shared.features.sent_reports.messages import AskSentReports
 from watchclock_shared.text.times import say_date, say_stamp
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.periods import month_at
-
-from ..access.roles import needs
-from ..api.sent_reports import scheduled_reports
-from ..context import ask, context
+from watchclock_web.access.roles import needs
+from watchclock_web.api.sent_reports import scheduled_reports
+from watchclock_web.context import ask, context
 
 sent_reports = Blueprint("sent_reports", __name__)
 _ON_A_PAGE = 50

@@ -6,19 +6,15 @@ from dataclasses import dataclass
 from flask import Blueprint, render_template, request
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import (
-    AskDevices,
-    AskSources,
-    Source,
-)
-from watchclock_shared.messages.traffic import AskTraffic, Traffic
+from watchclock_shared.features.devices.messages import AskDevices, AskSources, AskTraffic, Source, Traffic
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.site.examples import is_starter, spare_points
-from watchclock_shared.site.model import Device, Site
+from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import ask, context
-from ..site_editor import site_editor
 from .setup_buttons import setup_buttons
 from .setup_facts import browsed_host, every_page, ingest_url, visited_checkpoints
 from .source_rows import SourceRow, source_rows

@@ -7,14 +7,16 @@ from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskSources, Source
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import AskSources, Source
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.model import Checkpoint, Device, Watcher
 from watchclock_shared.vocabulary import fold
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import ask, context
-from ..site_editor import site_editor
 from .setup_facts import ingest_url
 from .unhandled_kinds import unhandled_kinds
 

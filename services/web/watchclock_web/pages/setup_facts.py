@@ -6,11 +6,9 @@ from urllib.parse import urlsplit
 
 from flask import request
 
-from watchclock_shared.messages.queries import LONGEST_PAGE, AskCheckpoints
-from watchclock_shared.messages.question import Question
-from watchclock_shared.messages.views import Page
-
-from ..context import ask, context
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
+from watchclock_shared.messages.question import LONGEST_PAGE, Page, Question
+from watchclock_web.context import ask, context
 
 T = TypeVar("T")
 

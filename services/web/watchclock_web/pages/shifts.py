@@ -5,17 +5,15 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadSignature, URLSafeSerializer
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.handover import AskHandover, Handover
-from watchclock_shared.messages.shifts import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
-from watchclock_shared.text.handover import summarise
-
-from ..access.acting import MustChoose, everyone_who_patrols
-from ..access.callers import caller
-from ..access.roles import needs
-from ..api.parameters import SEARCH_SECONDS
-from ..api.shifts import signed_for_shift
-from ..commands import send_command
-from ..context import ask
+from watchclock_shared.features.handover.messages import AskHandover, Handover, summarise
+from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
+from watchclock_web.access.acting import MustChoose, everyone_who_patrols
+from watchclock_web.access.callers import caller
+from watchclock_web.access.roles import needs
+from watchclock_web.api.parameters import SEARCH_SECONDS
+from watchclock_web.api.shifts import signed_for_shift
+from watchclock_web.commands import send_command
+from watchclock_web.context import ask
 
 shifts = Blueprint("shifts", __name__)
 

@@ -7,24 +7,26 @@ from flask import Blueprint, current_app, flash, jsonify, redirect, render_templ
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import AskSources
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import AskSources
 from watchclock_shared.site.mistakes import SiteMistakes
-from watchclock_shared.site.model import Checkpoint, Site, Table
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.forms.descriptions import FORMS
+from watchclock_web.forms.filling import Refused, blank, filled_in
+from watchclock_web.forms.form import Form, name_of
+from watchclock_web.forms.meanwhile import Witness, say_change
+from watchclock_web.forms.mistake_words import by_their_fields
+from watchclock_web.forms.next_rounds import next_rounds
+from watchclock_web.forms.revealing import reveal
+from watchclock_web.forms.saving import Overtaken, Saving
+from watchclock_web.forms.typed import Typed
+from watchclock_web.forms.widgets import UNITS
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import ask, context
-from ..forms.descriptions import FORMS
-from ..forms.filling import Refused, blank, filled_in
-from ..forms.form import Form, name_of
-from ..forms.meanwhile import Witness, say_change
-from ..forms.mistake_words import by_their_fields
-from ..forms.next_rounds import next_rounds
-from ..forms.revealing import reveal
-from ..forms.saving import Overtaken, Saving
-from ..forms.typed import Typed
-from ..forms.widgets import UNITS
-from ..site_editor import site_editor
 from .setup_facts import ingest_url
 
 site_entry = Blueprint("entry", __name__)

@@ -10,18 +10,19 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.mistakes import SiteMistakes
-from watchclock_shared.site.model import Site, Table
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import Table
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.forms.form import Form, name_of
+from watchclock_web.forms.meanwhile import Witness
+from watchclock_web.forms.mistake_words import about_its_entry
+from watchclock_web.forms.removal import plan_removal
+from watchclock_web.forms.saving import Overtaken
+from watchclock_web.forms.typed import Mistyped, Typed
+from watchclock_web.forms.widgets import UNITS, Duration, say_some
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import context
-from ..forms.form import Form, name_of
-from ..forms.meanwhile import Witness
-from ..forms.mistake_words import about_its_entry
-from ..forms.removal import plan_removal
-from ..forms.saving import Overtaken
-from ..forms.typed import Mistyped, Typed
-from ..forms.widgets import UNITS, Duration, say_some
-from ..site_editor import site_editor
 from .site_entry import entry_in, form_for, witness_for
 
 site_removal = Blueprint("removal", __name__)

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from watchclock_shared.messages.queries import Source
-from watchclock_shared.vendor_kinds import ACCESS_DENIED
+from watchclock_shared.features.devices.messages import Source
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.vocabulary import ALARM_KINDS, KINDS, fold
 
 # A checkpoint would turn these into visits, and then they would raise no alarm.

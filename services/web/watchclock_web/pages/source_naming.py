@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import Source
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import Source
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import EXAMPLE_POINTS
 from watchclock_shared.site.ids import id_from_name
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 
 from .source_defaults import Defaults, defaults_for, is_pressed, kinds_sent
@@ -81,8 +82,7 @@ def waiting_for_a_source(sources: list[Source], site: Site) -> list[Checkpoint]:
     return [
         point
         for point in site.checkpoints
-        if point.rule in ("patrol", "post")
-        and heard.isdisjoint((point.device, each) for each in point.sources)
+        if point.kind.is_a_place and heard.isdisjoint((point.device, each) for each in point.sources)
     ]
 
 
@@ -92,7 +92,7 @@ def usual_watch(defaults: Defaults, site: Site, last_chosen: str) -> str:
         return defaults.threshold
     if last_chosen in THRESHOLDS or last_chosen.removeprefix(ON_ROUTE) in site.route:
         return last_chosen
-    has_only_rounds = not any(point.threshold for point in site.checkpoints if point.rule == "patrol")
+    has_only_rounds = not any(point.threshold for point in site.checkpoints if point.kind.is_walked_to)
     if len(site.routes) == 1 and has_only_rounds:
         return ON_ROUTE + site.routes[0].id
     return defaults.threshold

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from watchclock_shared.messages.queries import Source
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import Source
+from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 
 from .lines_to_paste import lines_to_paste, unused_id

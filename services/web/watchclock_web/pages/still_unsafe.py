@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from watchclock_shared.messages.views import DeviceView
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.features.phones.tags import why_labels_cannot_be_printed
 from watchclock_shared.site.cautions import Caution, cautions
-from watchclock_shared.site.model import Checkpoint, Site
-from watchclock_shared.site.tags import why_labels_cannot_be_printed
+from watchclock_shared.site.model import Site
 
 _SITE_FORM = "/setup/edit/site"
 _NAMED = 3  # of a longer list, the rest are only counted

@@ -6,14 +6,14 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.supervision import USUAL_PORTS, AskSupervisionOffers, TryProbe
+from watchclock_shared.features.devices.messages import USUAL_PORTS, AskSupervisionOffers, TryProbe
+from watchclock_shared.features.devices.site import Device
 from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.model import Device
 from watchclock_shared.time.durations import spell_duration
+from watchclock_web.access.roles import needs
+from watchclock_web.context import ask, context
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import ask, context
-from ..site_editor import site_editor
 from .way_back import local_path
 
 supervision = Blueprint("supervision", __name__)

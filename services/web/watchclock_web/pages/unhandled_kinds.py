@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from watchclock_shared.messages.queries import Source
+from watchclock_shared.features.devices.messages import Source
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.site.model import Site
-from watchclock_shared.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.vocabulary import KINDS, fold
 
 

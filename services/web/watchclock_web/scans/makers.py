@@ -6,11 +6,10 @@ from flask import current_app
 from itsdangerous import BadData, URLSafeSerializer
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.records import Who
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.time.durations import DAY
-
-from ..access.callers import Caller
-from ..context import context
+from watchclock_web.access.callers import Caller
+from watchclock_web.context import context
 
 PASS_GOOD_FOR = DAY
 

@@ -4,18 +4,21 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.queries import LONGEST_PAGE, AskDevices
-from watchclock_shared.messages.timeline import AskVisits
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import AskDevices
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.history.messages import AskVisits
+from watchclock_shared.features.phones.tags import new_tag
+from watchclock_shared.messages.question import LONGEST_PAGE
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import EXAMPLE_POINTS, spare_box, spare_points, untouched_points
 from watchclock_shared.site.ids import id_from_name
-from watchclock_shared.site.model import Checkpoint, Device, Site
-from watchclock_shared.site.tags import new_tag
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import HOUR, spell_duration
 from watchclock_shared.vocabulary import fold
+from watchclock_web.context import ask
+from watchclock_web.forms.typed import Mistyped
 
-from ..context import ask
-from ..forms.typed import Mistyped
 from .settings import read_name
 
 MOST_NAMES = 1000  # as many as a route can have

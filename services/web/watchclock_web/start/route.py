@@ -1,14 +1,15 @@
 """The first route, from what was picked."""
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.rounds.site import Route, route_mistakes
+from watchclock_shared.features.rounds.words import say_openings
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.ids import id_from_name
-from watchclock_shared.site.model import Checkpoint, Route, Site
-from watchclock_shared.site.openings import say_openings
-from watchclock_shared.site.route_checks import route_mistakes
+from watchclock_shared.site.model import Site
+from watchclock_web.forms.duty import read_duty, show_duty
+from watchclock_web.forms.typed import Mistyped, Typed
 
-from ..forms.duty import read_duty, show_duty
-from ..forms.typed import Mistyped, Typed
 from .points import MOST_NAMES, STOPGAP_THRESHOLD
 from .steps import own_points
 
@@ -32,7 +33,7 @@ _ROUNDS_SHOWN = 4
 
 
 def walkable(site: Site) -> list[Checkpoint]:
-    return [point for point in site.checkpoints if point.rule == "patrol"]
+    return [point for point in site.checkpoints if point.kind.is_walked_to]
 
 
 def blank_route(site: Site) -> Typed:

@@ -5,11 +5,10 @@ from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.tags import means_this_computer
-
-from ..forms.typed import Mistyped
+from watchclock_web.forms.typed import Mistyped
 
 LONGEST_NAME = 200
 

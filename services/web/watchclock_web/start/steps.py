@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.examples import (
     STARTER_NAME,
     has_starters_zone,
@@ -9,7 +10,7 @@ from watchclock_shared.site.examples import (
     spare_points,
     untouched_points,
 )
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.site.model import Site
 
 
 @dataclass(frozen=True)

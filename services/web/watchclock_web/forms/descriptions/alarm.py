@@ -1,9 +1,9 @@
 """The form for an `[[alarm]]`."""
 
-from watchclock_shared.site.model import Alarm
+from watchclock_shared.features.alarms.site import Alarm
+from watchclock_web.forms.form import Field, Form
+from watchclock_web.forms.widgets import Choice, Duration, DutyHours, Text
 
-from ..form import Field, Form
-from ..widgets import Choice, Duration, DutyHours, Text
 from .common import EVENT_KINDS, SEVERITIES, devices_or
 
 ALARM = Form(

@@ -1,10 +1,11 @@
 """The form for a `[[checkpoint]]`."""
 
-from watchclock_shared.site.model import Checkpoint, Site
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.model import Site
+from watchclock_web.forms.form import ANY, Field, Form
+from watchclock_web.forms.secret_widgets import Generated
+from watchclock_web.forms.widgets import Checkpoints, Choice, Duration, DutyHours, Options, Text, Ticks
 
-from ..form import ANY, Field, Form
-from ..secret_widgets import Generated
-from ..widgets import Checkpoints, Choice, Duration, DutyHours, Options, Text, Ticks
 from .common import EVENT_KINDS, SEVERITIES, devices_or, name_field
 
 _RULES = {

@@ -1,11 +1,12 @@
 """The forms for a `[[notify]]` and a `[[report]]`."""
 
-from watchclock_shared.site.model import ScheduledReport, Target
-from watchclock_shared.traits import TRAITS
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.site.model import Target
+from watchclock_web.forms.form import Field, Form
+from watchclock_web.forms.secret_widgets import Push
+from watchclock_web.forms.widgets import Choice, Duration, Switch, Ticks
 
-from ..form import Field, Form
-from ..secret_widgets import Push
-from ..widgets import Choice, Duration, Switch, Ticks
 from .common import name_field
 
 _LEAST_SEVERITIES = {

@@ -1,11 +1,11 @@
 """The form for a `[[device]]`, with its `[device.map]`."""
 
-from watchclock_shared.site.model import Device
-from watchclock_shared.site.mqtt import ONLY_OVER_MQTT
+from watchclock_shared.features.devices.mqtt import ONLY_OVER_MQTT
+from watchclock_shared.features.devices.site import Device
+from watchclock_web.forms.form import Field, Form
+from watchclock_web.forms.secret_widgets import BrokerAddress, Generated
+from watchclock_web.forms.widgets import Duration, FormatChoice, HostAndPort, Translations
 
-from ..form import Field, Form
-from ..secret_widgets import BrokerAddress, Generated
-from ..widgets import Duration, FormatChoice, HostAndPort, Translations
 from .common import name_field
 
 _FORMATS = {

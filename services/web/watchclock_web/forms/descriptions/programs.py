@@ -1,10 +1,11 @@
 """The forms for a `[[watcher]]` and a `[[key]]`, which let other programs in."""
 
-from watchclock_shared.site.model import Key, Watcher
+from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.site.model import Key
+from watchclock_web.forms.form import Field, Form
+from watchclock_web.forms.secret_widgets import Generated
+from watchclock_web.forms.widgets import Choice, Duration
 
-from ..form import Field, Form
-from ..secret_widgets import Generated
-from ..widgets import Choice, Duration
 from .common import name_field
 
 _ROLES = {

@@ -1,9 +1,9 @@
 """The form for a `[[route]]`."""
 
-from watchclock_shared.site.model import Route
+from watchclock_shared.features.rounds.site import Route
+from watchclock_web.forms.form import Field, Form
+from watchclock_web.forms.widgets import Checkpoints, Choice, Duration, DutyHours, Number, Switch
 
-from ..form import Field, Form
-from ..widgets import Checkpoints, Choice, Duration, DutyHours, Number, Switch
 from .common import SEVERITIES, name_field
 
 _PACES = {

@@ -1,0 +1,20 @@
+"""A device's own events that need someone, such as a fall or a fire."""
+
+from watchclock_shared.feature import Feature, Traits
+
+from .alerts import AlarmReported
+from .site import Alarm, alarm_mistakes
+
+FEATURE = Feature(
+    rules={
+        "event": Traits(
+            label="Camera event",
+            in_clients_log=True,
+            severity_varies=True,
+            guard_stops_escalation=True,
+            well_again="restored",
+        )
+    },
+    facts=[AlarmReported],
+    checks={Alarm: alarm_mistakes},
+)

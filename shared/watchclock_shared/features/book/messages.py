@@ -1,0 +1,122 @@
+"""The occurrence book: its entries, and the commands and questions about them."""
+
+from dataclasses import dataclass, field
+
+from watchclock_shared.messages.question import Command, Page, Paging, Question
+from watchclock_shared.messages.wire import Instant
+from watchclock_shared.time.durations import FOREVER
+
+NOTE = "note"
+INCIDENT = "incident"
+CATEGORIES = (NOTE, INCIDENT, "maintenance", "visitor", "delivery", "keys")
+"""Those that are offered. Any other short one is taken too, and all are stored in lower case."""
+LONGEST_TEXT = 4000
+LONGEST_CATEGORY = 40
+MOST_PHOTOS = 5
+WATCHCLOCK_ID = "system:watchclock"
+"""The author of an entry that no person wrote, such as the one that tells of a restore."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """What was written never changes. It can only be released, closed, or corrected by a later entry.
+
+    `written_at` is before `received_at` if it waited on a phone. `photos` is how many it has.
+    `open` is true of an incident that nobody has closed. `corrected_by` lists even unreleased corrections.
+    """
+
+    number: int
+    category: str
+    text: str
+    by: str
+    by_id: str | None = None
+    sent_by: str | None = None  # whoever else was signed in on the phone that sent it
+    happened_at: Instant
+    written_at: Instant
+    received_at: Instant
+    checkpoint: str | None = None
+    alert: str | None = None
+    round: str | None = None
+    about: str | None = None  # the alert's title, or else the checkpoint's or route's name, at the time
+    photos: int = 0
+    corrects: int | None = None
+    corrected_by: list[int] = field(default_factory=list)
+    released: bool = False
+    released_by: str | None = None
+    released_at: Instant | None = None
+    open: bool = False
+    closed_by: str | None = None
+    closed_at: Instant | None = None
+    closing_note: str | None = None
+
+
+@dataclass(kw_only=True)
+class WriteEntry(Command):
+    """`key` tells a repeat, and finds the entry afterwards. It is made from the id that the writer gave.
+
+    If `key_is_content`, none was given. The same key is then a repeat only if it comes as a double tap.
+    """
+
+    key: str
+    key_is_content: bool = False
+    text: str
+    category: str | None = None
+    happened_at: int | None = None
+    age: int = 0  # how long ago it was written
+    sent_by: str | None = None
+    checkpoint: str | None = None
+    alert: str | None = None
+    round: str | None = None
+    corrects: int | None = None
+    photos: list[str] = field(default_factory=list)  # each a JPEG, in base64
+
+
+@dataclass
+class ReleaseEntry(Command):
+    number: int
+
+
+@dataclass
+class WithholdEntry(Command):
+    """Takes back its release."""
+
+    number: int
+
+
+@dataclass
+class CloseEntry(Command):
+    number: int
+    note: str | None = None
+
+
+@dataclass(kw_only=True)
+class AskEntries(Question[Page[Entry]], Paging):
+    """In order of number. The period is that in which they happened."""
+
+    start: int = 0
+    end: int = FOREVER
+    checkpoint: str | None = None
+    alert: str | None = None
+    round: str | None = None
+    released: bool | None = None
+    open: bool | None = None
+
+
+@dataclass
+class AskEntry(Question[Entry]):
+    number: int
+
+
+@dataclass
+class AskEntryWritten(Question[Entry]):
+    """The latest entry with the key of a `WriteEntry`."""
+
+    key: str
+
+
+@dataclass
+class AskEntryPhoto(Question[str]):
+    """A JPEG, in base64."""
+
+    number: int
+    position: int  # from 1

@@ -1,0 +1,19 @@
+"""What the timer's engine tells of itself: that the computer's clock is wrong, or that a rule has failed."""
+
+from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.messages.records import ClockStep, Downtime
+
+from .alerts import ClockWrong, RuleFailed
+
+FEATURE = Feature(
+    rules={
+        "clock_wrong": Traits(label="Computer's clock", guard_stops_escalation=True),
+        "rule_failed": Traits(label="Fault in Watchclock", severity="critical"),
+    },
+    facts=[RuleFailed, ClockWrong],
+    records=[Downtime, ClockStep],
+    deeds={
+        "redated": "said that the clock is right now, and had been out by {duration}",
+        "kept_times": "said that time had really passed when the clock jumped",
+    },
+)

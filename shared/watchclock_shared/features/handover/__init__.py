@@ -1,0 +1,1 @@
+"""What someone is shown before signing on."""

@@ -1,0 +1,68 @@
+"""What someone is shown before signing on."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.shifts.messages import GuardShift
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.question import Question
+
+T = TypeVar("T")
+
+
+@dataclass
+class Some(Generic[T]):
+    """The most pressing of a list, and how many it has in all."""
+
+    shown: list[T]
+    count: int
+
+
+@dataclass
+class Named(Generic[T]):
+    """With the name of the checkpoint or route that it is about."""
+
+    name: str
+    item: T
+
+
+@dataclass(kw_only=True)
+class Handover:
+    """`notes`, `cleared`, `rounds` and `lapses` go back to `since`. The rest is how things stand."""
+
+    since: int
+    on_duty: list[GuardShift]
+    may_start_anew: list[int]  # the numbers of those of `on_duty` that a sign-on would end as forgotten
+    must_be_staffed: bool
+    notes: Some[GuardShift]
+    standing: Some[Alert]
+    cleared: Some[Alert]  # with nobody having seen them
+    rounds: Some[Round]
+    lapses: Some[Named[Lapse]]
+    mutes: Some[Named[Mute]]
+    silent: Some[DeviceView]
+    entries: Some[Entry]
+
+
+@dataclass
+class AskHandover(Question[Handover]):
+    pass
+
+
+def summarise(handover: Handover) -> str:
+    counts = [
+        (handover.standing.count, "standing alert", "standing alerts"),
+        (len(handover.cleared.shown), "alert that cleared unseen", "alerts that cleared unseen"),
+        (handover.rounds.count, "round missed or in doubt", "rounds missed or in doubt"),
+        (handover.lapses.count, "lapse", "lapses"),
+        (handover.mutes.count, "mute", "mutes"),
+        (handover.silent.count, "silent device", "silent devices"),
+        (handover.entries.count, "open incident", "open incidents"),
+        (handover.notes.count, "note", "notes"),
+    ]
+    said = [f"{count:,} {one if count == 1 else several}" for count, one, several in counts if count]
+    return ", ".join(said) or "Nothing to hand over"

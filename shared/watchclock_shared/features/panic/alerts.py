@@ -1,0 +1,36 @@
+"""What the alert for a guard's call for help knows and says."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Literal
+
+from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
+from watchclock_shared.messages.facts import Facts, Words
+from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.times import say_when
+from watchclock_shared.time.durations import SECOND
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PanicPressed(Facts):
+    """A guard pressed the panic button on his phone, `late_seconds` before it arrived."""
+
+    guard_name: str
+    arrived_at: Instant
+    late_seconds: int
+    last_point_name: str | None = None
+    last_seen_at: Instant | None = None  # at that point
+    type: Literal["panic_pressed"] = "panic_pressed"
+
+    @property
+    def pressed_at(self) -> int:
+        return self.arrived_at - self.late_seconds * SECOND
+
+    def words(self, zone: tzinfo, now: int) -> Words:
+        pressed = f"Pressed {say_when(self.pressed_at, zone, now)}"
+        if self.arrived_at - self.pressed_at > SENT_LATE_AFTER:
+            pressed += f", but only got through {say_when(self.arrived_at, zone, now)}"
+        where = "no check-in says where they are"
+        if self.last_point_name and self.last_seen_at:
+            where = f"last seen at {self.last_point_name} {say_when(self.last_seen_at, zone, now)}"
+        return Words(f"Panic: {self.guard_name} needs help", f"{pressed}; {where}.", self.pressed_at)

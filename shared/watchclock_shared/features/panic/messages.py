@@ -1,0 +1,12 @@
+"""The short way to the timer for a panic, when ingest is not taking it there."""
+
+from dataclasses import dataclass
+
+from .records import Panic
+
+
+@dataclass(slots=True)
+class PanicWaiting:
+    """From the web service to the timer, about a panic that ingest has left lying in the inbox."""
+
+    panic: Panic

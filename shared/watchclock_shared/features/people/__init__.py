@@ -1,0 +1,1 @@
+"""The people who have accounts, and the badges that name them."""

@@ -1,0 +1,17 @@
+"""Guards' phones, and the labels that they scan."""
+
+from watchclock_shared.feature import Feature, Traits
+
+from .alerts import WebDown
+from .records import Scan, UnreadPhoto, WebState
+
+FEATURE = Feature(
+    rules={
+        "web_down": Traits(
+            label="Not taking scans", in_clients_log=True, severity="critical", guard_stops_escalation=True
+        )
+    },
+    facts=[WebDown],
+    records=[Scan, UnreadPhoto, WebState],
+    deeds={"sent_unread_photo": "sent a photograph as a scan"},
+)

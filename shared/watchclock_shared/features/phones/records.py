@@ -1,0 +1,65 @@
+"""What guards' phones send, on its way from the web service through ingest to the timer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from watchclock_shared.messages.records import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Who:
+    name: str  # at that moment
+    id: str  # "person:..." or "key:...", which outlasts the name
+
+
+@dataclass(slots=True, kw_only=True)
+class FromPhone(Record):
+    """What a guard did on his phone. The web service takes it, and leaves it in the inbox for ingest.
+
+    It is dated by its age, since a phone's calendar cannot be trusted.
+    """
+
+    id: str  # the same id is the same deed, however often it is sent
+    by: Who
+    sent_by: Who | None = None  # whoever else was signed in on that phone when it got through
+    age: int = 0  # from the deed until the web service had it
+    stored_at: int | None = None  # when the web service had it, by the computer's clock
+    at: int = 0
+
+    @property
+    def waited(self) -> int:
+        """In the inbox."""
+        return max(self.at - (self.stored_at or self.at), 0)
+
+
+@dataclass(slots=True, kw_only=True)
+class Scan(FromPhone):
+    """A visit: the checkpoint's label was scanned, or "I'm OK" was tapped for it. It never holds the tag."""
+
+    checkpoint: str
+    how: Literal["tag", "phone"] = "tag"
+    photo: str | None = None  # the name of the photograph that the label was read from
+    type: Literal["scan"] = "scan"
+
+
+@dataclass(slots=True, kw_only=True)
+class UnreadPhoto(FromPhone):
+    """A photograph that was meant as a scan, and is none."""
+
+    photo: str | None
+    shows: str = "no code that can be read"
+    type: Literal["unread_photo"] = "unread_photo"
+
+
+@dataclass(slots=True)
+class WebState(Record):
+    """The web service can take what phones send, or has not been able to for `down_for`."""
+
+    down_for: int | None
+    at: int = 0
+    type: Literal["web_state"] = "web_state"
+
+
+@dataclass(slots=True)
+class LookInInbox:
+    """From the web service to ingest, which would otherwise find a new record only at its next second."""

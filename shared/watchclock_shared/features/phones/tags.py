@@ -1,0 +1,64 @@
+"""Tags: making one, what its label holds, and whether the site's `url` is fit to be printed."""
+
+import socket
+from ipaddress import IPv4Address, IPv6Address
+from typing import Literal
+from urllib.parse import urlsplit
+
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tokens import new_token
+
+
+def new_tag() -> str:
+    return new_token()
+
+
+def label_url(site: Site, tag: str) -> str:
+    return f"{(site.settings.url or '').rstrip('/')}/t/{tag}"
+
+
+def why_labels_cannot_be_printed(site: Site) -> str | None:
+    """A label stays on its wall for years, so none is made with an address that no phone can open."""
+    url = site.settings.url or ""
+    match fault_for_phones(url):
+        case "missing":
+            return "[site] has no url, and each label must hold the address at which phones reach Watchclock"
+        case "this_computer":
+            host = urlsplit(url).hostname
+            return f"the url in [site] names {host}, which on a phone means the phone itself"
+        case "query":
+            return "the url in [site] has a ? or a # in it, after which a label's tag would be ignored"
+        case "login":
+            return "the url in [site] holds a login, which anyone could read from a label"
+        case None:
+            return None
+
+
+def fault_for_phones(url: str) -> Literal["missing", "this_computer", "query", "login"] | None:
+    """What makes the site's url unfit to begin an address that a phone is given."""
+    if not url:
+        return "missing"
+    if means_this_computer(urlsplit(url).hostname or ""):
+        return "this_computer"
+    if "?" in url or "#" in url:
+        return "query"
+    if "@" in urlsplit(url).netloc:
+        return "login"
+    return None
+
+
+def means_this_computer(host: str) -> bool:
+    """Whether it leads each device back to itself. No name is looked up."""
+    name = host.lower().rstrip(".")
+    if name in ("localhost", "localhost.localdomain") or name.endswith(".localhost"):
+        return True
+    address: IPv4Address | IPv6Address
+    try:
+        if ":" in name:
+            address = IPv6Address(name)
+            address = address.ipv4_mapped or address
+        else:
+            address = IPv4Address(socket.inet_aton(name))  # as a browser does, it takes "127.1" too
+    except (OSError, ValueError):
+        return False
+    return address.is_loopback or address.is_unspecified

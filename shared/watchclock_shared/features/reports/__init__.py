@@ -1,0 +1,1 @@
+"""The patrol report, which is written for the client."""

@@ -1,0 +1,40 @@
+"""The words for rounds: their verdicts and flags, and when the next ones open."""
+
+from itertools import groupby, islice
+
+from watchclock_shared.site.model import Site
+from watchclock_shared.text.times import say_time
+from watchclock_shared.time.timetable import Slot, slots_from
+
+from .messages import Flag, PointVerdict, RoundVerdict
+from .site import Route
+
+ROUND_WORDS: dict[RoundVerdict | None, str] = {
+    "done": "Done",
+    "missed": "Missed",
+    "unverified": "Cannot tell",
+    "excused": "Excused",
+    None: "Open",
+}
+POINT_WORDS: dict[PointVerdict | None, str] = {
+    "visited": "Visited",
+    "missed": "Missed",
+    "unverified": "Cannot tell",
+    "excused": "Excused",
+    None: "Not yet",
+}
+FLAG_WORDS: dict[Flag, str] = {"late": "late", "too_fast": "too fast", "out_of_order": "out of order"}
+
+
+def say_openings(route: Route, site: Site, now: int, most: int) -> list[str]:
+    """There are none if its duty names only holidays, and none is ahead."""
+    to_come = (slot for slot in slots_from(site.timetable(route), now) if slot.opens >= now)
+    by_opening = groupby(to_come, key=lambda slot: slot.opens)
+    return [_say_opening(list(slots), site, now) for _, slots in islice(by_opening, most)]
+
+
+def _say_opening(slots: list[Slot], site: Site, now: int) -> str:
+    last = slots[-1]
+    opens = say_time(last.opens, site.zone, now)
+    due = say_time(last.due, site.zone, last.opens)
+    return f"{opens}, due {due}" if len(slots) == 1 else f"{len(slots)} from {opens}, the last due {due}"

@@ -1,0 +1,11 @@
+"""`[[report]]` in the site file."""
+
+from typing import Annotated, Literal
+
+from watchclock_shared.site.tables import Destination, Lowered
+
+
+class ScheduledReport(Destination):
+    """`[[report]]`: who is sent the patrol report, and how often."""
+
+    every: Annotated[Literal["shift", "day", "week", "month"], Lowered]

@@ -1,0 +1,93 @@
+"""Signing on and off."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from watchclock_shared.messages.evidence import From, OpenTo
+from watchclock_shared.messages.question import Command, Page, Paging, Question
+from watchclock_shared.time.durations import HOUR
+
+LONGEST_NOTE = 1000
+Ending = Literal["signed_off", "forgot", "by_supervisor", "removed"]
+"""How a shift ended. With `removed`, it was because the person's account was."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GuardShift:
+    """One person's time on duty, from signing on until signing off. `to` is null while it lasts."""
+
+    number: int
+    by: str  # the name at sign-on
+    by_id: str
+    start: From
+    end: OpenTo = None
+    ended: Ending | None = None
+    ended_by: str | None = None  # the supervisor's name
+    note: str | None = None  # for the next guard
+    handover: str | None = None  # a summary of what was accepted at sign-on
+
+
+@dataclass(frozen=True)
+class AcceptedHandover:
+    """What the person was shown."""
+
+    summary: str
+    cleared: list[str]  # the ids of alerts that had cleared with nobody having seen them
+
+
+@dataclass
+class SignOn(Command):
+    handover: AcceptedHandover | None = None
+
+
+@dataclass
+class SignOff(Command):
+    note: str | None = None
+
+
+@dataclass
+class SignOffOther(Command):
+    """It names a shift and not a person, so that a late repeat cannot end that person's next one."""
+
+    shift: int
+
+
+@dataclass(kw_only=True)
+class AskShifts(Question[Page[GuardShift]], Paging):
+    """Those that overlap a period, oldest first."""
+
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass
+class AskOnDuty(Question[list[GuardShift]]):
+    """Everyone who is signed on, the longest first."""
+
+
+@dataclass
+class Staff:
+    """What the wall knows of shifts."""
+
+    in_use: bool  # the site has staffed hours, or someone has signed on lately
+    recent: list[GuardShift]  # as far back as the wall shows visits
+
+    @property
+    def on_duty(self) -> list[GuardShift]:
+        return [shift for shift in self.recent if shift.end is None]
+
+    def late_notes(self, now: int) -> list[GuardShift]:
+        """Shifts that left a note in the last hour, after someone on duty had read the handover."""
+        first_on = min((shift.start for shift in self.on_duty), default=now)
+        since = max(first_on, now - HOUR)
+        return [shift for shift in self.recent if shift.note and shift.end is not None and shift.end > since]
+
+    def names_at(self, at: int | None) -> list[str]:
+        if at is None:
+            return []
+        return [each.by for each in self.recent if each.start <= at and (each.end is None or at < each.end)]
+
+
+@dataclass
+class AskStaff(Question[Staff]):
+    pass

@@ -1,0 +1,15 @@
+"""Scripts and webhooks that report problems of their own."""
+
+from watchclock_shared.feature import Feature, Traits
+
+from .alerts import ConditionReported, WatcherSilent
+from .records import WatcherReport, WatcherWebhook
+
+FEATURE = Feature(
+    rules={
+        "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
+        "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),
+    },
+    facts=[ConditionReported, WatcherSilent],
+    records=[WatcherReport, WatcherWebhook],
+)

@@ -1,0 +1,17 @@
+"""A lone worker's check calls. Each is a checkpoint whose clock never pauses."""
+
+from watchclock_shared.feature import Feature, Traits
+
+FEATURE = Feature(
+    rules={
+        "welfare": Traits(
+            label="Welfare check",
+            in_clients_log=True,
+            someone_must_be_found=True,
+            severity="critical",
+            severity_varies=True,
+            about_checkpoint=True,
+            takes_late_evidence=True,
+        )
+    }
+)

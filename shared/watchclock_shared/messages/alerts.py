@@ -1,0 +1,128 @@
+"""An alert, its words, and the numbered feed of changes, as the API and the public topics show them."""
+
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Literal
+
+from watchclock_shared.features import AnyFacts, Rule
+from watchclock_shared.vocabulary import Reason, Severity, Status
+
+from .evidence import Visit
+from .facts import Facts, Words
+from .question import Page, Question
+from .wire import Instant
+
+Change = Literal["open", "update", "ack", "resolve"]
+EVENT_TYPE = "watchclock.alert."  # followed by the change
+RESPONSES_KEPT = 20
+
+ReceiptOutcome = Literal["told", "reminded", "told_clear", "told_withdrawn", "failed", "gave_up"]
+
+
+@dataclass(frozen=True, slots=True)
+class AlertResponse:
+    """One person's acknowledgement of an alert, or note on it. An acknowledgement may carry a note."""
+
+    kind: Literal["acknowledged", "noted"]
+    at: Instant
+    author: str
+    author_id: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Alert:
+    """One episode of one problem. `rule` and `subject` are its key; a key has one standing alert at most.
+
+    `title` and `detail` are made from `facts`, which is null for an alert from release 0.1.
+    `acked_by` is who acknowledged first, and `note` is the latest note, whoever wrote it. `responses` has
+    the latest 20 acknowledgements and notes, oldest first, each with its own author.
+    """
+
+    id: str
+    rule: Rule
+    subject: str
+    title: str
+    detail: str
+    severity: Severity
+    status: Status
+    opened_at: Instant
+    since: Instant
+    escalate_from: Instant
+    reason: Reason | None = None
+    resolved_at: Instant | None = None
+    seeded: bool = False
+    unconfirmed: bool = False
+    picture: str | None = None
+    count: int = 1
+    merges_until: Instant | None = None
+    acked_at: Instant | None = None
+    acked_by: str | None = None
+    note: str | None = None
+    told: list[str] = field(default_factory=list)
+    told_withdrawn: list[str] = field(default_factory=list)
+    escalates: bool = True
+    muted_until: Instant | None = None
+    remind_seconds: int | None = None
+    remind_from: Instant | None = None
+    acked_by_id: str | None = None
+    raised_at: Instant | None = None  # when its severity last rose, which makes it news again
+    flapping: bool = False  # its fault keeps coming back
+    well_since: Instant | None = None  # for one that is flapping: when the fault last went away
+    withdrawn_at: Instant | None = None  # when we learnt that it was wrong, which may be long after it ended
+    withdrawn_by: Visit | None = None  # the check-in that showed it, if one did
+    facts: AnyFacts | None = None
+    responses: tuple[AlertResponse, ...] = ()
+
+
+@dataclass(slots=True)
+class AlertEvent:
+    """A change to an alert, as a structured CloudEvent. `id` is the same on redelivery."""
+
+    id: str
+    source: str
+    type: str
+    subject: str
+    time: Instant
+    sequence: str
+    data: Alert
+    specversion: Literal["1.0"] = "1.0"
+    datacontenttype: Literal["application/json"] = "application/json"
+
+
+@dataclass
+class AskFeed(Question[Page[AlertEvent]]):
+    """Refused with 410 if the feed cannot go on from there. `event_id` proves that it is the same feed."""
+
+    after: int | None
+    limit: int
+    event_id: str | None = None
+
+
+@dataclass
+class Standing:
+    alerts: list[Alert]
+    head: int
+    event_id: str | None
+
+
+@dataclass
+class AskStanding(Question[Standing]):
+    pass
+
+
+def words_for(facts: Facts, zone: tzinfo, now: int, flapping: bool = False) -> Words:
+    """As they would be said at `now`."""
+    words = facts.words(zone, now)
+    if not flapping:
+        return words
+    again = "This is the third time in ten minutes, so this alert stands until all has been well for ten."
+    return Words(f"{words.title} (keeps coming back)", f"{words.detail} {again}", words.mentions)
+
+
+def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:
+    """A standing alert's words, brought up to `now`. One that has ended keeps the words that it had."""
+    if alert.facts is None:
+        return Words(alert.title, alert.detail)
+    words = words_for(alert.facts, zone, now, alert.flapping)
+    return Words(alert.title, alert.detail, words.mentions) if alert.status == "resolved" else words
