@@ -16,8 +16,11 @@ from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import AskRounds, route_key
 from watchclock_shared.storage.database import read_only
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
-from watchclock_timer.rules.sight import DUTY_HOURS
-from watchclock_timer.store.ledger import Ledger
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.unwatched import DUTY_HOURS
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.rounds import Plans
 
 
 class Promises:
@@ -44,11 +47,11 @@ class Promises:
         assert not blamed, "a guard is blamed for a button that nothing vouched for"
         with read_only(world.folder / "ledger.db") as connection:
             ledger = Ledger(connection)
-            schedules = ledger.schedules.all
+            schedules = ledger[Schedules].all
             # The report leaves out an outage that a correction has moved to the very start of history.
             outages = [*off, *ledger.stretches.outages_latest_first()]
             route = self._route_facts(ledger, arrivals, report.as_of)
-            last_terms = ledger.plans["night"].latest
+            last_terms = ledger[Plans]["night"].latest
         self.run.counts["true times checked"] += self.run.clock.check(arrivals, outages)
         self._check_lapses(report, arrivals, off, schedules)
         self._check_rounds(
@@ -138,7 +141,7 @@ class Promises:
         always = (0, end + 1)
         off = ledger.stretches.outages(always)
         wrong_hours = [(each.start, each.end) for each in ledger.stretches.during(always, [DUTY_HOURS])]
-        mutes = ledger.mutes.during(always)
+        mutes = ledger[MuteStore].during(always)
         box = round_checker.Device(list(arrivals.values()), True, SILENT_AFTER)
         points = []
         for name, threshold in THRESHOLDS.items():
@@ -146,11 +149,11 @@ class Promises:
             muted = [
                 (each.start, each.end) for each in mutes if each.checkpoint in (name, route_key("night"))
             ]
-            cut_out = _cut_out(ledger.schedules[name].terms)
+            cut_out = _cut_out(ledger[Schedules][name].terms)
             points.append(
                 round_checker.Point(box, [(at, at) for at in visits], muted, cut_out, held + wrong_hours)
             )
-        terms = ledger.plans["night"].terms
+        terms = ledger[Plans]["night"].terms
         return round_checker.RouteFacts(
             start=terms[0].since,
             slots=TIMETABLE.slots(terms[0].since, end, off),

@@ -7,7 +7,7 @@ import pytest
 from tests.support.sites import device
 from tests.support.world import Faults
 from watchclock_shared.features.book.messages import AskEntries, AskEntryPhoto, AskEntryWritten, WriteEntry
-from watchclock_timer.store.entry_numbers import highest_number_used
+from watchclock_timer.restoring import highest_number_used
 
 
 def photo_for(key):

@@ -5,9 +5,9 @@ import pytest
 from tests.faults.simulation import simulate
 from watchclock_ingest.forwarder import Forwarder
 from watchclock_shared.messages.records import Confirmation
-from watchclock_timer import alerts
-from watchclock_timer.judge import Judge
-from watchclock_timer.store.events import EventStore
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.judge import Judge
+from watchclock_timer.engine.ledger.events import EventStore
 
 
 @pytest.mark.parametrize("seed", range(40))

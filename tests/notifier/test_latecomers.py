@@ -15,7 +15,7 @@ from watchclock_shared.features.book.messages import ReleaseEntry, WithholdEntry
 from watchclock_shared.features.checkpoints.messages import AskLapses
 from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason, WithholdReason
 from watchclock_shared.features.rounds.messages import AskRounds
-from watchclock_timer.store.restored import mark_restored
+from watchclock_timer.restoring import mark_restored
 
 # ruff: noqa: F811
 

@@ -8,12 +8,12 @@ import pytest
 from alembic import command
 from sqlalchemy import create_engine
 
-from watchclock_notifier.tables import SCHEMA as DELIVERIES
+from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import Database, alembic_config, remove_database
 from watchclock_shared.vocabulary import SERVICES
-from watchclock_timer.store.errors import is_storage_failure
-from watchclock_web.tables import SCHEMA
+from watchclock_timer.engine.ledger.ledger import is_storage_failure
+from watchclock_web.schema import SCHEMA
 
 
 def sql(path, statement):
@@ -24,7 +24,7 @@ def sql(path, statement):
 @pytest.mark.parametrize("service", SERVICES)
 def test_the_migrations_build_what_a_new_database_has(service, tmp_path):
     schema = import_module(
-        "watchclock_timer.store.tables" if service == "timer" else f"watchclock_{service}.tables"
+        "watchclock_timer.store.sent_reports" if service == "timer" else f"watchclock_{service}.tables"
     ).SCHEMA
     Database(tmp_path, schema).close()
     with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:

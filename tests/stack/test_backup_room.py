@@ -21,7 +21,7 @@ from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
-from watchclock_timer.store.tables import SCHEMA
+from watchclock_timer.schema import SCHEMA
 
 
 def sql(ledger, statement, *values):

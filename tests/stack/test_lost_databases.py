@@ -6,13 +6,13 @@ from click.testing import CliRunner
 from tests.support.accounts import add_person
 from tests.support.sites import HEADER, device, target
 from watchclock.main import watchclock
-from watchclock_ingest.tables import SCHEMA as SPOOL
+from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.history.messages import AskEvents
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.storage.database import Database, remove_database
-from watchclock_timer.store.tables import SCHEMA as LEDGER
-from watchclock_web.tables import SCHEMA as USERS
+from watchclock_timer.schema import SCHEMA as LEDGER
+from watchclock_web.schema import SCHEMA as USERS
 
 BOX = device(silent_after="1d")
 SCHEMAS = {"ledger": LEDGER, "spool": SPOOL, "users": USERS}

@@ -12,7 +12,7 @@ from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.durations import DAY, HOUR, SECOND
-from watchclock_timer.store.tables import SCHEMA
+from watchclock_timer.schema import SCHEMA
 
 YEAR = 365 * DAY
 GOOD = {"2026-03-09", "2026-03-10", "2026-03-11"}

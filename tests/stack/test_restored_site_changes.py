@@ -6,7 +6,7 @@ from tests.support.sites import tagged
 from tests.support.waiting import eventually
 from watchclock_shared.site.versions import SiteVersions
 from watchclock_shared.storage.database import read_only
-from watchclock_timer.store.ledger import Ledger
+from watchclock_timer.engine.ledger.ledger import Ledger
 
 
 def recorded(site):

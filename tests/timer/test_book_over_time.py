@@ -8,6 +8,7 @@ from watchclock_shared.features.book.messages import AskEntries, ReleaseEntry, W
 from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason
 from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.time.durations import FOREVER, HOUR
+from watchclock_timer.store.reasons import ReasonStore
 
 WHY = "Was escorting the ambulance crew"
 
@@ -48,4 +49,4 @@ def test_a_reason_is_kept_for_as_long_as_its_lapse(story):
     assert said(it.until("40d").visit().until("41d").lapses()[0]) == [WHY]
     it.until("75d")
     with it.timer.look() as snapshot:
-        assert snapshot.ledger.reasons.during((0, FOREVER)) == []
+        assert snapshot.ledger[ReasonStore].during((0, FOREVER)) == []

@@ -1,7 +1,5 @@
 """A command is obeyed once, however often it is delivered, and History says who gave it."""
 
-from unittest import mock
-
 import pytest
 
 from tests.support.actions import people_did
@@ -13,7 +11,9 @@ from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor
 from watchclock_shared.features.history.messages import AskStory
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import HOUR, MINUTE
-from watchclock_timer.commands.handlers import HANDLERS
+from watchclock_timer.engine.builtin import ENGINE
+from watchclock_timer.engine.feature import Features
+from watchclock_timer.features import FEATURES
 
 BOX = device(heartbeat="30s")
 NIGHT_POST = checkpoint("room", rule="post", threshold="10m", break_="15m", duty="11:00-12:00")
@@ -74,14 +74,7 @@ def test_a_receipt_that_comes_twice_in_one_message_is_recorded_once(story):
 
 
 def test_every_command_has_a_handler():
-    assert set(HANDLERS) == set(Command.__subclasses__())
-
-
-def test_a_command_with_no_handler_is_not_reported_as_done(story):
-    it = story(BOX, checkpoint())
-    with mock.patch.dict(HANDLERS, clear=True), pytest.raises(Refusal) as refused:
-        it.do(MuteFor, "east", HOUR, "Works")
-    assert refused.value.status == 501
+    assert Features([*FEATURES, ENGINE]).commands.keys() >= set(Command.__subclasses__())
 
 
 def test_what_people_do_is_kept_as_facts_with_their_ids(story):

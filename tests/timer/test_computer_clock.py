@@ -15,7 +15,7 @@ from watchclock_shared.features.history.messages import AskEvents
 from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
-from watchclock_timer.rules import computer_clock
+from watchclock_timer.engine.clock import rules as computer_clock
 
 QUIET_BOX = device(silent_after="900d")
 BOX = device(heartbeat="10s")

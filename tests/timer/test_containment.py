@@ -18,8 +18,8 @@ from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.features.watchers.alerts import WatcherSilent
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
-from watchclock_timer import retention
-from watchclock_timer.commands.handlers import HANDLERS
+from watchclock_timer.engine.decisions import Open, Wait
+from watchclock_timer.engine.ledger.events import EventStore
 from watchclock_timer.monitors.alarms import Alarms
 from watchclock_timer.monitors.checkpoints import Checkpoints
 from watchclock_timer.monitors.device_clocks import DeviceClocks
@@ -27,8 +27,7 @@ from watchclock_timer.monitors.devices import Devices
 from watchclock_timer.monitors.pictures import Pictures
 from watchclock_timer.monitors.watchers import Watchers
 from watchclock_timer.rules import watchers as watcher_rules
-from watchclock_timer.rules.decisions import Open, Wait
-from watchclock_timer.store.events import EventStore
+from watchclock_timer.store.devices import SourceStates
 
 BOX = device(heartbeat="30s")
 
@@ -219,16 +218,17 @@ def test_a_rule_that_cannot_take_the_site_file_stops_neither_the_others_nor_the_
 
 def test_a_fault_in_pruning_is_told_and_stops_no_judging(story):
     it = story(BOX, checkpoint())
-    with mock.patch.object(retention, "_prune_sources", side_effect=ZeroDivisionError):
+    with mock.patch.object(SourceStates, "prune", side_effect=ZeroDivisionError):
         it.until("10m").until("11m")
         assert standing(it.until("61m")) == [("rule_failed", "retention"), ("patrol", "east")]
 
 
 def test_a_command_that_fails_is_refused_and_changes_nothing(story):
     it = story(BOX, checkpoint())
-    real = HANDLERS[MuteFor]
+    commands = it.timer._features.commands
+    real = commands[MuteFor]
     with (
-        mock.patch.dict(HANDLERS, {MuteFor: lambda *arguments: (real(*arguments), 1 / 0)}),
+        mock.patch.dict(commands, {MuteFor: lambda *arguments: (real(*arguments), 1 / 0)}),
         pytest.raises(Refusal, match="has a fault") as refused,
     ):
         it.do(MuteFor, "east", HOUR, "Works")

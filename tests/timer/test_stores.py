@@ -10,19 +10,36 @@ from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.storage.database import Database
 from watchclock_shared.time.timetable import Slot
+from watchclock_timer.engine.builtin import ENGINE
+from watchclock_timer.engine.feature import Features
+from watchclock_timer.engine.ledger.actions import ActionStore, Answer, AnswerStore, StoredAction
+from watchclock_timer.engine.ledger.alerts import AlertStore
+from watchclock_timer.engine.ledger.events import EventStore, StoredEvent
+from watchclock_timer.engine.ledger.faults import SetAsideStore
+from watchclock_timer.engine.ledger.feed import FeedStore
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.ledger.store import Store
+from watchclock_timer.engine.ledger.stretches import StretchStore
+from watchclock_timer.engine.unwatched import Unwatched
+from watchclock_timer.features import FEATURES
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.reasons import Subject
 from watchclock_timer.rules.round_counts import Count, Counted
 from watchclock_timer.rules.routes import Expected
 from watchclock_timer.rules.schedule import Gap
-from watchclock_timer.rules.sight import Sight, Unwatched
+from watchclock_timer.rules.sight import Sight
 from watchclock_timer.rules.states import WatcherState
-from watchclock_timer.store.actions import StoredAction
-from watchclock_timer.store.answered import Answer
-from watchclock_timer.store.base import Store
-from watchclock_timer.store.events import StoredEvent
-from watchclock_timer.store.ledger import Ledger
-from watchclock_timer.store.tables import SCHEMA
+from watchclock_timer.schema import SCHEMA
+from watchclock_timer.store.book import EntryStore
+from watchclock_timer.store.excuses import ExcuseStore
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.reasons import ReasonStore
+from watchclock_timer.store.rounds import RoundStore
+from watchclock_timer.store.sent_reports import SentReportStore
+from watchclock_timer.store.shifts import ShiftStore
+from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.store.watchers import WatcherStates
 
 GAP = Gap(start=10, end=90, threshold=20)
 LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuses=[])
@@ -32,46 +49,52 @@ ACTION = StoredAction(
     by_person=True, at=1, author="Ann", author_id=None, kind="noted", about="Title", text="Hi", alert="1-a"
 )
 WRITE_THEN_READ = {
-    "events": (
+    EventStore: (
         lambda s: s.add(StoredEvent(1, "box", Event("a", "b"), 5), b"x"),
         lambda s: s.latest_with(b"x"),
     ),
-    "visits": (lambda s: s.add("east", 1, Visit(5, None, 5, None)), lambda s: s.nearest("east", 9)),
-    "stretches": (lambda s: s.add(Unwatched(owner="", start=1, cause="off")), lambda s: s.during((0, 9))),
-    "mutes": (lambda s: s.put(Mute("east", 1, 9, "Ann", "Works", False)), lambda s: s.muted_until("east", 5)),
-    "excuses": (lambda s: s.add(LAPSE, Excuse("Ann", "Flood", 99)), lambda s: s.covering("east", GAP)),
-    "lapses": (lambda s: s.put(LAPSE, True), lambda s: s.overdue_during("east", (40, 50))),
-    "rounds": (lambda s: s.put(ROUND), lambda s: s.last("night")),
-    "alerts": (lambda s: s.put(ALERT), lambda s: s.standing_subjects("patrol") + list(s.standing("patrol"))),
-    "feed": (
+    VisitStore: (lambda s: s.add("east", 1, Visit(5, None, 5, None)), lambda s: s.nearest("east", 9)),
+    StretchStore: (lambda s: s.add(Unwatched(owner="", start=1, cause="off")), lambda s: s.during((0, 9))),
+    MuteStore: (
+        lambda s: s.put(Mute("east", 1, 9, "Ann", "Works", False)),
+        lambda s: s.muted_until("east", 5),
+    ),
+    ExcuseStore: (lambda s: s.add(LAPSE, Excuse("Ann", "Flood", 99)), lambda s: s.covering("east", GAP)),
+    LapseStore: (lambda s: s.put(LAPSE, True), lambda s: s.overdue_during("east", (40, 50))),
+    RoundStore: (lambda s: s.put(ROUND), lambda s: s.last("night")),
+    AlertStore: (
+        lambda s: s.put(ALERT),
+        lambda s: s.standing_subjects("patrol") + list(s.standing("patrol")),
+    ),
+    FeedStore: (
         lambda s: s.add(sequence=1, entry_id="a-1", change="open", at=1, alert_json="{}"),
         lambda s: s.id_of(1),
     ),
-    "actions": (lambda s: s.add(ACTION), lambda s: s.about_alert("1-a", 9)),
-    "answers": (lambda s: s.add("id", Answer(), 1), lambda s: s.get("id")),
-    "set_aside": (lambda s: s.add("alarms", 1, "{}"), lambda s: s.holds_any_for("alarms")),
-    "entries": (
+    ActionStore: (lambda s: s.add(ACTION), lambda s: s.about_alert("1-a", 9)),
+    AnswerStore: (lambda s: s.add("id", Answer(), 1), lambda s: s.get("id")),
+    SetAsideStore: (lambda s: s.add("alarms", 1, "{}"), lambda s: s.holds_any_for("alarms")),
+    EntryStore: (
         lambda s: s.add(
             Entry(number=1, category="note", text="Hi", by="Ann", happened_at=1, written_at=1, received_at=1),
             "key",
         ),
         lambda s: s.latest_with_key("key"),
     ),
-    "shifts": (
+    ShiftStore: (
         lambda s: s.put(GuardShift(number=1, by="Ann", by_id="person:a", start=1)),
         lambda s: s.during((0, 9)),
     ),
-    "reasons": (
+    ReasonStore: (
         lambda s: s.add(Subject("east", (1, 5)), author="Ann", author_id=None, reason="Flood", at=6),
         lambda s: s.during((0, 9)),
     ),
-    "sent_reports": (
+    SentReportStore: (
         lambda s: s.mark_sent(
             ReportReceipt(id="a", report="r", name="R", start=1, end=2, sent_at=3, to="x"), False
         ),
         lambda s: s.newest_first(1),
     ),
-    "watchers": (lambda s: s.put("certs", WatcherState(1)), lambda s: s.some(["certs"]) or s.get("certs")),
+    WatcherStates: (lambda s: s.put("certs", WatcherState(1)), lambda s: s.some(["certs"]) or s.get("certs")),
 }
 
 
@@ -83,27 +106,26 @@ def ledger(tmp_path, held):
 
 
 def test_every_table_is_tried(ledger):
-    tried = {getattr(ledger, name).table.name for name in WRITE_THEN_READ}
+    tried = {ledger[kind].table.name for kind in WRITE_THEN_READ}
     assert tried == SCHEMA.metadata.tables.keys() - {
         "entry_photos"
     }  # the entries' store writes those at once
-    assert all(isinstance(getattr(ledger, name), Store) for name in WRITE_THEN_READ)
 
 
-@pytest.mark.parametrize("name", WRITE_THEN_READ)
-def test_what_was_just_written_can_be_read(ledger, name):
-    write, read = WRITE_THEN_READ[name]
-    store = getattr(ledger, name)
+@pytest.mark.parametrize("kind", WRITE_THEN_READ)
+def test_what_was_just_written_can_be_read(ledger, kind):
+    write, read = WRITE_THEN_READ[kind]
+    store = ledger[kind]
     assert not read(store)
     write(store)
     assert read(store)
 
 
 @pytest.mark.parametrize("read_meanwhile", [False, True])
-@pytest.mark.parametrize("name", WRITE_THEN_READ)
-def test_a_step_that_fails_is_undone(ledger, name, read_meanwhile):
-    write, read = WRITE_THEN_READ[name]
-    store = getattr(ledger, name)
+@pytest.mark.parametrize("kind", WRITE_THEN_READ)
+def test_a_step_that_fails_is_undone(ledger, kind, read_meanwhile):
+    write, read = WRITE_THEN_READ[kind]
+    store = ledger[kind]
     with pytest.raises(ZeroDivisionError), ledger.all_or_nothing():
         write(store)
         if read_meanwhile:
@@ -112,11 +134,23 @@ def test_a_step_that_fails_is_undone(ledger, name, read_meanwhile):
     assert not read(store)
 
 
-@pytest.mark.parametrize("name", WRITE_THEN_READ)
-def test_a_step_that_fails_undoes_nothing_from_before_it(ledger, name):
-    write, read = WRITE_THEN_READ[name]
-    store = getattr(ledger, name)
+@pytest.mark.parametrize("kind", WRITE_THEN_READ)
+def test_a_step_that_fails_undoes_nothing_from_before_it(ledger, kind):
+    write, read = WRITE_THEN_READ[kind]
+    store = ledger[kind]
     write(store)
     with pytest.raises(ZeroDivisionError), ledger.all_or_nothing():
         raise ZeroDivisionError
     assert read(store)
+
+
+def test_every_store_is_listed_by_a_feature_and_so_is_redated_and_pruned():
+    def leaves(base):
+        return {leaf for kind in base.__subclasses__() for leaf in leaves(kind) or {kind}}
+
+    listed = Features([*FEATURES, ENGINE]).stores
+    assert sorted(listed, key=repr) == sorted(leaves(Store), key=repr)
+
+
+def test_a_store_cannot_be_made_without_saying_how_it_is_redated_and_pruned():
+    assert Store.__abstractmethods__ == {"redate", "prune"}

@@ -8,6 +8,8 @@ from tests.support.people import page_of, person
 from tests.support.sites import START, checkpoint, device
 from watchclock_shared.time.durations import DAY
 from watchclock_timer.monitors.badges import SEEN_BADGES_KEPT
+from watchclock_timer.store.people import People
+from watchclock_timer.store.visits import VisitStore
 from watchclock_web.accounts import Accounts
 from watchclock_web.roster import RosterSender
 
@@ -28,7 +30,7 @@ def badge_in(site, **fields):
     site.event("access", "east", **fields)
     site.pulse(site.time.now)
     with site.timer.look() as snapshot:
-        near = snapshot.ledger.visits.nearest("east", START + DAY)
+        near = snapshot.ledger[VisitStore].nearest("east", START + DAY)
     return near[max(near)]
 
 
@@ -67,7 +69,7 @@ def test_someone_who_is_removed_keeps_a_name_and_frees_the_badge(site):
     site.admin.submit("/people", do="remove", name="guard")
     assert badge_in(site, badge=CARD).by == "Badge …9305"
     with site.timer.look() as snapshot:
-        assert snapshot.ledger.people[author_id].name == "guard"
+        assert snapshot.ledger[People][author_id].name == "guard"
 
 
 def test_a_change_from_the_command_line_reaches_the_timer(site):

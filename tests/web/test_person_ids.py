@@ -17,7 +17,7 @@ from watchclock.commands.user import user
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import alembic_config
 from watchclock_web.accounts import Accounts, Credentials
-from watchclock_web.tables import SCHEMA
+from watchclock_web.schema import SCHEMA
 
 
 def sql(path, statement, *values):

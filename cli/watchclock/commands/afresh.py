@@ -3,16 +3,15 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from watchclock_notifier.tables import SCHEMA as DELIVERIES
+from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import is_sound
 from watchclock_shared.storage.files import claim
 from watchclock_shared.storage.presence import stop_expecting
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
-from watchclock_timer.store.entry_numbers import highest_number_used, tell_of_fresh_start
-from watchclock_timer.store.restored import mark_restored
-from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_timer.restoring import highest_number_used, mark_restored, tell_of_fresh_start
+from watchclock_timer.schema import SCHEMA as LEDGER
 
 from .backup import DATABASES
 from .set_aside import aside_folder, database_files, set_aside, where_it_went

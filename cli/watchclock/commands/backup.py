@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from watchclock_ingest.tables import SCHEMA as SPOOL
+from watchclock.options import Options
+from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.versions import LAST_GOOD, VERSIONS, SiteVersions
 from watchclock_shared.storage.database import Schema, StorageError, check, copy_database, explain
@@ -18,11 +19,9 @@ from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.storage.presence import is_lost
 from watchclock_shared.storage.remedies import missing
-from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.scans.tags import KNOWN_TAGS
-from watchclock_web.tables import SCHEMA as USERS
-
-from ..options import Options
+from watchclock_web.schema import SCHEMA as USERS
 
 # The spool is copied before the ledger. The spool drops a record once the ledger has it, so in the other
 # order a record could be in neither copy.

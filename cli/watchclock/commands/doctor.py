@@ -12,8 +12,8 @@ from watchclock.runtime.nightly import last_backup_at
 from watchclock.runtime.url_check import url_mistakes
 from watchclock_ingest.prober import accepts_connection
 from watchclock_ingest.subscriptions.connection import trouble_with
+from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_notifier.store import failing_reports, failing_targets
-from watchclock_notifier.tables import SCHEMA as DELIVERIES
 from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.site import Device
@@ -32,10 +32,12 @@ from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.clock import EARLIEST, wall_time
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import SERVICES
+from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.rules.states import DeviceState
 from watchclock_timer.rules.system import BACKUP_OVERDUE_AFTER
-from watchclock_timer.store.ledger import Ledger
-from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_timer.schema import SCHEMA as LEDGER
+from watchclock_timer.store.checkpoints import CheckpointStates
+from watchclock_timer.store.devices import DeviceStates
 
 from .backup import DATABASES
 from .next_rounds import say_next_rounds
@@ -157,7 +159,7 @@ def _clocks_and_devices(data: Path, site: Site) -> Iterator[Finding]:
     with read_only(data / LEDGER.filename) as connection:
         ledger = Ledger(connection)
         head = ledger.head
-        states = ledger.devices.all
+        states = ledger[DeviceStates].all
     now = wall_time()
     yield _computer_clock(behind_by=max(head.judged_until, EARLIEST) - now)
     for device in site.devices:
@@ -217,7 +219,7 @@ def _tags(data: Path, site: Site) -> Iterator[Finding]:
 
 def _ever_visited(data: Path, checkpoints: Collection[str]) -> set[str]:
     with read_only(data / LEDGER.filename) as connection:
-        states = Ledger(connection).checkpoints.some(checkpoints)
+        states = Ledger(connection)[CheckpointStates].some(checkpoints)
     return {name for name, state in states.items() if state.seen_here}
 
 

@@ -8,19 +8,19 @@ from random import SystemRandom
 
 from sqlalchemy import select
 
-from watchclock_ingest import tables
+from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock_ingest.schema import SCHEMA as SPOOL
+from watchclock_ingest.schema import records, spool
 from watchclock_ingest.spool import BATCH_RECORDS
-from watchclock_ingest.tables import SCHEMA as SPOOL
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.records import Batch, Position
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.database import is_sound, read_only
+from watchclock_timer.restoring import records_taken
 from watchclock_timer.service import Timer
-from watchclock_timer.store.restored import records_taken
 
-from ..simulation.virtual_host import VirtualTime, virtual_host
 from .backup import KEYS, SITE_FILE
 
 
@@ -69,8 +69,8 @@ def _judge(staged: Path, batches: list[Batch]) -> None:
 def _batches(folder: Path) -> Iterator[Batch]:
     """As ingest would send them, but with no pulse."""
     with read_only(folder / SPOOL.filename) as connection:
-        saved = connection.execute(select(tables.spool)).first()
-        rows = connection.execute(select(tables.records).order_by(tables.records.c.number)).all()
+        saved = connection.execute(select(spool)).first()
+        rows = connection.execute(select(records).order_by(records.c.number)).all()
     after = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
     for epoch, of_epoch in groupby(rows, key=lambda row: row.epoch):
         bodies = [row.body for row in of_epoch]
@@ -84,7 +84,7 @@ def _epochs(folder: Path) -> set[str]:
     if not (folder / SPOOL.filename).exists():
         return set()
     with read_only(folder / SPOOL.filename) as connection:
-        named = select(tables.records.c.epoch).union(select(tables.spool.c.confirmed_epoch))
+        named = select(records.c.epoch).union(select(spool.c.confirmed_epoch))
         return {epoch for epoch in connection.scalars(named) if epoch}
 
 

@@ -10,8 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from watchclock_ingest.tables import SCHEMA as SPOOL
-from watchclock_notifier.tables import SCHEMA as DELIVERIES
+from watchclock.options import Options
+from watchclock_ingest.schema import SCHEMA as SPOOL
+from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
@@ -20,13 +21,11 @@ from watchclock_shared.storage.files import claim, sync_file, sync_folder, write
 from watchclock_shared.storage.presence import expect, stop_expecting
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
-from watchclock_timer.store.entry_numbers import tell_of_restore
-from watchclock_timer.store.restored import mark_restored
-from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_timer.restoring import mark_restored, tell_of_restore
+from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.scans.tags import KNOWN_TAGS
-from watchclock_web.tables import SCHEMA as USERS
+from watchclock_web.schema import SCHEMA as USERS
 
-from ..options import Options
 from .backup import DATABASES, KEYS, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
 from .set_aside import aside_folder, database_files, set_aside, where_it_went

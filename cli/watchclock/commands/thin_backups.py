@@ -20,7 +20,7 @@ from typing import IO
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.storage.disk import Disk
-from watchclock_timer.store.tables import SCHEMA as LEDGER
+from watchclock_timer.schema import SCHEMA as LEDGER
 
 from .backup import new_file
 

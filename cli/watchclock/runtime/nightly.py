@@ -7,16 +7,16 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+from watchclock.commands.backup import has_room_for_backup, write_backup_file
+from watchclock.commands.thin_backups import UNREADABLE, is_whole, resting_on, thin
+from watchclock.options import Options
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import local
-from watchclock_timer.rules.system import Backups
+from watchclock_timer.engine.monitor import Backups
 
-from ..commands.backup import has_room_for_backup, write_backup_file
-from ..commands.thin_backups import UNREADABLE, is_whole, resting_on, thin
-from ..options import Options
 from .rotation import NightlyBackup, leading_up_to, surplus
 
 log = logging.getLogger("backup")

@@ -25,7 +25,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import Database, StorageError, explain
 from watchclock_shared.time.durations import SECOND
 
-from . import tables
+from . import schema
 
 log = logging.getLogger("ingest")
 ALIVE_EVERY = 15 * SECOND
@@ -71,13 +71,13 @@ class Spool:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._database = Database(host.data, tables.SCHEMA, host.durable)
+        self._database = Database(host.data, schema.SCHEMA, host.durable)
         self._epoch = host.rpc.new_id()
         self._lock = threading.Lock()
         self._group: _Group | None = None
         with self._database.read() as connection:
-            saved = connection.execute(select(tables.spool)).first()
-            newest_first = select(tables.records).order_by(tables.records.c.number.desc())
+            saved = connection.execute(select(schema.spool)).first()
+            newest_first = select(schema.records).order_by(schema.records.c.number.desc())
             newest = connection.execute(newest_first).first()
         self.confirmed = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
         self._newest_number: int = newest.number if newest else self.confirmed.number
@@ -121,7 +121,7 @@ class Spool:
                 trim=closing or group.changes_time or running - self._trimmed_at >= ALIVE_EVERY,
             )
         except StorageError as error:
-            self._fail(group, explain(error, tables.SCHEMA.filename))
+            self._fail(group, explain(error, schema.SCHEMA.filename))
             return
         if not self.storing:
             log.info("The spool can be written again")
@@ -146,7 +146,7 @@ class Spool:
 
     def _oldest_unconfirmed(self) -> tuple[str, list[str]]:
         """An epoch, and as many of its records as fit in a batch."""
-        records = tables.records.c
+        records = schema.records.c
         waiting = select(records.epoch, records.body).where(records.number > self.confirmed.number)
         oldest = waiting.order_by(records.number).limit(BATCH_RECORDS)
         epoch = self._epoch
@@ -216,7 +216,7 @@ class Spool:
                 connection.exec_driver_sql("INSERT INTO records (number, epoch, body) VALUES (?, ?, ?)", rows)
             if trim:
                 done = self.confirmed
-                connection.execute(delete(tables.records).where(tables.records.c.number <= done.number))
+                connection.execute(delete(schema.records).where(schema.records.c.number <= done.number))
                 connection.exec_driver_sql(
                     "REPLACE INTO spool VALUES (1, ?, ?, ?)", (now, done.epoch, done.number)
                 )

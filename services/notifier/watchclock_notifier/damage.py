@@ -7,7 +7,7 @@ from pathlib import Path
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import StorageError, explain
 
-from .tables import SCHEMA
+from .schema import SCHEMA
 
 log = logging.getLogger("notifier")
 

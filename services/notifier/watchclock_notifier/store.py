@@ -18,7 +18,7 @@ from .damage import is_damage, set_aside
 from .rules.lanes import Lane
 from .rules.model import Delivery, TargetTerms
 from .rules.pacing import Pace
-from .tables import SCHEMA, entries
+from .schema import SCHEMA, entries
 
 T = TypeVar("T")
 log = logging.getLogger("notifier")

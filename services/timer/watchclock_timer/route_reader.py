@@ -1,6 +1,6 @@
 """Puts one route's rounds together from the ledger, for the monitor and for queries alike."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
@@ -10,16 +10,19 @@ from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, HOUR, SECOND
 from watchclock_shared.time.spans import Span, clip
 
-from .rules.lapses import is_long
+from .engine.ledger.ledger import Ledger
+from .engine.ledger.store import stored_number
+from .engine.unwatched import DUTY_HOURS, Unwatched, is_long
 from .rules.round_counts import Counted, count_rounds
 from .rules.round_excuses import with_excuses
 from .rules.round_verdicts import Surroundings, judge_points, points_while_off, round_verdict
 from .rules.routes import LONGEST_WINDOW, Expected, expected_after, skipped_after
-from .rules.schedule import Schedule
-from .rules.sight import DUTY_HOURS, Evidence, Sight, Unwatched, every_owner_for, only_checkpoint
-from .store.base import stored_number
-from .store.ledger import Ledger
-from .store.rounds import StoredRound
+from .rules.sight import Evidence, Sight, every_owner_for, only_checkpoint
+from .store.checkpoints import Schedules, sight_of, unwatched_during
+from .store.excuses import ExcuseStore
+from .store.mutes import MuteStore
+from .store.rounds import Plans, RoundStore, RouteStates, StoredRound
+from .store.visits import VisitStore
 
 _CLOCK_CHANGE = 2 * HOUR
 
@@ -27,13 +30,13 @@ _CLOCK_CHANGE = 2 * HOUR
 class RouteReader:
     """It holds what it has read, so use one for a single judgement or answer."""
 
-    def __init__(self, ledger: Ledger, schedules: Mapping[str, Schedule], route: str, now: int) -> None:
+    def __init__(self, ledger: Ledger, route: str, now: int) -> None:
         self._ledger = ledger
-        self._schedules = schedules
+        self._schedules = ledger[Schedules]
         self._now = now
         self.route = route
-        self.plan = ledger.plans[route]
-        self.state = ledger.routes[route]
+        self.plan = ledger[Plans][route]
+        self.state = ledger[RouteStates][route]
 
     @cached_property
     def unstored(self) -> list[Counted]:
@@ -53,7 +56,7 @@ class RouteReader:
         stored = {
             (each.slot.opens, each.slot.number)
             for during in clip(outages, start, end)
-            for each in self._ledger.rounds.opening_in(during, routes=[self.route])
+            for each in self._ledger[RoundStore].opening_in(during, routes=[self.route])
         }
         for each in skipped_after(self.route, self.plan, (start, 0, 0), outages):
             if each.slot.due - LONGEST_WINDOW > end:
@@ -94,9 +97,11 @@ class RouteReader:
             return []
         start = min(each.counts_from for each in rounds)
         apart = max(each.terms.timetable.apart for each in rounds)
-        earlier = self._ledger.rounds.before(self.route, rounds[0].key, closing_from=start - apart)
+        earlier = self._ledger[RoundStore].before(self.route, rounds[0].key, closing_from=start - apart)
         checkpoints = {name for terms in {each.terms for each in rounds} for name in terms.checkpoints}
-        visits = self._ledger.visits.seen_at(checkpoints, start, max(each.slot.closes for each in rounds))
+        visits = self._ledger[VisitStore].seen_at(
+            checkpoints, start, max(each.slot.closes for each in rounds)
+        )
         return list(count_rounds(rounds, visits, map(self.from_store, earlier)))
 
     def without_late_scans(self, expected: Expected) -> Counted:
@@ -104,11 +109,11 @@ class RouteReader:
         start = expected.counts_from
         closing_from = start - expected.terms.timetable.apart
         earlier = list(
-            map(self.from_store, self._ledger.rounds.before(self.route, expected.key, closing_from))
+            map(self.from_store, self._ledger[RoundStore].before(self.route, expected.key, closing_from))
         )
         if expected.key > self.state.stored_to:
             earlier += [each for each in self.unstored if each.expected.key < expected.key]
-        visits = self._ledger.visits.seen_at(expected.terms.checkpoints, start, expected.slot.closes)
+        visits = self._ledger[VisitStore].seen_at(expected.terms.checkpoints, start, expected.slot.closes)
         punctual = {name: [each for each in seen if not each.is_late_scan] for name, seen in visits.items()}
         return next(count_rounds([expected], punctual, earlier))
 
@@ -120,12 +125,14 @@ class RouteReader:
         return due[-1] if due else self.last_stored()
 
     def last_stored(self) -> Counted | None:
-        stored = self._ledger.rounds.last(self.route)
+        stored = self._ledger[RoundStore].last(self.route)
         return self.from_store(stored) if stored else None
 
     def find(self, round_id: str) -> Counted | None:
         _, opens, number = (*round_id.split(".", 2), "", "")[:3]
-        stored = self._ledger.rounds.get(self.route, stored_number(opens) or 0, stored_number(number) or 0)
+        stored = self._ledger[RoundStore].get(
+            self.route, stored_number(opens) or 0, stored_number(number) or 0
+        )
         if stored:
             return self.from_store(stored)
         return next((each for each in self.unstored if each.expected.id == round_id), None)
@@ -163,10 +170,10 @@ class RouteReader:
             flags=list(counted.count.flags),
             points=points,
         )
-        return with_excuses(round, self._ledger.excuses.of_round(round.id)) if verdict else round
+        return with_excuses(round, self._ledger[ExcuseStore].of_round(round.id)) if verdict else round
 
     def sight_now(self, checkpoint: str) -> Sight:
-        return self._ledger.sight(checkpoint, self._schedules[checkpoint], (self._now, self._now))
+        return sight_of(self._ledger, checkpoint, (self._now, self._now))
 
     @cached_property
     def _far_edge(self) -> int:
@@ -188,7 +195,7 @@ class RouteReader:
     @cached_property
     def _recent_mutes(self) -> list[Mute]:
         due_from, _, _ = self.state.stored_to
-        return self._ledger.mutes.during((due_from, FOREVER))
+        return self._ledger[MuteStore].during((due_from, FOREVER))
 
     def _expected(self, due_from: int = 0) -> Iterator[Expected]:
         after = max(self.state.stored_to, (due_from, 0, 0))
@@ -201,9 +208,9 @@ class RouteReader:
         ledger = self._ledger
         span = (expected.counts_from, expected.slot.closes + 1)
         if self._now <= expected.slot.due:
-            return Evidence([], ledger.mutes.during(span))  # no point has a verdict yet
+            return Evidence([], ledger[MuteStore].during(span))  # no point has a verdict yet
         owners = {owner for name in checkpoints for owner in every_owner_for(name, self._schedules[name])}
-        unwatched = ledger.unwatched(span, owners | {DUTY_HOURS})
+        unwatched = unwatched_during(ledger, span, owners | {DUTY_HOURS})
         # A route always has hours, whether or not its checkpoints have any of their own.
         everywhere = [each for each in unwatched if each.owner == DUTY_HOURS]
         everywhere += [
@@ -219,7 +226,7 @@ class RouteReader:
                 for terms, (start, end) in self._schedules[checkpoint].parts(*span)
                 if terms.removed
             ]
-        return Evidence(unwatched, ledger.mutes.during(span))
+        return Evidence(unwatched, ledger[MuteStore].during(span))
 
 
 def _in_force(mutes: Iterable[Mute], of: tuple[str, ...], at: int) -> Mute | None:

@@ -4,36 +4,33 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.messages import RecordReceipts
-from watchclock_shared.features.book.messages import WriteEntry
-from watchclock_shared.features.panic.messages import PanicWaiting
-from watchclock_shared.features.people.messages import SetRoster
-from watchclock_shared.messages.question import Command, Done
+from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.runtime.jobs import Job
 from watchclock_shared.storage.database import Database, StorageError, explain
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 
-from .commands.handlers import obey
-from .commands.receipts import record_receipts
-from .commands.roster import set_roster
-from .judge import Judge
-from .publish.beat import BeatPublisher
-from .publish.feed import FeedPublisher
-from .publish.state import StatePublisher
-from .queries.handlers import answer_queries
-from .queries.snapshot import Snapshot
-from .rules.system import INGEST_DOWN_AFTER, Backups, Vitals
-from .store.entry_numbers import note_last_entry
-from .store.ledger import Ledger
-from .store.tables import SCHEMA
-from .transaction import LedgerUnavailable, Transactions
+from .engine.builtin import ENGINE
+from .engine.commands import obey
+from .engine.feature import Features
+from .engine.judge import Judge
+from .engine.ledger.ledger import Ledger
+from .engine.monitor import INGEST_DOWN_AFTER, Backups, Vitals
+from .engine.publish.beat import BeatPublisher
+from .engine.publish.feed import FeedPublisher
+from .engine.publish.state import StatePublisher
+from .engine.queries import Lane, Query, Snapshot
+from .engine.transaction import LedgerUnavailable, Transactions
+from .features import FEATURES
+from .schema import SCHEMA
 
 log = logging.getLogger("timer")
 _BETWEEN_CHORES = 20
@@ -54,10 +51,11 @@ class Timer:
     ) -> None:
         self._backups = backups
         self._host = host
+        self._features = Features([*FEATURES, ENGINE])
         self._disk = disk or partial(Disk.under, host.data)
         self._database = Database(host.data, SCHEMA, host.durable)
         epoch = host.rpc.new_id()[:8]
-        self._transactions = Transactions(host, self._database, epoch)
+        self._transactions = Transactions(host, self._database, self._features, epoch)
         try:
             head, last_set_aside = self._transactions.run(
                 lambda judge: (judge.ledger.head, judge.ledger.set_aside.last_number())
@@ -70,6 +68,7 @@ class Timer:
         self._retry_up_to = last_set_aside
         self._more_to_prune = False
         self._listening = True
+        self._ingest_may_be_missed = True  # an alert may stand for it, from before this start
         # No correction is this one, so the ledger is checked for times in the future at the first pulse too.
         self._times_checked_after: ClockCorrection | None = ClockCorrection(since=0, by=0)
         self._published_saved = head.published
@@ -82,15 +81,13 @@ class Timer:
         self._pulse_overdue = Every(host.clock, INGEST_DOWN_AFTER, first=INGEST_DOWN_AFTER)
 
         self._beats = BeatPublisher(host, epoch)
-        self._states = StatePublisher(host, self.look)
+        self._states = StatePublisher(host, self._features, self.look)
         self._feed = FeedPublisher(host, self._database, head.published)
         host.rpc.on(Batch, self.take, host.post)
-        host.rpc.on(PanicWaiting, self._hear_panic, host.post)
-        host.rpc.answer(RecordReceipts, self._record_receipts, host.post)
-        host.rpc.answer(SetRoster, self._set_roster, host.post)
-        for shape in Command.__subclasses__():
+        for shape in self._features.commands:
             host.rpc.answer(shape, self.obey, host.post)
-        answer_queries(host, self.look)
+        for query in self._features.queries:
+            host.rpc.answer(query.question, partial(self._answer, query), partial(self._in_lane, query.lane))
         host.bus.on_connect(lambda: host.post(partial(self._states.refresh, urgent=True)))
 
     def take(self, batch: Batch) -> None:
@@ -100,7 +97,7 @@ class Timer:
 
         def take_batch(judge: Judge) -> bool:
             up_to_date = judge.take(batch)
-            if batch.storing and judge.ledger.alerts.standing("ingest_down"):
+            if batch.storing and self._ingest_may_be_missed:
                 judge.check(self._vitals(ingest_just_heard=True))
             return up_to_date
 
@@ -108,17 +105,21 @@ class Timer:
             self._pulse_overdue.restart()
         with suppress(LedgerUnavailable):
             lead_before = clock.lead()
-            if self._transactions.run(take_batch):
+            up_to_date = self._transactions.run(take_batch)
+            self._ingest_may_be_missed &= not batch.storing
+            if up_to_date:
                 self._pulse_fresh.restart()
                 self._set_clock()
             # A confirmation is also how ingest learns our time, and any one of them may be lost.
             if batch.records or abs(clock.lead() - lead_before) > STEP_BACK or self._telling_time.due():
                 self._host.rpc.tell("ingest", Confirmation(batch.end, clock.now(), clock.lead()))
 
-    def obey(self, command: Command) -> Done:
+    def obey(self, command: Question[Done]) -> Done:
+        """Obeys a command, and answers only once that is committed."""
+        handler = self._features.commands[type(command)]
         now = self._host.clock.now()
         try:
-            answer = self._transactions.run(lambda judge: obey(judge.context, command, now))
+            answer = self._transactions.run(lambda judge: obey(judge.context, handler, command, now))
         except LedgerUnavailable:
             raise
         except Exception:
@@ -126,9 +127,6 @@ class Timer:
             raise Refusal("Watchclock has a fault with that command, so nothing was changed", 500) from None
         if answer.refusal:
             raise answer.refusal
-        if isinstance(command, WriteEntry):
-            last_entry = self._transactions.run(lambda judge: judge.ledger.head.last_entry)
-            note_last_entry(self._host.data, last_entry)
         return Done(self._transactions.committed.sequence)
 
     def tick(self) -> int:
@@ -160,15 +158,24 @@ class Timer:
         try:
             with self._database.read() as connection:
                 yield Snapshot(
-                    ledger=Ledger(connection),
+                    ledger=Ledger(connection, committed.copies),
                     site=committed.site,
-                    schedules=committed.schedules,
+                    data=self._host.data,
+                    hooks=self._features.hooks,
                     judged_until=committed.judged_until or self._host.clock.now(),
                     listening=self._listening,
                     clock_now=self._host.clock.now(),
                 )
         except StorageError as error:
             raise Refusal(explain(error, SCHEMA.filename), 503) from None
+
+    def _answer(self, query: Query, question: Question[Any]) -> object:
+        with self.look() as snapshot:
+            return query.answer(snapshot, question)
+
+    def _in_lane(self, lane: Lane, job: Job) -> None:
+        """Runs a job in that lane. Its thread starts when it is first named, so not before there is a job."""
+        self._host.lane(lane)(job)
 
     def _set_clock(self) -> None:
         """After a pulse, the time judged is the present, so our clock can be set by it."""
@@ -184,20 +191,6 @@ class Timer:
             self._times_checked_after = committed.clock.last_correction
             self._states.refresh(urgent=False)
 
-    def _hear_panic(self, waiting: PanicWaiting) -> None:
-        now = self._host.clock.now()
-        with suppress(LedgerUnavailable):
-            self._transactions.run(lambda judge: judge.hear_ahead(waiting.panic, now))
-
-    def _record_receipts(self, message: RecordReceipts) -> Done:
-        now = self._host.clock.now()
-        self._transactions.run(lambda judge: record_receipts(judge.context, message.receipts, now))
-        return Done(self._transactions.committed.sequence)
-
-    def _set_roster(self, roster: SetRoster) -> Done:
-        self._transactions.run(lambda judge: set_roster(judge.ledger, roster))
-        return Done(self._transactions.committed.sequence)
-
     def _do_chores(self) -> None:
         transactions = self._transactions
         now = self._host.clock.now()
@@ -212,6 +205,7 @@ class Timer:
             )
         if self._vitals_time.due():
             vitals = self._vitals(ingest_just_heard=False)
+            self._ingest_may_be_missed |= vitals.ingest_overdue
             # Whether a ledger that failed has recovered shows only by writing to it.
             transactions.run(lambda judge: judge.check(vitals), even_if_unchanged=bool(transactions.problem))
         if self._minute.due():

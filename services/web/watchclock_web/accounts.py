@@ -12,7 +12,7 @@ from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.vocabulary import ROLES, fold
 
-from .tables import changes, former_users, sessions, users
+from .schema import changes, former_users, sessions, users
 from .users.badges import Badges, untie_all
 from .users.database import UsersDatabase, digest
 from .users.person import EVERYONE, PATROL_ROLES, Person, require_person

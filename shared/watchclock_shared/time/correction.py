@@ -45,16 +45,16 @@ class ClockCorrection:
         return min(moved, self.latest)
 
     def applied_to(self, value: T) -> T:
-        """A dataclass with every `Stamp` and `Instant` in it moved, however deep."""
-        changes = {
-            name: self._field(getattr(value, name), is_a_time)
-            for name, is_a_time in _fields(cast(Any, type(value)))
-        }
-        return cast(T, replace(cast(Any, value), **changes))
+        """The value with every `Stamp` and `Instant` in it moved, however deep."""
+        return cast(T, self._field(value, is_a_time=False))
 
     def _field(self, value: Any, is_a_time: bool) -> Any:
         if is_dataclass(value):
-            return self.applied_to(value)
+            changes = {
+                name: self._field(getattr(value, name), holds_times)
+                for name, holds_times in _fields(cast(Any, type(value)))
+            }
+            return replace(cast(Any, value), **changes)
         if isinstance(value, tuple):
             return tuple(self._field(each, is_a_time) for each in value)
         if isinstance(value, dict):

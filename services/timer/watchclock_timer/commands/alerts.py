@@ -1,17 +1,26 @@
 """Acknowledging alerts, adding notes and asking for reminders."""
 
+from typing import NamedTuple
+
 from watchclock_shared.features import TRAITS, Deed
 from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote, Remind
 from watchclock_shared.messages.alerts import Alert
-from watchclock_timer.alerts import carry_out, save
-from watchclock_timer.context import Context
-from watchclock_timer.monitors.registry import MONITORS
+from watchclock_shared.messages.question import Command
+from watchclock_timer.engine.alerts import carry_out, save
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.decisions import Resolve
+from watchclock_timer.engine.ledger.alerts import alert_number
 from watchclock_timer.rules.acknowledging import acknowledged, with_note, with_reminders
-from watchclock_timer.rules.decisions import Resolve
-from watchclock_timer.store.alerts import alert_number
 
-from .reasons import take_note_as_reason
-from .record import record
+
+class RespondedTo(NamedTuple):
+    """A notice that someone has acknowledged an alert, or added a note to it."""
+
+    alert: Alert
+    command: Command
+    note: str | None
+    at: int
 
 
 def acknowledge(context: Context, command: Acknowledge, now: int) -> None:
@@ -32,8 +41,8 @@ def add_note(context: Context, command: AddNote, now: int) -> None:
     if alert is None:
         return
     save(context, alert, "update", now)
-    record(context, command, "noted", now, about=alert.title, alert=alert, text=command.note)
-    take_note_as_reason(context, alert, command, command.note, now)
+    record_action(context, command, "noted", now, about=alert.title, alert=alert, text=command.note)
+    context.announce(RespondedTo(alert, command, command.note, now))
 
 
 def remind(context: Context, command: Remind, now: int) -> None:
@@ -42,7 +51,7 @@ def remind(context: Context, command: Remind, now: int) -> None:
         return
     save(context, alert, "update", now)
     deed: Deed = "asked_for_reminders" if command.every else "stopped_reminders"
-    record(context, command, deed, now, about=alert.title, alert=alert, duration=command.every)
+    record_action(context, command, deed, now, about=alert.title, alert=alert, duration=command.every)
 
 
 def _acknowledge(context: Context, before: Alert, command: Acknowledge | AcknowledgeAll, now: int) -> None:
@@ -50,13 +59,12 @@ def _acknowledge(context: Context, before: Alert, command: Acknowledge | Acknowl
     if alert is None:
         return
     save(context, alert, "ack", now)
-    record(context, command, "acknowledged", now, about=alert.title, alert=alert, text=command.note)
-    take_note_as_reason(context, alert, command, command.note, now)
+    record_action(context, command, "acknowledged", now, about=alert.title, alert=alert, text=command.note)
+    context.announce(RespondedTo(alert, command, command.note, now))
     if alert.status == "resolved":
         return
     if TRAITS[alert.rule].ends_when_acknowledged:
         carry_out(context, alert.rule, alert.subject, Resolve("handled"), now)
     # For some rules an acknowledgement is only part of what ends an alert, so their monitor looks again.
-    for monitor in MONITORS:
-        if alert.rule in monitor.minds_acknowledgements_of:
-            context.wake(monitor.name, alert.subject)
+    if monitor := context.hooks.minding.get(alert.rule):
+        context.wake(monitor, alert.subject)

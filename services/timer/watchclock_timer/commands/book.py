@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import CHECKPOINT_RULES, Deed
@@ -17,19 +18,21 @@ from watchclock_shared.features.book.messages import (
 )
 from watchclock_shared.features.rounds.messages import route_of
 from watchclock_shared.messages.question import Command
-from watchclock_timer.context import Context
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
 from watchclock_timer.route_reader import RouteReader
 from watchclock_timer.rules.book import is_repeat, opens_an_incident, when_it_happened
 from watchclock_timer.rules.places import place_named
+from watchclock_timer.store.book import EntryStore
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.entry_numbers import note_last_entry
+from watchclock_timer.store.rounds import Plans
 
-from .base import Handlers
-from .record import record
 
-
-def write(context: Context, command: WriteEntry, now: int) -> None:
+def write_entry(context: Context, command: WriteEntry, now: int) -> None:
     """The number is taken in the transaction that stores the entry, so none is skipped or given twice."""
     ledger = context.ledger
-    earlier = ledger.entries.latest_with_key(command.key)
+    earlier = ledger[EntryStore].latest_with_key(command.key)
     if earlier and is_repeat(earlier, command, now):
         return
     entry = Entry(
@@ -47,33 +50,34 @@ def write(context: Context, command: WriteEntry, now: int) -> None:
     )
     corrected = None
     if command.corrects is not None:
-        with _blaming("corrects"):
-            corrected = ledger.entries.get(command.corrects)
+        with _refusals_name("corrects"):
+            corrected = ledger[EntryStore].get(command.corrects)
         entry = _beside(corrected, entry, command)
     entry = _with_subject(context, entry, command)
     entry = replace(entry, open=opens_an_incident(entry.category, corrected))
-    ledger.entries.add(entry, command.key, [b64decode(photo) for photo in command.photos])
+    ledger[EntryStore].add(entry, command.key, [b64decode(photo) for photo in command.photos])
     ledger.head = replace(ledger.head, last_entry=entry.number)
+    context.after_commit.append(partial(note_last_entry, context.data, entry.number))
 
 
-def release(context: Context, command: ReleaseEntry, now: int) -> None:
-    entry = context.ledger.entries.get(command.number)
+def release_entry(context: Context, command: ReleaseEntry, now: int) -> None:
+    entry = context.ledger[EntryStore].get(command.number)
     if not entry.released:
-        context.ledger.entries.set_release(entry.number, command.author, now)
+        context.ledger[EntryStore].set_release(entry.number, command.author, now)
         _record(context, command, "released_entry", entry, now)
 
 
-def withhold(context: Context, command: WithholdEntry, now: int) -> None:
-    entry = context.ledger.entries.get(command.number)
+def withhold_entry(context: Context, command: WithholdEntry, now: int) -> None:
+    entry = context.ledger[EntryStore].get(command.number)
     if entry.released:
-        context.ledger.entries.set_release(entry.number, None, None)
+        context.ledger[EntryStore].set_release(entry.number, None, None)
         _record(context, command, "withheld_entry", entry, now)
 
 
-def close(context: Context, command: CloseEntry, now: int) -> None:
-    entry = context.ledger.entries.get(command.number)
+def close_entry(context: Context, command: CloseEntry, now: int) -> None:
+    entry = context.ledger[EntryStore].get(command.number)
     if entry.open:
-        context.ledger.entries.close(entry.number, command.author, now, command.note)
+        context.ledger[EntryStore].close(entry.number, command.author, now, command.note)
         _record(context, command, "closed_entry", entry, now)
     elif entry.closed_at is None:
         raise Refusal(f"Entry {entry.number} is not an open incident, so there is nothing to close", 409)
@@ -99,21 +103,19 @@ def _with_subject(context: Context, entry: Entry, command: WriteEntry) -> Entry:
     ledger = context.ledger
     if command.round:
         route = route_of(command.round)
-        is_known = route in ledger.plans.all
-        if not is_known or not RouteReader(ledger, ledger.schedules.all, route, context.now).find(
-            command.round
-        ):
+        is_known = route in ledger[Plans].all
+        if not is_known or not RouteReader(ledger, route, context.now).find(command.round):
             raise Refusal("There is no such round", field="round")
-        entry = replace(entry, round=command.round, about=ledger.plans[route].latest.name)
+        entry = replace(entry, round=command.round, about=ledger[Plans][route].latest.name)
     if command.checkpoint:
-        with _blaming("checkpoint"):
-            checkpoint = place_named(command.checkpoint, ledger.schedules.all).checkpoint
+        with _refusals_name("checkpoint"):
+            checkpoint = place_named(command.checkpoint, ledger[Schedules].all).checkpoint
         if checkpoint != entry.checkpoint:
             # A correction that names another place is no longer about the old entry's alert.
             entry = replace(entry, alert=None)
-        entry = replace(entry, checkpoint=checkpoint, about=ledger.schedules[checkpoint].latest.name)
+        entry = replace(entry, checkpoint=checkpoint, about=ledger[Schedules][checkpoint].latest.name)
     if command.alert:
-        with _blaming("alert"):
+        with _refusals_name("alert"):
             alert = ledger.alerts.get(command.alert)
         its_checkpoint = alert.subject if alert.rule in CHECKPOINT_RULES else None
         entry = replace(
@@ -123,8 +125,8 @@ def _with_subject(context: Context, entry: Entry, command: WriteEntry) -> Entry:
 
 
 @contextmanager
-def _blaming(field: str) -> Iterator[None]:
-    """A phone stops sending an entry only when the refusal names a field."""
+def _refusals_name(field: str) -> Iterator[None]:
+    """Has any refusal in the block name that field, since only then does a phone stop sending the entry."""
     try:
         yield
     except Refusal as refusal:
@@ -133,9 +135,4 @@ def _blaming(field: str) -> Iterator[None]:
 
 def _record(context: Context, command: Command, deed: Deed, entry: Entry, now: int) -> None:
     """It holds none of the entry's words, since the client's report may list what people did."""
-    record(
-        context, command, deed, now, about=f"Entry {entry.number}", alert=None, checkpoint=entry.checkpoint
-    )
-
-
-HANDLERS: Handlers = {WriteEntry: write, ReleaseEntry: release, WithholdEntry: withhold, CloseEntry: close}
+    record_action(context, command, deed, now, about=f"Entry {entry.number}", checkpoint=entry.checkpoint)

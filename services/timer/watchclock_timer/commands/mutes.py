@@ -8,25 +8,26 @@ from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak, 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.messages.question import Command
-from watchclock_timer.alerts import save
-from watchclock_timer.context import Context
+from watchclock_timer.engine.alerts import save
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.double_taps import just_now, same_author
 from watchclock_timer.monitors.lapses import CHECKPOINTS, standing_alert
-from watchclock_timer.rules.double_taps import just_now, same_author
 from watchclock_timer.rules.mutes import break_end, check_may_end, ended, repeats, with_mute
-
-from .record import record
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
+from watchclock_timer.store.mutes import MuteStore
 
 
 def mute_for(context: Context, command: MuteFor, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
     wanted = _mute(point, command, now, now + command.duration, command.reason)
-    if in_force := context.ledger.checkpoints[point.id].mute_at(now):
+    if in_force := context.ledger[CheckpointStates][point.id].mute_at(now):
         if repeats(wanted, in_force):
             return
         _put(context, replace(in_force, end=now), now)
     _put(context, wanted, now)
     alert = standing_alert(context, point.id)
-    record(
+    record_action(
         context,
         command,
         "muted",
@@ -41,16 +42,16 @@ def mute_for(context: Context, command: MuteFor, now: int) -> None:
 
 def take_break(context: Context, command: TakeBreak, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
-    state = context.ledger.checkpoints[point.id]
+    state = context.ledger[CheckpointStates][point.id]
     in_force = state.mute_at(now)
     if in_force and in_force.is_break and same_author(in_force, command) and just_now(in_force.start, now):
         return
-    end = break_end(point, context.ledger.schedules[point.id], state, now)
+    end = break_end(point, context.ledger[Schedules][point.id], state, now)
     if isinstance(end, Refusal):
         raise end
     _put(context, _mute(point, command, now, end, "Break"), now)
     alert = standing_alert(context, point.id)
-    record(
+    record_action(
         context,
         command,
         "took_break",
@@ -64,11 +65,11 @@ def take_break(context: Context, command: TakeBreak, now: int) -> None:
 
 def unmute(context: Context, command: Unmute, now: int) -> None:
     point = _checkpoint(context, command.checkpoint)
-    if mute := context.ledger.checkpoints[point.id].mute_at(now):
+    if mute := context.ledger[CheckpointStates][point.id].mute_at(now):
         check_may_end(mute, command.role)
         _put(context, ended(mute, now), now)
         deed: Deed = "ended_break" if mute.is_break else "unmuted"
-        record(
+        record_action(
             context,
             command,
             deed,
@@ -100,8 +101,8 @@ def _mute(point: Checkpoint, command: Command, start: int, end: int, reason: str
 def _put(context: Context, mute: Mute, now: int) -> None:
     ledger = context.ledger
     name = mute.checkpoint
-    ledger.mutes.put(mute)
-    ledger.checkpoints.put(name, with_mute(ledger.checkpoints[name], mute))
+    ledger[MuteStore].put(mute)
+    ledger[CheckpointStates].put(name, with_mute(ledger[CheckpointStates][name], mute))
     context.touch("checkpoints", name)
     context.wake(CHECKPOINTS, name)
     alert = standing_alert(context, name)

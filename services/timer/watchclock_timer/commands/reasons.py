@@ -13,13 +13,17 @@ from watchclock_shared.features.rounds.messages import route_key, route_of
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import FOREVER
-from watchclock_timer.context import Context
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
 from watchclock_timer.rules import reasons as rules
 from watchclock_timer.rules.reasons import Subject
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.reasons import ReasonStore
+from watchclock_timer.store.rounds import Plans
 
-from .base import Handlers
+from .alerts import RespondedTo
 from .lapses import find_lapse
-from .record import record
 from .routes import find_round
 
 
@@ -39,21 +43,22 @@ def give_round_reason(context: Context, command: GiveRoundReason, now: int) -> N
 
 
 def withhold_reason(context: Context, command: WithholdReason, now: int) -> None:
-    stored = context.ledger.reasons.get(command.number)
+    stored = context.ledger[ReasonStore].get(command.number)
     if stored is None:
         raise Refusal("There is no such reason", 404)
     if command.withhold == (stored.reason.withheld_at is not None):
         return
     if command.withhold:
-        context.ledger.reasons.set_withheld(command.number, at=now, by=command.author)
+        context.ledger[ReasonStore].set_withheld(command.number, at=now, by=command.author)
     else:
-        context.ledger.reasons.set_withheld(command.number, at=None, by=None)
+        context.ledger[ReasonStore].set_withheld(command.number, at=None, by=None)
     deed: Deed = "withheld_reason" if command.withhold else "restored_reason"
     _record(context, stored.subject, command, deed, stored.reason.reason, now)
 
 
-def take_note_as_reason(context: Context, alert: Alert, command: Command, note: str | None, now: int) -> None:
-    """History already has the note, so this adds nothing there."""
+def take_note_as_reason(context: Context, response: RespondedTo) -> None:
+    """Keeps a guard's note on an alert as his reason. History has the note already, and is not told again."""
+    alert, command, note, now = response
     if note and note_is_a_reason(alert, command.role) and (subject := _subject_of(context, alert, now)):
         _keep(context, subject, command, note, now)
 
@@ -62,13 +67,13 @@ def _subject_of(context: Context, alert: Alert, now: int) -> Subject | None:
     if isinstance(alert.facts, RoundMissed):
         return Subject(alert.facts.round, (alert.facts.opens_at, alert.facts.due_at))
     stood = (alert.opened_at, alert.resolved_at or FOREVER)
-    overdue = context.ledger.lapses.overdue_during(alert.subject, stood)
+    overdue = context.ledger[LapseStore].overdue_during(alert.subject, stood)
     return rules.overdue_subject(alert.subject, overdue, now) if overdue else None
 
 
 def _keep(context: Context, subject: Subject, command: Command, text: str, now: int) -> bool:
     """Whether it was new."""
-    store = context.ledger.reasons
+    store = context.ledger[ReasonStore]
     here = [each for each in store.during(subject.span) if each.subject.about == subject.about]
     if rules.is_said_already(rules.reasons_during(here, subject.span), command, text):
         return False
@@ -78,18 +83,11 @@ def _keep(context: Context, subject: Subject, command: Command, text: str, now: 
 
 def _record(context: Context, subject: Subject, command: Command, deed: Deed, text: str, now: int) -> None:
     ledger = context.ledger
-    if subject.about in ledger.schedules.all:
+    if subject.about in ledger[Schedules].all:
         key = subject.about
-        name = ledger.schedules[key].latest.name
+        name = ledger[Schedules][key].latest.name
     else:
         route = route_of(subject.about)
         key = route_key(route)
-        name = ledger.plans[route].latest.name
-    record(context, command, deed, now, about=name, checkpoint=key, alert=None, text=text)
-
-
-HANDLERS: Handlers = {
-    GiveLapseReason: give_lapse_reason,
-    GiveRoundReason: give_round_reason,
-    WithholdReason: withhold_reason,
-}
+        name = ledger[Plans][route].latest.name
+    record_action(context, command, deed, now, about=name, checkpoint=key, text=text)

@@ -1,19 +1,16 @@
 """The notifier's receipts, which say who has been told of what."""
 
-from collections.abc import Iterable
-
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.messages import Receipt
-from watchclock_timer.alerts import save, save_quietly
-from watchclock_timer.context import Context
+from watchclock_shared.features.alerts.messages import Receipt, RecordReceipts
+from watchclock_timer.engine.alerts import save, save_quietly
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.ledger.actions import Answer, StoredAction
 from watchclock_timer.rules.acknowledging import with_receipt
-from watchclock_timer.store.actions import StoredAction
-from watchclock_timer.store.answered import Answer
 
 
-def record_receipts(context: Context, receipts: Iterable[Receipt], now: int) -> None:
-    now = max(now, context.now)
-    for receipt in receipts:
+def record_receipts(context: Context, message: RecordReceipts, now: int) -> None:
+    """Notes who has been told of what, once for each of the notifier's receipts."""
+    for receipt in message.receipts:
         if context.ledger.answers.get(receipt.id) is None:
             context.ledger.answers.add(receipt.id, Answer(), now)
             _record(context, receipt, now)

@@ -15,15 +15,17 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.messages.question import Command
-from watchclock_timer.alerts import save
-from watchclock_timer.context import Context
+from watchclock_timer.engine.alerts import save
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
 from watchclock_timer.monitors.rounds import ROUTES
 from watchclock_timer.route_reader import RouteReader
 from watchclock_timer.rules import round_excuses as rules
 from watchclock_timer.rules.excuses import TakingBack
 from watchclock_timer.rules.mutes import repeats
-
-from .record import record
+from watchclock_timer.store.excuses import ExcuseStore
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.rounds import Plans
 
 
 def mute_route(context: Context, command: MuteRoute, now: int) -> None:
@@ -39,7 +41,7 @@ def mute_route(context: Context, command: MuteRoute, now: int) -> None:
     if in_force := _mute_in_force(context, command.route, now):
         if repeats(wanted, in_force):
             return
-        context.ledger.mutes.put(replace(in_force, end=now))
+        context.ledger[MuteStore].put(replace(in_force, end=now))
     _put_mute(context, command.route, wanted, now)
     _record(context, command, "muted", command.route, now, text=command.reason, duration=command.duration)
 
@@ -54,22 +56,22 @@ def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
     round = find_round(context, command.round)
     given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
     if rules.is_new_excuse(round, given):
-        context.ledger.excuses.add_for_round(round, given)
+        context.ledger[ExcuseStore].add_for_round(round, given)
         _record(context, command, "excused_round", round.route, now, text=command.reason)
 
 
 def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: int) -> None:
     round = find_round(context, command.round)
     if rules.needs_taking_back(round):
-        context.ledger.excuses.add_for_round(round, TakingBack(command.author, command.author_id, now))
+        context.ledger[ExcuseStore].add_for_round(round, TakingBack(command.author, command.author_id, now))
         _record(context, command, "took_back_round_excuse", round.route, now)
 
 
 def find_round(context: Context, round_id: str) -> Round:
     ledger = context.ledger
     route = route_of(round_id)
-    if route in ledger.plans.all:
-        reader = RouteReader(ledger, ledger.schedules.all, route, context.now)
+    if route in ledger[Plans].all:
+        reader = RouteReader(ledger, route, context.now)
         if counted := reader.find(round_id):
             return reader.judged(counted)
     raise Refusal("There is no such round", 404)
@@ -78,11 +80,11 @@ def find_round(context: Context, round_id: str) -> Round:
 def _mute_in_force(context: Context, route: str, now: int) -> Mute | None:
     if route not in context.site.route:
         raise Refusal("There is no such route", 404)
-    return next(iter(context.ledger.mutes.during((now, now + 1), route_key(route))), None)
+    return next(iter(context.ledger[MuteStore].during((now, now + 1), route_key(route))), None)
 
 
 def _put_mute(context: Context, route: str, mute: Mute, now: int) -> None:
-    context.ledger.mutes.put(mute)
+    context.ledger[MuteStore].put(mute)
     if alert := context.ledger.alerts.standing("round").get(route):
         save(context, replace(alert, muted_until=mute.end), "update", now)  # it holds up the escalation
 
@@ -101,12 +103,12 @@ def _record(
     # The command is dated by the clock, which judged time reaches a moment later.
     context.wake(ROUTES, route, now)
     is_muting = deed in ("muted", "unmuted")
-    record(
+    record_action(
         context,
         command,
         deed,
         now,
-        about=context.ledger.plans[route].latest.name,
+        about=context.ledger[Plans][route].latest.name,
         checkpoint=route_key(route),
         alert=context.ledger.alerts.standing("round").get(route) if is_muting else None,
         text=text,

@@ -12,24 +12,23 @@ from watchclock_shared.features.shifts.messages import (
 )
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import DAY
-from watchclock_timer.alerts import save
-from watchclock_timer.context import Context
+from watchclock_timer.engine.alerts import save
+from watchclock_timer.engine.commands import record_action
+from watchclock_timer.engine.context import Context
 from watchclock_timer.monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
 from watchclock_timer.rules.shifts import is_back_for_another, taken_over
-
-from .base import Handlers
-from .record import record
+from watchclock_timer.store.shifts import ShiftStore
 
 
 def sign_on(context: Context, command: SignOn, now: int) -> None:
-    shifts = context.ledger.shifts
+    shifts = context.ledger[ShiftStore]
     shift = _latest_of_author(context, command, now)
     if shift and shift.end is None and is_back_for_another(shift.start, now, context.site):
         shift = end_unasked(context, shift, "forgot", now)
     if shift is None or shift.end is not None:
         shift = GuardShift(number=shifts.next_number(), by=command.author, by_id=_id_of(command), start=now)
         shifts.put(shift)
-        record(context, command, "signed_on", now, about="", alert=None)
+        record_action(context, command, "signed_on", now)
         shifts_changed(context, now)
     if command.handover:
         _accept(context, shift, command, command.handover, now)
@@ -39,21 +38,21 @@ def sign_off(context: Context, command: SignOff, now: int) -> None:
     shift = _latest_of_author(context, command, now)
     if shift and shift.end is None:
         ended = replace(shift, end=max(now, shift.start), ended="signed_off", note=command.note)
-        context.ledger.shifts.put(ended)
-        record(context, command, "signed_off", now, about="", alert=None, text=command.note)
+        context.ledger[ShiftStore].put(ended)
+        record_action(context, command, "signed_off", now, text=command.note)
         shifts_changed(context, now)
     elif command.note:
         _add_late_note(context, shift, command, command.note, now)
 
 
 def sign_off_other(context: Context, command: SignOffOther, now: int) -> None:
-    shift = context.ledger.shifts.get(command.shift)
+    shift = context.ledger[ShiftStore].get(command.shift)
     if shift is None:
         raise Refusal(f"There is no shift {command.shift}", 404)
     if end_if_forgotten(context, shift, now).end is None:
         ended = replace(shift, end=max(now, shift.start), ended="by_supervisor", ended_by=command.author)
-        context.ledger.shifts.put(ended)
-        record(context, command, "signed_off_other", now, about=shift.by, alert=None)
+        context.ledger[ShiftStore].put(ended)
+        record_action(context, command, "signed_off_other", now, about=shift.by)
         shifts_changed(context, now)
 
 
@@ -62,11 +61,11 @@ def _accept(context: Context, shift: GuardShift, command: SignOn, shown: Accepte
     taken = [seen for alert in cleared if (seen := taken_over(alert, command, now))]
     if shift.handover is not None and not taken:
         return
-    context.ledger.shifts.put(replace(shift, handover=shift.handover or shown.summary))
-    record(context, command, "accepted_handover", now, about="", alert=None, text=shown.summary)
+    context.ledger[ShiftStore].put(replace(shift, handover=shift.handover or shown.summary))
+    record_action(context, command, "accepted_handover", now, text=shown.summary)
     for alert in taken:
         save(context, alert, "ack", now)
-        record(context, command, "acknowledged", now, about=alert.title, alert=alert)
+        record_action(context, command, "acknowledged", now, about=alert.title, alert=alert)
 
 
 def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff, note: str, now: int) -> None:
@@ -75,13 +74,13 @@ def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff,
         raise Refusal("You are not signed on, so there is no shift to leave that note with", 409)
     if shift.note == note or (shift.note or "").endswith(f"\n{note}"):
         return
-    context.ledger.shifts.put(replace(shift, note=f"{shift.note}\n{note}" if shift.note else note))
-    record(context, command, "left_note", now, about="", alert=None, text=note)
+    context.ledger[ShiftStore].put(replace(shift, note=f"{shift.note}\n{note}" if shift.note else note))
+    record_action(context, command, "left_note", now, text=note)
 
 
 def _latest_of_author(context: Context, command: Command, now: int) -> GuardShift | None:
     """Just after a start, a command can come before the time that the computer was off has been judged."""
-    shift = context.ledger.shifts.latest_of(_id_of(command))
+    shift = context.ledger[ShiftStore].latest_of(_id_of(command))
     return end_if_forgotten(context, shift, now) if shift else None
 
 
@@ -89,6 +88,3 @@ def _id_of(command: Command) -> str:
     if command.author_id is None:
         raise Refusal("Only a person or a key can sign on or off", 403)
     return command.author_id
-
-
-HANDLERS: Handlers = {SignOn: sign_on, SignOff: sign_off, SignOffOther: sign_off_other}

@@ -7,9 +7,10 @@ from watchclock_shared.features.phones.records import Who
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.vocabulary import fold
-from watchclock_timer.context import Context
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.rules.people import known_by_name, tied_to, untied_holder
-from watchclock_timer.store.ledger import Ledger
+from watchclock_timer.store.people import People, Secrets, SeenBadges
 
 SEEN_BADGES_KEPT = 100
 
@@ -18,37 +19,27 @@ def visit_of(context: Context, event: Event, *, at: int, received_at: int, via: 
     holder = holder_of(context.ledger, event)
     if holder is None:
         return Visit(at, event.time, received_at, via)
-    if event.badge and holder.id not in context.ledger.people.all:
+    if event.badge and holder.id not in context.ledger[People].all:
         _remember(context.ledger, SeenBadge(event.badge, holder.name, received_at))
     return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)
 
 
 def holder_of(ledger: Ledger, event: Event) -> Who | None:
     if event.badge:
-        tied = tied_to(event.badge, ledger.people.all)
+        tied = tied_to(event.badge, ledger[People].all)
         return tied or untied_holder(event.badge, event.by, _badge_secret(ledger))
     return known_by_name(event.by) if event.by else None
 
 
-def is_by_someone_else(ledger: Ledger, checkpoint: str, event: Event, pressed_at: int) -> bool:
-    """Whether it names another person than the last press did, and so is not that press going on."""
-    holder = holder_of(ledger, event)
-    if holder is None:
-        return False
-    near = ledger.visits.nearest(checkpoint, pressed_at)
-    earlier = [at for at in near if at <= pressed_at]
-    return bool(earlier) and near[max(earlier)].by_id != holder.id
-
-
 def _badge_secret(ledger: Ledger) -> str:
-    if ledger.secrets.get("badges") is None:
-        ledger.secrets.put("badges", secrets.token_hex(16))
-    return ledger.secrets["badges"]
+    if ledger[Secrets].get("badges") is None:
+        ledger[Secrets].put("badges", secrets.token_hex(16))
+    return ledger[Secrets]["badges"]
 
 
 def _remember(ledger: Ledger, badge: SeenBadge) -> None:
     """So that an admin can tie it to someone without typing its number."""
-    seen = ledger.seen_badges
+    seen = ledger[SeenBadges]
     seen.put(fold(badge.number), badge)
     if len(seen.all) > SEEN_BADGES_KEPT:
         seen.remove(min(seen.all, key=lambda number: seen[number].last_at))

@@ -6,59 +6,64 @@ from dataclasses import replace
 from watchclock_shared.features.checkpoints.records import Ping
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.messages.evidence import Visit
-from watchclock_shared.messages.records import Downtime
+from watchclock_shared.messages.records import Downtime, Event
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
-from watchclock_timer import alerts
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.arrivals import Arrival, NewEvent
+from watchclock_timer.engine.decisions import Resolve
+from watchclock_timer.engine.ledger.ledger import Ledger, uses
+from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
+from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
 from watchclock_timer.rules import checkpoint_alerts as rules
-from watchclock_timer.rules.arrivals import Arrival, NewEvent
-from watchclock_timer.rules.decisions import Resolve
 from watchclock_timer.rules.device_clocks import event_time
 from watchclock_timer.rules.lapses import instants_to_recount, next_look
 from watchclock_timer.rules.presence import can_last
 from watchclock_timer.rules.schedule import Gap, Schedule, Terms
-from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched, checkpoint_of, only_checkpoint
+from watchclock_timer.rules.sight import checkpoint_of, only_checkpoint
 from watchclock_timer.rules.states import CheckpointState, JobFailure
 from watchclock_timer.rules.visit_index import Visited
 from watchclock_timer.rules.visits import after_failure
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of, visit_index
+from watchclock_timer.store.devices import times_are_trusted
+from watchclock_timer.store.mutes import MuteStore
 
 from . import presence
 from .badges import visit_of
-from .base import EVERY_SUBJECT, Monitor
 from .held_inputs import forget_presses, without_repeats
-from .lapses import CHECKPOINTS, end_alert_if_over, recount, recount_since, standing_alert
+from .lapses import CHECKPOINTS, end_alert_if_over, own_alerts, recount, recount_since, standing_alert
 from .visits import add_visit
-from .welfare import WELFARE
 
 
 class Checkpoints(Monitor):
     """Turns events and pings into visits, and opens an alert when the next visit does not come."""
 
     name = CHECKPOINTS
+    hears = (Heard, Ping, Downtime)
+    schedules = uses(Schedules)
+    states = uses(CheckpointStates)
 
     def configure(self, since: int) -> None:
         """Only terms change here. Visits, lapses and mutes are left as they are."""
         site = self.context.site
         for point in site.checkpoints:
             terms = Terms.of(point, site, since)
-            if point.id in self.ledger.schedules.all:
+            if point.id in self.schedules.all:
                 self._amend(point.id, terms)
             else:
-                self.ledger.checkpoints.put(point.id, CheckpointState())
-                self.ledger.schedules.put(point.id, Schedule((terms,)))
-        for name, schedule in list(self.ledger.schedules.all.items()):
+                self.states.put(point.id, CheckpointState())
+                self.schedules.put(point.id, Schedule((terms,)))
+        for name, schedule in list(self.schedules.all.items()):
             if name not in site.checkpoint:
                 self._amend(name, replace(schedule.latest, since=since, removed=True))
-        self.context.schedules_changed()
 
     def subjects(self) -> Iterable[str]:
-        return self.ledger.schedules.all
+        return self.schedules.all
 
     def begin(self, at: int) -> None:
-        for name, schedule in list(self.ledger.schedules.all.items()):
+        for name, schedule in list(self.schedules.all.items()):
             terms = replace(schedule.latest, since=max(schedule.latest.since, at))
-            self.ledger.schedules.put(name, Schedule((terms,)))
-        self.context.schedules_changed()
+            self.schedules.put(name, Schedule((terms,)))
 
     def hear(self, arrival: Arrival) -> None:
         for new, visited, at in self._events_at_checkpoints(arrival):
@@ -75,28 +80,28 @@ class Checkpoints(Monitor):
 
     def judge(self, subject: str) -> None:
         context = self.context
-        schedule = self.ledger.schedules.get(subject)
+        schedule = self.schedules.get(subject)
         if schedule is None:
             return
         context.touch("checkpoints", subject)
         self.wake(subject, next_look(schedule, context.outage, context.now))
         self._catch_up_with_changes(subject)
         presence.cut_short_what_we_cannot_see(context, subject)
-        for at in instants_to_recount(schedule, self.ledger.checkpoints[subject], context.now):
+        for at in instants_to_recount(schedule, self.states[subject], context.now):
             recount(context, subject, at)
         end_alert_if_over(context, subject)
-        state = self.ledger.checkpoints[subject]
+        state = self.states[subject]
         gap = schedule.running_gap(state.quiet_from, context.now)
         if gap and not gap.is_lapse(context.now):
             self.wake(subject, gap.due + 1)
 
-        if schedule.latest.kind.is_a_check_call:
-            context.wake(WELFARE, subject)
+        if own := own_alerts(context, schedule.latest.rule):
+            context.wake(own.monitor, subject)
         else:
             self._judge_alert(subject, self._situation(subject, schedule, gap))
 
     def redated(self, correction: ClockCorrection) -> None:
-        for name in self.ledger.schedules.all:
+        for name in self.schedules.all:
             self._catch_up_with_changes(name)
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
@@ -118,7 +123,7 @@ class Checkpoints(Monitor):
         if checkpoint := checkpoint_of(doubt.owner):
             affected = [checkpoint]
         elif doubt.owner == WHOLE_SITE and doubt.start < self.context.now:
-            affected = list(self.ledger.schedules.all)
+            affected = list(self.schedules.all)
         else:
             return
         for name in affected:
@@ -127,7 +132,7 @@ class Checkpoints(Monitor):
 
     def recover(self, subject: str, failed_at: int) -> None:
         """A lapse that ends with its duty is found only by judging at that time, so those were not."""
-        for _, duty_end in self.ledger.schedules[subject].on_duty(failed_at - 1, self.context.now):
+        for _, duty_end in self.schedules[subject].on_duty(failed_at - 1, self.context.now):
             recount(self.context, subject, duty_end - 1)
 
     def _judge_alert(self, subject: str, situation: rules.Situation) -> None:
@@ -141,17 +146,17 @@ class Checkpoints(Monitor):
             self.carry_out(rule, subject, rules.next_review(alert, situation, context.now))
 
     def _catch_up_with_changes(self, name: str) -> None:
-        state = self.ledger.checkpoints[name]
+        state = self.states[name]
         if state.recount_from is not None:
-            self.ledger.checkpoints.put(name, replace(state, recount_from=None))
+            self.states.put(name, replace(state, recount_from=None))
             recount_since(self.context, name, min(state.recount_from, self.context.now))
 
     def _hear_event(self, visited: Visited, new: NewEvent, visit: Visit, is_stale: bool) -> None:
-        where = self.ledger.schedules[visited.via or visited.checkpoint].latest
+        where = self.schedules[visited.via or visited.checkpoint].latest
         # Newer events have been heard before a stale one, so it can neither begin nor end an episode.
         lasts = can_last(new.event, where) and not is_stale
         # Someone who has collapsed at his post is still present there, so that answers no welfare check.
-        lasts = lasts and not self.ledger.schedules[visited.checkpoint].latest.kind.is_a_check_call
+        lasts = lasts and not self.schedules[visited.checkpoint].latest.kind.is_a_check_call
         if lasts and new.event.active:
             presence.hear_arrival(self.context, visited, new.number, new.event, visit)
         elif lasts:
@@ -164,14 +169,14 @@ class Checkpoints(Monitor):
         if not arrival.events:
             return
         record = arrival.record
-        index = self.context.visit_index_at(arrival.at)
+        index = visit_index(self.context, arrival.at)
         for new in arrival.events:
             if isinstance(record, Ping) and record.outcome == "success":
                 visited = index.of_job(record.checkpoint)
                 at = arrival.at
             elif isinstance(record, Heard):
                 visited = index.of_event(record.device, new.event)
-                trusted = self.context.times_are_trusted(record.device)
+                trusted = times_are_trusted(self.ledger, record.device)
                 at = event_time(new.event.time, arrival.at, clock_wrong=not trusted)
             else:
                 continue
@@ -179,19 +184,19 @@ class Checkpoints(Monitor):
 
     def _hear_failure(self, ping: Ping, at: int) -> None:
         job = ping.checkpoint
-        if self.context.visit_index_at(at).of_job(job):
-            failed = after_failure(self.ledger.checkpoints[job], JobFailure(at, ping.exit_status))
-            self.ledger.checkpoints.put(job, failed)
+        if visit_index(self.context, at).of_job(job):
+            failed = after_failure(self.states[job], JobFailure(at, ping.exit_status))
+            self.states.put(job, failed)
             self.judge(job)
 
     def _situation(self, name: str, schedule: Schedule, gap: Gap | None) -> rules.Situation:
         now = self.context.now
-        state = self.ledger.checkpoints[name]
+        state = self.states[name]
         sight = None
         if gap and state.lapsing_since is not None:
-            sight = self.ledger.sight(name, schedule, gap.span(now))
+            sight = sight_of(self.ledger, name, gap.span(now))
         # The latest mute began when it was set, which may be later than the time being judged.
-        muted_until = self.ledger.mutes.muted_until(name, now) if state.mute_at(now) else None
+        muted_until = self.ledger[MuteStore].muted_until(name, now) if state.mute_at(now) else None
         return rules.Situation(
             schedule=schedule,
             state=state,
@@ -201,21 +206,27 @@ class Checkpoints(Monitor):
         )
 
     def _amend(self, name: str, terms: Terms) -> None:
-        schedule = self.ledger.schedules[name]
+        schedule = self.schedules[name]
         amended = schedule.amended(terms)
         if amended is schedule:
             return
-        self.ledger.schedules.put(name, amended)
+        self.schedules.put(name, amended)
         before = schedule.latest
         presence.follow_edit(self.context, name, before, terms)
-        state = self.ledger.checkpoints[name]
+        state = self.states[name]
         if schedule.is_taken_up_by(terms):
             alerts.reinstate(self.context, [terms.rule], name, removed_at=before.since, at=terms.since)
             # A lapse that ended when it left the site file has in fact gone on.
-            self.ledger.checkpoints.put(name, replace(state, recount_from=before.since - 1))
+            self.states.put(name, replace(state, recount_from=before.since - 1))
             self._catch_up_with_changes(name)
         elif terms.removed:
             self.carry_out(before.rule, name, Resolve("removed"), at=terms.since)
         elif before.removed or terms.rule != before.rule:
             self.carry_out(before.rule, name, Resolve("removed"), at=terms.since)
-            self.ledger.checkpoints.put(name, replace(state, failure=None))
+            self.states.put(name, replace(state, failure=None))
+
+
+def store_ping(ledger: Ledger, ping: Ping, at: int) -> Arrival:
+    """Stores a ping as a raw event, with its job in the place of a device."""
+    stored = ledger.events.store_new(ping.checkpoint, Event("ping", ping.outcome), at, fingerprint=None)
+    return Arrival(ping, at, events=(stored,))

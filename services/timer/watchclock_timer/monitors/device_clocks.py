@@ -3,19 +3,24 @@
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.frozen import replace
 from watchclock_shared.time.correction import ClockCorrection
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.decisions import Open, Resolve
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.rules.device_clocks import TOLERANCE, extend_run, wrong_clock
-from watchclock_timer.rules.sight import Unwatched
+from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.store.site_file import site_history
 
-from .base import Monitor
-from .visits import redate_visit
+from .notices import ClockFoundWrong
 
 
 class DeviceClocks(Monitor):
     """Compares each message's time with its arrival, and re-dates the visits that a wrong clock dated."""
 
     name = "device clocks"
+    hears = (Heard,)
+    devices = uses(DeviceStates)
 
     def hear(self, arrival: Arrival) -> None:
         heard = arrival.record
@@ -25,8 +30,8 @@ class DeviceClocks(Monitor):
             return  # it is our own clock that is wrong
         if heard.events and not arrival.events:
             return  # a message that was sent again says nothing about the device's clock
-        state = self.ledger.devices.get(heard.device)
-        terms = self.context.history.device(heard.device, arrival.at)
+        state = self.devices.get(heard.device)
+        terms = site_history(self.context).device(heard.device, arrival.at)
         if state is None or terms is None:
             return
         offset = heard.time - arrival.at
@@ -35,18 +40,19 @@ class DeviceClocks(Monitor):
         decision = wrong_clock(run, offset, state.clock_wrong, terms.name, arrival.at)
         self.carry_out("device_clock", heard.device, decision)
         clock_wrong = isinstance(decision, Open) or (state.clock_wrong and not isinstance(decision, Resolve))
-        self.ledger.devices.put(heard.device, replace(state, offset=offset, run=run, clock_wrong=clock_wrong))
+        self.devices.put(heard.device, replace(state, offset=offset, run=run, clock_wrong=clock_wrong))
         if run and isinstance(decision, Open):
-            self._redate(heard.device, run.first_event, before=first_event)
+            misdated = self.ledger.events.numbered(heard.device, run.first_event, before=first_event)
+            self.context.announce(ClockFoundWrong(heard.device, misdated))
 
     def redated(self, correction: ClockCorrection) -> None:
         """What we measured of devices' clocks meanwhile, we measured against a wrong one."""
-        for name, state in list(self.ledger.devices.all.items()):
+        for name, state in list(self.devices.all.items()):
             if state.offset is None or (state.last_sign or 0) < correction(correction.since):
                 continue
             offset = state.offset - correction.by
             still_wrong = state.clock_wrong and abs(offset) > TOLERANCE
-            self.ledger.devices.put(name, replace(state, offset=offset, run=None, clock_wrong=still_wrong))
+            self.devices.put(name, replace(state, offset=offset, run=None, clock_wrong=still_wrong))
             if not still_wrong:
                 self.carry_out("device_clock", name, Resolve("withdrawn"))
 
@@ -56,9 +62,3 @@ class DeviceClocks(Monitor):
         if isinstance(heard, Heard) and heard.time is not None and abs(heard.time - arrival.at) > TOLERANCE:
             return [Unwatched(owner=heard.device, start=arrival.at, cause="fault")]
         return []
-
-    def _redate(self, device: str, first_event: int, before: int) -> None:
-        for stored in self.ledger.events.numbered(device, first_event, before):
-            if stored.event.active:
-                for visited in self.context.visit_index.of_event(device, stored.event):
-                    redate_visit(self.context, visited, stored)

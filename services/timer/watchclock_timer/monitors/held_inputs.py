@@ -2,12 +2,16 @@
 
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.records import Downtime, Event
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.unwatched import Unwatched
+from watchclock_timer.rules.held_inputs import is_still_held, pressed_at_after
+from watchclock_timer.rules.sight import only_checkpoint
+from watchclock_timer.rules.visit_index import Visited
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
+from watchclock_timer.store.visits import VisitStore
 
-from ..context import Context
-from ..rules.held_inputs import is_still_held, pressed_at_after
-from ..rules.sight import Unwatched, only_checkpoint
-from ..rules.visit_index import Visited
-from .badges import is_by_someone_else
+from .badges import holder_of
 from .visits import follow_up
 
 
@@ -27,28 +31,28 @@ def without_repeats(context: Context, visited: list[Visited], event: Event, at: 
 
 def forget_presses(context: Context, outage: Downtime) -> None:
     """After an outage, in which a release would have gone unheard, and whose length may be only a guess."""
-    for checkpoint, state in list(context.ledger.checkpoints.all.items()):
+    for checkpoint, state in list(context.ledger[CheckpointStates].all.items()):
         if state.pressed_at is not None:
             pressed_at = pressed_at_after(
-                outage, state.pressed_at, context.ledger.schedules[checkpoint].latest
+                outage, state.pressed_at, context.ledger[Schedules][checkpoint].latest
             )
-            context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=pressed_at))
+            context.ledger[CheckpointStates].put(checkpoint, replace(state, pressed_at=pressed_at))
 
 
 def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int | None:
     """The time of the input's last event, if it has been held since then."""
-    state = context.ledger.checkpoints[checkpoint]
-    terms = context.ledger.schedules[checkpoint].latest
+    state = context.ledger[CheckpointStates][checkpoint]
+    terms = context.ledger[Schedules][checkpoint].latest
     last = state.pressed_at
     if (
         event.active
         and last is not None
         and is_still_held(last, at, terms)
-        and not is_by_someone_else(context.ledger, checkpoint, event, last)
+        and not _is_by_someone_else(context.ledger, checkpoint, event, last)
     ):
-        context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=max(last, at)))
+        context.ledger[CheckpointStates].put(checkpoint, replace(state, pressed_at=max(last, at)))
         return last
-    context.ledger.checkpoints.put(checkpoint, replace(state, pressed_at=at if event.active else None))
+    context.ledger[CheckpointStates].put(checkpoint, replace(state, pressed_at=at if event.active else None))
     return None
 
 
@@ -60,5 +64,15 @@ def _doubt(context: Context, checkpoint: str, start: int, end: int) -> None:
         Unwatched(owner=only_checkpoint(checkpoint), start=start, end=end, cause="held")
     )
     # A running lapse is worked out whenever it is read, but one that has ended must be counted again.
-    if start < context.ledger.checkpoints[checkpoint].lapsed_until:
+    if start < context.ledger[CheckpointStates][checkpoint].lapsed_until:
         follow_up(context, checkpoint, start)
+
+
+def _is_by_someone_else(ledger: Ledger, checkpoint: str, event: Event, pressed_at: int) -> bool:
+    """Whether it names another person than the last press did, and so is not that press going on."""
+    holder = holder_of(ledger, event)
+    if holder is None:
+        return False
+    near = ledger[VisitStore].nearest(checkpoint, pressed_at)
+    earlier = [at for at in near if at <= pressed_at]
+    return bool(earlier) and near[max(earlier)].by_id != holder.id

@@ -7,11 +7,13 @@ from watchclock_shared.features.devices.records import Heard, Link, Unreadable
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.vocabulary import fold
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.sight import Unwatched
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.engine.unwatched import Unwatched
+from watchclock_timer.store.devices import DeviceStates
 
-from .base import Monitor
-from .lapses import judge_source_again
+from .notices import PastSightChanged
 
 HUBS = "cameras and buttons behind a hub"
 
@@ -24,16 +26,18 @@ class Hubs(Monitor):
     """
 
     name = HUBS
+    hears = (Heard, Link, Unreadable, Downtime)
+    devices = uses(DeviceStates)
 
     def configure(self, since: int) -> None:
         for name in set(self.subjects()) - self.context.site.device.keys():
             self._lose_track(name)
         for device in self.context.site.devices:
-            if not device.mqtt and device.id in self.ledger.devices.all:
+            if not device.mqtt and device.id in self.devices.all:
                 self._follow_console(device, since)
 
     def subjects(self) -> Iterable[str]:
-        return [name for name, state in self.ledger.devices.all.items() if state.tells_of]
+        return [name for name, state in self.devices.all.items() if state.tells_of]
 
     def hear(self, arrival: Arrival) -> None:
         record = arrival.record
@@ -49,12 +53,12 @@ class Hubs(Monitor):
             self._doubt(record.device, {source: now - ago for source, ago in record.doubted.items()}, now)
         elif isinstance(record, Heard):
             device = self.context.site.device.get(record.device)
-            if device and device.format == "unifi" and device.id in self.ledger.devices.all:
+            if device and device.format == "unifi" and device.id in self.devices.all:
                 self._hear_console(device, record)
 
     def judge(self, subject: str) -> None:
         """The devices' monitor wakes it when a device goes silent."""
-        state = self.ledger.devices.get(subject)
+        state = self.devices.get(subject)
         if state and state.silent and state.tells_of:
             self._lose_track(subject)
 
@@ -65,35 +69,35 @@ class Hubs(Monitor):
         return []
 
     def _hear_console(self, device: Device, heard: Heard) -> None:
-        state = self.ledger.devices[device.id]
+        state = self.devices[device.id]
         told = {
             fold(event.source): True
             for event in heard.events
             if (event.kind == "video_loss" and event.active) or fold(event.source) in state.tells_of
         }
         if not told.items() <= state.tells_of.items():
-            self.ledger.devices.put(device.id, replace(state, tells_of=state.tells_of | told))
+            self.devices.put(device.id, replace(state, tells_of=state.tells_of | told))
             self._follow_console(device, self.context.now)
 
     def _lose_track(self, name: str) -> None:
-        state = self.ledger.devices[name]
-        self.ledger.devices.put(name, replace(state, tells_of=dict.fromkeys(state.tells_of, False)))
+        state = self.devices[name]
+        self.devices.put(name, replace(state, tells_of=dict.fromkeys(state.tells_of, False)))
         if device := self.context.site.device.get(name):
             self._follow_console(device, self.context.now)
 
     def _follow_console(self, device: Device, at: int) -> None:
         """Any other device that sends over HTTP is no hub, so nothing of it is in doubt."""
-        tells_of = self.ledger.devices[device.id].tells_of
+        tells_of = self.devices[device.id].tells_of
         points = self.context.site.checkpoints_on[device.id] if device.format == "unifi" else []
         unvouched = (point.sources[0] for point in points if not any(map(tells_of.get, point.sources)))
         self._doubt(device.id, dict.fromkeys(unvouched, at), at)
 
     def _doubt(self, name: str, doubted: Mapping[str, int], now: int) -> None:
         """`doubted` has each source that is in doubt now, and since when."""
-        state = self.ledger.devices.get(name)
+        state = self.devices.get(name)
         if state is None or doubted.keys() == set(state.doubted):
             return
-        self.ledger.devices.put(name, replace(state, doubted=tuple(sorted(doubted))))
+        self.devices.put(name, replace(state, doubted=tuple(sorted(doubted))))
         for source in sorted(doubted.keys() ^ set(state.doubted)):
             if source in doubted:
                 since = max(doubted[source], min(self.ledger.stretches.last_end(name, "hub", source), now))
@@ -102,4 +106,4 @@ class Hubs(Monitor):
                 since = now
                 self.ledger.stretches.end(name, "hub", now, source)
             if self.context.now:
-                judge_source_again(self.context, name, source, min(since, self.context.now))
+                self.context.announce(PastSightChanged(name, source, min(since, self.context.now)))

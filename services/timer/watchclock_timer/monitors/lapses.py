@@ -1,26 +1,54 @@
 """Keeps a checkpoint's stored lapses true to its visits, and its alerts true to its lapses."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from watchclock_shared.features import TRAITS
+from watchclock_shared.features import TRAITS, Rule
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Visit
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Reason
-from watchclock_timer import alerts
-from watchclock_timer.context import Context
-from watchclock_timer.rules import welfare
-from watchclock_timer.rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason, with_reason
-from watchclock_timer.rules.decisions import Resolve
-from watchclock_timer.rules.lapses import after_recount, is_long, make_lapse, outage_stands_for
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.decisions import Resolve, with_reason
+from watchclock_timer.engine.unwatched import is_long, outage_stands_for
+from watchclock_timer.rules.checkpoint_alerts import is_over, reason_for_ending, revised_reason
+from watchclock_timer.rules.lapses import after_recount, make_lapse
 from watchclock_timer.rules.schedule import Gap, Schedule
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of, visit_index
+from watchclock_timer.store.excuses import ExcuseStore
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.visits import VisitStore
 
-from .rounds import ROUTES
+from .notices import PastSightChanged, SightChanged
 
 CHECKPOINTS = "checkpoints"
 """The name of the monitor that judges checkpoints."""
 _WITHDRAWABLE = [rule for rule, traits in TRAITS.items() if traits.takes_late_evidence]
+
+
+class JudgedAgain(NamedTuple):
+    """A notice that what we could see of a checkpoint has changed, for time that had been judged."""
+
+    checkpoint: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnAlerts:
+    """How a later feature judges the alerts of one kind of checkpoint. It lists this among its `parts`."""
+
+    rule: Rule
+    monitor: str
+    """It is woken each time that such a checkpoint's lapses have been judged, and opens the alert."""
+    is_over: Callable[[Context, Alert], bool]
+    reason_for_ending: Callable[[Context, Alert], Reason]
+
+
+def own_alerts(context: Context, rule: Rule) -> OwnAlerts | None:
+    """None if this feature judges that kind's alerts itself."""
+    return next((each for each in context.hooks.parts(OwnAlerts) if each.rule == rule), None)
 
 
 def recount(
@@ -32,13 +60,13 @@ def recount(
     moved away from there can undo a withdrawal.
     """
     ledger = context.ledger
-    schedule = ledger.schedules[checkpoint]
-    visits = ledger.visits.nearest(checkpoint, at)
+    schedule = ledger[Schedules][checkpoint]
+    visits = ledger[VisitStore].nearest(checkpoint, at)
     gaps = schedule.gaps_around(at, list(visits), context.now)
     if not gaps or at < ledger.head.kept_since:
         return
     recounted = (gaps[0].start, gaps[-1].end or FOREVER)
-    had_lapses = ledger.lapses.forget(checkpoint, starting_in=recounted)
+    had_lapses = ledger[LapseStore].forget(checkpoint, starting_in=recounted)
     lapses: list[Lapse] = []
     unsettled: list[int] = []
     for gap in (gap for gap in gaps if gap.is_lapse(context.now)):
@@ -48,24 +76,24 @@ def recount(
             gap = replace(gap, start=stay.until or gap.start)
         if not gap.is_lapse(context.now) or _outage_stands_for(context, schedule, gap):
             continue
-        sight = ledger.sight(checkpoint, schedule, gap.span(context.now))
+        sight = sight_of(ledger, checkpoint, gap.span(context.now))
         lapse = make_lapse(
             checkpoint,
             gap,
             sight,
             before=before,
             after=visits.get(gap.end or FOREVER),
-            excuses=ledger.excuses.covering(checkpoint, gap),
+            excuses=ledger[ExcuseStore].covering(checkpoint, gap),
         )
         lapses.append(lapse)
         ended = gap.end is not None
-        ledger.lapses.put(lapse, settled=ended and not sight.awaited)
+        ledger[LapseStore].put(lapse, settled=ended and not sight.awaited)
         if ended and sight.awaited:
             unsettled.append(gap.start)
             for device in sight.awaited:
                 context.agenda.await_device(CHECKPOINTS, checkpoint, device)
-    ledger.checkpoints.put(
-        checkpoint, after_recount(ledger.checkpoints[checkpoint], recounted, lapses, unsettled)
+    ledger[CheckpointStates].put(
+        checkpoint, after_recount(ledger[CheckpointStates][checkpoint], recounted, lapses, unsettled)
     )
     if had_lapses or visit_moved_away:
         _review_resolved_alerts(context, checkpoint, recounted, visit, may_reinstate=visit_moved_away)
@@ -74,12 +102,12 @@ def recount(
 def recount_since(context: Context, checkpoint: str, since: int) -> None:
     """Works out afresh every lapse from that time on."""
     ledger = context.ledger
-    schedule = ledger.schedules[checkpoint]
-    start = ledger.lapses.forget_ending_after(checkpoint, since)
-    state = ledger.checkpoints[checkpoint]
-    ledger.checkpoints.put(checkpoint, after_recount(state, (start, FOREVER), lapses=[], unsettled=[]))
+    schedule = ledger[Schedules][checkpoint]
+    start = ledger[LapseStore].forget_ending_after(checkpoint, since)
+    state = ledger[CheckpointStates][checkpoint]
+    ledger[CheckpointStates].put(checkpoint, after_recount(state, (start, FOREVER), lapses=[], unsettled=[]))
     span = (start, context.now + 1)
-    visits = ledger.visits.times_during(checkpoint, span)
+    visits = ledger[VisitStore].times_during(checkpoint, span)
     times = sorted(visits.own + visits.covered)
     recount(context, checkpoint, start)  # the first gap may have begun earlier
     for part in subtract([span], filter(is_long, ledger.stretches.outages(span))):
@@ -92,25 +120,32 @@ def recount_since(context: Context, checkpoint: str, since: int) -> None:
 
 
 def judge_again_since(context: Context, checkpoint: str, since: int) -> None:
-    """What we could see of it has changed from that time on, and so may its lapses and its alert."""
+    """Works out a checkpoint's lapses and alert afresh, since what we could see from then on has changed."""
     recount_since(context, checkpoint, since)
     end_alert_if_over(context, checkpoint)
     context.wake(CHECKPOINTS, checkpoint)
+    context.announce(JudgedAgain(checkpoint))
 
 
-def judge_source_again(context: Context, device: str, source: str, since: int) -> None:
-    """The same, for all that depends on one folded source of a device, routes included."""
-    for checkpoint in context.visit_index.depending_on(device, source):
-        judge_again_since(context, checkpoint, since)
-        for route in context.routes_through.get(checkpoint, ()):
-            context.wake(ROUTES, route)
+def judge_source_again(context: Context, change: PastSightChanged) -> None:
+    """Judges again every checkpoint that depends on one source of a device."""
+    for checkpoint in visit_index(context).depending_on(change.device, change.source):
+        judge_again_since(context, checkpoint, change.since)
+
+
+def wake_those_in_sight(context: Context, change: SightChanged) -> None:
+    """Has the checkpoints of a device, or of one of its sources, judged as soon as time moves on."""
+    index = visit_index(context)
+    device, source = change
+    for checkpoint in index.on_device(device) if source is None else index.at_source(device, source):
+        context.wake(CHECKPOINTS, checkpoint)
 
 
 def _stay_at(context: Context, checkpoint: str, at: int) -> Visit | None:
     """Of the visits with a length that were going on then, the one that ends last."""
-    if (context.ledger.checkpoints[checkpoint].present_until or 0) <= at:
+    if (context.ledger[CheckpointStates][checkpoint].present_until or 0) <= at:
         return None
-    return next(iter(context.ledger.visits.stays(checkpoint, (at, at))), None)
+    return next(iter(context.ledger[VisitStore].stays(checkpoint, (at, at))), None)
 
 
 def _outage_stands_for(context: Context, schedule: Schedule, gap: Gap) -> bool:
@@ -121,7 +156,7 @@ def _outage_stands_for(context: Context, schedule: Schedule, gap: Gap) -> bool:
 
 
 def standing_alert(context: Context, checkpoint: str) -> Alert | None:
-    rule = context.ledger.schedules[checkpoint].latest.rule
+    rule = context.ledger[Schedules][checkpoint].latest.rule
     return context.ledger.alerts.standing(rule).get(checkpoint)
 
 
@@ -137,10 +172,8 @@ def end_alert_if_over(context: Context, checkpoint: str, visit: Visit | None = N
 
 
 def _is_over(context: Context, alert: Alert) -> bool:
-    state = context.ledger.checkpoints[alert.subject]
-    if alert.rule == "welfare":
-        return welfare.is_answered(alert, context.ledger.schedules[alert.subject], state, context.now)
-    return is_over(state)
+    own = own_alerts(context, alert.rule)
+    return own.is_over(context, alert) if own else is_over(context.ledger[CheckpointStates][alert.subject])
 
 
 def _review_resolved_alerts(
@@ -154,20 +187,19 @@ def _review_resolved_alerts(
 
 def _stay_that_disproves(context: Context, alert: Alert) -> Visit | None:
     """A visit that has turned out to last into the time which the alert took to be quiet."""
-    stays = context.ledger.visits.stays(alert.subject, (alert.since, alert.opened_at))
+    stays = context.ledger[VisitStore].stays(alert.subject, (alert.since, alert.opened_at))
     return next(iter(stays), None)
 
 
 def _reason(context: Context, alert: Alert) -> Reason:
     ledger = context.ledger
-    if alert.rule == "welfare":
-        concerned = welfare.time_concerned(alert, context.now)
-        return welfare.reason_for_ending(ledger.lapses.overdue_during(alert.subject, concerned))
+    if own := own_alerts(context, alert.rule):
+        return own.reason_for_ending(context, alert)
     stood = (alert.opened_at, alert.resolved_at or context.now)
     return reason_for_ending(
         alert,
-        ledger.schedules[alert.subject],
-        last_seen=ledger.checkpoints[alert.subject].last_seen,
-        overdue=ledger.lapses.overdue_during(alert.subject, stood),
+        ledger[Schedules][alert.subject],
+        last_seen=ledger[CheckpointStates][alert.subject].last_seen,
+        overdue=ledger[LapseStore].overdue_during(alert.subject, stood),
         now=context.now,
     )

@@ -7,28 +7,32 @@ from watchclock_shared.features.devices.alerts import DeviceSilent
 from watchclock_shared.features.devices.records import Heard, Link
 from watchclock_shared.frozen import replace
 from watchclock_shared.vocabulary import fold
-from watchclock_timer import alerts
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Open, Resolve
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.decisions import Open, Resolve
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.rules.devices import offline_since
-from watchclock_timer.rules.sight import Unwatched
 from watchclock_timer.rules.states import DeviceState
+from watchclock_timer.store.devices import DeviceStates, SourceStates
 
-from .base import Monitor
-from .lapses import judge_source_again
+from .notices import PastSightChanged
 
 
 class OfflineSources(Monitor):
     """Blinds that source's checkpoints, and no others. Its subjects are devices."""
 
     name = "offline sources"
+    hears = (Heard, Link)
+    devices = uses(DeviceStates)
 
     def subjects(self) -> Iterable[str]:
-        return [name for name, state in self.ledger.devices.all.items() if state.offline]
+        return [name for name, state in self.devices.all.items() if state.offline]
 
     def hear(self, arrival: Arrival) -> None:
         record = arrival.record
-        state = self.ledger.devices.get(record.device) if isinstance(record, Heard | Link) else None
+        state = self.devices.get(record.device) if isinstance(record, Heard | Link) else None
         if state is None or arrival.stale:
             return
         if isinstance(record, Link) and record.source is not None:
@@ -50,7 +54,7 @@ class OfflineSources(Monitor):
     def judge(self, subject: str) -> None:
         """A hub also carries lamps and plugs, so only a source with a checkpoint is worth an alert."""
         site = self.context.site
-        state = self.ledger.devices.get(subject)
+        state = self.devices.get(subject)
         if state is None:
             return
         together: dict[str, list[str]] = defaultdict(list)
@@ -88,19 +92,17 @@ class OfflineSources(Monitor):
         return []
 
     def _goes_offline(self, name: str, source: str, link: Link) -> None:
-        state = self.ledger.devices[name]
+        state = self.devices[name]
         if source in state.offline:
             return
-        known = self.ledger.sources.get(f"{name}/{source}")
+        known = self.ledger[SourceStates].get(f"{name}/{source}")
         was_offline = self.ledger.stretches.last_end(name, "offline", source)
         alive_at = [state.since, known.last_at if known else 0, was_offline]
         since = offline_since(link.quiet_for, max(alive_at), self.context.now)
         whole = state.offline_with | {source: link.part_of or source}
-        self.ledger.devices.put(
-            name, replace(state, offline=state.offline | {source: since}, offline_with=whole)
-        )
+        self.devices.put(name, replace(state, offline=state.offline | {source: since}, offline_with=whole))
         self.ledger.stretches.add(Unwatched(owner=name, source=source, start=since, cause="offline"))
-        judge_source_again(self.context, name, source, since)
+        self.context.announce(PastSightChanged(name, source, since))
         self.wake(name)
         # A flapping alert still stands, and must learn that the fault is back.
         if alert := self.ledger.alerts.standing("device_silent").get(f"{name}/{source}"):
@@ -108,14 +110,14 @@ class OfflineSources(Monitor):
 
     def _is_back(self, name: str, source: str) -> None:
         now = self.context.now
-        state = self.ledger.devices[name]
+        state = self.devices[name]
         if source in state.offline:
             offline = {each: since for each, since in state.offline.items() if each != source}
             whole = {each: part_of for each, part_of in state.offline_with.items() if each != source}
-            self.ledger.devices.put(name, replace(state, offline=offline, offline_with=whole))
+            self.devices.put(name, replace(state, offline=offline, offline_with=whole))
             self.ledger.stretches.end(name, "offline", now, source)
             self.carry_out("device_silent", f"{name}/{source}", Resolve("heard"))
-            judge_source_again(self.context, name, source, now)
+            self.context.announce(PastSightChanged(name, source, now))
             self.wake(name)  # the alert may have stood for other sources too
 
 

@@ -2,22 +2,30 @@
 
 from collections.abc import Iterable
 
+from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.panic.alerts import PanicPressed
+from watchclock_shared.features.panic.messages import PanicWaiting
 from watchclock_shared.features.panic.records import Panic
+from watchclock_shared.features.phones.records import Scan
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
+from watchclock_timer.engine.alerts import carry_out
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.decisions import Restate
+from watchclock_timer.engine.ledger.actions import Answer
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.rules import panics as rules
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Restate
-from watchclock_timer.store.answered import Answer
-
-from .base import Monitor
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.visits import VisitStore
 
 
 class Panics(Monitor):
     """Opens one alert for each guard who calls for help, and keeps his last point in it up to date."""
 
     name = "the panic button"
+    hears = (Panic, Scan, Heard)
     minds_acknowledgements_of = ("panic",)
 
     def subjects(self) -> Iterable[str]:
@@ -25,11 +33,11 @@ class Panics(Monitor):
 
     def hear(self, arrival: Arrival) -> None:
         if isinstance(arrival.record, Panic):
-            self._hear_press(arrival.record, arrival)
+            _hear_press(self.context, arrival.record, arrival)
         elif not arrival.events:
             return
         for person, alert in list(self.ledger.alerts.standing("panic").items()):
-            self.carry_out("panic", person, rules.restating(alert, *self._last_point(person)))
+            self.carry_out("panic", person, rules.restating(alert, *_last_point(self.ledger, person)))
 
     def judge(self, subject: str) -> None:
         if alert := self.ledger.alerts.standing("panic").get(subject):
@@ -41,27 +49,35 @@ class Panics(Monitor):
             if isinstance(alert.facts, PanicPressed) and alert.since != alert.facts.pressed_at:
                 self.carry_out("panic", person, Restate(alert.facts, alert.facts.pressed_at, is_news=True))
 
-    def _hear_press(self, panic: Panic, arrival: Arrival) -> None:
-        # While ingest is down a press comes straight from the web service, with no event to show a repeat.
-        key = f"panic/{panic.id}"
-        if self.ledger.answers.get(key):
-            return
-        self.ledger.answers.add(key, Answer(), arrival.at)
-        person = panic.by.id
-        last_point, last_seen_at = self._last_point(person)
-        press = PanicPressed(
-            guard_name=panic.by.name,
-            arrived_at=arrival.at,
-            late_seconds=(arrival.at - arrival.happened_at) // SECOND,
-            last_point_name=last_point,
-            last_seen_at=last_seen_at,
-        )
-        standing = self.ledger.alerts.standing("panic").get(person)
-        self.carry_out("panic", person, rules.opening(press, standing), max(arrival.at, self.context.now))
 
-    def _last_point(self, person: str) -> tuple[str | None, int | None]:
-        """Its name, and when he was there."""
-        place = self.ledger.visits.last_place(person)
-        if place is None:
-            return None, None
-        return self.ledger.schedules[place.checkpoint].latest.name, place.at
+def take_waiting_press(context: Context, waiting: PanicWaiting, now: int) -> None:
+    """Hears a press out of its turn, without moving judged time. It comes again among ingest's records."""
+    _hear_press(context, waiting.panic, Arrival(waiting.panic, now))
+
+
+def _hear_press(context: Context, panic: Panic, arrival: Arrival) -> None:
+    ledger = context.ledger
+    # A press that came straight from the web service has no raw event by which to know it again.
+    key = f"panic/{panic.id}"
+    if ledger.answers.get(key):
+        return
+    ledger.answers.add(key, Answer(), arrival.at)
+    person = panic.by.id
+    last_point, last_seen_at = _last_point(ledger, person)
+    press = PanicPressed(
+        guard_name=panic.by.name,
+        arrived_at=arrival.at,
+        late_seconds=(arrival.at - arrival.happened_at) // SECOND,
+        last_point_name=last_point,
+        last_seen_at=last_seen_at,
+    )
+    decision = rules.opening(press, ledger.alerts.standing("panic").get(person))
+    carry_out(context, "panic", person, decision, max(arrival.at, context.now))
+
+
+def _last_point(ledger: Ledger, person: str) -> tuple[str | None, int | None]:
+    """The name of the point where he was last seen, and when he was there."""
+    place = ledger[VisitStore].last_place(person)
+    if place is None:
+        return None, None
+    return ledger[Schedules][place.checkpoint].latest.name, place.at

@@ -1,19 +1,25 @@
 """Guards' phones: their scans, and the times when none could be stored."""
 
 from collections.abc import Iterable
+from functools import partial
 
-from watchclock_shared.features.phones.records import Scan, UnreadPhoto, WebState
+from watchclock_shared.features.phones.records import FromPhone, Scan, UnreadPhoto, WebState
 from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_timer.rules.arrivals import Arrival
+from watchclock_shared.vocabulary import PHONE
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.ledger.actions import StoredAction
+from watchclock_timer.engine.ledger.events import fingerprint_of
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.rules.phones import web_down
-from watchclock_timer.rules.sight import PHONES, Unwatched, only_checkpoint
+from watchclock_timer.rules.sight import PHONES, only_checkpoint
 from watchclock_timer.rules.visit_index import Visited
-from watchclock_timer.store.actions import StoredAction
+from watchclock_timer.store.checkpoints import visit_index
 
-from .base import Monitor
 from .lapses import judge_again_since
-from .rounds import ROUTES
 from .visits import add_visit
 
 
@@ -21,6 +27,7 @@ class Phones(Monitor):
     """A phone is no device: one that is idle or flat blinds nothing. Only the web service being down does."""
 
     name = "phones"
+    hears = (Scan, UnreadPhoto, WebState)
 
     def subjects(self) -> Iterable[str]:
         return [self.context.site.id]
@@ -54,7 +61,7 @@ class Phones(Monitor):
 
     def _visited(self, scan: Scan, arrival: Arrival) -> list[Visited]:
         """Its checkpoint may have lost its tag while the scan waited, on the phone or in the inbox."""
-        index_at = self.context.visit_index_at
+        index_at = partial(visit_index, self.context)
         return index_at(arrival.at).of_scan(scan) or index_at(arrival.happened_at).of_scan(scan)
 
     def _hear_scan(self, scan: Scan, arrival: Arrival) -> None:
@@ -96,12 +103,28 @@ class Phones(Monitor):
             self.ledger.stretches.end(PHONES, "web_down", since)
         else:
             self.ledger.stretches.add(Unwatched(owner=PHONES, start=since, cause="web_down"))
-        for checkpoint in sorted(context.visit_index.depending_on_phones):
+        for checkpoint in sorted(visit_index(context).depending_on_phones):
             judge_again_since(context, checkpoint, since)
-            for route in context.routes_through.get(checkpoint, ()):
-                context.wake(ROUTES, route)
         self.wake(context.site.id)
 
     def _down_since(self) -> int | None:
         lasting = self.ledger.stretches.during((FOREVER - 1, FOREVER), [PHONES])
         return next((stretch.start for stretch in lasting if stretch.cause == "web_down"), None)
+
+
+def store_from_phone(ledger: Ledger, record: FromPhone, at: int) -> Arrival:
+    """Stores what a phone sent as a raw event, once however often it comes.
+
+    The record's own id is not kept, since a program may have put anything in it, such as the tag.
+    """
+    # A photograph that is sent again may be read the second time, so the type is part of what is the same.
+    fingerprint = fingerprint_of((PHONE, record.type, record.id))
+    event = Event(record.checkpoint if isinstance(record, Scan) else record.by.name, record.type)
+    twin = ledger.events.latest_with(fingerprint)
+    if twin and isinstance(record, Scan) and twin.event.source != record.checkpoint:
+        # The id has been used for another label, so this is another scan.
+        fingerprint = fingerprint_of((PHONE, record.type, record.id, record.checkpoint))
+        twin = ledger.events.latest_with(fingerprint)
+    if twin:
+        return Arrival(record, at, repeats=(event,))
+    return Arrival(record, at, events=(ledger.events.store_new(PHONE, event, at, fingerprint),))

@@ -1,31 +1,36 @@
 """Cameras that have lost their picture."""
 
-from watchclock_shared.features.devices.records import Heard
+from typing import cast
+
+from watchclock_shared.features.devices.records import Heard, Link, Probed
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.records import Event
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.rules import pictures as rules
-from watchclock_timer.rules.alarms import alarm_subject, merge_for
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Resolve
-from watchclock_timer.rules.sight import Unwatched
+from watchclock_timer.store.devices import DeviceStates
 
-from .base import Monitor
-from .lapses import CHECKPOINTS
+from .notices import LossReported, RepeatsStopped, SightChanged
 
 
 class Pictures(Monitor):
     """Keeps the time blind in which a camera was dark. The alert for it is opened like any other alarm."""
 
     name = "lost pictures"
+    hears = (Heard, Link, Probed)
+    devices = uses(DeviceStates)
 
     def hear(self, arrival: Arrival) -> None:
-        for name in arrival.devices_heard():
-            state = self.ledger.devices.get(name)
+        record = arrival.record
+        for name in record.devices if isinstance(record, Probed) else [cast(Heard | Link, record).device]:
+            state = self.devices.get(name)
             if state and state.loss_reports and state.last_sign == arrival.at and not arrival.stale:
                 self._notice_stopped_repeats(name)
         heard = arrival.record
-        if not isinstance(heard, Heard) or heard.device not in self.ledger.devices.all:
+        if not isinstance(heard, Heard) or heard.device not in self.devices.all:
             return
         for source in heard.restored:
             self._hear_of_picture(heard.device, Event(source, "video_loss", active=False), arrival)
@@ -42,35 +47,33 @@ class Pictures(Monitor):
     def _notice_stopped_repeats(self, name: str) -> None:
         """Some recorders repeat a loss for as long as it lasts, and never say that the picture is back."""
         now = self.context.now
-        for source, reports in self.ledger.devices[name].loss_reports.items():
+        for source, reports in self.devices[name].loss_reports.items():
             unheard = self.ledger.stretches.unheard_since(reports.latest_at, name)
             if rules.repeats_have_stopped(reports, unheard, now):
                 self._note_picture(name, source, lost=False)
-                self.carry_out("event", alarm_subject(name, source, "video_loss"), Resolve("restored"))
+                self.context.announce(RepeatsStopped(name, source))
 
     def _hear_of_picture(self, name: str, event: Event, arrival: Arrival) -> None:
         lost = rules.picture_is_lost(event)
         source = fold(event.source)
-        state = self.ledger.devices[name]
+        state = self.devices[name]
         if lost is None or (arrival.stale and self._has_heard_since(arrival.at, name, event.source)):
             return
         if event.kind == "video_loss":
             state = replace(state, picture_word_at=state.picture_word_at | {source: arrival.at})
+            self.devices.put(name, state)
             if lost:
-                merge = merge_for(event, name, self.context.history.possible_at(arrival.at))
-                reports = rules.after_report(state.loss_reports.get(source), merge, arrival.at)
-                state = replace(state, loss_reports=state.loss_reports | {source: reports})
-            self.ledger.devices.put(name, state)
+                self.context.announce(LossReported(name, event, arrival.at))
         self._note_picture(name, source, lost)
 
     def _has_heard_since(self, at: int, name: str, source: str) -> bool:
         """A stale record's word holds only if nothing has been heard of that source since."""
-        word_at = self.ledger.devices[name].picture_word_at.get(fold(source), 0)
+        word_at = self.devices[name].picture_word_at.get(fold(source), 0)
         return word_at > at or self.ledger.events.any_active_after(at, name, source)
 
     def _note_picture(self, name: str, source: str, lost: bool) -> None:
         now = self.context.now
-        state = self.ledger.devices[name]
+        state = self.devices[name]
         if (source in state.video_lost) == lost:
             return
         if lost:
@@ -83,6 +86,5 @@ class Pictures(Monitor):
                 loss_reports={each: said for each, said in state.loss_reports.items() if each != source},
             )
             self.ledger.stretches.end(name, "video_loss", now, source)
-        self.ledger.devices.put(name, state)
-        for checkpoint in self.context.visit_index.at_source(name, source):
-            self.context.wake(CHECKPOINTS, checkpoint)
+        self.devices.put(name, state)
+        self.context.announce(SightChanged(name, source))

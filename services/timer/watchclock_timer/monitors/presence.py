@@ -4,13 +4,16 @@ from dataclasses import replace
 
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.unwatched import Unwatched
+from watchclock_timer.rules import presence as rules
+from watchclock_timer.rules.schedule import Terms
+from watchclock_timer.rules.sight import only_checkpoint
+from watchclock_timer.rules.states import Episode
+from watchclock_timer.rules.visit_index import Visited
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
+from watchclock_timer.store.visits import VisitStore
 
-from ..context import Context
-from ..rules import presence as rules
-from ..rules.schedule import Terms
-from ..rules.sight import Unwatched, only_checkpoint
-from ..rules.states import Episode
-from ..rules.visit_index import Visited
 from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
 from .visits import add_visit
 
@@ -19,18 +22,18 @@ def hear_arrival(context: Context, visited: Visited, number: int, event: Event, 
     ledger = context.ledger
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
-    last = ledger.checkpoints[checkpoint].episodes.get(key)
+    last = ledger[CheckpointStates][checkpoint].episodes.get(key)
     visit = replace(visit, at=rules.in_order(event, visit.at, last))
     if last and visit.at < last.latest_at:
         add_visit(context, checkpoint, number, visit)  # it is late, and newer events have overtaken it
         return
-    threshold = ledger.schedules[checkpoint].latest.threshold
+    threshold = ledger[Schedules][checkpoint].latest.threshold
     episode = rules.after_active(last, number, visit.at, threshold, is_paired=bool(event.paired))
     if episode.stage != "repeating":
         visit = replace(visit, until=visit.at + (rules.LONGEST_STAY if episode.stage == "held" else 0))
     add_visit(context, checkpoint, number, visit)
     _remember(context, checkpoint, key, episode)
-    if last and last.stage == "held" and (unended := ledger.visits.lasting(checkpoint, last.event)):
+    if last and last.stage == "held" and (unended := ledger[VisitStore].lasting(checkpoint, last.event)):
         # Its inactive event was lost, so he may have left at any time since he came.
         _end_visit(context, checkpoint, last, unended, until=unended.at, doubtful_until=visit.at)
     elif episode.stage == "held":
@@ -40,7 +43,7 @@ def hear_arrival(context: Context, visited: Visited, number: int, event: Event, 
 def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> None:
     checkpoint = visited.checkpoint
     key = rules.episode_key(event, visited.via)
-    episode = context.ledger.checkpoints[checkpoint].episodes.get(key)
+    episode = context.ledger[CheckpointStates][checkpoint].episodes.get(key)
     at = rules.in_order(event, at, episode)
     if episode is None or at < episode.latest_at:
         return
@@ -54,8 +57,10 @@ def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> N
 
 def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
     """An active event holds its post only for as long as we would have heard the inactive one."""
-    for episode in context.ledger.checkpoints[checkpoint].episodes.values():
-        visit = context.ledger.visits.lasting(checkpoint, episode.event) if episode.stage == "held" else None
+    for episode in context.ledger[CheckpointStates][checkpoint].episodes.values():
+        visit = (
+            context.ledger[VisitStore].lasting(checkpoint, episode.event) if episode.stage == "held" else None
+        )
         if visit and visit.until:
             so_far = min(visit.until, context.now)
             until = _vouched_until(context, checkpoint, visit, so_far)
@@ -65,7 +70,7 @@ def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
 
 def follow_edit(context: Context, checkpoint: str, before: Terms, after: Terms) -> None:
     """Ends each episode whose inactive event the post no longer listens to."""
-    for key, episode in context.ledger.checkpoints[checkpoint].episodes.items():
+    for key, episode in context.ledger[CheckpointStates][checkpoint].episodes.items():
         if not rules.can_still_end(key, before, after):
             _remember(context, checkpoint, key, None)
             if episode.stage == "held":
@@ -74,23 +79,23 @@ def follow_edit(context: Context, checkpoint: str, before: Terms, after: Terms) 
 
 def _end_episode(context: Context, checkpoint: str, episode: Episode, at: int) -> None:
     ledger = context.ledger
-    if visit := ledger.visits.lasting(checkpoint, episode.event):
+    if visit := ledger[VisitStore].lasting(checkpoint, episode.event):
         until = _vouched_until(context, checkpoint, visit, at)
-        state = ledger.checkpoints[checkpoint]
-        ledger.checkpoints.put(checkpoint, replace(state, last_seen=max(state.last_seen or 0, until)))
+        state = ledger[CheckpointStates][checkpoint]
+        ledger[CheckpointStates].put(checkpoint, replace(state, last_seen=max(state.last_seen or 0, until)))
         _end_visit(context, checkpoint, episode, visit, until, doubtful_until=at)
 
 
 def _vouched_until(context: Context, checkpoint: str, visit: Visit, end: int) -> int:
     span = (visit.at, max(visit.at, end))
-    sight = context.ledger.sight(checkpoint, context.ledger.schedules[checkpoint], span)
+    sight = sight_of(context.ledger, checkpoint, span)
     return rules.vouched_until(sight, visit)
 
 
 def _end_visit(
     context: Context, checkpoint: str, episode: Episode, visit: Visit, until: int, doubtful_until: int
 ) -> None:
-    context.ledger.visits.add(checkpoint, episode.event, replace(visit, until=until))
+    context.ledger[VisitStore].add(checkpoint, episode.event, replace(visit, until=until))
     if until < doubtful_until:
         owner = only_checkpoint(checkpoint)
         context.ledger.stretches.add(
@@ -100,20 +105,22 @@ def _end_visit(
 
 
 def _remember(context: Context, checkpoint: str, key: str, episode: Episode | None) -> None:
-    state = context.ledger.checkpoints[checkpoint]
+    state = context.ledger[CheckpointStates][checkpoint]
     episodes = {name: each for name, each in (state.episodes | {key: episode}).items() if each}
-    context.ledger.checkpoints.put(checkpoint, replace(state, episodes=episodes))
+    context.ledger[CheckpointStates].put(checkpoint, replace(state, episodes=episodes))
 
 
 def _bring_up_to_date(context: Context, checkpoint: str, since: int) -> None:
     ledger = context.ledger
-    state = ledger.checkpoints[checkpoint]
-    ledger.checkpoints.put(checkpoint, replace(state, present_until=ledger.visits.present_until(checkpoint)))
+    state = ledger[CheckpointStates][checkpoint]
+    ledger[CheckpointStates].put(
+        checkpoint, replace(state, present_until=ledger[VisitStore].present_until(checkpoint))
+    )
     # Once a held visit has run out with no inactive event, he may or may not be there, until one comes.
     owner = only_checkpoint(checkpoint)
     ledger.stretches.forget_lasting(owner, "presence")
     for episode in state.episodes.values():
-        visit = ledger.visits.lasting(checkpoint, episode.event) if episode.stage == "held" else None
+        visit = ledger[VisitStore].lasting(checkpoint, episode.event) if episode.stage == "held" else None
         if visit and visit.until:
             ledger.stretches.add(Unwatched(owner=owner, start=visit.until, cause="presence"))
     recount_since(context, checkpoint, min(since, context.now))

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from watchclock_shared.frozen import replace
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.unwatched import is_long
+from watchclock_timer.route_reader import RouteReader
+from watchclock_timer.rules.round_counts import Counted
+from watchclock_timer.rules.routes import LONGEST_WINDOW, RoundKey, after_late_visit
+from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
+from watchclock_timer.store.visits import VisitStore
 
-from ..context import Context
-from ..route_reader import RouteReader
-from ..rules.lapses import is_long
-from ..rules.round_counts import Counted
-from ..rules.routes import LONGEST_WINDOW, RoundKey, after_late_visit
+from .lapses import JudgedAgain
+from .visits import VisitChanged
 
 ROUTES = "routes"
 """The name of the monitor that judges routes."""
@@ -18,21 +22,28 @@ _REWORDED_WITHIN = 5 * SECOND
 """A visit that cannot end a standing alert only shortens its list, so a burst of them is judged once."""
 
 
-def note_visit(context: Context, checkpoint: str, at: int) -> None:
-    """A visit has been added at that time, or moved away from it. A punctual one needs nothing read."""
-    for route in context.routes_through.get(checkpoint, ()):
-        state = context.ledger.routes[route]
+def note_visit(context: Context, change: VisitChanged) -> None:
+    """Has each route that a visit could change judged again. A punctual one needs nothing read."""
+    checkpoint, at = change
+    for route in context.ledger[Plans].routes_through(checkpoint):
+        state = context.ledger[RouteStates][route]
         context.touch("routes", route, urgent=False)
         if at <= max(state.judged_to, context.outage[1]):
-            context.ledger.routes.put(route, after_late_visit(state, at))
+            context.ledger[RouteStates].put(route, after_late_visit(state, at))
             context.wake(ROUTES, route)
         elif checkpoint in state.outstanding:
             left = tuple(name for name in state.outstanding if name != checkpoint)
-            context.ledger.routes.put(route, replace(state, outstanding=left))
+            context.ledger[RouteStates].put(route, replace(state, outstanding=left))
             alert = context.ledger.alerts.standing("round").get(route)
             # If a later round has fallen due, what is left may be that one's, and the alert is over.
             only_rewords = left and alert and alert.since == state.judged_to
             context.wake(ROUTES, route, context.now + _REWORDED_WITHIN if only_rewords else 0)
+
+
+def wake_routes(context: Context, judged: JudgedAgain) -> None:
+    """Has each route through a checkpoint judged again, since its verdicts rest on what we could see."""
+    for route in context.ledger[Plans].routes_through(judged.checkpoint):
+        context.wake(ROUTES, route)
 
 
 def recount_after_late_visits(context: Context, route: str, changed: Span) -> int:
@@ -41,20 +52,20 @@ def recount_after_late_visits(context: Context, route: str, changed: Span) -> in
     No round that opens after the time which it gives can have changed.
     """
     ledger = context.ledger
-    reader = RouteReader(ledger, ledger.schedules.all, route, context.now)
+    reader = RouteReader(ledger, route, context.now)
     first, last = changed
     early = reader.plan.longest_early
     apart = max(terms.timetable.apart for terms in reader.plan.terms)
     opening_by = last + early
     for counted in _skipped_with_visits(context, reader, changed):
-        ledger.rounds.put(counted)
+        ledger[RoundStore].put(counted)
         opening_by = max(opening_by, counted.expected.slot.closes + apart + early)
     done_to: RoundKey = (0, 0, 0)
-    while stored := ledger.rounds.first_after(route, done_to, closing_from=first, opening_by=opening_by):
+    while stored := ledger[RoundStore].first_after(route, done_to, closing_from=first, opening_by=opening_by):
         before = reader.from_store(stored)
         (after,) = reader.count([before.expected])
         if after != before:
-            ledger.rounds.put(after)
+            ledger[RoundStore].put(after)
             opening_by = max(opening_by, stored.slot.closes + apart + early)
         done_to = before.expected.key
     return opening_by
@@ -65,7 +76,7 @@ def _skipped_with_visits(context: Context, reader: RouteReader, changed: Span) -
     first, last = changed
     checkpoints = {name for terms in reader.plan.terms for name in terms.checkpoints}
     for off, back in filter(is_long, context.ledger.stretches.outages((first - 1, last))):
-        seen = context.ledger.visits.seen_at(checkpoints, max(first, off), min(last, back))
+        seen = context.ledger[VisitStore].seen_at(checkpoints, max(first, off), min(last, back))
         if times := [visit.at for visits in seen.values() for visit in visits]:
             for expected in reader.skipped((min(times) - LONGEST_WINDOW, max(times) + LONGEST_WINDOW)):
                 yield from (counted for counted in reader.count([expected]) if counted.times)
@@ -76,10 +87,10 @@ def reopen_rounds_from(context: Context, route: str, at: int) -> None:
     ledger = context.ledger
     # The outage that brought the error may now be long enough to stand for the rounds inside it.
     at = min([at, *(start for start, _ in ledger.stretches.outages((at - 1, at)))])
-    if first := ledger.rounds.first_after(route, (0, 0, 0), closing_from=at, opening_by=FOREVER):
-        ledger.rounds.forget_from(route, (first.slot.due, first.slot.opens, first.slot.number))
-    last = RouteReader(ledger, ledger.schedules.all, route, context.now).last_stored()
+    if first := ledger[RoundStore].first_after(route, (0, 0, 0), closing_from=at, opening_by=FOREVER):
+        ledger[RoundStore].forget_from(route, (first.slot.due, first.slot.opens, first.slot.number))
+    last = RouteReader(ledger, route, context.now).last_stored()
     stored_to = last.expected.key if last else (ledger.head.kept_since, 0, 0)
-    state = ledger.routes[route]
+    state = ledger[RouteStates][route]
     changed = (*state.changed, (at, FOREVER))
-    ledger.routes.put(route, replace(state, stored_to=stored_to, judged_to=at, changed=changed))
+    ledger[RouteStates].put(route, replace(state, stored_to=stored_to, judged_to=at, changed=changed))

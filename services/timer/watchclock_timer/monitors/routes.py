@@ -9,16 +9,21 @@ from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_timer import alerts
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.decisions import Open, Resolve
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
+from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
 from watchclock_timer.route_reader import RouteReader
 from watchclock_timer.rules import round_alerts as rules
-from watchclock_timer.rules.decisions import Open, Resolve
 from watchclock_timer.rules.round_counts import Counted
 from watchclock_timer.rules.routes import Plan, RouteState, RouteTerms
-from watchclock_timer.rules.sight import WHOLE_SITE, Unwatched
 from watchclock_timer.rules.states import DeviceState
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
+from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
 
-from .base import EVERY_SUBJECT, Monitor
 from .rounds import ROUTES, recount_after_late_visits, reopen_rounds_from
 
 _POINTS_A_SECOND = 500
@@ -30,27 +35,29 @@ class Routes(Monitor):
 
     name = ROUTES
     minds_acknowledgements_of = ("round",)
+    schedules = uses(Schedules)
+    plans = uses(Plans)
+    states = uses(RouteStates)
 
     def configure(self, since: int) -> None:
         site = self.context.site
         for route in site.routes:
             terms = RouteTerms.of(route, site, since)
-            if route.id in self.ledger.plans.all:
+            if route.id in self.plans.all:
                 self._amend(route.id, terms)
             else:
-                self.ledger.plans.put(route.id, Plan((terms,)))
-                self.ledger.routes.put(route.id, RouteState())
-        for name, plan in list(self.ledger.plans.all.items()):
+                self.plans.put(route.id, Plan((terms,)))
+                self.states.put(route.id, RouteState())
+        for name, plan in list(self.plans.all.items()):
             if name not in site.route:
                 self._amend(name, replace(plan.latest, since=since, removed=True))
-        self.context.schedules_changed()
 
     def subjects(self) -> Iterable[str]:
-        return self.ledger.plans.all
+        return self.plans.all
 
     def begin(self, at: int) -> None:
-        for name, plan in list(self.ledger.plans.all.items()):
-            self.ledger.plans.put(name, Plan((replace(plan.latest, since=max(plan.latest.since, at)),)))
+        for name, plan in list(self.plans.all.items()):
+            self.plans.put(name, Plan((replace(plan.latest, since=max(plan.latest.since, at)),)))
 
     def judge(self, subject: str) -> None:
         if (turn := self._turn_after_outage(subject)) > self.context.now:
@@ -63,23 +70,23 @@ class Routes(Monitor):
         latest = reader.latest_due()
         if latest and latest.expected.id != reader.state.alerted and not reader.plan.latest.removed:
             of_latest = self._consider_opening(reader, latest)
-            has_taken_over = self.ledger.routes[subject].alerted == latest.expected.id
+            has_taken_over = self.states[subject].alerted == latest.expected.id
             outstanding = of_latest if has_taken_over else outstanding | of_latest
         self._store_closed_rounds(reader)
-        state = self.ledger.routes[subject]
+        state = self.states[subject]
         judged_to = max(state.judged_to, latest.expected.slot.due if latest else 0, reader.skipped_until)
         judged = replace(state, outstanding=tuple(sorted(outstanding)), judged_to=judged_to)
-        self.ledger.routes.put(subject, judged)
+        self.states.put(subject, judged)
         self._wake_for_next_change(reader)
 
     def redated(self, correction: ClockCorrection) -> None:
-        for name in self.ledger.plans.all:
+        for name in self.plans.all:
             reopen_rounds_from(self.context, name, correction.unchanged_until)
             reader = self._reader(name)
             alerted = reader.find(reader.state.alerted) if reader.state.alerted else None
             if not alerted or rules.fell_due_only_by_a_wrong_clock(reader.judged(alerted), self.context.now):
                 # When that round really falls due, it must be able to open an alert.
-                self.ledger.routes.put(name, replace(reader.state, alerted=None))
+                self.states.put(name, replace(reader.state, alerted=None))
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
         """If an edit could not be taken up, guards would be walking one timetable and judged by another."""
@@ -88,7 +95,7 @@ class Routes(Monitor):
         return []
 
     def _reader(self, route: str) -> RouteReader:
-        return RouteReader(self.ledger, self.ledger.schedules.all, route, self.context.now)
+        return RouteReader(self.ledger, route, self.context.now)
 
     def _review_standing_alert(self, reader: RouteReader) -> set[str]:
         """Gives the checkpoints that it still waits for."""
@@ -99,7 +106,7 @@ class Routes(Monitor):
             situation = self._situation(reader, counted) if counted else None
             if situation is None or rules.fell_due_only_by_a_wrong_clock(situation.round, now):
                 alerts.withdraw(self.context, alert, by=None)
-                self.ledger.routes.put(route, replace(self.ledger.routes[route], alerted=None))
+                self.states.put(route, replace(self.states[route], alerted=None))
             elif rules.was_walked_in_time(situation.round):
                 alerts.withdraw(self.context, alert, rules.last_to_arrive(situation.round))
             else:
@@ -117,12 +124,12 @@ class Routes(Monitor):
         decision = rules.opening(situation, self.ledger.alerts.standing("round").get(route), self.context.now)
         self.carry_out("round", route, decision)
         if isinstance(decision, Open):
-            self.ledger.routes.put(route, replace(self.ledger.routes[route], alerted=latest.expected.id))
+            self.states.put(route, replace(self.states[route], alerted=latest.expected.id))
         return {point.checkpoint for point in situation.outstanding}
 
     def _take_late_visits(self, route: str) -> None:
-        state = self.ledger.routes[route]
-        self.ledger.routes.put(route, replace(state, changed=()))
+        state = self.states[route]
+        self.states.put(route, replace(state, changed=()))
         for first, last in state.changed:
             opening_by = recount_after_late_visits(self.context, route, (first, last))
             self._review_resolved_alerts(route, first, opening_by)
@@ -152,12 +159,12 @@ class Routes(Monitor):
                         self.context.agenda.await_device(self.name, route, device)
                     return
                 verdict = reader.judged(counted).verdict
-            self.ledger.rounds.put(counted)
-            self.ledger.routes.put(route, self.ledger.routes[route].after_closing(counted.expected, verdict))
+            self.ledger[RoundStore].put(counted)
+            self.states.put(route, self.states[route].after_closing(counted.expected, verdict))
 
     def _wake_for_next_change(self, reader: RouteReader) -> None:
         now = self.context.now
-        times = [self.ledger.mutes.muted_until(route_key(reader.route), now) or 0]
+        times = [self.ledger[MuteStore].muted_until(route_key(reader.route), now) or 0]
         upcoming = [reader.next_round] if reader.next_round else []
         for expected in [*(each.expected for each in reader.unstored), *upcoming]:
             times += [expected.slot.opens, expected.slot.due + 1, expected.slot.closes + 1]
@@ -177,10 +184,10 @@ class Routes(Monitor):
 
     def _situation(self, reader: RouteReader, counted: Counted) -> rules.Situation:
         round = reader.judged(counted)
-        unvisited = rules.outstanding_points(round, lambda name: self.ledger.checkpoints[name].seen_here)
-        outstanding = [
-            each for each in unvisited if not self.ledger.schedules[each.checkpoint].latest.removed
-        ]
+        unvisited = rules.outstanding_points(
+            round, lambda name: self.ledger[CheckpointStates][name].seen_here
+        )
+        outstanding = [each for each in unvisited if not self.schedules[each.checkpoint].latest.removed]
         return rules.Situation(
             round=round,
             span=reader.span(counted.expected),
@@ -193,15 +200,15 @@ class Routes(Monitor):
         )
 
     def _devices_of(self, checkpoints: list[str], at: int) -> dict[str, DeviceState]:
-        names = {self.ledger.schedules[name].terms_at(at).device for name in checkpoints}
-        return {name: state for name in names if name and (state := self.ledger.devices.get(name))}
+        names = {self.schedules[name].terms_at(at).device for name in checkpoints}
+        return {name: state for name in names if name and (state := self.ledger[DeviceStates].get(name))}
 
     def _amend(self, name: str, terms: RouteTerms) -> None:
-        plan = self.ledger.plans[name]
+        plan = self.plans[name]
         amended = plan.amended(terms)
         if amended is plan:
             return
-        self.ledger.plans.put(name, amended)
+        self.plans.put(name, amended)
         if plan.is_taken_up_by(terms):
             alerts.reinstate(self.context, ["round"], name, removed_at=plan.latest.since, at=terms.since)
         elif terms.removed:

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_timer import alerts
-from watchclock_timer.context import Context
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.decisions import Resolve, Wait
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE
 from watchclock_timer.rules import staffing as rules
-from watchclock_timer.rules.decisions import Resolve, Wait
-from watchclock_timer.rules.sight import BLIND_CAUSES, DUTY_HOURS, PHONES, WHOLE_SITE
+from watchclock_timer.rules.sight import PHONES
 from watchclock_timer.rules.site_terms import RETURN_WITHIN
-from watchclock_timer.rules.system import Vitals
-
-from .base import Monitor
+from watchclock_timer.store.shifts import Rotas, ShiftStore
+from watchclock_timer.store.site_file import site_history
 
 
 class Staffing(Monitor):
@@ -23,13 +25,14 @@ class Staffing(Monitor):
     """
 
     name = "staffed hours"
+    shifts = uses(ShiftStore)
 
     def configure(self, since: int) -> None:
         site = self.context.site
-        rota = self.ledger.shifts.rota()
+        rota = self.ledger[Rotas].latest
         staffed = site.settings.staffed.lines if site.settings.staffed else ()
         if staffed != rota.staffed:
-            self.ledger.shifts.put_rota(replace(rota, staffed=staffed, counts_from=since))
+            self.ledger[Rotas].change(replace(rota, staffed=staffed, counts_from=since))
             self._reinstate(since)
         elif since - self.context.now > rules.BRIEF or self._has_another_calendar(since):
             self._count_from(since)
@@ -42,7 +45,7 @@ class Staffing(Monitor):
         if self.context.site.settings.staffed is None:
             return
         is_behind = vitals.now - self.context.now > rules.BRIEF
-        was_dated_by_a_fast_clock = self.ledger.shifts.rota().counts_from > vitals.now + rules.BRIEF
+        was_dated_by_a_fast_clock = self.ledger[Rotas].latest.counts_from > vitals.now + rules.BRIEF
         if is_behind or was_dated_by_a_fast_clock:
             self._count_from(vitals.now)
             self.wake(self.context.site.id)
@@ -66,8 +69,8 @@ class Staffing(Monitor):
         hours = rules.staffed_hours(context.site, context.now)
         return rules.Situation(
             hours=hours,
-            is_anyone_on=bool(self.ledger.shifts.on_duty()),
-            last_signed_off_at=self.ledger.shifts.last_end(),
+            is_anyone_on=bool(self.shifts.on_duty()),
+            last_signed_off_at=self.shifts.last_end(),
             possible_since=self._possible_since(),
             is_alerted=context.site.id in self.ledger.alerts.standing("unstaffed"),
         )
@@ -79,30 +82,30 @@ class Staffing(Monitor):
             for stretch in self.ledger.stretches.during(lately, [WHOLE_SITE, PHONES, DUTY_HOURS])
             if stretch.cause in (*BLIND_CAUSES, "clock") and stretch.end - stretch.start > rules.BRIEF
         ]
-        return max(self.ledger.shifts.rota().counts_from, self.ledger.head.began_at, *obstacles)
+        return max(self.ledger[Rotas].latest.counts_from, self.ledger.head.began_at, *obstacles)
 
     def _has_another_calendar(self, since: int) -> bool:
         """A new zone or list of holidays can also put us in the middle of staffed hours."""
-        before = self.context.history.at(since - 1)
+        before = site_history(self.context).at(since - 1)
         site = self.context.site
         return (before.zone, before.holidays) != (site.zone.key, site.holidays)
 
     def _count_from(self, at: int) -> None:
-        rota = self.ledger.shifts.rota()
+        rota = self.ledger[Rotas].latest
         if rota.staffed:
-            self.ledger.shifts.put_rota(replace(rota, counts_from=at))
+            self.ledger[Rotas].change(replace(rota, counts_from=at))
 
     def _reinstate(self, at: int) -> None:
         """`staffed` may have left the file only between a cut and a paste, which must repeat nothing."""
         context = self.context
         start, _ = rules.staffed_hours(context.site, at)
-        if start <= at and not self.ledger.shifts.on_duty():
-            same_stretch_since = max(start, self.ledger.shifts.last_end(), at - RETURN_WITHIN)
+        if start <= at and not self.shifts.on_duty():
+            same_stretch_since = max(start, self.shifts.last_end(), at - RETURN_WITHIN)
             alerts.reinstate(context, ["unstaffed"], context.site.id, same_stretch_since, at)
 
 
 def staffing_changed(context: Context, now: int) -> None:
     """A sign-on ends the alert at once, even while judged time stands still."""
-    if context.ledger.shifts.on_duty():
+    if context.ledger[ShiftStore].on_duty():
         alerts.carry_out(context, "unstaffed", context.site.id, Resolve("signed_on"), now)
     context.wake(Staffing.name, context.site.id)

@@ -5,18 +5,18 @@ from dataclasses import replace
 from watchclock_shared.features.system.alerts import SystemWasOff
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.decisions import Resolve
+from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
 from watchclock_timer.rules import system as rules
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Resolve
-from watchclock_timer.rules.sight import BLIND_CAUSES, WHOLE_SITE
-
-from .base import Monitor
 
 
 class System(Monitor):
     """Tells of time switched off, an ingest that has stopped, a disk that is filling up, and no backups."""
 
     name = "its own health"
+    hears = (Downtime,)
 
     def hear(self, arrival: Arrival) -> None:
         outage = arrival.record
@@ -38,7 +38,7 @@ class System(Monitor):
                 if not was_told:
                     self.carry_out("system_off", site_id, rules.system_off(facts))
 
-    def check(self, vitals: rules.Vitals) -> None:
+    def check(self, vitals: Vitals) -> None:
         site_id = self.context.site.id
         self.carry_out("ingest_down", site_id, rules.ingest_down(vitals, self.context.now), at=vitals.now)
         self.carry_out("disk_low", site_id, rules.disk_low(vitals), at=vitals.now)

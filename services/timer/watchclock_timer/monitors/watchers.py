@@ -4,45 +4,49 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from watchclock_shared.features.watchers.records import WatcherReport, WatcherWebhook
-from watchclock_timer import alerts
+from watchclock_timer.engine import alerts
+from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.decisions import Resolve, Wait
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.rules import watchers as rules
 from watchclock_timer.rules import webhooks
-from watchclock_timer.rules.arrivals import Arrival
-from watchclock_timer.rules.decisions import Resolve, Wait
 from watchclock_timer.rules.site_terms import RETURN_WITHIN, WatcherTerms
 from watchclock_timer.rules.states import WatcherState
-
-from .base import Monitor
+from watchclock_timer.store.site_file import site_history
+from watchclock_timer.store.watchers import WatcherStates
 
 
 class Watchers(Monitor):
     """Reconciles each report with the standing alerts, and notices a watcher that has stopped."""
 
     name = "watchers"
+    hears = (WatcherReport, WatcherWebhook)
+    states = uses(WatcherStates)
 
     def configure(self, since: int) -> None:
         for watcher in self.context.site.watchers:
-            if self.ledger.watchers.get(watcher.id) is None:
-                self.ledger.watchers.put(watcher.id, WatcherState(since))
+            if self.states.get(watcher.id) is None:
+                self.states.put(watcher.id, WatcherState(since))
 
     def subjects(self) -> Iterable[str]:
-        return self.ledger.watchers.all
+        return self.states.all
 
     def begin(self, at: int) -> None:
-        for name, state in list(self.ledger.watchers.all.items()):
-            self.ledger.watchers.put(name, replace(state, since=max(state.since, at)))
+        for name, state in list(self.states.all.items()):
+            self.states.put(name, replace(state, since=max(state.since, at)))
 
     def hear(self, arrival: Arrival) -> None:
         report = arrival.record
         if not isinstance(report, WatcherReport | WatcherWebhook):
             return
         name = report.watcher
-        terms = self.context.history.watcher(name, self.context.now)
+        terms = site_history(self.context).watcher(name, self.context.now)
         if terms is None:
             # Ingest took the report just as the watcher left the site file. It counts if the watcher returns.
-            terms = self.context.history.last_of_watcher(name)
+            terms = site_history(self.context).last_of_watcher(name)
             self.wake(name)
-        if terms is None or name not in self.ledger.watchers.all:
+        if terms is None or name not in self.states.all:
             return
         if isinstance(report, WatcherReport):
             self._hear_report(report, terms, arrival.at)
@@ -51,11 +55,11 @@ class Watchers(Monitor):
 
     def judge(self, subject: str) -> None:
         context = self.context
-        state = self.ledger.watchers.get(subject)
+        state = self.states.get(subject)
         if state is None:
             return
-        terms = context.history.watcher(subject, context.now)
-        self.wake(subject, context.history.next_change(context.now))
+        terms = site_history(context).watcher(subject, context.now)
+        self.wake(subject, site_history(context).next_change(context.now))
         if terms is None:
             self._follow_removal(subject, state)
             return
@@ -72,7 +76,7 @@ class Watchers(Monitor):
         after = rules.after_report(before, None if self.ledger.head.clock.lead else report.time, at)
         if after is None:
             return
-        self.ledger.watchers.put(name, after)
+        self.states.put(name, after)
         self._end_silence(name, terms, at)
 
         reported = {f"{name}/{condition.key}": condition for condition in report.conditions}
@@ -95,7 +99,7 @@ class Watchers(Monitor):
             self.carry_out("signal", f"{name}/{key}", change.decision)
             if change.firing:
                 firings[key] = change.firing
-        self.ledger.watchers.put(name, rules.after_webhook(state, firings, at))
+        self.states.put(name, rules.after_webhook(state, firings, at))
         self.wake(name, at + webhooks.LATE_RETRIES_WITHIN)  # nothing that it said can grow old any sooner
 
     def _end_silence(self, name: str, terms: WatcherTerms, heard_at: int) -> None:
@@ -116,26 +120,26 @@ class Watchers(Monitor):
                 self.wake(name, decision.until)  # the agenda holds watchers, and not their keys
             if kept:
                 firings[key] = kept
-        self.ledger.watchers.put(name, replace(state, firings=firings))
+        self.states.put(name, replace(state, firings=firings))
 
     def _taken_up(self, name: str) -> WatcherState:
         """Its state, once a return to the site file has been dealt with."""
         now = self.context.now
-        state = self.ledger.watchers[name]
+        state = self.states[name]
         if state.removed_at is None:
             return state
         alerts.reinstate(self.context, ["signal", "watcher_silent"], name, state.removed_at, now)
         returned = rules.after_return(state, state.removed_at, now)
-        self.ledger.watchers.put(name, returned)
+        self.states.put(name, returned)
         return returned
 
     def _follow_removal(self, name: str, state: WatcherState) -> None:
         now = self.context.now
         removed_at = state.removed_at or now
         if now - removed_at > RETURN_WITHIN:
-            self.ledger.watchers.remove(name)
+            self.states.remove(name)
             return
-        self.ledger.watchers.put(name, replace(state, removed_at=removed_at))
+        self.states.put(name, replace(state, removed_at=removed_at))
         self.wake(name, removed_at + RETURN_WITHIN + 1)
         self.carry_out("watcher_silent", name, Resolve("removed"))
         for subject in self._subjects_of(name):

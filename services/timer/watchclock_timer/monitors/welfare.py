@@ -1,14 +1,21 @@
 """The alerts of welfare checks. Their visits and lapses are kept like those of any other checkpoint."""
 
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import SECOND
+from watchclock_shared.vocabulary import Reason
+from watchclock_timer.engine.context import Context
+from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.unwatched import is_long
+from watchclock_timer.rules import welfare as rules
+from watchclock_timer.rules.checkpoint_alerts import Situation, restated
+from watchclock_timer.rules.schedule import Gap
+from watchclock_timer.rules.sight import Sight
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.mutes import MuteStore
 
-from ..rules import welfare as rules
-from ..rules.checkpoint_alerts import Situation, restated
-from ..rules.lapses import is_long
-from ..rules.schedule import Gap
-from ..rules.sight import Sight
-from ..rules.system import Vitals
-from .base import Monitor
+from .lapses import OwnAlerts
 
 WELFARE = "welfare checks"
 _INBOX_EMPTIED_WITHIN = SECOND
@@ -20,6 +27,8 @@ class Welfare(Monitor):
 
     name = WELFARE
     minds_acknowledgements_of = ("welfare",)
+    schedules = uses(Schedules)
+    checkpoints = uses(CheckpointStates)
 
     def judge(self, subject: str) -> None:
         context = self.context
@@ -40,7 +49,7 @@ class Welfare(Monitor):
 
     def _open_if_missed(self, name: str, at: int, heard_until: int) -> None:
         now = self.context.now
-        schedule = self.ledger.schedules[name]
+        schedule = self.schedules[name]
         if schedule.latest.removed or not schedule.latest.kind.is_a_check_call:
             return
         standing = self.ledger.alerts.standing("welfare").get(name)
@@ -50,7 +59,7 @@ class Welfare(Monitor):
         last_judged = off_at if is_just_back else now
         duty_start, _ = schedule.window(last_judged) or (last_judged, now)
         since = standing.since if standing else duty_start
-        missed = rules.unanswered(schedule, self.ledger.checkpoints[name], since, at)
+        missed = rules.unanswered(schedule, self.checkpoints[name], since, at)
         if missed and rules.is_news(missed, standing):
             situation, sight = self._situation(name, missed[-1], at, heard_until)
             facts = rules.facts_of(situation, sight, self._last_point_name(name))
@@ -63,7 +72,7 @@ class Welfare(Monitor):
             return
         now = self.context.now
         at = max(now, alert.opened_at)
-        missed = rules.unanswered(self.ledger.schedules[name], self.ledger.checkpoints[name], alert.since, at)
+        missed = rules.unanswered(self.schedules[name], self.checkpoints[name], alert.since, at)
         if not missed:
             return  # he has answered, and the checkpoints' monitor ends it
         situation, sight = self._situation(name, missed[0], at, heard_until=now)
@@ -73,19 +82,36 @@ class Welfare(Monitor):
         self.context.touch("checkpoints", name)
 
     def _situation(self, name: str, gap: Gap, at: int, heard_until: int) -> tuple[Situation, Sight]:
-        schedule = self.ledger.schedules[name]
-        sight = rules.with_unheard_time(self.ledger.sight(name, schedule, gap.span(at)), heard_until)
+        schedule = self.schedules[name]
+        sight = rules.with_unheard_time(sight_of(self.ledger, name, gap.span(at)), heard_until)
         last_on_duty = at if gap.end is None else gap.end - 1
         situation = Situation(
             schedule=schedule,
-            state=self.ledger.checkpoints[name],
+            state=self.checkpoints[name],
             sight=sight,
-            muted_until=self.ledger.mutes.muted_until(name, last_on_duty),
+            muted_until=self.ledger[MuteStore].muted_until(name, last_on_duty),
             listening_from=heard_until,
         )
         return situation, sight
 
     def _last_point_name(self, name: str) -> str | None:
         """Where to start looking, if his last word was a visit somewhere else."""
-        via = self.ledger.checkpoints[name].last_visit.via
-        return self.ledger.schedules[via].latest.name if via else None
+        via = self.checkpoints[name].last_visit.via
+        return self.schedules[via].latest.name if via else None
+
+
+def _is_answered(context: Context, alert: Alert) -> bool:
+    ledger = context.ledger
+    return rules.is_answered(
+        alert, ledger[Schedules][alert.subject], ledger[CheckpointStates][alert.subject], context.now
+    )
+
+
+def _reason_for_ending(context: Context, alert: Alert) -> Reason:
+    concerned = rules.time_concerned(alert, context.now)
+    return rules.reason_for_ending(context.ledger[LapseStore].overdue_during(alert.subject, concerned))
+
+
+WELFARE_ALERTS = OwnAlerts(
+    rule="welfare", monitor=WELFARE, is_over=_is_answered, reason_for_ending=_reason_for_ending
+)

@@ -1,17 +1,16 @@
 """Home Assistant discovery, for the sensors of each checkpoint and route."""
 
 import json
-from typing import Literal
 
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.messages.topics import Thing
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import Site
 
 from .sensors import CHECKPOINT_SENSORS, ROUTE_SENSORS, Sensor
 
-Sort = Literal["checkpoints", "routes"]
 _ROUTE_PREFIX = "route_"
 """No id has an underscore, so a route's sensors never take the place of a checkpoint's with the same id."""
 
@@ -29,7 +28,9 @@ class HomeAssistant:
     def announce_again(self) -> None:
         self._announced = dict.fromkeys(self._announced)
 
-    def announce(self, sort: Sort, name: str, site: Site) -> None:
+    def announce(self, sort: Thing, name: str, site: Site) -> None:
+        if sort not in ("checkpoints", "routes") or not (site.settings.home_assistant or self._announced):
+            return
         entry = site.route.get(name) if sort == "routes" else site.checkpoint.get(name)
         for sensor in ROUTE_SENSORS if sort == "routes" else CHECKPOINT_SENSORS:
             object_id = f"{_ROUTE_PREFIX}{name}_{sensor.key}" if sort == "routes" else name
@@ -48,7 +49,7 @@ class HomeAssistant:
     def _topic(self, component: str, object_id: str) -> str:
         return f"homeassistant/{component}/watchclock-{self._host.topics.site}/{object_id}/config"
 
-    def _config(self, sensor: Sensor, sort: Sort, entry: Checkpoint | Route, site: Site) -> bytes:
+    def _config(self, sensor: Sensor, sort: Thing, entry: Checkpoint | Route, site: Site) -> bytes:
         topics = self._host.topics
         state = topics.state(sort, entry.id)
         prefix = _ROUTE_PREFIX if sort == "routes" else ""
@@ -79,7 +80,7 @@ class HomeAssistant:
 
     def _found_retained(self, packet: Packet) -> None:
         *_, object_id, _config = packet.topic.split("/")
-        sort: Sort = "routes" if object_id.startswith(_ROUTE_PREFIX) else "checkpoints"
+        sort: Thing = "routes" if object_id.startswith(_ROUTE_PREFIX) else "checkpoints"
         name, _, _key = object_id.removeprefix(_ROUTE_PREFIX).partition("_")
 
         def reconsider() -> None:

@@ -9,14 +9,20 @@ from watchclock_shared.features.wall.messages import AskBoard, Board, RouteCards
 from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import State
-from watchclock_timer.rules.sight import Evidence, spans_of
+from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.engine.unwatched import spans_of
+from watchclock_timer.rules.sight import Evidence
 from watchclock_timer.rules.walking import route_to_follow
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.visits import VisitStore
 
 from . import current
+from .current import judged_lapse
 from .narrowing import narrowed
 from .overview import overview
 from .route_cards import route_cards
-from .snapshot import Snapshot
 
 LOOK_BACK = 12 * HOUR
 CHECKPOINTS_SHOWN = 240
@@ -34,8 +40,8 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     since = snapshot.now - LOOK_BACK
     asked = narrowed(snapshot.site, ask)
     routes = route_cards(snapshot, asked.routes)
-    wanted = sorted(current.checkpoints(snapshot, asked.with_threshold), key=_walking_order)
-    found_on_routes = current.checkpoints(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
+    wanted = sorted(current.checkpoint_views(snapshot, asked.with_threshold), key=_walking_order)
+    found_on_routes = current.checkpoint_views(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
     points = [point for point in wanted if not point.kind.is_pinged]
     checkpoint_count = len(points) + len(asked.only_on_routes)
     points += found_on_routes
@@ -54,7 +60,7 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     return Board(
         now=snapshot.now,
         since=since,
-        watchers=current.watchers(snapshot, snapshot.site.watcher),
+        watchers=current.watcher_views(snapshot, snapshot.site.watcher),
         routes=routes,
         checkpoints=rows,
         checkpoint_count=checkpoint_count,
@@ -66,7 +72,7 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
         ),
         states=Counter(point.state for point in wanted),
         walk_next=_walk_next(snapshot, routes, wanted),
-        mutes=current.mutes(snapshot, AskMutes(alerted)),
+        mutes=current.mutes_asked_for(snapshot, AskMutes(alerted)),
         handled=handled,
         waiting=waiting,
         waiting_count=waiting_count,
@@ -88,7 +94,7 @@ def _walk_next(
     by_threshold = next(filter(_can_be_walked_to, in_order), None)
     card = route_to_follow(routes.cards, by_threshold)
     if card and card.next:
-        return next(iter(current.checkpoints(snapshot, [card.next.checkpoint])), by_threshold)
+        return next(iter(current.checkpoint_views(snapshot, [card.next.checkpoint])), by_threshold)
     return by_threshold
 
 
@@ -108,22 +114,22 @@ def _walking_order(point: CheckpointView) -> tuple[bool, int, bool, int, str]:
 def _strips(snapshot: Snapshot, names: list[str], span: Span) -> dict[str, Strip]:
     ledger = snapshot.ledger
     since, _ = span
-    evidence = Evidence(ledger.stretches.during(span), ledger.mutes.during(span))
-    visits = ledger.visits.latest_in_each_step(names, since, _ONE_MARK)
+    evidence = Evidence(ledger.stretches.during(span), ledger[MuteStore].during(span))
+    visits = ledger[VisitStore].latest_in_each_step(names, since, _ONE_MARK)
     strips = {}
     for name in names:
-        schedule = snapshot.schedules[name]
+        schedule = snapshot.ledger[Schedules][name]
         sight = evidence.sight(name, schedule, span)
         strips[name] = Strip(
             duty=schedule.on_duty(*span),
             visits=visits[name],
-            stays=ledger.visits.present_during(name, span) if schedule.latest.kind.is_manned else [],
+            stays=ledger[VisitStore].present_during(name, span) if schedule.latest.kind.is_manned else [],
             lapses=[],
             blind=merge(spans_of(sight.blind)),
             mutes=spans_of(sight.mutes),
         )
-    for stored in ledger.lapses.ending_after(since, of=names):
-        lapse = snapshot.lapse(stored)
+    for stored in ledger[LapseStore].ending_after(since, of=names):
+        lapse = judged_lapse(snapshot, stored)
         for start, end in clip([(lapse.due_at, lapse.end or FOREVER)], *span):
             strips[lapse.checkpoint].lapses.append((start, end, lapse.verdict))
     return strips

@@ -21,20 +21,24 @@ from watchclock_shared.features.devices.messages import (
 )
 from watchclock_shared.features.rounds.messages import route_in
 from watchclock_shared.features.watchers.messages import AskWatchers, WatcherView
-from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import BlindCause
-from watchclock_timer.rules import welfare
-from watchclock_timer.rules.countdown import due_at, state_of, state_with_no_threshold
+from watchclock_timer.engine.feature import StateTopic
+from watchclock_timer.engine.queries import Snapshot, page_of_ids
+from watchclock_timer.engine.retention import horizon
+from watchclock_timer.rules.countdown import due_at, due_soon_from, state_of, state_with_no_threshold
+from watchclock_timer.rules.lapses import gap_of, make_lapse
 from watchclock_timer.rules.mutes import break_end
-from watchclock_timer.rules.retention import horizon
 from watchclock_timer.rules.schedule import Gap, Schedule
 from watchclock_timer.rules.sight import Evidence
 from watchclock_timer.rules.states import CheckpointState
-
-from .paging import page_of_ids
-from .snapshot import Snapshot
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
+from watchclock_timer.store.devices import DeviceStates, SourceStates
+from watchclock_timer.store.lapses import StoredLapse
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.watchers import WatcherStates
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,25 +53,25 @@ class _Point:
 
 
 def page_of_checkpoints(snapshot: Snapshot, ask: AskCheckpoints) -> Page[CheckpointView]:
-    return page_of_ids(snapshot.site.checkpoint, ask, partial(checkpoints, snapshot))
+    return page_of_ids(snapshot.site.checkpoint, ask, partial(checkpoint_views, snapshot))
 
 
 def page_of_devices(snapshot: Snapshot, ask: AskDevices) -> Page[DeviceView]:
-    return page_of_ids(snapshot.site.device, ask, partial(devices, snapshot))
+    return page_of_ids(snapshot.site.device, ask, partial(device_views, snapshot))
 
 
 def page_of_watchers(snapshot: Snapshot, ask: AskWatchers) -> Page[WatcherView]:
-    return page_of_ids(snapshot.site.watcher, ask, partial(watchers, snapshot))
+    return page_of_ids(snapshot.site.watcher, ask, partial(watcher_views, snapshot))
 
 
-def checkpoints(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointView]:
+def checkpoint_views(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointView]:
     ledger = snapshot.ledger
-    states = ledger.checkpoints.some(names)
+    states = ledger[CheckpointStates].some(names)
     alert_ids = ledger.alerts.standing_ids(CHECKPOINT_RULES, names)
     points = []
     for name in names:
-        if name in states:
-            schedule = snapshot.schedules[name]
+        if name in states and name in snapshot.site.checkpoint:
+            schedule = snapshot.ledger[Schedules][name]
             # Terms that were set a moment ago are ahead of the time judged.
             now = max(snapshot.now, schedule.latest.since)
             if schedule.latest.kind.is_a_check_call and not snapshot.listening:
@@ -100,10 +104,11 @@ def _checkpoint_view(
         sight = evidence.sight(settings.id, point.schedule, (point.now, point.now))
         blind = sight.blind_still if listening else "off"
     mute = point.state.mute_at(point.now)
-    if settings.kind.is_a_check_call:
-        state = welfare.state_of(gap, alerted=alert_id is not None, muted=mute is not None, now=point.now)
-    elif settings.threshold:
-        state = state_of(gap, due, alerted=alert_id is not None, muted=mute is not None, now=point.now)
+    if settings.threshold:
+        # A check call is overdue at once, whether or not we can see, and so never reads "cannot tell".
+        is_unanswered = settings.kind.is_a_check_call and gap is not None and gap.is_lapse(point.now)
+        is_overdue = alert_id is not None or is_unanswered
+        state = state_of(gap, due, alerted=is_overdue, muted=mute is not None, now=point.now)
     else:
         state = state_with_no_threshold(is_blind=blind is not None, muted=mute is not None)
     next_duty_at = FOREVER if gap or not settings.threshold else point.schedule.next_change(point.now)
@@ -136,8 +141,8 @@ def _received_late_at(state: CheckpointState) -> int | None:
     return state.last_seen + waited if state.last_seen and waited > SENT_LATE_AFTER else None
 
 
-def mutes(snapshot: Snapshot, ask: AskMutes) -> dict[str, Mute]:
-    states = snapshot.ledger.checkpoints.some(ask.checkpoints)
+def mutes_asked_for(snapshot: Snapshot, ask: AskMutes) -> dict[str, Mute]:
+    states = snapshot.ledger[CheckpointStates].some(ask.checkpoints)
     in_force = {name: states[name].mute_at(snapshot.now) for name in ask.checkpoints if name in states}
     if routes := [name for name in ask.checkpoints if route_in(name)]:
         everywhere = mutes_in_force(snapshot)
@@ -147,15 +152,15 @@ def mutes(snapshot: Snapshot, ask: AskMutes) -> dict[str, Mute]:
 
 def mutes_in_force(snapshot: Snapshot) -> dict[str, Mute]:
     """By checkpoint or `route_key`. One that was set a moment ago starts ahead of the time judged."""
-    lasting = snapshot.ledger.mutes.during((snapshot.now, FOREVER))
+    lasting = snapshot.ledger[MuteStore].during((snapshot.now, FOREVER))
     return {mute.checkpoint: mute for mute in sorted(lasting, key=lambda mute: mute.start)}
 
 
-def devices(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:
+def device_views(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:
     views = []
     for name in names:
-        device = snapshot.site.device[name]
-        if state := snapshot.ledger.devices.get(name):
+        device = snapshot.site.device.get(name)
+        if device and (state := snapshot.ledger[DeviceStates].get(name)):
             view = DeviceView(
                 id=name,
                 name=device.label,
@@ -174,7 +179,7 @@ def devices(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:
     return views
 
 
-def watchers(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
+def watcher_views(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
     if not names:
         return []
     ledger = snapshot.ledger
@@ -189,11 +194,11 @@ def watchers(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
             conditions=conditions[name],
         )
         for name in names
-        if (state := ledger.watchers.get(name))
+        if (state := ledger[WatcherStates].get(name))
     ]
 
 
-def sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:
+def known_sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:
     return [
         Source(
             device=state.device,
@@ -204,7 +209,7 @@ def sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:
             usual_interval=median_low(state.intervals) if state.intervals else None,
             kinds=state.kinds or {state.kind: state.last_at},
         )
-        for state in snapshot.ledger.sources.all.values()
+        for state in snapshot.ledger[SourceStates].all.values()
     ]
 
 
@@ -216,3 +221,34 @@ def pictures_in_use(snapshot: Snapshot, _ask: AskPicturesInUse) -> PicturesInUse
     )
     # A file that is dated before the ledger began was dated by a wrong clock.
     return PicturesInUse(names, expired_before=oldest if oldest > ledger.head.began_at > 0 else 0)
+
+
+def judged_lapse(snapshot: Snapshot, stored: StoredLapse) -> Lapse:
+    """A stored lapse as people are shown it. One that runs, or awaits a sign, is judged as things stand."""
+    lapse = stored.lapse
+    if not stored.settled and lapse.checkpoint in snapshot.ledger[Schedules].all:
+        gap = gap_of(lapse)
+        lapse = make_lapse(
+            lapse.checkpoint,
+            gap,
+            sight_of(snapshot.ledger, lapse.checkpoint, gap.span(snapshot.now)),
+            before=lapse.visit_before,
+            after=lapse.visit_after,
+            excuses=lapse.excuses,
+        )
+    return snapshot.completed(lapse)
+
+
+def _turns_due_soon_at(point: CheckpointView) -> int | None:
+    if point.state == "ok" and point.due_at and point.threshold_seconds:
+        return due_soon_from(point.due_at, point.threshold_seconds * SECOND)
+    return None
+
+
+CHECKPOINT_STATE = StateTopic(
+    thing="checkpoints",
+    names=lambda snapshot: snapshot.site.checkpoint,
+    views=checkpoint_views,
+    changes_at=_turns_due_soon_at,
+)
+DEVICE_STATE = StateTopic(thing="devices", names=lambda snapshot: snapshot.site.device, views=device_views)

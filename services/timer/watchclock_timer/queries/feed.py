@@ -3,11 +3,11 @@
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.alerts import AlertEvent, AskFeed, AskStanding, Standing
 from watchclock_shared.messages.question import Page
+from watchclock_timer.engine.feature import StateTopic
+from watchclock_timer.engine.queries import Snapshot
 
-from .snapshot import Snapshot
 
-
-def feed(snapshot: Snapshot, ask: AskFeed) -> Page[AlertEvent]:
+def page_of_feed(snapshot: Snapshot, ask: AskFeed) -> Page[AlertEvent]:
     ledger = snapshot.ledger
     head = ledger.head
     after = head.feed_pruned_to if ask.after is None else ask.after
@@ -24,7 +24,14 @@ def feed(snapshot: Snapshot, ask: AskFeed) -> Page[AlertEvent]:
     return Page(entries, str(last) if last < head.sequence else None)
 
 
-def standing(snapshot: Snapshot, _ask: AskStanding) -> Standing:
+def standing_alerts(snapshot: Snapshot, _ask: AskStanding) -> Standing:
     ledger = snapshot.ledger
     sequence = ledger.head.sequence
     return Standing(ledger.alerts.all_standing(), sequence, ledger.feed.id_of(sequence))
+
+
+ALERT_STATE = StateTopic(
+    thing="alerts",
+    names=lambda snapshot: snapshot.ledger.alerts.all_standing_ids(),
+    views=lambda snapshot, ids: snapshot.ledger.alerts.standing_among(ids),
+)

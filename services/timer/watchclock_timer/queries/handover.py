@@ -7,13 +7,19 @@ from watchclock_shared.features.handover.messages import AskHandover, Handover, 
 from watchclock_shared.features.rounds.messages import Round, route_in
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.routes import LONGEST_WINDOW
 from watchclock_timer.rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
 from watchclock_timer.rules.staffing import would_be_unstaffed
+from watchclock_timer.store.book import EntryStore
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.rounds import Plans
+from watchclock_timer.store.shifts import ShiftStore
 
 from . import current
-from .routes import counted_rounds, judged
-from .snapshot import Snapshot
+from .current import judged_lapse
+from .routes import counted_rounds, judged_round
 
 T = TypeVar("T")
 SHOWN = 10
@@ -25,12 +31,12 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
     ledger = snapshot.ledger
     site = snapshot.site
     now = max(snapshot.now, snapshot.clock_now)
-    recent = ledger.shifts.during((now - LOOKS_BACK, FOREVER))
+    recent = ledger[ShiftStore].during((now - LOOKS_BACK, FOREVER))
     since = handover_since(now, [shift.start for shift in recent], site)
     on_duty = [shift for shift in recent if shift.end is None]
     noted = [shift for shift in recent if shift.note and (shift.end or now) >= since]
 
-    lapses = [snapshot.lapse(stored) for stored in ledger.lapses.overlapping((since, FOREVER))]
+    lapses = [judged_lapse(snapshot, stored) for stored in ledger[LapseStore].overlapping((since, FOREVER))]
     lapses = [lapse for lapse in lapses if lapse.verdict in _NOT_DONE]
     lapses.sort(key=lambda lapse: (lapse.verdict != "missed", -lapse.due_at))
     mutes = sorted(current.mutes_in_force(snapshot).values(), key=lambda mute: mute.end)
@@ -45,8 +51,8 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
         rounds=_some(_rounds_not_done(snapshot, since)),
         lapses=Some([_named(snapshot, each.checkpoint, each) for each in lapses[:SHOWN]], len(lapses)),
         mutes=Some([_named(snapshot, each.checkpoint, each) for each in mutes[:SHOWN]], len(mutes)),
-        silent=_some([device for device in current.devices(snapshot, site.device) if device.silent]),
-        entries=_some(ledger.entries.open_incidents()[::-1]),
+        silent=_some([device for device in current.device_views(snapshot, site.device) if device.silent]),
+        entries=_some(ledger[EntryStore].open_incidents()[::-1]),
     )
 
 
@@ -66,14 +72,14 @@ def _cleared(snapshot: Snapshot, since: int) -> Some[Alert]:
 
 def _rounds_not_done(snapshot: Snapshot, since: int) -> list[Round]:
     opened = counted_rounds(snapshot, (since - LONGEST_WINDOW, FOREVER), None, newest_first=True)
-    rounds = (judged(snapshot, each) for each in opened if each.expected.slot.due >= since)
+    rounds = (judged_round(snapshot, each) for each in opened if each.expected.slot.due >= since)
     not_done = [each for each in rounds if each.verdict in _NOT_DONE]
     return sorted(not_done, key=lambda each: each.verdict != "missed")
 
 
 def _named(snapshot: Snapshot, key: str, item: T) -> Named[T]:
     route = route_in(key)
-    terms = snapshot.ledger.plans[route] if route else snapshot.schedules[key]
+    terms = snapshot.ledger[Plans][route] if route else snapshot.ledger[Schedules][key]
     return Named(terms.latest.name, item)
 
 

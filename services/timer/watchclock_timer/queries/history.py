@@ -1,5 +1,7 @@
 """Events, alerts, lapses and actions, a page at a time."""
 
+from functools import partial
+
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.alerts.messages import Action, AskAlerts
 from watchclock_shared.features.alerts.words import say_deed
@@ -13,19 +15,23 @@ from watchclock_shared.messages.question import Page
 from watchclock_shared.storage.pictures import picture_url
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import PHONE
+from watchclock_timer.engine.ledger.actions import StoredAction
+from watchclock_timer.engine.ledger.alerts import alert_number
+from watchclock_timer.engine.ledger.events import StoredEvent
+from watchclock_timer.engine.queries import Snapshot, cursor_number, number_below, page_of
 from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.actions import StoredAction
-from watchclock_timer.store.alerts import alert_number
-from watchclock_timer.store.events import StoredEvent
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.devices import SourceStates
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.rounds import Plans
 
-from .paging import cursor_number, number_below, page_of
-from .routes import judged
-from .snapshot import Snapshot
+from .current import judged_lapse
+from .routes import judged_round, reader_of
 
 _STORY_LINES = 500
 
 
-def events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:
+def page_of_events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:
     found = snapshot.ledger.events.newest_first(
         device=ask.device,
         kind=ask.kind,
@@ -40,9 +46,9 @@ def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
     wanted = ask.filter
     senders = None
     if wanted.checkpoint:
-        place = place_named(wanted.checkpoint, snapshot.schedules)
+        place = place_named(wanted.checkpoint, snapshot.ledger[Schedules].all)
         # Events keep their source as the device spelled it, and a job's pings have its id for their device.
-        heard = snapshot.ledger.sources.some([f"{device}/{source}" for device, source in place.sources])
+        heard = snapshot.ledger[SourceStates].some([f"{device}/{source}" for device, source in place.sources])
         spelled = {(each.device, each.source) for each in heard.values()}
         scans = [(PHONE, place.checkpoint)] if place.takes_phones else []
         senders = [*place.sources, *spelled, *scans] or [(place.checkpoint, "ping")]
@@ -57,22 +63,25 @@ def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
     return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
 
 
-def alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
+def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
     found = snapshot.ledger.alerts.newest_first(ask, below=number_below(ask), limit=ask.limit + 1)
     return page_of(found, ask, lambda alert: alert, cursor=lambda alert: alert_number(alert.id))
 
 
-def lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:
+def page_of_lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:
     after = None
     if ask.cursor:
         due_at, _, checkpoint = ask.cursor.partition(".")
         after = (cursor_number(due_at), checkpoint)
     period = (ask.start or 0, ask.end or FOREVER)
-    found = snapshot.ledger.lapses.falling_due(
+    found = snapshot.ledger[LapseStore].falling_due(
         period, checkpoint=ask.checkpoint, after=after, limit=ask.limit + 1
     )
     return page_of(
-        found, ask, snapshot.lapse, cursor=lambda each: f"{each.lapse.due_at}.{each.lapse.checkpoint}"
+        found,
+        ask,
+        partial(judged_lapse, snapshot),
+        cursor=lambda each: f"{each.lapse.due_at}.{each.lapse.checkpoint}",
     )
 
 
@@ -83,19 +92,22 @@ def story(snapshot: Snapshot, ask: AskStory) -> Story:
     stored_lapse = None
     if TRAITS[alert.rule].about_checkpoint:
         stood = (alert.opened_at, alert.resolved_at or FOREVER)
-        stored_lapse = ledger.lapses.latest_overdue_during(alert.subject, stood)
+        stored_lapse = ledger[LapseStore].latest_overdue_during(alert.subject, stood)
     return Story(
-        alert, lines, snapshot.lapse(stored_lapse) if stored_lapse else None, _round_of(snapshot, alert)
+        alert,
+        lines,
+        judged_lapse(snapshot, stored_lapse) if stored_lapse else None,
+        _round_of(snapshot, alert),
     )
 
 
 def _round_of(snapshot: Snapshot, alert: Alert) -> Round | None:
     """None too if the round is no longer kept."""
-    if not isinstance(alert.facts, RoundMissed) or alert.subject not in snapshot.ledger.plans.all:
+    if not isinstance(alert.facts, RoundMissed) or alert.subject not in snapshot.ledger[Plans].all:
         return None
-    reader = snapshot.route(alert.subject)
+    reader = reader_of(snapshot, alert.subject)
     counted = reader.find(alert.facts.round)
-    return judged(snapshot, counted) if counted else None
+    return judged_round(snapshot, counted) if counted else None
 
 
 def _event_view(stored: StoredEvent) -> EventView:

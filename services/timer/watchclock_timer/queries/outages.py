@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from watchclock_shared.site.model import Site
-
-from ..rules.schedule import Schedule
-from ..rules.sight import PHONES, WHOLE_SITE
+from watchclock_timer.engine.unwatched import WHOLE_SITE
+from watchclock_timer.rules.schedule import Schedule
+from watchclock_timer.rules.sight import PHONES
 
 
 def device_name(site: Site, owner: str) -> str | None:

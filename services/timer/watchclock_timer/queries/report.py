@@ -11,6 +11,8 @@ from watchclock_shared.features.reports.rounds import Grid, RouteMute
 from watchclock_shared.features.rounds.messages import route_in
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.time.spans import Span, clip
+from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.engine.unwatched import BLIND_CAUSES
 from watchclock_timer.rules.figures import (
     CheckpointPeriod,
     fell_due_in,
@@ -26,15 +28,17 @@ from watchclock_timer.rules.heat_map import heat_map
 from watchclock_timer.rules.lapses import gaps_while_off
 from watchclock_timer.rules.round_figures import total_of_routes
 from watchclock_timer.rules.schedule import Schedule, Terms
-from watchclock_timer.rules.sight import BLIND_CAUSES, PHONES
+from watchclock_timer.rules.sight import PHONES
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.visits import VisitStore
 
+from .current import judged_lapse
 from .outages import any_depend_on_phones, device_name
 from .report_activity import daily_activity, released_entries
 from .report_guards import GuardsInReport
 from .report_rounds import reported_rounds, routes_during
 from .report_scope import Scope, one_route, whole_site
 from .setting_up import without_setting_up
-from .snapshot import Snapshot
 
 
 def report(snapshot: Snapshot, ask: AskReport) -> Report:
@@ -46,10 +50,11 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         raise Refusal("That period is older than the history that this site keeps", 410)
     start = max(ask.start, ledger.head.kept_since)
     period = (start, ask.end)
-    configured_at = min((schedule.terms[0].since for schedule in snapshot.schedules.values()), default=now)
+    configured_at = min(
+        (schedule.terms[0].since for schedule in snapshot.ledger[Schedules].all.values()), default=now
+    )
     past = (max(start, configured_at), min(ask.end, now))
 
-    snapshot.reasons_and_duty.read_ahead(period)
     routes = routes_during(snapshot, period, ask.route)
     guards = GuardsInReport(snapshot, ask, period)
     rounds = reported_rounds(snapshot, period, routes, ask.whole_grids, show_to=guards.see_rounds)
@@ -59,7 +64,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         scope = one_route(snapshot, ask.route, routes[ask.route], period, past)
     scope = without_setting_up(snapshot, scope)
 
-    lapses = [without_withheld_reasons(snapshot.lapse(stored)) for stored in scope.lapses]
+    lapses = [without_withheld_reasons(judged_lapse(snapshot, stored)) for stored in scope.lapses]
     points = list(_checkpoints(snapshot, scope, period, past, lapses))
     totalled = making_up_the_total(points, has_routes=bool(routes))
     totalled_ids = {point.checkpoint for point in totalled}
@@ -108,7 +113,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
 
 
 def _with_reasons_and_duty(snapshot: Snapshot, grid: Grid) -> Grid:
-    rounds = map(snapshot.reasons_and_duty.added_to_round, grid.rounds)
+    rounds = map(snapshot.completed, grid.rounds)
     return replace(grid, rounds=list(map(without_withheld_reasons, rounds)))
 
 
@@ -126,7 +131,7 @@ def _checkpoints(
         if not terms.has_threshold:
             continue
         duty = schedule.on_duty(*past)
-        visits = snapshot.ledger.visits.times_during(name, period)
+        visits = snapshot.ledger[VisitStore].times_during(name, period)
         existed = not terms.removed and terms.since < end
         own = schedule.while_listed(visits.own)
         covered = schedule.while_listed(visits.covered)
@@ -138,7 +143,7 @@ def _checkpoints(
                 sight=scope.evidence.sight(name, schedule, past),
                 visits=own,
                 covered_visits=covered,
-                stays=snapshot.ledger.visits.present_during(name, past),
+                stays=snapshot.ledger[VisitStore].present_during(name, past),
                 lapses=lapses_of[name],
                 gaps_while_off=gaps_while_off(schedule, outages, past, sorted(own + covered), snapshot.now),
             )
@@ -152,7 +157,7 @@ def _only_on_routes(snapshot: Snapshot, scope: Scope, period: Span) -> Iterator[
         if terms.has_threshold:
             continue
         if listed := [span for each, span in schedule.parts(start, end) if not each.removed]:
-            visits = sum(snapshot.ledger.visits.count_during(name, span) for span in listed)
+            visits = sum(snapshot.ledger[VisitStore].count_during(name, span) for span in listed)
             yield figures_without_threshold(name, terms, visits)
 
 

@@ -5,16 +5,19 @@ from dataclasses import replace
 from watchclock_shared.features import CLIENTS_LOG_RULES
 from watchclock_shared.features.book.messages import Entry
 from watchclock_shared.features.history.messages import AlertFilter, Filter
-from watchclock_shared.features.reports.messages import AskAwaitingRelease, DailyActivity, ReleasedEntry
+from watchclock_shared.features.reports.messages import DailyActivity, ReleasedEntry
 from watchclock_shared.features.rounds.messages import route_of
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.for_the_client import logged_alert, released_entry, time_on_duty
+from watchclock_timer.store.book import EntryStore
+from watchclock_timer.store.shifts import ShiftStore
+from watchclock_timer.store.timeline import Timeline
 
 from .report_scope import Scope
-from .snapshot import Snapshot
 from .timeline import search_for
 
 LONGEST_DAY = 25 * HOUR  # when the clocks go back
@@ -25,7 +28,7 @@ def released_entries(
     snapshot: Snapshot, period: Span, scope: Scope, route: str | None, guard: str | None
 ) -> list[ReleasedEntry]:
     """In the order in which they happened. `guard` is a person's id."""
-    book = snapshot.ledger.entries
+    book = snapshot.ledger[EntryStore]
 
     def is_wanted(entry: Entry) -> bool:
         is_of_its_round = entry.round is not None and route_of(entry.round) == route
@@ -47,21 +50,16 @@ def daily_activity(
     if end - start > LONGEST_DAY:
         return None
     site = snapshot.site
-    shifts = snapshot.ledger.shifts.during(period)
+    shifts = snapshot.ledger[ShiftStore].during(period)
     is_sent_daily = any(each.every in ("shift", "day") for each in site.reports)
     if not (shifts or has_entries or site.settings.staffed or is_sent_daily):
         return None
     search = search_for(snapshot, Filter(route=route, start=start, end=end), AlertFilter())
     search = replace(search, only_rules=CLIENTS_LOG_RULES)
-    newest_first = snapshot.ledger.timeline.find("alert", search, past=None, limit=MOST_ALERTS + 1)
+    newest_first = Timeline(snapshot).find("alert", search, past=None, limit=MOST_ALERTS + 1)
     alerts = [decode(Alert, found.row.data) for found in reversed(newest_first[:MOST_ALERTS])]
     return DailyActivity(
         shifts=list(map(time_on_duty, shifts)),
         alerts=list(map(logged_alert, alerts)),
         has_more_alerts=len(newest_first) > MOST_ALERTS,
     )
-
-
-def awaiting_release(snapshot: Snapshot, ask: AskAwaitingRelease) -> int:
-    entries = snapshot.ledger.entries.during((ask.start, ask.end), released_only=False)
-    return sum(not entry.released for entry in entries)

@@ -9,16 +9,17 @@ from watchclock_shared.features.history.messages import AlertFilter, Filter, Sor
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardName
 from watchclock_shared.features.reports.messages import AskReport, Report
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.for_the_client import REPORTED_DEEDS, action_without_note
 from watchclock_timer.rules.guard_figures import GuardTally
 from watchclock_timer.rules.roster import Signature
 from watchclock_timer.rules.round_figures import Outcome
-from watchclock_timer.store.timeline import Found
+from watchclock_timer.store.timeline import Found, Timeline
+from watchclock_timer.store.visits import VisitStore
 
 from .report_late_scans import changed_gaps, changed_round, reach_of_gaps
 from .report_scope import Scope
 from .roster import roster_of
-from .snapshot import Snapshot
 from .timeline import action_in, search_for, visit_view
 
 MOST_LISTED = 1000
@@ -35,7 +36,7 @@ class GuardsInReport:
         self._snapshot = snapshot
         self._ask = ask
         self._period = period
-        self._roster = roster_of(snapshot.ledger)
+        self._roster = roster_of(snapshot)
         self._chosen = self._roster.only_one(ask.guard) if ask.guard else None
         self._tally = GuardTally(self._roster, self._chosen)
         search = search_for(snapshot, Filter(route=ask.route, start=start, end=end), AlertFilter())
@@ -60,10 +61,10 @@ class GuardsInReport:
 
     def added_to(self, report: Report, scope: Scope) -> Report:
         ask = self._ask
-        if not (ask.guard or ask.whole_list or self._snapshot.ledger.visits.visitors()):
+        if not (ask.guard or ask.whole_list or self._snapshot.ledger[VisitStore].visitors()):
             return report
         self._count_visits(scope)
-        for signature, kind, count in self._snapshot.ledger.timeline.count_actions(self._search):
+        for signature, kind, count in Timeline(self._snapshot).count_actions(self._search):
             if kind in REPORTED_DEEDS:
                 self._tally.add_actions(signature, kind, count)
         changed = self._weigh_late_scans(scope)
@@ -81,7 +82,7 @@ class GuardsInReport:
         )
 
     def _count_visits(self, scope: Scope) -> None:
-        visits = self._snapshot.ledger.visits
+        visits = self._snapshot.ledger[VisitStore]
         for checkpoint, schedule in scope.schedules.items():
             listed = [span for terms, span in schedule.parts(*self._period) if not terms.removed]
             for span in listed:
@@ -92,7 +93,7 @@ class GuardsInReport:
         """Counts them, and gives the verdicts that they changed."""
         snapshot = self._snapshot
         start, end = self._period
-        late = snapshot.ledger.visits.sent_late(reach_of_gaps(scope.schedules.values(), self._period))
+        late = snapshot.ledger[VisitStore].sent_late(reach_of_gaps(scope.schedules.values(), self._period))
         for checkpoint in late.keys() & scope.schedules.keys():
             for visit in late[checkpoint]:
                 if visit.by and visit.via is None and start <= visit.at < end:
@@ -117,7 +118,7 @@ class GuardsInReport:
     def _latest(self, sort: Sort, is_whole: bool) -> list[Found]:
         """Oldest first."""
         limit = MOST_IN_A_WHOLE_LIST + 1 if is_whole else MOST_LISTED
-        found = self._snapshot.ledger.timeline.find(sort, self._search, past=None, limit=limit)
+        found = Timeline(self._snapshot).find(sort, self._search, past=None, limit=limit)
         if len(found) > MOST_IN_A_WHOLE_LIST:
             raise Refusal(
                 f"That period has over {MOST_IN_A_WHOLE_LIST:,} {sort}s, which is all that the file holds; "

@@ -10,10 +10,15 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Verdict
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.round_figures import Outcome
 from watchclock_timer.rules.schedule import Gap, Schedule
+from watchclock_timer.store.checkpoints import Schedules, sight_of
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.visits import VisitStore
 
-from .snapshot import Snapshot
+from .current import judged_lapse
+from .routes import reader_of
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 
@@ -21,7 +26,7 @@ _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 def changed_round(snapshot: Snapshot, outcome: Outcome) -> ChangedVerdict | None:
     counted = outcome.counted
     expected = counted.expected
-    reader = snapshot.route(expected.route)
+    reader = reader_of(snapshot, expected.route)
     recounted = reader.without_late_scans(expected)
     without = reader.judged(recounted).first_verdict
     if without is None or without == "done" or without == outcome.first_verdict:
@@ -82,27 +87,27 @@ def changed_gaps(
 def _gaps_without(snapshot: Snapshot, checkpoint: str, late: list[Visit]) -> Iterator[Gap]:
     """Those that there would be where the late scans are."""
     ledger = snapshot.ledger
-    schedule = snapshot.schedules[checkpoint]
+    schedule = snapshot.ledger[Schedules][checkpoint]
     done_to = -FOREVER
     for visit in late:
         if visit.at < done_to:
             continue
-        before, after = ledger.visits.punctual_around(checkpoint, visit.at)
+        before, after = ledger[VisitStore].punctual_around(checkpoint, visit.at)
         done_to = after or FOREVER
         span = (before or max(schedule.terms[0].since, ledger.head.kept_since), after or snapshot.now)
-        for unattended in subtract([span], ledger.visits.present_during(checkpoint, span)):
+        for unattended in subtract([span], ledger[VisitStore].present_during(checkpoint, span)):
             yield from schedule.gaps_during(unattended, [], snapshot.now)
 
 
 def _changed_gap(snapshot: Snapshot, checkpoint: str, gap: Gap, late: list[Visit]) -> ChangedVerdict | None:
-    schedule = snapshot.schedules[checkpoint]
+    schedule = snapshot.ledger[Schedules][checkpoint]
     start, end = span = gap.span(snapshot.now)
     inside = [visit for visit in late if start < visit.at < end]
     if not inside:
         return None
-    without = snapshot.ledger.sight(checkpoint, schedule, span).verdict(gap.threshold)
-    lapses = snapshot.ledger.lapses.overlapping_at([checkpoint], span)
-    verdicts = {snapshot.lapse(stored).first_verdict for stored in lapses}
+    without = sight_of(snapshot.ledger, checkpoint, span).verdict(gap.threshold)
+    lapses = snapshot.ledger[LapseStore].overlapping_at([checkpoint], span)
+    verdicts = {judged_lapse(snapshot, stored).first_verdict for stored in lapses}
     verdict = next((each for each in _GRAVEST_FIRST if each in verdicts), None)
     if verdict == without:
         return None

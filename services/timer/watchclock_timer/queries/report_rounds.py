@@ -10,6 +10,7 @@ from watchclock_shared.features.reports.rounds import Grid, PointCounts, RoundsW
 from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.round_figures import (
     Outcome,
     counts_by_checkpoint,
@@ -25,9 +26,11 @@ from watchclock_timer.rules.round_grids import (
     worst_routes,
 )
 from watchclock_timer.rules.routes import Expected, RouteTerms
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.rounds import Plans, RoundStore
 
-from .routes import counted_rounds, judged, known_route, place_of
-from .snapshot import Snapshot
+from .routes import counted_rounds, judged_round, known_route, place_of, reader_of
 
 MOST_ROUNDS = 150_000
 MOST_CELLS_OF_WHOLE_GRIDS = 1_000_000
@@ -45,7 +48,7 @@ class ReportedRounds:
 
 def routes_during(snapshot: Snapshot, period: Span, only: str | None) -> dict[str, list[RouteTerms]]:
     """Each route's terms in the period. They are in the site file's order, then those that have left it."""
-    plans = snapshot.ledger.plans
+    plans = snapshot.ledger[Plans]
     if only is not None:
         return {only: _terms_during(snapshot, known_route(snapshot, only), period) or [plans[only].latest]}
     listed = [name for name in snapshot.site.route if name in plans.all]
@@ -66,7 +69,7 @@ def reported_rounds(
     """
     skipped = _skipped(snapshot, period, routes)
     _refuse_too_many(snapshot, period, routes, sum(map(len, skipped.values())), whole_grids)
-    mutes = snapshot.ledger.mutes.during((period[0], FOREVER)) if any(skipped.values()) else []
+    mutes = snapshot.ledger[MuteStore].during((period[0], FOREVER)) if any(skipped.values()) else []
     figures = []
     counts_at: dict[str, list[PointCounts]] = defaultdict(list)
     for_grids: list[RoutePeriod] = []
@@ -91,7 +94,7 @@ def reported_rounds(
 
     def name_of(checkpoint: str) -> str:
         _, end = period
-        return snapshot.schedules[checkpoint].terms_at(min(end - 1, snapshot.now)).name
+        return snapshot.ledger[Schedules][checkpoint].terms_at(min(end - 1, snapshot.now)).name
 
     if whole_grids:
         grids = [grid_of(each, name_of) for each in for_grids]
@@ -115,14 +118,14 @@ def _skipped(snapshot: Snapshot, period: Span, routes: Iterable[str]) -> dict[st
     skipped: dict[str, list[Expected]] = {}
     room = MOST_ROUNDS + 1
     for route in routes:
-        skipped[route] = list(islice(snapshot.route(route).skipped(period), room))
+        skipped[route] = list(islice(reader_of(snapshot, route).skipped(period), room))
         room -= len(skipped[route])
     return skipped
 
 
 def _terms_during(snapshot: Snapshot, route: str, period: Span) -> list[RouteTerms]:
     start, end = period
-    in_force = snapshot.ledger.plans[route].in_force()
+    in_force = snapshot.ledger[Plans][route].in_force()
     return [
         terms for terms, (since, until) in in_force if since < end and until > start and not terms.removed
     ]
@@ -136,7 +139,7 @@ def _outcomes(snapshot: Snapshot, period: Span, route: str) -> tuple[list[Outcom
         if counted.is_done:
             outcomes.append(Outcome.of_done(counted))
             continue
-        round = judged(snapshot, counted)
+        round = judged_round(snapshot, counted)
         outcomes.append(Outcome.of(counted, round))
         if round.verdict:
             not_done.append(round)
@@ -147,7 +150,7 @@ def _refuse_too_many(
     snapshot: Snapshot, period: Span, routes: dict[str, list[RouteTerms]], skipped: int, whole_grids: bool
 ) -> None:
     remedy = "choose one route or a shorter period" if len(routes) > 1 else "choose a shorter period"
-    rounds = skipped + sum(snapshot.ledger.rounds.count_opening_in(period, route) for route in routes)
+    rounds = skipped + sum(snapshot.ledger[RoundStore].count_opening_in(period, route) for route in routes)
     if rounds > MOST_ROUNDS:
         many = f"over {MOST_ROUNDS:,}" if skipped > MOST_ROUNDS else f"{rounds:,}"
         raise Refusal(f"That period has {many} rounds, and a report holds {MOST_ROUNDS:,}; {remedy}")

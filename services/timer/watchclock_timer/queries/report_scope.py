@@ -6,12 +6,14 @@ from watchclock_shared.features import TRAITS
 from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.routes import RouteTerms
 from watchclock_timer.rules.schedule import Schedule
 from watchclock_timer.rules.sight import Evidence, every_owner_for, since_last_signs
-from watchclock_timer.store.lapses import StoredLapse
-
-from .snapshot import Snapshot
+from watchclock_timer.store.checkpoints import Schedules, evidence_during
+from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.store.lapses import LapseStore, StoredLapse
+from watchclock_timer.store.mutes import MuteStore
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,12 +27,12 @@ class Scope:
 def whole_site(snapshot: Snapshot, period: Span, past: Span) -> Scope:
     """Its checkpoints are in the site file's order, and then those that have left it."""
     ledger = snapshot.ledger
-    listed = [name for name in snapshot.site.checkpoint if name in snapshot.schedules]
-    removed = sorted(snapshot.schedules.keys() - snapshot.site.checkpoint.keys())
+    listed = [name for name in snapshot.site.checkpoint if name in snapshot.ledger[Schedules].all]
+    removed = sorted(snapshot.ledger[Schedules].all.keys() - snapshot.site.checkpoint.keys())
     return Scope(
-        schedules={name: snapshot.schedules[name] for name in [*listed, *removed]},
-        evidence=ledger.evidence(past),
-        lapses=ledger.lapses.overlapping(period),
+        schedules={name: snapshot.ledger[Schedules][name] for name in [*listed, *removed]},
+        evidence=evidence_during(ledger, past),
+        lapses=ledger[LapseStore].overlapping(period),
         withdrawals=ledger.alerts.withdrawn_that_opened_in(period),
     )
 
@@ -38,9 +40,11 @@ def whole_site(snapshot: Snapshot, period: Span, past: Span) -> Scope:
 def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: Span, past: Span) -> Scope:
     """It reads no other route's visits, rounds or lapses, so it is as quick on a large site as on a small."""
     ledger = snapshot.ledger
-    schedules = {name: snapshot.schedules[name] for each in reversed(terms) for name in each.checkpoints}
+    schedules = {
+        name: snapshot.ledger[Schedules][name] for each in reversed(terms) for name in each.checkpoints
+    }
     owners = {owner for name, schedule in schedules.items() for owner in every_owner_for(name, schedule)}
-    unwatched = [*ledger.stretches.during(past, owners), *since_last_signs(ledger.devices.all)]
+    unwatched = [*ledger.stretches.during(past, owners), *since_last_signs(ledger[DeviceStates].all)]
     muted = {*schedules, route_key(route)}
 
     def is_about_it(alert: Alert) -> bool:
@@ -51,8 +55,8 @@ def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: S
     return Scope(
         schedules=schedules,
         evidence=Evidence(
-            unwatched, [mute for mute in ledger.mutes.during(past) if mute.checkpoint in muted]
+            unwatched, [mute for mute in ledger[MuteStore].during(past) if mute.checkpoint in muted]
         ),
-        lapses=ledger.lapses.overlapping_at(list(schedules), period),
+        lapses=ledger[LapseStore].overlapping_at(list(schedules), period),
         withdrawals=list(filter(is_about_it, ledger.alerts.withdrawn_that_opened_in(period))),
     )

@@ -10,22 +10,28 @@ from watchclock_shared.features.sent_reports.messages import (
     ReportToSend,
 )
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules.for_the_client import released_entry
 from watchclock_timer.rules.latecomers import Item, never_mailed, reported_so_far
 from watchclock_timer.rules.reasons import StoredReason
 from watchclock_timer.rules.sent_reports import when_in_site_file
+from watchclock_timer.store.book import EntryStore
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.reasons import ReasonStore
+from watchclock_timer.store.rounds import Plans
+from watchclock_timer.store.sent_reports import ReportStates, SentReportStore
 
 from .report import report
-from .routes import judged
-from .snapshot import Snapshot
+from .routes import judged_round, reader_of
 
 
 def report_to_send(snapshot: Snapshot, ask: AskReportToSend) -> ReportToSend:
     ledger = snapshot.ledger
-    book = ledger.entries
+    book = ledger[EntryStore]
     made = report(snapshot, AskReport(ask.start, ask.end))
-    mailed = ledger.sent_reports.mailed(ask.report)
-    state = when_in_site_file(ledger.report_states.get(ask.report), snapshot.now)
+    mailed = ledger[SentReportStore].mailed(ask.report)
+    state = when_in_site_file(ledger[ReportStates].get(ask.report), snapshot.now)
     earlier = reported_so_far(mailed, state.added_at, ledger.head.kept_since, ask.start)
 
     late_entries = never_mailed(book.releases(earlier), mailed, lambda carried: carried.entries)
@@ -58,7 +64,7 @@ def _readable_reasons(snapshot: Snapshot, period: Span) -> dict[int, StoredReaso
     start, end = period
     return {
         each.reason.number: each
-        for each in snapshot.ledger.reasons.during(period)
+        for each in snapshot.ledger[ReasonStore].during(period)
         if start <= each.subject.span[0] < end and each.reason.withheld_at is None
     }
 
@@ -66,15 +72,15 @@ def _readable_reasons(snapshot: Snapshot, period: Span) -> dict[int, StoredReaso
 def _with_subject(snapshot: Snapshot, stored: StoredReason) -> LateReason | None:
     """None if late evidence has left nothing for it to explain."""
     about = stored.subject.about
-    if about in snapshot.schedules:
-        lapses = snapshot.ledger.lapses.overlapping_at([about], stored.subject.span)
+    if about in snapshot.ledger[Schedules].all:
+        lapses = snapshot.ledger[LapseStore].overlapping_at([about], stored.subject.span)
         if not lapses:
             return None
-        name = snapshot.schedules[about].latest.name
+        name = snapshot.ledger[Schedules][about].latest.name
         return LateReason(name=name, is_for_round=False, due_at=lapses[0].lapse.due_at, reason=stored.reason)
     route = route_of(about)
-    counted = snapshot.route(route).find(about) if route in snapshot.ledger.plans.all else None
+    counted = reader_of(snapshot, route).find(about) if route in snapshot.ledger[Plans].all else None
     if counted is None:
         return None
-    round = judged(snapshot, counted)
+    round = judged_round(snapshot, counted)
     return LateReason(name=round.name, is_for_round=True, due_at=round.due_at, reason=stored.reason)

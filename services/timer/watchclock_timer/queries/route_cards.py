@@ -11,15 +11,18 @@ from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.features.wall.messages import Pace, RoundSummary, RouteCard, RouteCards, Stop
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, MINUTE
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.route_reader import RouteReader
 from watchclock_timer.rules import walking
 from watchclock_timer.rules.round_counts import Counted
 from watchclock_timer.rules.route_progress import last_over
 from watchclock_timer.rules.routes import LONGEST_WINDOW, Expected, expected_after
 from watchclock_timer.rules.sight import Evidence
+from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
+from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
 
 from .current import mutes_in_force
-from .snapshot import Snapshot
+from .routes import reader_of
 
 ROUTES_SHOWN = 5
 MUTED_ROUTES_SHOWN = 5  # besides those, so that whoever muted one can still find it to unmute it
@@ -36,7 +39,7 @@ class _Glance:
 
 
 def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
-    names = [name for name in names if name in snapshot.ledger.plans.all]
+    names = [name for name in names if name in snapshot.ledger[Plans].all]
     if not names:
         return RouteCards()
     now = snapshot.now
@@ -52,7 +55,7 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
     shown += sorted(muted, key=lambda name: -mutes[route_key(name)].start)[:MUTED_ROUTES_SHOWN]
 
     blindness = Evidence(snapshot.ledger.stretches.blind_since(now), mutes=[])
-    cards = [_card(snapshot, snapshot.route(name), mutes, blindness) for name in shown]
+    cards = [_card(snapshot, reader_of(snapshot, name), mutes, blindness) for name in shown]
     openings = [each.slot.opens for each in upcoming.values() if each]
     return RouteCards(
         cards=sorted(cards, key=_urgency),
@@ -64,8 +67,8 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
 
 def _first_not_closed(snapshot: Snapshot, route: str) -> Expected | None:
     ledger = snapshot.ledger
-    after = max(ledger.routes[route].stored_to, (snapshot.now - LONGEST_WINDOW, 0, 0))
-    rounds = expected_after(route, ledger.plans[route], after, outages=[])
+    after = max(ledger[RouteStates][route].stored_to, (snapshot.now - LONGEST_WINDOW, 0, 0))
+    rounds = expected_after(route, ledger[Plans][route], after, outages=[])
     return next((each for each in rounds if each.slot.closes > snapshot.now), None)
 
 
@@ -96,7 +99,7 @@ def _surely_unfinished(
         route: [name for name in expected.terms.checkpoints if name not in mutes]
         for route, expected in opened.items()
     }
-    last_seen = snapshot.ledger.checkpoints.field_of_each("seen_here") if opened else {}
+    last_seen = snapshot.ledger[CheckpointStates].field_of_each("seen_here") if opened else {}
     return {
         route
         for route, names in wanted.items()
@@ -155,7 +158,7 @@ def _card(
 
 def _place(snapshot: Snapshot, name: str, mutes: Mapping[str, Mute], blindness: Evidence) -> Stop:
     """As it stands apart from any round."""
-    schedule = snapshot.schedules[name]
+    schedule = snapshot.ledger[Schedules][name]
     sight = blindness.sight(name, schedule, (snapshot.now, snapshot.now))
     return Stop(
         checkpoint=name,
@@ -168,7 +171,7 @@ def _place(snapshot: Snapshot, name: str, mutes: Mapping[str, Mute], blindness: 
 
 def _too_soon_until(snapshot: Snapshot, reader: RouteReader, expected: Expected) -> dict[str, int]:
     apart = expected.terms.timetable.apart
-    stored = snapshot.ledger.rounds.before(reader.route, expected.key, closing_from=snapshot.now - apart)
+    stored = snapshot.ledger[RoundStore].before(reader.route, expected.key, closing_from=snapshot.now - apart)
     unstored = [each for each in reader.unstored if each.expected.key < expected.key]
     return walking.too_soon_until([*map(reader.from_store, stored), *unstored], apart, snapshot.now)
 

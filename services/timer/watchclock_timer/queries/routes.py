@@ -16,24 +16,25 @@ from watchclock_shared.features.rounds.messages import (
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.feature import StateTopic
+from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
 from watchclock_timer.route_reader import RouteReader
 from watchclock_timer.rules import route_progress as rules
 from watchclock_timer.rules.round_counts import Counted
-
-from .paging import cursor_number, page_of, page_of_ids
-from .snapshot import Snapshot
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.rounds import Plans, RoundStore
 
 Place = tuple[int, str, int]
 """Where a round stands in a list of rounds: when it opens, its route, and its number."""
 
 
 def page_of_routes(snapshot: Snapshot, ask: AskRoutes) -> Page[RouteView]:
-    return page_of_ids(snapshot.site.route, ask, partial(routes, snapshot))
+    return page_of_ids(snapshot.site.route, ask, partial(route_views, snapshot))
 
 
-def routes(snapshot: Snapshot, names: Collection[str]) -> list[RouteView]:
-    known = [name for name in names if name in snapshot.ledger.plans.all] if names else []
-    return [_route_view(snapshot, snapshot.route(name)) for name in known]
+def route_views(snapshot: Snapshot, names: Collection[str]) -> list[RouteView]:
+    known = [name for name in names if name in snapshot.site.route and name in snapshot.ledger[Plans].all]
+    return [_route_view(snapshot, reader_of(snapshot, name)) for name in known]
 
 
 def page_of_rounds(snapshot: Snapshot, ask: AskRounds) -> Page[Round]:
@@ -44,25 +45,25 @@ def page_of_rounds(snapshot: Snapshot, ask: AskRounds) -> Page[Round]:
     period = (ask.start or 0, FOREVER if ask.end is None else ask.end)
     names = [known_route(snapshot, ask.route)] if ask.route else None
     found = counted_rounds(snapshot, period, names, past=past, limit=ask.limit + 1)
-    return page_of(found, ask, partial(judged, snapshot), cursor=lambda each: each.expected.id)
+    return page_of(found, ask, partial(judged_round, snapshot), cursor=lambda each: each.expected.id)
 
 
 def one_round(snapshot: Snapshot, ask: AskRound) -> Round:
-    counted = snapshot.route(known_route(snapshot, route_of(ask.round))).find(ask.round)
+    counted = reader_of(snapshot, known_route(snapshot, route_of(ask.round))).find(ask.round)
     if counted is None:
         raise Refusal("There is no such round", 404)
-    return judged(snapshot, counted)
+    return judged_round(snapshot, counted)
 
 
 def known_route(snapshot: Snapshot, name: str) -> str:
-    if name not in snapshot.ledger.plans.all:
+    if name not in snapshot.ledger[Plans].all:
         raise Refusal(f'There is no route "{name[:64]}"', 404)
     return name
 
 
-def judged(snapshot: Snapshot, counted: Counted) -> Round:
-    round = snapshot.route(counted.expected.route).judged(counted)
-    return snapshot.reasons_and_duty.added_to_round(round)
+def judged_round(snapshot: Snapshot, counted: Counted) -> Round:
+    round = reader_of(snapshot, counted.expected.route).judged(counted)
+    return snapshot.completed(round)
 
 
 def counted_rounds(
@@ -75,10 +76,10 @@ def counted_rounds(
     newest_first: bool = False,
 ) -> list[Counted]:
     """Those of these routes, or of all, that opened in the period, in the order of their `Place`."""
-    stored = snapshot.ledger.rounds.opening_in(
+    stored = snapshot.ledger[RoundStore].opening_in(
         period, routes=names, past=past, limit=limit, newest_first=newest_first
     )
-    found = [snapshot.route(each.route).from_store(each) for each in stored]
+    found = [reader_of(snapshot, each.route).from_store(each) for each in stored]
     for each in _unstored(snapshot, period, names):
         if past is None or (place_of(each) < past if newest_first else place_of(each) > past):
             found.append(each)
@@ -92,8 +93,8 @@ def place_of(counted: Counted) -> Place:
 
 def _unstored(snapshot: Snapshot, period: Span, names: list[str] | None) -> Iterator[Counted]:
     start, end = period
-    for name in snapshot.ledger.plans.all if names is None else names:
-        reader = snapshot.route(name)
+    for name in snapshot.ledger[Plans].all if names is None else names:
+        reader = reader_of(snapshot, name)
         if reader.may_have_unstored_before(end):
             for each in reader.unstored:
                 if start <= each.expected.slot.opens < end and rules.has_begun(each, snapshot.now):
@@ -107,7 +108,7 @@ def _route_view(snapshot: Snapshot, reader: RouteReader) -> RouteView:
     last = rules.last_over(reader.unstored, now) or reader.last_stored()
     alert_id = ledger.alerts.standing_ids(["round"], [reader.route]).get(reader.route)
     alert = ledger.alerts.get(alert_id) if alert_id else None
-    mute = next(iter(ledger.mutes.during((now, now + 1), route_key(reader.route))), None)
+    mute = next(iter(ledger[MuteStore].during((now, now + 1), route_key(reader.route))), None)
     return RouteView(
         id=reader.route,
         name=reader.plan.latest.name,
@@ -120,3 +121,21 @@ def _route_view(snapshot: Snapshot, reader: RouteReader) -> RouteView:
         mute=mute,
         settled=reader.state.closed,
     )
+
+
+def reader_of(snapshot: Snapshot, route: str) -> RouteReader:
+    """The same reader each time for one route, since it holds what it has read."""
+    return snapshot.once(_new_reader, route)
+
+
+def _new_reader(snapshot: Snapshot, route: str) -> RouteReader:
+    return RouteReader(snapshot.ledger, route, snapshot.now)
+
+
+ROUTE_STATE = StateTopic(
+    thing="routes",
+    names=lambda snapshot: snapshot.site.route,
+    views=route_views,
+    # A route takes as long to work out as all of its points would.
+    cost=lambda site, name: len(site.route[name].checkpoints) if name in site.route else 1,
+)

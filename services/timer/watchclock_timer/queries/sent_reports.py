@@ -8,11 +8,10 @@ from watchclock_shared.features.sent_reports import messages
 from watchclock_shared.features.sent_reports.messages import NextReport, ReportDraft, SentPdf, SentReport
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.messages.question import Page
+from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.rules import sent_reports as rules
-
-from .base import Queries
-from .report_to_send import report_to_send
-from .snapshot import Snapshot
+from watchclock_timer.store.rounds import Plans
+from watchclock_timer.store.sent_reports import ReportStates, SentReportStore
 
 
 def next_reports(snapshot: Snapshot, _: messages.AskNextReports) -> list[NextReport]:
@@ -23,14 +22,14 @@ def _next(snapshot: Snapshot, report: ScheduledReport) -> NextReport:
     ledger = snapshot.ledger
     now = snapshot.now
     period_of = partial(rules.period_holding, snapshot.site, report)
-    due_at = cache(partial(rules.due_at, plans=ledger.plans.all.items()))
+    due_at = cache(partial(rules.due_at, plans=ledger[Plans].all.items()))
     outages = ledger.stretches.outages_latest_first()
-    state = rules.when_in_site_file(ledger.report_states.get(report.id), now)
+    state = rules.when_in_site_file(ledger[ReportStates].get(report.id), now)
     start = rules.unsent_from(state, period_of, ledger.head.kept_since)
     periods = rules.sent_together(rules.periods_due(start, period_of, due_at, now), outages)
     _, end = periods[-1] if periods else period_of(start)
     draft_id = None
-    if draft := ledger.sent_reports.usable_draft(report.id, start):
+    if draft := ledger[SentReportStore].usable_draft(report.id, start):
         draft_id, end = draft
     period = (start, end)
     upcoming = NextReport(
@@ -47,16 +46,16 @@ def _next(snapshot: Snapshot, report: ScheduledReport) -> NextReport:
         is_due=True,
         periods=len(periods),
         was_off=rules.was_off(period, outages),
-        corrects_clock=ledger.sent_reports.has_misdated(report.id, period),
-        follows_refusal=ledger.sent_reports.was_refused(report.id, ending_at=start),
+        corrects_clock=ledger[SentReportStore].has_misdated(report.id, period),
+        follows_refusal=ledger[SentReportStore].was_refused(report.id, ending_at=start),
         draft=draft_id,
-        last_withholding=ledger.sent_reports.last_withholding(),
+        last_withholding=ledger[SentReportStore].last_withholding(),
     )
 
 
-def draft(snapshot: Snapshot, ask: messages.AskReportDraft) -> ReportDraft:
+def draft_to_send(snapshot: Snapshot, ask: messages.AskReportDraft) -> ReportDraft:
     """It is asked just before each try, so this is the last look at the clock and at what was withheld."""
-    found = snapshot.ledger.sent_reports.draft(ask.id)
+    found = snapshot.ledger[SentReportStore].draft(ask.id)
     report = snapshot.site.report.get(found.report) if found else None
     if found is None or report is None or _next(snapshot, report).draft != ask.id:
         raise Refusal("That draft is no longer to be sent", 409)
@@ -64,22 +63,13 @@ def draft(snapshot: Snapshot, ask: messages.AskReportDraft) -> ReportDraft:
 
 
 def page_of_sent(snapshot: Snapshot, ask: messages.AskSentReports) -> Page[SentReport]:
-    found = snapshot.ledger.sent_reports.newest_first(ask.limit + 1, ask.cursor)
+    found = snapshot.ledger[SentReportStore].newest_first(ask.limit + 1, ask.cursor)
     items = found[: ask.limit]
     return Page(items, next=items[-1].id if len(found) > ask.limit else None)
 
 
 def sent_pdf(snapshot: Snapshot, ask: messages.AskSentPdf) -> SentPdf:
-    found = snapshot.ledger.sent_reports.pdf(ask.id)
+    found = snapshot.ledger[SentReportStore].pdf(ask.id)
     if found is None:
         raise Refusal("There is no PDF of a sent report with that id", 404)
     return found
-
-
-QUERIES: Queries = [
-    ("history", messages.AskNextReports, next_reports),
-    ("report", messages.AskReportToSend, report_to_send),
-    ("history", messages.AskReportDraft, draft),
-    ("history", messages.AskSentReports, page_of_sent),
-    ("history", messages.AskSentPdf, sent_pdf),
-]

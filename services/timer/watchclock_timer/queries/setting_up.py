@@ -4,11 +4,15 @@ from dataclasses import replace
 
 from watchclock_shared.site.examples import EXAMPLE_POINTS
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.rules.schedule import Schedule
+from watchclock_timer.rules.sight import Evidence
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.lapses import LapseStore
+from watchclock_timer.store.visits import VisitStore
 
-from ..rules.schedule import Schedule
-from ..rules.sight import Evidence
+from .current import judged_lapse
 from .report_scope import Scope
-from .snapshot import Snapshot
 
 
 def without_setting_up(snapshot: Snapshot, scope: Scope) -> Scope:
@@ -37,7 +41,7 @@ def discarded_examples(snapshot: Snapshot) -> set[str]:
 
 
 def _is_discarded(snapshot: Snapshot, name: str) -> bool:
-    schedule = snapshot.schedules.get(name)
+    schedule = snapshot.ledger[Schedules].all.get(name)
     if schedule is None or not schedule.latest.removed:
         return False
     example = EXAMPLE_POINTS[name]
@@ -45,11 +49,11 @@ def _is_discarded(snapshot: Snapshot, name: str) -> bool:
     if any((t.name, t.device, t.sources, t.threshold, t.duty) != as_it_came for t in schedule.terms):
         return False
     lifetime = (schedule.terms[0].since, schedule.latest.since)
-    if snapshot.ledger.visits.times_during(name, lifetime).own:
+    if snapshot.ledger[VisitStore].times_during(name, lifetime).own:
         return False
     # Only a box that someone has connected and supervised can prove a miss, and a miss is never hidden.
-    lapses = snapshot.ledger.lapses.overlapping_at([name], lifetime)
-    return all(snapshot.lapse(stored).verdict != "missed" for stored in lapses)
+    lapses = snapshot.ledger[LapseStore].overlapping_at([name], lifetime)
+    return all(judged_lapse(snapshot, stored).verdict != "missed" for stored in lapses)
 
 
 def _without_stopgap_threshold(schedule: Schedule) -> Schedule:

@@ -24,24 +24,26 @@ from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.engine.ledger.actions import StoredAction
+from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.rules.places import place_named
 from watchclock_timer.rules.roster import Signature
 from watchclock_timer.rules.routes import LONGEST_WINDOW
-from watchclock_timer.store.actions import StoredAction
+from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import StoredLapse
-from watchclock_timer.store.timeline import Found, Position, Search
+from watchclock_timer.store.rounds import Plans
+from watchclock_timer.store.timeline import Found, HistoryRows, Position, Search, Timeline
 
 from . import current
+from .current import judged_lapse
 from .history import action_view
 from .outages import any_depend_on_phones, device_name
-from .paging import cursor_number, page_of
 from .roster import roster_of
-from .routes import Place, counted_rounds, judged, known_route, place_of
+from .routes import Place, counted_rounds, judged_round, known_route, place_of
 from .setting_up import discarded_examples
-from .snapshot import Snapshot
 
 
-def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
+def page_of_timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
     search = replace(search_for(snapshot, ask.filter, ask.alerts), entries=ask.entries)
     past = _position(ask.cursor)
     found: list[Found] = []
@@ -49,12 +51,12 @@ def timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
         if sort == "round":
             found += _rounds(snapshot, search, past, ask.limit + 1)
         else:
-            found += snapshot.ledger.timeline.find(sort, search, past=past, limit=ask.limit + 1)
+            found += Timeline(snapshot).find(sort, search, past=past, limit=ask.limit + 1)
     found.sort(key=lambda each: each.position, reverse=True)
     return page_of(found, ask, lambda each: _moment(snapshot, each, search), _cursor)
 
 
-def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
+def page_of_visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
     wanted = Filter(
         checkpoint=ask.checkpoint,
         person=ask.person,
@@ -62,31 +64,32 @@ def visits(snapshot: Snapshot, ask: AskVisits) -> Page[VisitView]:
         end=FOREVER if ask.end is None else ask.end,
     )
     search = search_for(snapshot, wanted, AlertFilter())
-    found = snapshot.ledger.timeline.find(
+    found = Timeline(snapshot).find(
         "visit", search, past=_position(ask.cursor), limit=ask.limit + 1, oldest_first=True
     )
     return page_of(found, ask, lambda each: visit_view(each.row, snapshot.now), _cursor)
 
 
-def choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
-    removed = snapshot.schedules.keys() - snapshot.site.checkpoint.keys() - discarded_examples(snapshot)
-    return Choices(
+def history_choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
+    removed = (
+        snapshot.ledger[Schedules].all.keys() - snapshot.site.checkpoint.keys() - discarded_examples(snapshot)
+    )
+    found = Choices(
         now=snapshot.now,
         kept_since=snapshot.ledger.head.kept_since,
-        removed_checkpoints={name: snapshot.schedules[name].latest.name for name in sorted(removed)},
-        routes={name: plan.latest.name for name, plan in snapshot.ledger.plans.all.items()},
-        people={member.id: member.name for member in roster_of(snapshot.ledger).members},
-        checkpoint=_biography(snapshot, ask.checkpoint) if ask.checkpoint else None,
-        has_entries=snapshot.ledger.entries.is_in_use(),
-        open_incidents=len(snapshot.ledger.entries.open_incidents()),
+        removed_checkpoints={name: snapshot.ledger[Schedules][name].latest.name for name in sorted(removed)},
+        routes={name: plan.latest.name for name, plan in snapshot.ledger[Plans].all.items()},
+        people={member.id: member.name for member in roster_of(snapshot).members},
+        checkpoint=_checkpoint_past(snapshot, ask.checkpoint) if ask.checkpoint else None,
     )
+    return snapshot.completed(found)
 
 
-def _biography(snapshot: Snapshot, text: str) -> CheckpointPast:
-    checkpoint = place_named(text, snapshot.schedules).checkpoint
-    schedule = snapshot.schedules[checkpoint]
+def _checkpoint_past(snapshot: Snapshot, text: str) -> CheckpointPast:
+    checkpoint = place_named(text, snapshot.ledger[Schedules].all).checkpoint
+    schedule = snapshot.ledger[Schedules][checkpoint]
     latest = schedule.latest
-    views = current.checkpoints(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
+    views = current.checkpoint_views(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
     return CheckpointPast(
         id=checkpoint,
         name=latest.name,
@@ -98,22 +101,22 @@ def _biography(snapshot: Snapshot, text: str) -> CheckpointPast:
 
 
 def search_for(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Search:
-    all_terms = snapshot.ledger.plans[known_route(snapshot, wanted.route)].terms if wanted.route else ()
+    all_terms = snapshot.ledger[Plans][known_route(snapshot, wanted.route)].terms if wanted.route else ()
     return Search(
         route=wanted.route,
         route_points=sorted({name for terms in all_terms for name in terms.checkpoints}),
-        place=place_named(wanted.checkpoint, snapshot.schedules) if wanted.checkpoint else None,
+        place=place_named(wanted.checkpoint, snapshot.ledger[Schedules].all) if wanted.checkpoint else None,
         person=_signatures(snapshot, wanted.person) if wanted.person else None,
         start=wanted.start,
         end=wanted.end,
         alerts=alerts,
-        has_phones=any_depend_on_phones(snapshot.schedules.values()),
+        has_phones=any_depend_on_phones(snapshot.ledger[Schedules].all.values()),
     )
 
 
 def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: int) -> list[Found]:
     """They are not all in a table, since a round is stored only once it has closed."""
-    plans = snapshot.ledger.plans.all
+    plans = snapshot.ledger[Plans].all
     names = [search.route] if search.route else None
     if place := search.place:
         through = (name for name, plan in plans.items() if plan.has_had(place.checkpoint))
@@ -142,7 +145,7 @@ def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: in
 
 def _signatures(snapshot: Snapshot, text: str) -> list[Signature]:
     """Of whoever has this id or has had this name, so that what he did under other names is found too."""
-    return [each for member in roster_of(snapshot.ledger).matching(text) for each in member.signatures]
+    return [each for member in roster_of(snapshot).matching(text) for each in member.signatures]
 
 
 def _moment(snapshot: Snapshot, found: Found, search: Search) -> Moment:
@@ -152,21 +155,24 @@ def _moment(snapshot: Snapshot, found: Found, search: Search) -> Moment:
         case "visit":
             return Moment(at=at, visit=visit_view(row, snapshot.now), photo=row.photo)
         case "round":
-            return Moment(at=at, round=judged(snapshot, row))
+            return Moment(at=at, round=judged_round(snapshot, row))
         case "lapse":
-            return Moment(at=at, lapse=snapshot.lapse(StoredLapse(decode(Lapse, row.data), row.settled)))
+            return Moment(
+                at=at, lapse=judged_lapse(snapshot, StoredLapse(decode(Lapse, row.data), row.settled))
+            )
         case "alert":
             return Moment(at=at, alert=decode(Alert, row.data))
         case "mute":
             return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
-        case "entry":
-            return Moment(at=at, entry=snapshot.ledger.entries.get(row.number))
         case "action":
             photo = row.text if row.kind == "sent_unread_photo" else None
             return Moment(at=at, action=_as_seen_from(search, row), photo=photo)
         case "outage":
             name = device_name(snapshot.site, row.device)
             return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
+        case sort:
+            (rows,) = (each for each in snapshot.hooks.parts(HistoryRows) if each.sort == sort)
+            return rows.moment(snapshot, found)
 
 
 def visit_view(row: Any, now: int) -> VisitView:

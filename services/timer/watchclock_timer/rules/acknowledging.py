@@ -10,9 +10,7 @@ from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertRespon
 from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.vocabulary import SEVERITIES, Severity
-
-from .double_taps import just_now, same_author
+from watchclock_timer.engine.double_taps import just_now, same_author
 
 
 def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> Alert | None:
@@ -51,25 +49,6 @@ def _said_before(alert: Alert, command: Command, note: str) -> AlertResponse | N
 def _with_response(alert: Alert, response: AlertResponse) -> Alert:
     responses = (*alert.responses, response)[-RESPONSES_KEPT:]
     return replace(alert, note=response.note or alert.note, responses=responses)
-
-
-def with_severity(alert: Alert, severity: Severity, now: int) -> Alert:
-    """An alert that has become graver is news again, whoever was told of it or acknowledged it before."""
-    if SEVERITIES.index(severity) <= SEVERITIES.index(alert.severity):
-        return replace(alert, severity=severity)
-    return replace(
-        alert,
-        severity=severity,
-        raised_at=now,
-        status="open",
-        told=[],
-        seeded=False,
-        acked_at=None,
-        acked_by=None,
-        acked_by_id=None,
-        escalates=True,
-        escalate_from=now,
-    )
 
 
 def with_reminders(alert: Alert, every: int | None, targets: Collection[Target], now: int) -> Alert | None:

@@ -10,8 +10,8 @@ from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.vocabulary import ALARM_KINDS, SEVERITIES, Severity, fold
+from watchclock_timer.engine.decisions import Join, Open, Resolve, Wait
 
-from .decisions import Join, Open, Resolve, Wait
 from .site_terms import AlarmTerms, SiteTerms
 
 _CRITICAL_KINDS = frozenset({"fall", "fire", "panic"})

@@ -3,8 +3,7 @@
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import INCIDENT, Entry, WriteEntry
 from watchclock_shared.time.durations import DAY, MINUTE
-
-from .double_taps import DOUBLE_TAP
+from watchclock_timer.engine.double_taps import DOUBLE_TAP
 
 _CLOCKS_MAY_DIFFER_BY = MINUTE
 _OLDEST = 366 * DAY

@@ -1,20 +1,21 @@
 """When a checkpoint's alert opens, what it says, and why it ends."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue, JobFailed
 from watchclock_shared.messages.alerts import Alert
-from watchclock_shared.messages.evidence import Stretch, Visit
+from watchclock_shared.messages.evidence import Stretch
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, length, merge
 from watchclock_shared.vocabulary import Cause, Reason
+from watchclock_timer.engine.decisions import Open, Restate, Wait
+from watchclock_timer.engine.unwatched import spans_of
 
-from .decisions import Open, Restate, Wait
 from .held_inputs import is_only_a_long_press
 from .schedule import Schedule
-from .sight import AWAITING_A_SIGN, Sight, spans_of
+from .sight import AWAITING_A_SIGN, Sight
 from .states import CheckpointState, JobFailure
 
 
@@ -62,7 +63,7 @@ def restating(alert: Alert, situation: Situation) -> Restate | Wait:
 
 def restated(alert: Alert, facts: JobFailed | CheckpointOverdue, since: int) -> Restate | Wait:
     if alert.facts is None:
-        is_news = since != alert.since or _is_unconfirmed(facts) != alert.unconfirmed
+        is_news = since != alert.since or facts.is_unconfirmed() != alert.unconfirmed
         return Restate(facts, since, is_news)
     if since != alert.since or _gist(facts) != _gist(alert.facts):
         return Restate(facts, since, is_news=True)
@@ -112,16 +113,6 @@ def revised_reason(alert: Alert, reason_now: Reason, may_reinstate: bool) -> Rea
     if reason_now == "withdrawn":
         return None if was_withdrawn else reason_now
     return reason_now if was_withdrawn and may_reinstate else None
-
-
-def with_reason(alert: Alert, reason: Reason, now: int, by: Visit | None) -> Alert:
-    """Only while it is withdrawn does an alert say since when, and by which check-in."""
-    if reason != "withdrawn":
-        return replace(alert, reason=reason, withdrawn_at=None, withdrawn_by=None)
-    if by and by.until and by.until > now:
-        by = replace(by, until=None)  # he is still there, so we do not know when he will leave
-    # While there is a backlog, an alert can have been resolved later than the time being judged.
-    return replace(alert, reason=reason, withdrawn_at=max(now, alert.resolved_at or 0), withdrawn_by=by)
 
 
 def _held_back(situation: Situation, now: int) -> Wait | None:
@@ -182,10 +173,6 @@ def _job_failed(situation: Situation, failure: JobFailure) -> JobFailed:
         exit_status=failure.exit_status,
         last_success_at=situation.state.last_seen,
     )
-
-
-def _is_unconfirmed(facts: JobFailed | CheckpointOverdue) -> bool:
-    return isinstance(facts, CheckpointOverdue) and facts.unconfirmed
 
 
 def _blind_seconds(facts: object) -> int:

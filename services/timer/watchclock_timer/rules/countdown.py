@@ -3,9 +3,10 @@
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import beyond, subtract
 from watchclock_shared.vocabulary import State
+from watchclock_timer.engine.unwatched import spans_of
 
 from .schedule import Gap
-from .sight import Sight, spans_of
+from .sight import Sight
 
 
 def due_at(gap: Gap, sight: Sight) -> int:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from watchclock_shared.features.devices.alerts import DeviceClockWrong
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
-
-from .decisions import Open, Resolve, Wait
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
 
 TOLERANCE = 2 * MINUTE
 AGREEMENT = 10 * SECOND

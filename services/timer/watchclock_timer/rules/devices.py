@@ -8,8 +8,8 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.decisions import Open, Restate, Wait
 
-from .decisions import Open, Restate, Wait
 from .silence import silent_from
 from .site_terms import DeviceTerms, SiteTerms
 from .states import DeviceState

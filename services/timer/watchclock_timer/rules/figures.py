@@ -11,10 +11,11 @@ from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, beyond, clip, length, merge, subtract
 from watchclock_shared.vocabulary import Cause
+from watchclock_timer.engine.unwatched import spans_of
 
 from .lapses import gap_of
 from .schedule import Gap, Terms
-from .sight import Sight, spans_of
+from .sight import Sight
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.reports.messages import Day, Hour
 from watchclock_shared.time.instants import instant, local
 from watchclock_shared.time.spans import Span, clip, merge, subtract
+from watchclock_timer.engine.unwatched import spans_of
 
 from .figures import CheckpointPeriod
-from .sight import spans_of
 
 
 def heat_map(points: list[CheckpointPeriod], past: Span, period: Span, zone: ZoneInfo, now: int) -> list[Day]:

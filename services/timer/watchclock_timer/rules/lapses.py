@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from watchclock_shared.messages.evidence import Excuse, Lapse, Visit
-from watchclock_shared.time.durations import DAY, SECOND
+from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, clip
+from watchclock_timer.engine.unwatched import is_long, outage_stands_for
 
 from .excuses import with_excuses
 from .schedule import Gap, Schedule
@@ -40,17 +41,6 @@ def make_lapse(
         longest_watched_seconds=sight.longest_accountable // SECOND,
     )
     return with_excuses(lapse, excuses)
-
-
-def is_long(outage: Span) -> bool:
-    start, end = outage
-    return end - start > DAY
-
-
-def outage_stands_for(duty: Span, outages: Iterable[Span]) -> bool:
-    """Duty that passed wholly inside one long outage holds no lapse. A month off is not thirty nights."""
-    duty_start, duty_end = duty
-    return any(start <= duty_start and duty_end <= end for start, end in filter(is_long, outages))
 
 
 def gaps_while_off(

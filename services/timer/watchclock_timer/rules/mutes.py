@@ -5,10 +5,11 @@ from dataclasses import replace
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import Role
+from watchclock_timer.engine.double_taps import just_now
 
-from .double_taps import just_now
 from .presence import is_present_here
 from .schedule import Schedule
 from .states import CheckpointState
@@ -60,3 +61,13 @@ def with_mute(state: CheckpointState, mute: Mute) -> CheckpointState:
     if mute.end == mute.start:
         return replace(state, mute=mute, last_break=None)
     return replace(state, mute=mute, last_break=min(mute.end, mute.start + _ON_THE_WAY_OUT))
+
+
+def moved_mute(mute: Mute, correction: ClockCorrection, was_ended_early: bool) -> Mute:
+    """Re-dates a mute.
+
+    A mute that ran its course keeps its length, even if its end fell within the stretch that moves.
+    """
+    start = correction(mute.start)
+    end = correction(mute.end) if was_ended_early else start + mute.end - mute.start
+    return replace(mute, start=start, end=end)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from watchclock_shared.features.panic.alerts import PanicPressed
 from watchclock_shared.messages.alerts import Alert
+from watchclock_timer.engine.decisions import Join, Open, Resolve, Restate, Wait
 
 from .alarms import CRITICAL_MERGE
-from .decisions import Join, Open, Resolve, Restate, Wait
 
 
 def opening(press: PanicPressed, standing: Alert | None) -> Open | Join:

@@ -2,8 +2,7 @@
 
 from watchclock_shared.features.phones.alerts import WebDown
 from watchclock_shared.time.durations import MINUTE
-
-from .decisions import Open, Resolve, Wait
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
 
 WEB_DOWN_TOLD_AFTER = MINUTE
 

@@ -15,7 +15,7 @@ def picture_is_lost(event: Event) -> bool | None:
     return False if event.active else None
 
 
-def after_report(last: LossReports | None, merge: int, now: int) -> LossReports:
+def after_loss_report(last: LossReports | None, merge: int, now: int) -> LossReports:
     """A loss that is said once more after a long time, as after a reboot, is not being repeated."""
     repeating = last is not None and (last.repeating or now - last.latest_at <= last.merge)
     return LossReports(latest_at=now, merge=merge, repeating=repeating)

@@ -9,11 +9,10 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.spans import Span, length, merge
 from watchclock_shared.vocabulary import Severity
+from watchclock_timer.engine.clock.rules import DRIFT
+from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait, with_reason
+from watchclock_timer.engine.unwatched import spans_of
 
-from .checkpoint_alerts import with_reason
-from .computer_clock import DRIFT
-from .decisions import Open, Resolve, Restate, Wait
-from .sight import spans_of
 from .states import DeviceState
 
 _NAMES_KEPT = 20

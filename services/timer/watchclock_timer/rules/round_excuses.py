@@ -5,8 +5,8 @@ from dataclasses import replace
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import Excuse
+from watchclock_timer.engine.clock.rules import DRIFT
 
-from .computer_clock import DRIFT
 from .excuses import first_standing, is_a_double_tap
 
 

@@ -12,10 +12,11 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.unwatched import spans_of
 
 from .round_counts import Counted
 from .routes import Expected
-from .sight import Sight, spans_of
+from .sight import Sight
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from watchclock_shared.features.rounds.messages import RoundVerdict
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.site.model import Site
-from watchclock_shared.time.correction import Stamp
+from watchclock_shared.time.correction import ClockCorrection, Stamp
 from watchclock_shared.time.durations import DAY, FOREVER, HOUR
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot, Timetable, slots_from
 from watchclock_shared.vocabulary import Severity
+from watchclock_timer.engine.unwatched import is_long, outage_stands_for
 
-from .lapses import is_long, outage_stands_for
 from .site_terms import RETURN_WITHIN
 
 LONGEST_WINDOW = 2 * DAY
@@ -196,3 +196,9 @@ def after_late_visit(state: RouteState, at: int) -> RouteState:
     times = [at, *(edge for span in near for edge in span)]
     far = [span for span in state.changed if span not in near]
     return replace(state, changed=tuple(sorted([*far, (min(times), max(times))])))
+
+
+def moved_plan(plan: Plan, correction: ClockCorrection) -> Plan:
+    """Re-dates a route's terms. Of terms that now start at the same instant, the last holds."""
+    by_start = {correction(terms.since): terms for terms in plan.terms}
+    return Plan(tuple(replace(terms, since=since) for since, terms in by_start.items()))

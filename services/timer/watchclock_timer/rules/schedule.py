@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.model import Site
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import with_repeated_hour
@@ -233,3 +234,9 @@ class Schedule:
         since, until = self._in_force(index)
         start, end = self.terms[index].window_from(at)
         return (max(since, start), min(until, end)) if start <= at else None
+
+
+def moved_schedule(schedule: Schedule, correction: ClockCorrection) -> Schedule:
+    """Re-dates a checkpoint's terms. Of terms that now start at the same instant, the last holds."""
+    by_start = {correction(terms.since): terms for terms in schedule.terms}
+    return Schedule(tuple(replace(terms, since=since) for since, terms in by_start.items()))

@@ -15,8 +15,8 @@ from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.clock.rules import DRIFT, JUST_STARTED, RECENT, ClockState, open_question
 
-from .computer_clock import DRIFT, JUST_STARTED, RECENT, ClockState, open_question
 from .routes import LONGEST_WINDOW, Plan, expected_after
 
 SETTLING = HOUR

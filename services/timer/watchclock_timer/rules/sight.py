@@ -4,22 +4,18 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import get_args
 
 from watchclock_shared.messages.evidence import Mute, Stretch
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, length, merge, subtract
 from watchclock_shared.vocabulary import BlindCause, Cause, Verdict
+from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE, Unwatched, spans_of
 
 from .schedule import Schedule, Terms
 from .states import DeviceState
 
-BLIND_CAUSES: tuple[BlindCause, ...] = get_args(BlindCause)
 AWAITING_A_SIGN: tuple[Cause, ...] = ("pending", "unsupervised")
 """The causes of the time since a device's last sign, which its next sign or its silence will settle."""
-WHOLE_SITE = ""
-DUTY_HOURS = "duty:"
-"""The owner of a stretch that concerns every checkpoint with duty hours."""
 PHONES = "phones:"
 """The owner of a stretch that concerns every checkpoint which is visited with a phone."""
 
@@ -31,17 +27,6 @@ def only_checkpoint(checkpoint: str) -> str:
 
 def checkpoint_of(owner: str) -> str | None:
     return owner.partition(":")[2] or None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Unwatched:
-    """Time that was not watched. `end` is FOREVER while it lasts."""
-
-    owner: str  # a device's id, WHOLE_SITE, DUTY_HOURS, PHONES or `only_checkpoint(...)`
-    start: int
-    end: int = FOREVER
-    cause: Cause
-    source: str | None = None  # folded; None is every source of the device
 
 
 @dataclass(slots=True)
@@ -88,10 +73,6 @@ class Sight:
         unmuted = subtract([self.span], spans_of(self.mutes))
         is_excused = self.mutes and all(end - start <= threshold for start, end in unmuted)
         return "excused" if is_excused else "unverified"
-
-
-def spans_of(stretches: Iterable[Stretch | Mute | Unwatched]) -> list[Span]:
-    return [(stretch.start, stretch.end) for stretch in stretches]
 
 
 def _total(stretches: Iterable[Stretch]) -> int:

@@ -6,6 +6,7 @@ Checkpoints keep their terms in `schedule.py`, since reports need those for as l
 """
 
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import sha256
@@ -130,6 +131,10 @@ class SiteHistory:
     """The versions, oldest first. The oldest also stands for all earlier time."""
 
     versions: tuple[SiteTerms, ...]
+
+    @staticmethod
+    def of(versions: Mapping[str, SiteTerms]) -> "SiteHistory":
+        return SiteHistory(tuple(sorted(versions.values(), key=lambda version: version.since)))
 
     def at(self, at: int) -> SiteTerms:
         return self.versions[self._index(at)]

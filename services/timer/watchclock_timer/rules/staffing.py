@@ -7,8 +7,7 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span
-
-from .decisions import Open, Resolve, Wait
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
 
 GRACE = 15 * MINUTE
 BRIEF = 2 * MINUTE

@@ -13,8 +13,6 @@ from watchclock_shared.vocabulary import LinkTrouble
 
 from .device_clocks import OffsetRun
 
-Step = Literal["configure", "begin", "judge", "check", "redated"]
-
 
 @dataclass(frozen=True)
 class JobFailure:
@@ -160,21 +158,3 @@ class SourceState:
     count: int = 0
     intervals: tuple[int, ...] = ()
     kinds: dict[str, Stamp] = field(default_factory=dict)  # when it first sent each
-
-
-@dataclass(frozen=True)
-class FailingStep:
-    """Something that the judge does by itself, and that raised an exception the last time it ran."""
-
-    part: str  # the monitor's name
-    step: Step
-    subject: str
-    since: Stamp
-
-
-@dataclass(frozen=True)
-class LastingDoubt:
-    """Time is doubtful for `owner`, a device or the whole site, until `part` of the timer works again."""
-
-    part: str
-    owner: str

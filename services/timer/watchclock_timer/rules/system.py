@@ -1,38 +1,14 @@
 """When Watchclock's own troubles are worth an alert."""
 
-from dataclasses import dataclass
-
 from watchclock_shared.features.system.alerts import BackupOverdue, DiskLow, IngestDown, SystemWasOff
-from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.durations import DAY, MINUTE
-
-from .decisions import Open, Resolve, Wait
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
+from watchclock_timer.engine.monitor import INGEST_DOWN_AFTER, Vitals
 
 SYSTEM_OFF_AFTER = 2 * MINUTE
-INGEST_DOWN_AFTER = 2 * MINUTE
 BACKUP_OVERDUE_AFTER = 2 * DAY
 _ROOM_TO_SPARE = 1.2
 """The disk alert ends only well above the level that opens it, so that it cannot flap."""
-
-
-@dataclass(frozen=True, slots=True)
-class Backups:
-    """How the nightly backups stand."""
-
-    last_at: int | None
-    have_had_time: bool  # one has been due for long enough, while we ran, to have been made
-    failure: str | None  # why the latest try failed
-
-
-@dataclass(frozen=True, slots=True)
-class Vitals:
-    """What the service measures for itself. `now` is the clock's, which moves even if ingest has stopped."""
-
-    now: int
-    disk: Disk
-    ingest_overdue: bool
-    ingest_just_heard: bool
-    backups: Backups | None = None  # None if the site keeps none
 
 
 def is_worth_telling(outage: SystemWasOff) -> bool:

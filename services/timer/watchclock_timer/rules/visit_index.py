@@ -26,6 +26,7 @@ class VisitIndex:
     """
 
     def __init__(self, schedules: Mapping[str, Schedule], now: int) -> None:
+        self.since = now
         edits = (schedule.latest.since for schedule in schedules.values())
         self.expires = min((since for since in edits if since > now), default=FOREVER)
         self._covers: dict[str, set[str]] = defaultdict(set)

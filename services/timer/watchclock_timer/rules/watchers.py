@@ -9,8 +9,8 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import with_repeated_hour
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait
 
-from .decisions import Open, Resolve, Restate, Wait
 from .silence import silent_from
 from .site_terms import WatcherTerms
 from .states import Firing, WatcherState

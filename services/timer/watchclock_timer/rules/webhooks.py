@@ -6,8 +6,8 @@ from typing import NamedTuple
 from watchclock_shared.features.watchers.records import AlertGroup, Condition, GroupedAlert
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
+from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait
 
-from .decisions import Open, Resolve, Restate, Wait
 from .states import Firing
 from .watchers import facts_of, reconcile
 

@@ -8,11 +8,10 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Stretch
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.spans import Span
-from watchclock_shared.vocabulary import Reason, State
+from watchclock_shared.vocabulary import Reason
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
 
 from .checkpoint_alerts import Situation, overdue_facts
-from .countdown import due_soon_from
-from .decisions import Open, Resolve, Wait
 from .schedule import Gap, Schedule
 from .sight import AWAITING_A_SIGN, Sight
 from .states import CheckpointState
@@ -86,14 +85,3 @@ def facts_of(situation: Situation, sight: Sight, last_point_name: str | None) ->
         last_seen_by=situation.state.last_visit.by,
         last_point_name=last_point_name,
     )
-
-
-def state_of(gap: Gap | None, *, alerted: bool, muted: bool, now: int) -> State:
-    """It is never `cannot_tell`."""
-    if gap is None:
-        return "overdue" if alerted else "off_duty"
-    if muted:
-        return "muted"
-    if alerted or gap.is_lapse(now):
-        return "overdue"
-    return "due_soon" if now >= due_soon_from(gap.due, gap.threshold) else "ok"

@@ -1,12 +1,19 @@
 """The occurrence book. Its photographs are in the ledger too, so that every backup has them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import (
+    Boolean,
+    Column,
     ColumnElement,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
     delete,
     func,
     insert,
@@ -19,14 +26,56 @@ from watchclock_shared.features.book.messages import WATCHCLOCK_ID, AskEntries, 
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
 from watchclock_timer.rules.latecomers import Item
 from watchclock_timer.rules.roster import Signature
 
-from . import tables
-from .base import Store
+from .timeline import ALERT_ID, Condition, Search, Source, alerts_at, alerts_of_route, done_by
 
-_entries = tables.entries.c
-_photos = tables.entry_photos.c
+# The occurrence book.
+ENTRIES = Table(
+    "entries",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("original", Integer, nullable=False),  # its own number, or the first in its chain of corrections
+    Column("category", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("searched", Text, nullable=False),  # its words folded, which SQLite can do only to ASCII
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("sent_by", Text),
+    Column("happened_at", Integer, nullable=False),
+    Column("written_at", Integer, nullable=False),
+    Column("received_at", Integer, nullable=False),
+    Column("checkpoint", Text),
+    Column("alert", Text),
+    Column("round", Text),
+    Column("about", Text),
+    Column("photos", Integer, nullable=False),
+    Column("corrects", Integer),
+    Column("released_by", Text),
+    Column("released_at", Integer),
+    Column("open", Boolean, nullable=False),
+    Column("closed_by", Text),
+    Column("closed_at", Integer),
+    Column("closing_note", Text),
+    Index("entries_by_key", "key"),
+    Index("entries_by_time", "happened_at"),
+    Index("entries_by_original", "original"),
+    Index("entries_by_corrected", "corrects"),
+    Index("entries_by_openness", "open"),
+)
+ENTRY_PHOTOS = Table(
+    "entry_photos",
+    metadata,
+    Column("entry", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("jpeg", LargeBinary, nullable=False),
+)
+
+_entries = ENTRIES.c
+_photos = ENTRY_PHOTOS.c
 _STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
 _BY_A_PERSON = _entries.author_id.is_distinct_from(WATCHCLOCK_ID)
 _TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
@@ -34,7 +83,7 @@ _PRUNED_AT_ONCE = 200
 
 
 class EntryStore(Store):
-    table = tables.entries
+    table = ENTRIES
 
     def add(self, entry: Entry, key: str, photos: Sequence[bytes] = ()) -> None:
         """A plain insert, so that a number which is taken is an error and never replaces an entry."""
@@ -43,10 +92,10 @@ class EntryStore(Store):
         row |= {"author": entry.by, "author_id": entry.by_id, "key": key}
         row["searched"] = fold(f"{entry.category} {entry.about or ''} {entry.text}")
         row["original"] = self._execute(original).scalar() or entry.number
-        self._execute(insert(tables.entries), row)
+        self._execute(insert(ENTRIES), row)
         for position, jpeg in enumerate(photos, 1):
             photo = {"entry": entry.number, "position": position, "jpeg": jpeg}
-            self._execute(insert(tables.entry_photos), photo)
+            self._execute(insert(ENTRY_PHOTOS), photo)
 
     def set_release(self, number: int, by: str | None, at: int | None) -> None:
         self._change(number, released_by=by, released_at=at)
@@ -107,26 +156,25 @@ class EntryStore(Store):
         query = select(_photos.jpeg).where(_photos.entry == number, _photos.position == position)
         return self._execute(query).scalar()
 
-    def shift_times(self, correction: ClockCorrection) -> None:
+    def redate(self, correction: ClockCorrection) -> None:
         for name in _TIMES:
-            self._shift_column(_entries[name], correction)
+            self._redate_column(_entries[name], correction)
 
-    def prune_some(self, horizon: int) -> bool:
-        """Whether it found any to delete. An entry and its corrections go together, once all are past."""
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        """Deletes an entry and its corrections together, once all are past keeping."""
         last_touched = func.coalesce(_entries.closed_at, _entries.received_at)
-        still_wanted = select(_entries.original).where(_entries.open | (last_touched >= horizon))
+        still_wanted = select(_entries.original).where(_entries.open | (last_touched >= horizons.history))
         expired = select(_entries.number).where(_entries.original.not_in(still_wanted))
-        numbers = self._execute(expired.limit(_PRUNED_AT_ONCE)).scalars().all()
-        if numbers:
-            self._execute(delete(tables.entry_photos).where(_photos.entry.in_(numbers)))
-            self._execute(delete(tables.entries).where(_entries.number.in_(numbers)))
-        return bool(numbers)
+        while numbers := self._execute(expired.limit(_PRUNED_AT_ONCE)).scalars().all():
+            self._execute(delete(ENTRY_PHOTOS).where(_photos.entry.in_(numbers)))
+            self._execute(delete(ENTRIES).where(_entries.number.in_(numbers)))
+            yield None
 
     def _change(self, number: int, **values: object) -> None:
-        self._execute(update(tables.entries).where(_entries.number == number).values(**values))
+        self._execute(update(ENTRIES).where(_entries.number == number).values(**values))
 
     def _read(self, *wanted: ColumnElement[bool], limit: int | None = None) -> list[Entry]:
-        query = select(tables.entries).where(*wanted).order_by(_entries.number).limit(limit)
+        query = select(ENTRIES).where(*wanted).order_by(_entries.number).limit(limit)
         corrections = (
             select(_entries.corrects, _entries.number)
             .where(_entries.corrects.in_(query.with_only_columns(_entries.number).correlate(None)))
@@ -146,3 +194,23 @@ def _entry_in(row: Any, corrected_by: list[int]) -> Entry:
         released=row.released_at is not None,
         corrected_by=corrected_by,
     )
+
+
+def entries_in_history(search: Search) -> list[Source]:
+    """The entries that a search of History finds."""
+    words = fold(search.entries.words or "").split()
+    wanted: list[Condition] = [_entries.searched.contains(word, autoescape=True) for word in words]
+    if search.entries.only_open:
+        wanted.append(_entries.open.is_(True))
+    if search.entries.released is not None:
+        wanted.append(_entries.released_at.is_not(None) == search.entries.released)
+    if place := search.place:
+        on_its_alerts = _entries.alert.in_(select(ALERT_ID).where(alerts_at(place)))
+        wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts)
+    if route := search.route:
+        on_its_alerts = _entries.alert.in_(select(ALERT_ID).where(alerts_of_route(route)))
+        on_its_rounds = _entries.round.startswith(f"{route}.", autoescape=True)
+        wanted.append(_entries.checkpoint.in_(search.route_points) | on_its_alerts | on_its_rounds)
+    if search.person is not None:
+        wanted.append(done_by(search.person, ENTRIES))
+    return [Source(table=ENTRIES, wanted=wanted, at=_entries.happened_at, number=_entries.number)]

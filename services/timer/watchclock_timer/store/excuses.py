@@ -1,21 +1,38 @@
 """Excuses. They are kept apart from lapses, which late evidence can replace."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Column, Index, Integer, Table, Text, bindparam, select
 
 from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import Excuse, Lapse
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.time.spans import Span
-from watchclock_timer.rules.excuses import TakingBack, excuses_after
+from watchclock_shared.time.spans import merge
+from watchclock_timer.engine.clock.moving import moved_subject
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
+from watchclock_timer.rules.excuses import TakingBack, excuses_after, with_excuses
+from watchclock_timer.rules.lapses import gap_of
 from watchclock_timer.rules.schedule import Gap
 
-from . import tables
-from .base import Store
+from .lapses import LapseStore
 
-_excuses = tables.excuses.c
+# Each excuse and each taking back, in order, with the time that its lapse then covered.
+EXCUSES = Table(
+    "excuses",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("checkpoint", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("reason", Text),  # null for a taking back
+    Column("at", Integer, nullable=False),
+    Index("excuses_by_checkpoint", "checkpoint", "end"),
+)
+
+_excuses = EXCUSES.c
 _COVERING = (
     select(_excuses.author, _excuses.reason, _excuses.at, _excuses.author_id)
     .where(_excuses.checkpoint == bindparam("checkpoint"))
@@ -25,7 +42,7 @@ _COVERING = (
 
 
 class ExcuseStore(Store):
-    table = tables.excuses
+    table = EXCUSES
 
     def add(self, lapse: Lapse, deed: Excuse | TakingBack) -> None:
         self._add(lapse.checkpoint, lapse.start, lapse.end, deed)
@@ -61,14 +78,20 @@ class ExcuseStore(Store):
             for author, reason, at, author_id in rows
         )
 
-    def move(self, correction: ClockCorrection, moved: Callable[[Span], Span]) -> list[Span]:
-        """Gives the times, before the move, of the lapses that these were about."""
-        given_since = _excuses.at > correction.unchanged_until
-        rows = self._execute(select(self.table).where(given_since)).mappings().all()
+    def redate(self, correction: ClockCorrection) -> None:
+        since = correction.unchanged_until
+        rows = self._execute(select(self.table).where(_excuses.at > since)).mappings().all()
         for row in rows:
-            start, end = moved((row["start"], row["end"]))
+            start, end = moved_subject((row["start"], row["end"]), correction)
             self._put(**{**row, "start": start, "end": end, "at": correction(row["at"])})
-        return [(row["start"], row["end"]) for row in rows]
+        # A lapse from before the clock went wrong is not worked out again, but holds a copy of its excuses.
+        lapses = self._ledger[LapseStore]
+        for span in merge([(row["start"], row["end"]) for row in rows]):
+            for stored in lapses.overlapping(span):
+                lapse = stored.lapse
+                if lapse.end is not None and lapse.end <= since:
+                    excuses = self.covering(lapse.checkpoint, gap_of(lapse))
+                    lapses.put(with_excuses(lapse, excuses), stored.settled)
 
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(self.table).where(_excuses.end < horizon))
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_excuses.end < horizons.evidence)

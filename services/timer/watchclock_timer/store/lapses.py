@@ -1,24 +1,49 @@
 """Lapses, each with its evidence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, func, select, tuple_
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    select,
+    tuple_,
+)
 
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata, stored_number
 
-from . import tables
-from .base import Store, stored_number
+LAPSES = Table(
+    "lapses",
+    metadata,
+    Column("checkpoint", Text, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, nullable=False),
+    Column("due_at", Integer, nullable=False),
+    Column("settled", Boolean, nullable=False),  # if not, its verdict is worked out afresh when read
+    Column("data", Text, nullable=False),
+    Index("lapses_by_due", "due_at", "checkpoint"),
+    Index("lapses_by_end", "end"),
+)
 
-_lapses = tables.lapses.c
+_lapses = LAPSES.c
 _STORED = select(_lapses.data, _lapses.settled)
 _OF = _lapses.checkpoint == bindparam("checkpoint")
 _STARTS_BEFORE_END = _lapses.start < bindparam("end")
-_FORGET = delete(tables.lapses).where(_OF, _lapses.start >= bindparam("start"), _STARTS_BEFORE_END)
+_FORGET = delete(LAPSES).where(_OF, _lapses.start >= bindparam("start"), _STARTS_BEFORE_END)
 _LATEST_FIRST = (
     select(_lapses.due_at, _lapses.end).where(_OF, _STARTS_BEFORE_END).order_by(_lapses.start.desc())
 )
@@ -32,7 +57,7 @@ class StoredLapse:
 
 
 class LapseStore(Store):
-    table = tables.lapses
+    table = LAPSES
 
     def put(self, lapse: Lapse, settled: bool) -> None:
         self._put(
@@ -107,11 +132,16 @@ class LapseStore(Store):
             query = query.where(tuple_(_lapses.due_at, _lapses.checkpoint) > after)
         return self._read(query.order_by(_lapses.due_at, _lapses.checkpoint).limit(limit))
 
-    def prune(self, horizon: int) -> int:
-        """Gives the start of the oldest that is left, or the horizon if that is earlier."""
-        self._execute(delete(self.table).where(_lapses.end < horizon))
-        oldest = self._execute(select(func.min(_lapses.start)).where(_lapses.start < horizon)).scalar()
-        return oldest or horizon
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_lapses.end < horizons.history)
+
+    def redate(self, correction: ClockCorrection) -> None:
+        """Moves nothing. Lapses follow from visits, and their monitor works them out again."""
+
+    def evidence_needed_from(self, history_horizon: int) -> int:
+        """The start of any lapse that reaches past the horizon, since it may be worked out again."""
+        reaching = (_lapses.start < history_horizon, _lapses.end >= history_horizon)
+        return self._execute(select(func.min(_lapses.start)).where(*reaching)).scalar() or history_horizon
 
     def _read(self, query: Select[Any, Any]) -> list[StoredLapse]:
         return [StoredLapse(decode(Lapse, row.data), row.settled) for row in self._execute(query)]

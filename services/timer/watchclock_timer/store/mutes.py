@@ -1,24 +1,38 @@
 """Mutes and breaks."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Boolean, Column, Index, Integer, Table, Text, bindparam, delete, select
 
 from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
+from watchclock_timer.rules.mutes import moved_mute
 
-from . import tables
-from .base import Store
+MUTES = Table(
+    "mutes",
+    metadata,
+    Column("checkpoint", Text, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("is_break", Boolean, nullable=False),
+    Column("author_id", Text),
+    Index("mutes_by_checkpoint", "checkpoint", "end"),
+    Index("mutes_by_end", "end"),
+)
 
-_mutes = tables.mutes.c
-_DURING = select(tables.mutes).where(_mutes.end > bindparam("start"), _mutes.start < bindparam("end"))
+_mutes = MUTES.c
+_DURING = select(MUTES).where(_mutes.end > bindparam("start"), _mutes.start < bindparam("end"))
 _OF_CHECKPOINT = _DURING.where(_mutes.checkpoint == bindparam("checkpoint"))
 
 
 class MuteStore(Store):
-    table = tables.mutes
+    table = MUTES
 
     def put(self, mute: Mute) -> None:
         """It replaces the checkpoint's mute with the same start, which is how one is ended early."""
@@ -34,14 +48,27 @@ class MuteStore(Store):
         in_force = self.during((now, now + 1), checkpoint)
         return in_force[0].end if in_force else None
 
-    def move(self, ending_after: int, moved: Callable[[Mute], Mute]) -> dict[Mute, Mute]:
-        """Gives what became of each."""
-        before = sorted(self.during((ending_after, FOREVER)), key=lambda mute: mute.start)
-        self._execute(delete(self.table).where(_mutes.end > ending_after))
-        changes = {mute: moved(mute) for mute in before}
-        for mute in changes.values():
-            self.put(mute)
-        return changes
+    def latest(self, checkpoint: str) -> Mute | None:
+        """The last to start, which may have ended."""
+        theirs = select(self.table).where(_mutes.checkpoint == checkpoint)
+        row = self._execute(theirs.order_by(_mutes.start.desc()).limit(1)).mappings().first()
+        return Mute(**row) if row else None
 
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(self.table).where(_mutes.end < horizon))
+    def redate(self, correction: ClockCorrection) -> None:
+        """Moves each mute, and the end of it that an alert holds. Actions must not have moved yet."""
+        since = correction.unchanged_until
+        # An action at a mute's very end shows that someone ended it.
+        ended_early = self._ledger.actions.times_of(["muted", "unmuted", "ended_break"], since)
+        before = sorted(self.during((since, FOREVER)), key=lambda mute: mute.start)
+        self._execute(delete(self.table).where(_mutes.end > since))
+        ends = {}
+        for mute in before:
+            moved = moved_mute(mute, correction, was_ended_early=mute.end in ended_early)
+            ends[mute.end] = moved.end
+            self.put(moved)
+        for alert in self._ledger.alerts.changed_after(since):
+            if alert.muted_until in ends:
+                self._ledger.alerts.put(replace(alert, muted_until=ends[alert.muted_until]))
+
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_mutes.end < horizons.evidence)

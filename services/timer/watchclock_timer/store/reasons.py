@@ -1,23 +1,39 @@
 """Guards' reasons. Like excuses, they are kept apart from lapses, which late evidence can replace."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, delete, select, update
+from sqlalchemy import Column, ColumnElement, Index, Integer, Row, Table, Text, select, update
 
 from watchclock_shared.messages.evidence import GuardReason
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.clock.moving import moved_subject
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
 from watchclock_timer.rules.reasons import StoredReason, Subject
-from watchclock_timer.rules.redating import moved_excuse
 
-from . import tables
-from .base import Store
+# Guards' reasons for lapses and rounds.
+REASONS = Table(
+    "reasons",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("about", Text, nullable=False),  # a checkpoint's id, or a round's
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("author_id", Text),
+    Column("reason", Text, nullable=False),
+    Column("at", Integer, nullable=False),
+    Column("withheld_at", Integer),
+    Column("withheld_by", Text),
+    Index("reasons_by_end", "end"),
+)
 
-_reasons = tables.reasons.c
+_reasons = REASONS.c
 
 
 class ReasonStore(Store):
-    table = tables.reasons
+    table = REASONS
 
     def add(self, subject: Subject, *, author: str, author_id: str | None, reason: str, at: int) -> None:
         start, end = subject.span
@@ -43,21 +59,21 @@ class ReasonStore(Store):
         return self._read(_reasons.end >= start, _reasons.start <= end)
 
     def set_withheld(self, number: int, at: int | None, by: str | None) -> None:
-        this_reason = update(tables.reasons).where(_reasons.number == number)
+        this_reason = update(REASONS).where(_reasons.number == number)
         self._execute(this_reason.values(withheld_at=at, withheld_by=by))
 
-    def shift_times(self, correction: ClockCorrection) -> None:
-        given_since = select(tables.reasons).where(_reasons.at > correction.unchanged_until)
+    def redate(self, correction: ClockCorrection) -> None:
+        given_since = select(REASONS).where(_reasons.at > correction.unchanged_until)
         for row in self._execute(given_since).mappings().all():
-            start, end = moved_excuse((row["start"], row["end"]), correction)
+            start, end = moved_subject((row["start"], row["end"]), correction)
             self._put(**{**row, "start": start, "end": end, "at": correction(row["at"])})
-        self._shift_column(_reasons.withheld_at, correction)
+        self._redate_column(_reasons.withheld_at, correction)
 
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(tables.reasons).where(_reasons.end < horizon))
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_reasons.end < horizons.evidence)
 
     def _read(self, *wanted: ColumnElement[bool]) -> list[StoredReason]:
-        rows = self._execute(select(tables.reasons).where(*wanted))
+        rows = self._execute(select(REASONS).where(*wanted))
         # Sorting in SQL would make SQLite pass over the index, and read every reason ever given.
         return sorted(map(_stored, rows), key=lambda each: each.reason.number)
 

@@ -1,23 +1,35 @@
 """The counts of rounds that have closed. Their verdicts are worked out when they are read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, func, select, tuple_
+from sqlalchemy import Column, Index, Integer, Select, Table, Text, bindparam, delete, func, select, tuple_
 
 from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
+from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, TermsStore, metadata
+from watchclock_timer.rules.round_counts import Count, Counted
+from watchclock_timer.rules.routes import LONGEST_WINDOW, Plan, RoundKey, RouteState, moved_plan
 
-from ..rules.round_counts import Count, Counted
-from ..rules.routes import LONGEST_WINDOW, RoundKey
-from . import tables
-from .base import Store
+# Rounds that have closed, each with the visit that it counts at each point.
+ROUNDS = Table(
+    "rounds",
+    metadata,
+    Column("route", Text, primary_key=True),
+    Column("due", Integer, primary_key=True),
+    Column("opens", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("closes", Integer, nullable=False),
+    Column("count", Text, nullable=False),
+    Index("rounds_by_opening", "opens", "route", "number"),
+)
 
-_rounds = tables.rounds.c
+_rounds = ROUNDS.c
 _KEY = (_rounds.due, _rounds.opens, _rounds.number)
-_OF_ROUTE = select(tables.rounds).where(_rounds.route == bindparam("route"))
+_OF_ROUTE = select(ROUNDS).where(_rounds.route == bindparam("route"))
 _LAST = _OF_ROUTE.order_by(*(key.desc() for key in _KEY)).limit(1)
 _BEFORE = (
     _OF_ROUTE.where(_rounds.closes >= bindparam("closing_from"))
@@ -35,7 +47,7 @@ class StoredRound:
 
 
 class RoundStore(Store):
-    table = tables.rounds
+    table = ROUNDS
 
     def put(self, counted: Counted) -> None:
         slot = counted.expected.slot
@@ -112,11 +124,49 @@ class RoundStore(Store):
     def forget_from(self, route: str, key: RoundKey) -> None:
         self._execute(delete(self.table).where(_rounds.route == route, tuple_(*_KEY) >= key))
 
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(self.table).where(_rounds.opens < horizon))
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_rounds.opens < horizons.history)
+
+    def redate(self, correction: ClockCorrection) -> None:
+        """Moves nothing. Rounds stay where their timetable puts them, and their monitor counts them again."""
 
     def _read(self, query: Select[*tuple[Any, ...]], **values: str | int) -> Iterator[StoredRound]:
         for row in self._execute(query, values).all():
             # Only the timetable needs a round's duty window, and it has had its say.
             slot = Slot(row.due, row.opens, row.number, row.closes, window=(row.opens, row.closes))
             yield StoredRound(row.route, slot, decode(Count, row._mapping["count"]))
+
+
+class Plans(TermsStore[Plan]):
+    """Each route's terms over time, by its id. One that has left the site file stays."""
+
+    kind = "plan"
+
+    def routes_through(self, checkpoint: str) -> Sequence[str]:
+        """The routes that it has ever been on, since a late visit may be for an old round."""
+        return self.derived(_routes_by_checkpoint).get(checkpoint, ())
+
+    def redate(self, correction: ClockCorrection) -> None:
+        for name, plan in list(self.all.items()):
+            self.put(name, moved_plan(plan, correction))
+
+    def evidence_needed_from(self, history_horizon: int) -> int:
+        """A little before the horizon, since a round is judged from evidence that starts before it opens."""
+        return history_horizon - max((plan.longest_early for plan in self.all.values()), default=0)
+
+    def latest_own_time(self) -> int:
+        return max((plan.latest.since for plan in self.all.values()), default=0)
+
+
+class RouteStates(StateStore[RouteState]):
+    """How far each route has been judged, by its id."""
+
+    kind = "route"
+
+
+def _routes_by_checkpoint(plans: Mapping[str, Plan]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for route, plan in plans.items():
+        for checkpoint in {name for terms in plan.terms for name in terms.checkpoints}:
+            found.setdefault(checkpoint, []).append(route)
+    return found

@@ -1,9 +1,10 @@
 """The reports that have been sent, and the draft that each `[[report]]` is trying to send."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text, delete, func, select, update
 
 from watchclock_shared.features.sent_reports.messages import (
     Carried,
@@ -15,12 +16,35 @@ from watchclock_shared.features.sent_reports.messages import (
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
 from watchclock_timer.rules.latecomers import Mailed
+from watchclock_timer.rules.sent_reports import ReportState, after_misdating
 
-from . import tables
-from .base import Store
+SENT_REPORTS = Table(
+    "sent_reports",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("report", Text, nullable=False),
+    # The period is printed on the PDF, so a correction of the clock leaves it alone.
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("made_at", Integer, nullable=False),
+    Column("last_withholding", Integer, nullable=False),
+    Column("sent_at", Integer),  # null for a draft
+    Column("name", Text),
+    Column("to", Text),
+    Column("unconfirmed", Boolean, nullable=False),
+    Column("misdated", Boolean, nullable=False),
+    Column("title", Text),
+    Column("summary", Text),
+    Column("file_name", Text),
+    Column("carried", LargeBinary),  # JSON; null if it went after the backup that the ledger came from
+    Column("refused", Text),
+    Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
+)
 
-_reports = tables.sent_reports.c
+_reports = SENT_REPORTS.c
 _IS_DRAFT = _reports.sent_at.is_(None)
 _EMPTY_ROW = dict.fromkeys(_reports.keys()) | {"last_withholding": 0, "unconfirmed": False, "misdated": False}
 _LISTED = select(
@@ -32,7 +56,7 @@ _WITHHOLDINGS = ("withheld_entry", "withheld_reason")
 
 
 class SentReportStore(Store):
-    table = tables.sent_reports
+    table = SENT_REPORTS
 
     def put_draft(self, draft: ReportDraft, now: int) -> None:
         self._drop_drafts(draft.report)
@@ -67,9 +91,8 @@ class SentReportStore(Store):
         )
 
     def last_withholding(self) -> int:
-        actions = tables.actions.c
-        query = select(func.max(actions.number)).where(actions.kind.in_(_WITHHOLDINGS))
-        return self._execute(query).scalar() or 0
+        """The number of the latest action that took something back from the client's sight."""
+        return self._ledger.actions.last_number_of(_WITHHOLDINGS)
 
     def was_sent(self, draft_id: str) -> bool:
         query = select(_reports.number).where(~_IS_DRAFT, _reports.id == draft_id)
@@ -117,21 +140,29 @@ class SentReportStore(Store):
         this = (_reports.report == report, _reports.end == ending_at, _reports.refused.is_not(None))
         return self._execute(select(_reports.number).where(*this)).first() is not None
 
-    def shift_times(self, correction: ClockCorrection) -> None:
+    def redate(self, correction: ClockCorrection) -> None:
         # A draft shows the times as they were before the correction, so it is made again.
         self._execute(delete(self.table).where(_IS_DRAFT, _reports.made_at > correction.unchanged_until))
-        self._shift_column(_reports.made_at, correction)
-        self._shift_column(_reports.sent_at, correction)
+        self._redate_column(_reports.made_at, correction)
+        self._redate_column(_reports.sent_at, correction)
+        self._owe_misdated_again()
 
-    def mark_misdated(self) -> list[SentReport]:
-        """After `shift_times`: those that now turn out to have gone before their period had ended."""
+    def _owe_misdated_again(self) -> None:
+        """Marks those that turn out to have gone before their period had ended, which is then still owed."""
+        states = self._ledger[ReportStates]
         too_early = (_reports.sent_at < _reports.end) & ~_reports.misdated
-        found = [SentReport(**row._mapping) for row in self._execute(_LISTED.where(too_early))]
+        for sent in self._execute(_LISTED.where(too_early)).all():
+            states.put(sent.report, after_misdating(states[sent.report], sent.start, sent.sent_at))
         self._execute(update(self.table).where(too_early).values(misdated=True))
-        return found
 
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(self.table).where(func.coalesce(_reports.sent_at, _reports.made_at) < horizon))
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(func.coalesce(_reports.sent_at, _reports.made_at) < horizons.history)
 
     def _drop_drafts(self, report: str) -> None:
         self._execute(delete(self.table).where(_IS_DRAFT, _reports.report == report))
+
+
+class ReportStates(StateStore[ReportState]):
+    """How far each `[[report]]` has got, by its id."""
+
+    kind = "report"

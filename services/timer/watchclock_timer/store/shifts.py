@@ -1,29 +1,41 @@
 """Who was signed on."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 
-from sqlalchemy import Select, delete, func, insert, select
+from sqlalchemy import Column, Index, Integer, Select, Table, Text, func, select
 
 from watchclock_shared.features.shifts.messages import GuardShift
-from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
 from watchclock_timer.rules.shifts import Rota
 
-from . import tables
-from .base import Store
+SHIFTS = Table(
+    "shifts",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("by", Text, nullable=False),
+    Column("by_id", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("ended", Text),
+    Column("ended_by", Text),
+    Column("note", Text),
+    Column("handover", Text),
+    Index("shifts_by_end", "end"),
+    Index("shifts_by_person", "by_id"),
+)
 
-_shifts = tables.shifts.c
-_actions = tables.actions.c
-_ROTA = select(tables.states.c.data).where(tables.states.c.kind == "rota")
-_IN_ORDER = select(tables.shifts).order_by(_shifts.number)
+_shifts = SHIFTS.c
+_IN_ORDER = select(SHIFTS).order_by(_shifts.number)
 
 
 class ShiftStore(Store):
     """Shifts are numbered in the order of signing on, and every list is in that order."""
 
-    table = tables.shifts
+    table = SHIFTS
 
     def next_number(self) -> int:
         return (self._execute(select(func.max(_shifts.number))).scalar() or 0) + 1
@@ -44,7 +56,7 @@ class ShiftStore(Store):
         return self._read(_IN_ORDER.where(_shifts.end == FOREVER))
 
     def latest_of(self, author_id: str) -> GuardShift | None:
-        theirs = select(tables.shifts).where(_shifts.by_id == author_id)
+        theirs = select(SHIFTS).where(_shifts.by_id == author_id)
         return next(iter(self._read(theirs.order_by(_shifts.number.desc()).limit(1))), None)
 
     def last_end(self) -> int:
@@ -52,28 +64,31 @@ class ShiftStore(Store):
         return self._execute(select(func.max(_shifts.end)).where(_shifts.end < FOREVER)).scalar() or 0
 
     def undo_forgetting(self, shift: GuardShift) -> None:
-        """It is running again, and History no longer says that its guard forgot."""
-        said = (_actions.by_person, _actions.at == shift.end, _actions.author_id == shift.by_id)
-        self._execute(delete(tables.actions).where(*said, _actions.kind == "forgot_to_sign_off"))
+        """Has the shift run on, and takes out of History that its guard forgot to sign off."""
+        self._ledger.actions.remove("forgot_to_sign_off", shift.by_id, shift.end or 0)
         self.put(replace(shift, end=None, ended=None))
 
-    def rota(self) -> Rota:
-        stored = self._execute(_ROTA).scalar()
-        return decode(Rota, stored) if stored else Rota()
+    def redate(self, correction: ClockCorrection) -> None:
+        self._redate_column(_shifts.start, correction)
+        self._redate_column(_shifts.end, correction)
 
-    def put_rota(self, rota: Rota) -> None:
-        row = {"kind": "rota", "id": "", "data": encode(rota).decode()}
-        self._execute(insert(tables.states).prefix_with("OR REPLACE"), row)
-
-    def shift_times(self, correction: ClockCorrection) -> None:
-        self.put_rota(correction.applied_to(self.rota()))
-        self._shift_column(_shifts.start, correction)
-        self._shift_column(_shifts.end, correction)
-
-    def prune(self, horizon: int) -> None:
-        self._execute(delete(tables.shifts).where(_shifts.end < horizon))
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        return self._prune_where(_shifts.end < horizons.evidence)
 
     def _read(self, query: Select[*tuple[object, ...]]) -> list[GuardShift]:
         rows = self._execute(query).mappings()
         stored = [GuardShift(**row) for row in rows]
         return [replace(shift, end=None) if shift.end == FOREVER else shift for shift in stored]
+
+
+class Rotas(StateStore[Rota]):
+    """The site's one rota."""
+
+    kind = "rota"
+
+    @property
+    def latest(self) -> Rota:
+        return self.get("") or Rota()
+
+    def change(self, rota: Rota) -> None:
+        self.put("", rota)

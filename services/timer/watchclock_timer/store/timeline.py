@@ -1,31 +1,38 @@
-"""Reads across the tables, in order of time. It writes nothing, so it is only for a reading connection."""
+"""Reads across the ledger's tables, in order of time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, false, func, literal, or_, select, tuple_
+from sqlalchemy import ColumnElement, Table, false, func, literal, or_, select, tuple_
 
 from watchclock_shared.features import CHECKPOINT_RULES, TRAITS, Rule
-from watchclock_shared.features.history.messages import SORTS, AlertFilter, EntryFilter, Sort
+from watchclock_shared.features.history.messages import SORTS, AlertFilter, EntryFilter, Moment, Sort
 from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.vocabulary import fold
+from watchclock_timer.engine.ledger.actions import ACTIONS
+from watchclock_timer.engine.ledger.alerts import ALERTS
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.ledger.store import ROW_ID
+from watchclock_timer.engine.ledger.stretches import STRETCHES
+from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
 from watchclock_timer.rules.places import Place
 from watchclock_timer.rules.roster import Signature
-from watchclock_timer.rules.sight import BLIND_CAUSES, PHONES, WHOLE_SITE
+from watchclock_timer.rules.sight import PHONES
 
-from . import tables
-from .base import ROW_ID
+from .lapses import LAPSES
+from .mutes import MUTES
+from .visits import VISITS
 
 Condition = ColumnElement[bool]
-_visits = tables.visits.c
-_lapses = tables.lapses.c
-_alerts = tables.alerts.c
-_mutes = tables.mutes.c
-_stretches = tables.stretches.c
-_actions = tables.actions.c
-_entries = tables.entries.c
-_ALERT_ID = func.json_extract(_alerts.data, "$.id")
+_visits = VISITS.c
+_lapses = LAPSES.c
+_alerts = ALERTS.c
+_mutes = MUTES.c
+_stretches = STRETCHES.c
+_actions = ACTIONS.c
+ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
 _CHANGED_BY_NO_ACCOUNT = (_actions.kind == "changed_site") & _actions.author_id.is_(None)
@@ -61,7 +68,7 @@ class Search:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Source:
+class Source:
     """A table, what is wanted of it, and the columns that make up a row's `Position`."""
 
     table: Table
@@ -72,22 +79,36 @@ class _Source:
     number: ColumnElement[int] | None = None
 
 
-class TimelineReader:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+@dataclass(frozen=True, kw_only=True)
+class HistoryRows:
+    """One more sort of row in History. A later feature lists this among its `parts`."""
+
+    sort: Sort
+    sources: Callable[[Search], list[Source]]
+    moment: Callable[[Snapshot, Found], Moment]
+    authors: Callable[[Ledger], list[tuple[Signature, int]]]
+    """Each name and id under which a person has made such a row, and when he last did."""
+
+
+class Timeline:
+    """Finds the rows of each sort, in order of time."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._ledger = snapshot.ledger
+        self._sources = _SOURCES | {each.sort: each.sources for each in snapshot.hooks.parts(HistoryRows)}
 
     def find(
         self, sort: Sort, search: Search, *, past: Position | None, limit: int, oldest_first: bool = False
     ) -> list[Found]:
         """The rows that come after `past`, in the order asked for."""
-        sources = _find_visits(search) if sort == "visit" else [_SOURCES[sort](search)]
+        sources = self._sources[sort](search)
         rank = SORTS.index(sort)
         found = [row for each in sources for row in self._read(each, rank, search, past, limit, oldest_first)]
         return sorted(found, key=lambda each: each.position, reverse=not oldest_first)[:limit]
 
     def _read(
         self,
-        source: _Source,
+        source: Source,
         rank: int,
         search: Search,
         past: Position | None,
@@ -114,15 +135,16 @@ class TimelineReader:
             .order_by(*(key if oldest_first else key.desc() for key in keys))
             .limit(limit)
         )
-        rows = self._connection.execute(query)
+        rows = self._ledger.read_across(query)
         return [Found(Position(row[0], rank, row[1], row[2]), row) for row in rows]
 
     def count_actions(self, search: Search) -> list[tuple[Signature, str, int]]:
         """How many of each kind were done under each signature."""
         groups = (_actions.author, _actions.author_id, _actions.kind)
+        (source,) = _find_actions(search)
         during = (_actions.at >= search.start, _actions.at < search.end)
-        query = select(*groups, func.count()).where(*_find_actions(search).wanted, *during).group_by(*groups)
-        rows = self._connection.execute(query)
+        query = select(*groups, func.count()).where(*source.wanted, *during).group_by(*groups)
+        rows = self._ledger.read_across(query)
         return [(Signature(name, author_id), kind, count) for name, author_id, kind, count in rows]
 
     def authors(self) -> list[tuple[Signature, int]]:
@@ -133,18 +155,16 @@ class TimelineReader:
             .group_by(_actions.author, _actions.author_id)
             .order_by(func.max(_actions.number))
         )
-        return [(Signature(name, author_id), at) for name, author_id, at in self._connection.execute(query)]
+        return [(Signature(name, author_id), at) for name, author_id, at in self._ledger.read_across(query)]
 
 
-def _find_visits(search: Search) -> list[_Source]:
+def _find_visits(search: Search) -> list[Source]:
     """A person has one for each of his signatures, since the index is in order of time only within each."""
     # A post's own timeline has the visits that covered it. Anywhere else each would be there twice.
     wanted = [_visits.checkpoint == search.place.checkpoint if search.place else _visits.via.is_(None)]
     if search.route:
         wanted.append(_visits.checkpoint.in_(search.route_points))
-    source = _Source(
-        table=tables.visits, wanted=wanted, at=_visits.at, name=_visits.checkpoint, number=_visits.event
-    )
+    source = Source(table=VISITS, wanted=wanted, at=_visits.at, name=_visits.checkpoint, number=_visits.event)
     if search.person is None:
         return [source]
     # With IS in place of =, SQLite reads one checkpoint's few visits and not all of the person's.
@@ -154,25 +174,27 @@ def _find_visits(search: Search) -> list[_Source]:
     ]
 
 
-def _find_lapses(search: Search) -> _Source:
+def _find_lapses(search: Search) -> list[Source]:
     wanted = [_lapses.checkpoint == search.place.checkpoint] if search.place else []
     if search.route:
         wanted.append(false())  # a route has rounds instead
-    return _Source(
-        table=tables.lapses,
-        wanted=wanted + _nobody_did_it(search),
-        at=_lapses.due_at,
-        lasts_until=_lapses.end,
-        name=_lapses.checkpoint,
-    )
+    return [
+        Source(
+            table=LAPSES,
+            wanted=wanted + _nobody_did_it(search),
+            at=_lapses.due_at,
+            lasts_until=_lapses.end,
+            name=_lapses.checkpoint,
+        )
+    ]
 
 
-def _find_alerts(search: Search) -> _Source:
-    wanted = [_alerts_at(search.place)] if search.place else []
+def _find_alerts(search: Search) -> list[Source]:
+    wanted = [alerts_at(search.place)] if search.place else []
     if search.route:
-        wanted.append(_alerts_of_route(search.route))
+        wanted.append(alerts_of_route(search.route))
     if search.person is not None:
-        wanted.append(_ALERT_ID.in_(select(_actions.alert).where(_done_by(search.person, tables.actions))))
+        wanted.append(ALERT_ID.in_(select(_actions.alert).where(done_by(search.person, ACTIONS))))
     if status := search.alerts.status:
         wanted.append(_alerts.status.in_(status))
         if "resolved" not in status:
@@ -183,21 +205,21 @@ def _find_alerts(search: Search) -> _Source:
         wanted.append(_alerts.rule.in_(search.only_rules))
     if search.alerts.text:
         wanted.append(_alerts.title.icontains(search.alerts.text, autoescape=True))
-    return _Source(table=tables.alerts, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)
+    return [Source(table=ALERTS, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)]
 
 
-def _find_mutes(search: Search) -> _Source:
+def _find_mutes(search: Search) -> list[Source]:
     wanted = [_mutes.checkpoint == search.place.checkpoint] if search.place else []
     if search.route:
         wanted.append(_mutes.checkpoint.in_([route_key(search.route), *search.route_points]))
     if search.person is not None:
-        wanted.append(_done_by(search.person, tables.mutes))
-    return _Source(
-        table=tables.mutes, wanted=wanted, at=_mutes.start, lasts_until=_mutes.end, name=_mutes.checkpoint
-    )
+        wanted.append(done_by(search.person, MUTES))
+    return [
+        Source(table=MUTES, wanted=wanted, at=_mutes.start, lasts_until=_mutes.end, name=_mutes.checkpoint)
+    ]
 
 
-def _find_outages(search: Search) -> _Source:
+def _find_outages(search: Search) -> list[Source]:
     wanted: list[Condition] = [_stretches.cause.in_(BLIND_CAUSES), *_nobody_did_it(search)]
     if not search.has_phones:
         wanted.append(_stretches.device != PHONES)
@@ -205,12 +227,12 @@ def _find_outages(search: Search) -> _Source:
         owners = [WHOLE_SITE, *place.devices, *([PHONES] if place.takes_phones else [])]
         whole = _stretches.device.in_(owners) & _stretches.source.is_(None)
         wanted.append(whole | tuple_(_stretches.device, _stretches.source).in_(place.sources))
-    return _Source(
-        table=tables.stretches, wanted=wanted, at=_stretches.start, lasts_until=_stretches.end, number=ROW_ID
-    )
+    return [
+        Source(table=STRETCHES, wanted=wanted, at=_stretches.start, lasts_until=_stretches.end, number=ROW_ID)
+    ]
 
 
-def _find_actions(search: Search) -> _Source:
+def _find_actions(search: Search) -> list[Source]:
     wanted: list[Condition] = [_actions.by_person.is_(True)]
     if search.mutes_as_actions:
         # This is for the client's report, and a change of the site file names keys and targets.
@@ -218,36 +240,17 @@ def _find_actions(search: Search) -> _Source:
     else:
         wanted.append(_actions.kind.not_in(_SHOWN_AS_MUTES))
     if place := search.place:
-        on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
+        on_its_alerts = _actions.alert.in_(select(ALERT_ID).where(alerts_at(place)))
         wanted.append(_done_to(place.checkpoint) | on_its_alerts)
     if route := search.route:
-        on_its_alerts = _actions.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
+        on_its_alerts = _actions.alert.in_(select(ALERT_ID).where(alerts_of_route(route)))
         wanted.append(_done_to(route_key(route)) | on_its_alerts)
     if search.person is not None:
-        wanted.append(_done_by(search.person, tables.actions))
-    return _Source(table=tables.actions, wanted=wanted, at=_actions.at, number=_actions.number)
+        wanted.append(done_by(search.person, ACTIONS))
+    return [Source(table=ACTIONS, wanted=wanted, at=_actions.at, number=_actions.number)]
 
 
-def _find_entries(search: Search) -> _Source:
-    words = fold(search.entries.words or "").split()
-    wanted: list[Condition] = [_entries.searched.contains(word, autoescape=True) for word in words]
-    if search.entries.only_open:
-        wanted.append(_entries.open.is_(True))
-    if search.entries.released is not None:
-        wanted.append(_entries.released_at.is_not(None) == search.entries.released)
-    if place := search.place:
-        on_its_alerts = _entries.alert.in_(select(_ALERT_ID).where(_alerts_at(place)))
-        wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts)
-    if route := search.route:
-        on_its_alerts = _entries.alert.in_(select(_ALERT_ID).where(_alerts_of_route(route)))
-        on_its_rounds = _entries.round.startswith(f"{route}.", autoescape=True)
-        wanted.append(_entries.checkpoint.in_(search.route_points) | on_its_alerts | on_its_rounds)
-    if search.person is not None:
-        wanted.append(_done_by(search.person, tables.entries))
-    return _Source(table=tables.entries, wanted=wanted, at=_entries.happened_at, number=_entries.number)
-
-
-def _alerts_at(place: Place) -> Condition:
+def alerts_at(place: Place) -> Condition:
     """Its own, its device's faults, and the alarms from its source."""
     subjects = [*place.devices, *(f"{device}/{source}" for device, source in place.sources)]
     alarms = (
@@ -263,7 +266,7 @@ def _alerts_at(place: Place) -> Condition:
     )
 
 
-def _alerts_of_route(route: str) -> Condition:
+def alerts_of_route(route: str) -> Condition:
     return (_alerts.subject == route) & (_alerts.rule == "round")
 
 
@@ -273,7 +276,7 @@ def _done_to(place: str) -> Condition:
     return (_actions.checkpoint == place) | changed_it
 
 
-def _done_by(person: list[Signature], table: Table) -> Condition:
+def done_by(person: list[Signature], table: Table) -> Condition:
     """Under one of his ids, or under one of his names before people had ids."""
     from_before_ids = table.c.author_id.is_(None) & table.c.author.in_([each.name for each in person])
     return table.c.author_id.in_([each.id for each in person if each.id]) | from_before_ids
@@ -283,11 +286,11 @@ def _nobody_did_it(search: Search) -> list[Condition]:
     return [] if search.person is None else [false()]
 
 
-_SOURCES = {
+_SOURCES: dict[Sort, Callable[[Search], list[Source]]] = {
+    "visit": _find_visits,
     "lapse": _find_lapses,
     "alert": _find_alerts,
     "mute": _find_mutes,
     "outage": _find_outages,
-    "entry": _find_entries,
     "action": _find_actions,
 }

@@ -1,24 +1,55 @@
 """Every visit to every checkpoint."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, bindparam, delete, func, select, text, update
+from sqlalchemy import Column, Index, Integer, Row, Table, Text, bindparam, delete, func, select, text, update
 
+from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
 from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import How
+from watchclock_timer.engine.clock.moving import moved_visit
+from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
+from watchclock_timer.rules.presence import LONGEST_STAY
+from watchclock_timer.rules.roster import Signature
+from watchclock_timer.rules.round_counts import Maker, Seen
 
-from ..rules.presence import LONGEST_STAY
-from ..rules.roster import Signature
-from ..rules.round_counts import Maker, Seen
-from . import tables
-from .base import Store
+from .checkpoints import CheckpointStates, Schedules
 
-_visits = tables.visits.c
+VISITS = Table(
+    "visits",
+    metadata,
+    Column("checkpoint", Text, primary_key=True),
+    Column("at", Integer, primary_key=True),
+    Column("event", Integer, primary_key=True),
+    Column("device_time", Integer),
+    Column("received_at", Integer, nullable=False),
+    Column("via", Text),
+    Column("until", Integer),  # for a visit that can have a length; it is in the future while one is held
+    Column("how", Text),  # null for a device's
+    Column("by", Text),
+    Column("by_id", Text),
+    Column("sent_by", Text),
+    Column("photo", Text),
+    sqlite_with_rowid=False,
+)
+Index("visits_by_time", VISITS.c.at, sqlite_where=VISITS.c.via.is_(None))
+Index("visits_by_person", VISITS.c.by_id, VISITS.c.at, sqlite_where=VISITS.c.by_id.is_not(None))
+# These two conditions are text, since SQLite uses a partial index only for a query that spells them alike.
+NAMED = '"by" IS NOT NULL AND via IS NULL'
+SENT_LATE = f"how IS NOT NULL AND received_at - at > {SENT_LATE_AFTER}"
+Index("visits_by_name", VISITS.c.by, VISITS.c.by_id, VISITS.c.at, sqlite_where=text(NAMED))
+Index("visits_sent_late", VISITS.c.at, sqlite_where=text(SENT_LATE))
+Index("visits_that_last", VISITS.c.checkpoint, VISITS.c.until, sqlite_where=VISITS.c.until.is_not(None))
+
+_visits = VISITS.c
+_CHECKPOINTS_AT_ONCE = 100
 _OF = _visits.checkpoint == bindparam("checkpoint")
-_VISITS = select(tables.visits).where(_OF)
+_VISITS = select(VISITS).where(_OF)
 _LASTING = _VISITS.where(_visits.until.is_not(None)).order_by(_visits.until.desc())
 _OF_EVENT = _LASTING.where(_visits.event == bindparam("event")).limit(1)
 _STAYS = _LASTING.where(_visits.until > bindparam("start"), _visits.until <= bindparam("end"))
@@ -39,7 +70,7 @@ _SEEN = (
 )
 
 # DISTINCT would read millions of rows. This hops along the index from each name and id to the next.
-_INDEXED = f"FROM visits INDEXED BY visits_by_name WHERE {tables.NAMED}"
+_INDEXED = f"FROM visits INDEXED BY visits_by_name WHERE {NAMED}"
 _VISITORS = text(f"""
     WITH RECURSIVE
     names(name) AS (
@@ -61,10 +92,10 @@ _BY_MAKER = (
     .where(_visits.by.is_not(None))
     .group_by(_visits.by, _visits.by_id, _visits.how)
 )
-_SENT_LATE = select(tables.visits).where(
-    text(tables.SENT_LATE), _visits.at >= bindparam("start"), _visits.at < bindparam("end")
+_SENT_LATE = select(VISITS).where(
+    text(SENT_LATE), _visits.at >= bindparam("start"), _visits.at < bindparam("end")
 )
-_PUNCTUAL = select(_visits.at).where(_OF, text(f"NOT ({tables.SENT_LATE})")).limit(1)
+_PUNCTUAL = select(_visits.at).where(_OF, text(f"NOT ({SENT_LATE})")).limit(1)
 _PUNCTUAL_UP_TO = _PUNCTUAL.where(_visits.at <= bindparam("at")).order_by(_visits.at.desc())
 _PUNCTUAL_AFTER = _PUNCTUAL.where(_visits.at > bindparam("at")).order_by(_visits.at)
 _LAST_PLACE = (
@@ -87,7 +118,7 @@ class VisitTimes(NamedTuple):
 
 
 class VisitStore(Store):
-    table = tables.visits
+    table = VISITS
 
     def add(self, checkpoint: str, event: int, visit: Visit) -> None:
         self._put(
@@ -213,33 +244,52 @@ class VisitStore(Store):
             times[name].append(at)
         return times
 
-    def latest(self, checkpoint: str, own_only: bool) -> int | None:
+    def _latest(self, checkpoint: str, own_only: bool) -> int | None:
         query = select(_visits.at).where(_visits.checkpoint == checkpoint)
         if own_only:
             query = query.where(_visits.via.is_(None))
         return self._execute(query.order_by(_visits.at.desc()).limit(1)).scalar()
 
-    def move(self, checkpoint: str, received_after: int, moved: Callable[[Visit], Visit]) -> int:
-        """Gives the earliest time that a visit moved to or from, and at most `received_after`."""
-        these = (_visits.checkpoint == checkpoint, _visits.received_at > received_after)
+    def redate(self, correction: ClockCorrection) -> None:
+        """Moves the visits, and has each checkpoint's lapses worked out again from the first that moved."""
+        states = self._ledger[CheckpointStates]
+        for name, state in list(states.all.items()):
+            changed_from = self._redate_at(name, correction)
+            moved = replace(
+                state,
+                last_seen=self._latest(name, own_only=False),
+                seen_here=self._latest(name, own_only=True),
+                present_until=self.present_until(name),
+                recount_from=changed_from,
+            )
+            states.put(name, moved)
+
+    def prune(self, horizons: Horizons) -> Iterator[object]:
+        """Deletes old visits but each checkpoint's last, which starts a gap that reaches past the horizon."""
+        if not horizons.history:
+            return
+        horizon = horizons.history - LONGEST_STAY  # an earlier one may have lasted past it
+        for count, checkpoint in enumerate(list(self._ledger[Schedules].all), 1):
+            of_checkpoint = _visits.checkpoint == checkpoint
+            last = select(_visits.at).where(of_checkpoint, _visits.at < horizon).order_by(_visits.at.desc())
+            needless = _visits.at < last.limit(1).correlate(None).scalar_subquery()
+            self._execute(delete(self.table).where(of_checkpoint, needless))
+            if count % _CHECKPOINTS_AT_ONCE == 0:
+                yield None
+
+    def _redate_at(self, checkpoint: str, correction: ClockCorrection) -> int:
+        """Moves one checkpoint's visits, and gives the earliest time that may have changed."""
+        earliest = correction.unchanged_until
+        these = (_visits.checkpoint == checkpoint, _visits.received_at > earliest)
         rows = self._execute(select(self.table).where(*these)).all()
         if rows:
             self._execute(delete(self.table).where(*these))
-        earliest = received_after
         for row in rows:
-            visit = moved(_visit(row))
+            visit = moved_visit(_visit(row), correction)
             self.add(checkpoint, row.event, visit)
             if visit.at != row.at:
                 earliest = min(earliest, visit.at, row.at)
         return earliest
-
-    def prune(self, checkpoint: str, horizon: int) -> None:
-        """The last visit before the horizon is kept, since it starts a gap that reaches past it."""
-        horizon -= LONGEST_STAY  # an earlier one may have lasted past it
-        of_checkpoint = _visits.checkpoint == checkpoint
-        last = select(_visits.at).where(of_checkpoint, _visits.at < horizon).order_by(_visits.at.desc())
-        needless = _visits.at < last.limit(1).correlate(None).scalar_subquery()
-        self._execute(delete(self.table).where(of_checkpoint, needless))
 
 
 def _visit(row: Row[*tuple[Any, ...]]) -> Visit:

@@ -11,7 +11,8 @@ from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.words import say_withdrawal
-from watchclock_shared.features.reports.messages import AskAwaitingRelease, AskReport
+from watchclock_shared.features.book.messages import AskAwaitingRelease
+from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import outranks

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.people.messages import LONGEST_BADGE, RosterEntry, SetRoster
 from watchclock_shared.vocabulary import fold
-from watchclock_web.tables import badges, users
+from watchclock_web.schema import badges, users
 
 from .database import UsersDatabase
 from .person import EVERYONE, Person, require_person

@@ -13,8 +13,7 @@ from sqlalchemy import Connection, func, insert, select
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import Database, StorageError, explain
 from watchclock_shared.time.clock import Ticker
-
-from ..tables import SCHEMA, changes, users
+from watchclock_web.schema import SCHEMA, changes, users
 
 
 class UsersDatabase:

@@ -6,8 +6,7 @@ from sqlalchemy import Connection, select
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import Role, fold, outranks
-
-from ..tables import users
+from watchclock_web.schema import users
 
 NO_PASSWORD = ""
 """In place of a password's hash. Nothing that can be typed matches it."""

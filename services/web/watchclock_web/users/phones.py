@@ -9,7 +9,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
-from watchclock_web.tables import changes, phone_codes, sessions, users
+from watchclock_web.schema import changes, phone_codes, sessions, users
 
 from .database import UsersDatabase, digest
 from .person import EVERYONE, Person, require_person

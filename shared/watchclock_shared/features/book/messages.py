@@ -120,3 +120,11 @@ class AskEntryPhoto(Question[str]):
 
     number: int
     position: int  # from 1
+
+
+@dataclass
+class AskAwaitingRelease(Question[int]):
+    """How many entries of a period are not released. It is no part of the report, which the client reads."""
+
+    start: int
+    end: int

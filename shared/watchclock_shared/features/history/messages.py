@@ -154,8 +154,8 @@ class Choices:
     routes: dict[str, str]  # names, by id, removed ones too
     people: dict[str, str]  # present names, by id
     checkpoint: CheckpointPast | None
-    has_entries: bool  # whether anyone has written in the occurrence book
-    open_incidents: int
+    has_entries: bool = False  # whether anyone has written in the occurrence book
+    open_incidents: int = 0
 
 
 @dataclass

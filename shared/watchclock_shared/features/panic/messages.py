@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from watchclock_shared.messages.question import Done, Question
+
 from .records import Panic
 
 
 @dataclass(slots=True)
-class PanicWaiting:
+class PanicWaiting(Question[Done]):
     """From the web service to the timer, about a panic that ingest has left lying in the inbox."""
 
     panic: Panic

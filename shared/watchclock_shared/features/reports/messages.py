@@ -85,14 +85,6 @@ class DailyActivity:
     has_more_alerts: bool  # there were too many, and these are the latest
 
 
-@dataclass
-class AskAwaitingRelease(Question[int]):
-    """How many entries of a period are not released. It is no part of the report, which the client reads."""
-
-    start: int
-    end: int
-
-
 @dataclass(slots=True)
 class Figures:
     """For one checkpoint, or for all. Shares run from 0 to 1, and are null when there is nothing to share."""

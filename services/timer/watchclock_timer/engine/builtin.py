@@ -1,0 +1,52 @@
+"""What the engine itself brings, in the shape of a feature."""
+
+from collections.abc import Iterable
+
+from watchclock_shared.features.engine.messages import SettleClock
+
+from .alerts import FLAPPING, flapping_subject
+from .clock.timekeeper import settle_clock
+from .decisions import Wait, flapping_ending
+from .feature import Feature
+from .ledger.actions import ActionStore, AnswerStore
+from .ledger.alerts import AlertStore
+from .ledger.events import EventStore
+from .ledger.faults import FailingSteps, LastingDoubts, SetAsideStore
+from .ledger.feed import FeedStore
+from .ledger.ledger import Heads
+from .ledger.stretches import StretchStore
+from .monitor import Monitor
+
+
+class Flapping(Monitor):
+    """Ends the alert for a fault that kept coming back, which its own monitor cannot do."""
+
+    name = FLAPPING
+
+    def subjects(self) -> Iterable[str]:
+        return [flapping_subject(alert) for alert in self.ledger.alerts.all_standing() if alert.flapping]
+
+    def judge(self, subject: str) -> None:
+        rule, _, alert_subject = subject.partition(" ")
+        alert = self.ledger.alerts.standing(rule).get(alert_subject)
+        if alert and alert.flapping:
+            decision = flapping_ending(alert, self.context.now)
+            self.carry_out(alert.rule, subject if isinstance(decision, Wait) else alert.subject, decision)
+
+
+ENGINE = Feature(
+    stores=[
+        Heads,
+        EventStore,
+        StretchStore,
+        AlertStore,
+        FeedStore,
+        ActionStore,
+        AnswerStore,
+        SetAsideStore,
+        FailingSteps,
+        LastingDoubts,
+    ],
+    monitors=[Flapping],
+    commands={SettleClock: settle_clock},
+)

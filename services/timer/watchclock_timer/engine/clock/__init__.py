@@ -1,0 +1,1 @@
+"""Keeps the ledger's time true, whatever is done to the computer's clock."""

@@ -1,0 +1,31 @@
+"""The boxes, recorders and hubs that send events.
+
+This keeps the record of when each could not be relied on, which every verdict rests on. So it comes before
+any feature that judges a guard.
+"""
+
+from watchclock_shared.features.devices.messages import AskDevices, AskPicturesInUse, AskSources
+from watchclock_shared.features.devices.records import Heard
+from watchclock_timer.engine.feature import Feature
+from watchclock_timer.engine.queries import Query
+from watchclock_timer.events import store_heard
+from watchclock_timer.monitors.device_clocks import DeviceClocks
+from watchclock_timer.monitors.devices import Devices
+from watchclock_timer.monitors.hubs import Hubs
+from watchclock_timer.monitors.offline_sources import OfflineSources
+from watchclock_timer.monitors.pictures import Pictures
+from watchclock_timer.monitors.sources import Sources
+from watchclock_timer.queries.current import DEVICE_STATE, known_sources, page_of_devices, pictures_in_use
+from watchclock_timer.store.devices import DeviceStates, SourceStates
+
+FEATURE = Feature(
+    stores=[DeviceStates, SourceStates],
+    monitors=[Devices, Pictures, OfflineSources, DeviceClocks, Hubs, Sources],
+    queries=[
+        Query("quick", AskDevices, page_of_devices),
+        Query("quick", AskSources, known_sources),
+        Query("quick", AskPicturesInUse, pictures_in_use),
+    ],
+    raw_events={Heard: store_heard},
+    topics=[DEVICE_STATE],
+)

@@ -1,0 +1,6 @@
+"""Offers Home Assistant some sensors for each checkpoint and route."""
+
+from watchclock_timer.engine.feature import Feature
+from watchclock_timer.publish.home_assistant import HomeAssistant
+
+FEATURE = Feature(announcers=[HomeAssistant])

@@ -1,0 +1,45 @@
+"""Routes, and the rounds that their timetables ask for.
+
+Of a round, only which visit counts at each point is stored. Its verdict is worked out when it is read.
+"""
+
+from watchclock_shared.features.rounds.messages import (
+    AskOpenings,
+    AskRound,
+    AskRounds,
+    AskRoutes,
+    ExcuseRound,
+    MuteRoute,
+    TakeBackRoundExcuse,
+    UnmuteRoute,
+)
+from watchclock_timer.commands.routes import excuse_round, mute_route, take_back_round_excuse, unmute_route
+from watchclock_timer.engine.feature import Feature
+from watchclock_timer.engine.queries import Query
+from watchclock_timer.monitors.lapses import JudgedAgain
+from watchclock_timer.monitors.rounds import note_visit, wake_routes
+from watchclock_timer.monitors.routes import Routes
+from watchclock_timer.monitors.skipped_rounds import SkippedRounds
+from watchclock_timer.monitors.visits import VisitChanged
+from watchclock_timer.queries.openings import openings
+from watchclock_timer.queries.routes import ROUTE_STATE, one_round, page_of_rounds, page_of_routes
+from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
+
+FEATURE = Feature(
+    stores=[Plans, RouteStates, RoundStore],
+    monitors=[Routes, SkippedRounds],
+    commands={
+        MuteRoute: mute_route,
+        UnmuteRoute: unmute_route,
+        ExcuseRound: excuse_round,
+        TakeBackRoundExcuse: take_back_round_excuse,
+    },
+    queries=[
+        Query("quick", AskRound, one_round),
+        Query("history", AskRoutes, page_of_routes),
+        Query("history", AskRounds, page_of_rounds),
+        Query("prompts", AskOpenings, openings),
+    ],
+    topics=[ROUTE_STATE],
+    reactions={VisitChanged: note_visit, JudgedAgain: wake_routes},
+)

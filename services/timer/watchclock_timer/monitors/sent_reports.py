@@ -1,0 +1,19 @@
+"""Notes when each `[[report]]` comes into the site file, and when it leaves."""
+
+from watchclock_timer.engine.monitor import Monitor
+from watchclock_timer.rules.sent_reports import when_in_site_file, when_not_in_site_file
+from watchclock_timer.store.sent_reports import ReportStates
+
+
+class ReportsListed(Monitor):
+    """A `[[report]]`'s first period is the one in which it was added, so that time must be known."""
+
+    name = "reports that send themselves"
+
+    def configure(self, since: int) -> None:
+        listed = self.context.site.report
+        states = self.ledger[ReportStates]
+        for name in listed:
+            states.put(name, when_in_site_file(states.get(name), since))
+        for name in states.all.keys() - listed.keys():
+            states.put(name, when_not_in_site_file(states[name], since))

@@ -1,0 +1,10 @@
+"""What the timer remembers of watchers."""
+
+from watchclock_timer.engine.ledger.store import StateStore
+from watchclock_timer.rules.states import WatcherState
+
+
+class WatcherStates(StateStore[WatcherState]):
+    """What each watcher last said, by its id."""
+
+    kind = "watcher"
