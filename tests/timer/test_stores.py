@@ -22,6 +22,7 @@ from watchclock_timer.engine.ledger.store import Store
 from watchclock_timer.engine.ledger.stretches import StretchStore
 from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.features import FEATURES
+from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.reasons import Subject
 from watchclock_timer.rules.round_counts import Count, Counted
@@ -30,7 +31,6 @@ from watchclock_timer.rules.schedule import Gap
 from watchclock_timer.rules.sight import Sight
 from watchclock_timer.rules.states import WatcherState
 from watchclock_timer.schema import SCHEMA
-from watchclock_timer.store.book import EntryStore
 from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore

@@ -7,9 +7,9 @@ from pathlib import Path
 from watchclock_shared.storage.database import Database, StorageError, read_only
 
 from .engine.ledger.ledger import Head, Ledger
-from .rules.book import say_restored, say_started_afresh
+from .features.book.rules import say_restored, say_started_afresh
+from .features.book.store import note_last_entry, noted_last_entry, write_own_entry
 from .schema import SCHEMA
-from .store.entry_numbers import note_last_entry, noted_last_entry, write_own_entry
 
 
 def mark_restored(data: Path, now: int) -> None:

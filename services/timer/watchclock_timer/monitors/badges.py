@@ -20,7 +20,7 @@ def visit_of(context: Context, event: Event, *, at: int, received_at: int, via: 
     if holder is None:
         return Visit(at, event.time, received_at, via)
     if event.badge and holder.id not in context.ledger[People].all:
-        _remember(context.ledger, SeenBadge(event.badge, holder.name, received_at))
+        remember_badge(context.ledger, SeenBadge(event.badge, holder.name, received_at))
     return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)
 
 
@@ -37,7 +37,7 @@ def _badge_secret(ledger: Ledger) -> str:
     return ledger[Secrets]["badges"]
 
 
-def _remember(ledger: Ledger, badge: SeenBadge) -> None:
+def remember_badge(ledger: Ledger, badge: SeenBadge) -> None:
     """So that an admin can tie it to someone without typing its number."""
     seen = ledger[SeenBadges]
     seen.put(fold(badge.number), badge)

@@ -8,10 +8,10 @@ from watchclock_shared.features.rounds.messages import Round, route_in
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.rules.routes import LONGEST_WINDOW
 from watchclock_timer.rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
 from watchclock_timer.rules.staffing import would_be_unstaffed
-from watchclock_timer.store.book import EntryStore
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.rounds import Plans

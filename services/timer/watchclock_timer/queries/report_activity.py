@@ -12,8 +12,8 @@ from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.rules.for_the_client import logged_alert, released_entry, time_on_duty
-from watchclock_timer.store.book import EntryStore
 from watchclock_timer.store.shifts import ShiftStore
 from watchclock_timer.store.timeline import Timeline
 

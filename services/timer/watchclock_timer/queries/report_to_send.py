@@ -11,11 +11,12 @@ from watchclock_shared.features.sent_reports.messages import (
 )
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.book.rules import Readable
+from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.rules.for_the_client import released_entry
-from watchclock_timer.rules.latecomers import Item, never_mailed, reported_so_far
+from watchclock_timer.rules.latecomers import never_mailed, reported_so_far
 from watchclock_timer.rules.reasons import StoredReason
 from watchclock_timer.rules.sent_reports import when_in_site_file
-from watchclock_timer.store.book import EntryStore
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.reasons import ReasonStore
@@ -37,7 +38,7 @@ def report_to_send(snapshot: Snapshot, ask: AskReportToSend) -> ReportToSend:
     late_entries = never_mailed(book.releases(earlier), mailed, lambda carried: carried.entries)
 
     reasons = _readable_reasons(snapshot, earlier)
-    items = [Item(number, each.subject.span[0], each.reason.at) for number, each in reasons.items()]
+    items = [Readable(number, each.subject.span[0], each.reason.at) for number, each in reasons.items()]
     late_reasons = never_mailed(items, mailed, lambda carried: carried.reasons)
     # A lapse that ran on into this period is in the report itself, with its reasons.
     shown = {reason.number for lapse in (*made.carried_over, *made.lapses) for reason in lapse.reasons}

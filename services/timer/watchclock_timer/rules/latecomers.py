@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from watchclock_shared.features.sent_reports.messages import Carried
 from watchclock_shared.time.spans import Span
+from watchclock_timer.features.book.rules import Readable
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,15 +17,6 @@ class Mailed:
     carried: Carried | None
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
-    """An entry or a reason that the client may read."""
-
-    number: int
-    belongs_at: int  # the time that decides which period's report it is for
-    readable_since: int
-
-
 def reported_so_far(mailed: Iterable[Mailed], added_at: int, kept_since: int, next_start: int) -> Span:
     """Reports from before a `[[report]]` started afresh do not count, so the gap after them is never sent."""
     starts = [start for start, end in (each.period for each in mailed) if end >= added_at]
@@ -32,13 +24,13 @@ def reported_so_far(mailed: Iterable[Mailed], added_at: int, kept_since: int, ne
 
 
 def never_mailed(
-    items: Iterable[Item], mailed: Sequence[Mailed], numbers_in: Callable[[Carried], list[int]]
+    items: Iterable[Readable], mailed: Sequence[Mailed], numbers_in: Callable[[Carried], list[int]]
 ) -> list[int]:
     """A report whose contents are not known is taken to have had all that it could have had."""
     gone = {number for each in mailed if each.carried for number in numbers_in(each.carried)}
     unknown = [each for each in mailed if each.carried is None]
 
-    def could_have_gone(item: Item) -> bool:
+    def could_have_gone(item: Readable) -> bool:
         return any(
             item.belongs_at < each.period[1] and item.readable_since <= each.sent_at for each in unknown
         )

@@ -16,10 +16,11 @@ from watchclock_shared.features.book.messages import (
     WriteEntry,
 )
 from watchclock_shared.features.history.messages import Choices
-from watchclock_timer.commands.book import close_entry, release_entry, withhold_entry, write_entry
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.book import (
+
+from .commands import close_entry, release_entry, withhold_entry, write_entry
+from .queries import (
     IN_HISTORY,
     awaiting_release,
     entry_photo,
@@ -28,7 +29,7 @@ from watchclock_timer.queries.book import (
     page_of_entries,
     with_book,
 )
-from watchclock_timer.store.book import EntryStore
+from .store import EntryStore
 
 FEATURE = Feature(
     stores=[EntryStore],

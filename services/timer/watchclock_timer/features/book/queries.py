@@ -16,9 +16,10 @@ from watchclock_shared.features.history.messages import Choices, Moment
 from watchclock_shared.messages.question import Page
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.book import EntryStore, entries_in_history
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.timeline import Found, HistoryRows
+
+from .store import EntryStore, entries_in_history
 
 
 def page_of_entries(snapshot: Snapshot, ask: AskEntries) -> Page[Entry]:

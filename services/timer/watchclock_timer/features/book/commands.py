@@ -21,12 +21,12 @@ from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules.book import is_repeat, opens_an_incident, when_it_happened
 from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.book import EntryStore
 from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.entry_numbers import note_last_entry
 from watchclock_timer.store.rounds import Plans
+
+from .rules import is_repeat, opens_an_incident, when_it_happened
+from .store import EntryStore, note_last_entry
 
 
 def write_entry(context: Context, command: WriteEntry, now: int) -> None:

@@ -1,5 +1,7 @@
 """What makes an entry a repeat, an open incident, or badly dated, and what a restore says."""
 
+from dataclasses import dataclass
+
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import INCIDENT, Entry, WriteEntry
 from watchclock_shared.time.durations import DAY, MINUTE
@@ -50,3 +52,12 @@ def say_started_afresh(used: int) -> str:
         f"Watchclock was started afresh, with no history. The book had reached entry {used}, and those "
         "entries are not in this one. No number is used again."
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Readable:
+    """An entry or a reason that the client may read."""
+
+    number: int
+    belongs_at: int  # the time that decides which period's report it is for
+    readable_since: int

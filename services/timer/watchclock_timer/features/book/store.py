@@ -1,8 +1,15 @@
-"""The occurrence book. Its photographs are in the ledger too, so that every backup has them."""
+"""The book's entries, and the file that notes its highest number.
 
+Photographs are in the ledger too, so that every backup has them. The number is also noted apart from the
+ledger, since a restore must not give it to another entry without saying so.
+"""
+
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -23,14 +30,24 @@ from sqlalchemy import (
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import WATCHCLOCK_ID, AskEntries, Entry
+from watchclock_shared.storage.files import write_whole
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
-from watchclock_timer.rules.latecomers import Item
 from watchclock_timer.rules.roster import Signature
+from watchclock_timer.store.timeline import (
+    ALERT_ID,
+    Condition,
+    Search,
+    Source,
+    alerts_at,
+    alerts_of_route,
+    done_by,
+)
 
-from .timeline import ALERT_ID, Condition, Search, Source, alerts_at, alerts_of_route, done_by
+from .rules import Readable
 
 # The occurrence book.
 ENTRIES = Table(
@@ -73,13 +90,15 @@ ENTRY_PHOTOS = Table(
     Column("position", Integer, primary_key=True),
     Column("jpeg", LargeBinary, nullable=False),
 )
-
 _entries = ENTRIES.c
 _photos = ENTRY_PHOTOS.c
 _STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
 _BY_A_PERSON = _entries.author_id.is_distinct_from(WATCHCLOCK_ID)
 _TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
 _PRUNED_AT_ONCE = 200
+
+log = logging.getLogger("timer")
+_LAST_ENTRY = "last-entry"
 
 
 class EntryStore(Store):
@@ -130,13 +149,15 @@ class EntryStore(Store):
             wanted.append(_entries.released_at.is_not(None))
         return self._read(*wanted)
 
-    def releases(self, span: Span) -> list[Item]:
+    def releases(self, span: Span) -> list[Readable]:
         """Of those that happened in that time. It reads no text, so it is quick over years."""
         start, end = span
         query = select(_entries.number, _entries.happened_at, _entries.released_at).where(
             _entries.happened_at >= start, _entries.happened_at < end, _entries.released_at.is_not(None)
         )
-        return [Item(*row) for row in self._execute(query.order_by(_entries.happened_at, _entries.number))]
+        return [
+            Readable(*row) for row in self._execute(query.order_by(_entries.happened_at, _entries.number))
+        ]
 
     def open_incidents(self) -> list[Entry]:
         """In order of number."""
@@ -214,3 +235,34 @@ def entries_in_history(search: Search) -> list[Source]:
     if search.person is not None:
         wanted.append(done_by(search.person, ENTRIES))
     return [Source(table=ENTRIES, wanted=wanted, at=_entries.happened_at, number=_entries.number)]
+
+
+def note_last_entry(data: Path, number: int) -> None:
+    """The entry is stored by now, so a failure here must not be taken for a failure to write it."""
+    try:
+        write_whole(data / _LAST_ENTRY, f"{number}\n".encode())
+    except OSError as error:
+        log.warning("Could not note the number of entry %d: %s", number, error.strerror)
+
+
+def noted_last_entry(data: Path) -> int:
+    """The number that was last noted, or 0."""
+    with suppress(FileNotFoundError, ValueError):
+        return int((data / _LAST_ENTRY).read_bytes())
+    return 0
+
+
+def write_own_entry(ledger: Ledger, number: int, text: str, now: int) -> None:
+    """Writes an entry in Watchclock's own name, under a number that may leave a gap before it."""
+    entry = Entry(
+        number=number,
+        category="restore",
+        text=text,
+        by="Watchclock",
+        by_id=WATCHCLOCK_ID,
+        happened_at=now,
+        written_at=now,
+        received_at=now,
+    )
+    ledger[EntryStore].add(entry, key=f"{WATCHCLOCK_ID}/{number}")
+    ledger.head = replace(ledger.head, last_entry=number)
