@@ -1,6 +1,7 @@
 """Offers Home Assistant some sensors for each checkpoint and route."""
 
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.publish.home_assistant import HomeAssistant
+
+from .discovery import HomeAssistant
 
 FEATURE = Feature(announcers=[HomeAssistant])

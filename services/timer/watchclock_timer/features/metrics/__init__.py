@@ -3,6 +3,7 @@
 from watchclock_shared.features.metrics.messages import AskSiteMetrics
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.metrics import site_metrics
+
+from .queries import site_metrics
 
 FEATURE = Feature(queries=[Query("quick", AskSiteMetrics, site_metrics)])

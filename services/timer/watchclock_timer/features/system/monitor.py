@@ -9,7 +9,8 @@ from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.decisions import Resolve
 from watchclock_timer.engine.monitor import Monitor, Vitals
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
-from watchclock_timer.rules import system as rules
+
+from . import rules
 
 
 class System(Monitor):
