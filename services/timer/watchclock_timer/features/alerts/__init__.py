@@ -14,9 +14,10 @@ from watchclock_timer.commands.alerts import acknowledge, acknowledge_all, add_n
 from watchclock_timer.commands.receipts import record_receipts
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.board import critical
 from watchclock_timer.queries.feed import ALERT_STATE, page_of_feed, standing_alerts
 from watchclock_timer.queries.history import page_of_alerts
+
+from .queries import critical
 
 FEATURE = Feature(
     commands={

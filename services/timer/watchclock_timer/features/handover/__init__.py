@@ -3,6 +3,7 @@
 from watchclock_shared.features.handover.messages import AskHandover
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.handover import handover
+
+from .queries import handover
 
 FEATURE = Feature(queries=[Query("history", AskHandover, handover)])

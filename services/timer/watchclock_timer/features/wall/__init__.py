@@ -3,6 +3,7 @@
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.board import board
+
+from .queries import board
 
 FEATURE = Feature(queries=[Query("screen", AskBoard, board)])

@@ -12,8 +12,9 @@ from watchclock_shared.features.wall.messages import Pace, RoundSummary, RouteCa
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.queries.current import mutes_in_force
+from watchclock_timer.queries.routes import reader_of
 from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules import walking
 from watchclock_timer.rules.round_counts import Counted
 from watchclock_timer.rules.route_progress import last_over
 from watchclock_timer.rules.routes import LONGEST_WINDOW, Expected, expected_after
@@ -21,8 +22,7 @@ from watchclock_timer.rules.sight import Evidence
 from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
 from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
 
-from .current import mutes_in_force
-from .routes import reader_of
+from . import rules
 
 ROUTES_SHOWN = 5
 MUTED_ROUTES_SHOWN = 5  # besides those, so that whoever muted one can still find it to unmute it
@@ -81,12 +81,12 @@ def _glances(
     glances = []
     for route, expected in upcoming.items():
         slot = expected.slot if expected else None
-        pace = walking.pace_of(slot if route in unfinished else None, is_muted=False, now=now)
+        pace = rules.pace_of(slot if route in unfinished else None, is_muted=False, now=now)
         next_opens_at = slot.opens if slot else None
         if expected and route in opened:
             # With `times`, a walk that has reached every point may not be the last that is wanted.
             next_opens_at = now if expected.terms.timetable.times else expected.slot.closes
-        urgency = walking.urgency(pace, due_at=slot.due if slot else None, next_opens_at=next_opens_at)
+        urgency = rules.urgency(pace, due_at=slot.due if slot else None, next_opens_at=next_opens_at)
         glances.append(_Glance(route, pace, urgency))
     return glances
 
@@ -115,14 +115,14 @@ def _card(
     # A round that opened before an edit keeps the points that it had.
     on_any_round = {name for each in reader.unstored for name in each.expected.terms.checkpoints}
     places = {name: _place(snapshot, name, mutes, blindness) for name in {*latest.checkpoints, *on_any_round}}
-    out_of_reach = {name for name, stop in places.items() if stop.blind or not walking.is_wanted(stop)}
-    counted = walking.round_to_show(reader.unstored, out_of_reach, now)
+    out_of_reach = {name for name, stop in places.items() if stop.blind or not rules.is_wanted(stop)}
+    counted = rules.round_to_show(reader.unstored, out_of_reach, now)
     last = last_over(reader.unstored, now) or reader.last_stored()
     mute = mutes.get(route_key(reader.route))
     between_rounds = RouteCard(
         id=reader.route,
         name=latest.name,
-        pace=walking.pace_of(None, is_muted=mute is not None, now=now),
+        pace=rules.pace_of(None, is_muted=mute is not None, now=now),
         mute=mute,
         round=None,
         last_round=_summary(last, reader.judged(last)) if last else None,
@@ -146,13 +146,13 @@ def _card(
         )
         for point in round.points
     ]
-    needs_walking = any(map(walking.is_wanted, stops)) and not mute and not round.excuse
+    needs_walking = any(map(rules.is_wanted, stops)) and not mute and not round.excuse
     return replace(
         between_rounds,
-        pace=walking.pace_of(counted.expected.slot if needs_walking else None, is_muted=bool(mute), now=now),
+        pace=rules.pace_of(counted.expected.slot if needs_walking else None, is_muted=bool(mute), now=now),
         round=_summary(counted, round),
         stops=stops,
-        next=walking.next_stop(stops, in_order=counted.expected.terms.in_order) if needs_walking else None,
+        next=rules.next_stop(stops, in_order=counted.expected.terms.in_order) if needs_walking else None,
     )
 
 
@@ -173,7 +173,7 @@ def _too_soon_until(snapshot: Snapshot, reader: RouteReader, expected: Expected)
     apart = expected.terms.timetable.apart
     stored = snapshot.ledger[RoundStore].before(reader.route, expected.key, closing_from=snapshot.now - apart)
     unstored = [each for each in reader.unstored if each.expected.key < expected.key]
-    return walking.too_soon_until([*map(reader.from_store, stored), *unstored], apart, snapshot.now)
+    return rules.too_soon_until([*map(reader.from_store, stored), *unstored], apart, snapshot.now)
 
 
 def _summary(counted: Counted, round: Round) -> RoundSummary:
@@ -193,4 +193,4 @@ def _summary(counted: Counted, round: Round) -> RoundSummary:
 
 def _urgency(card: RouteCard) -> tuple[int, int]:
     due_at = card.round.due_at if card.round else None
-    return walking.urgency(card.pace, due_at=due_at, next_opens_at=card.next_opens_at)
+    return rules.urgency(card.pace, due_at=due_at, next_opens_at=card.next_opens_at)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from watchclock_shared.features.alerts.messages import AskCritical, Critical
 from watchclock_shared.features.checkpoints.messages import AskMutes, CheckpointView
 from watchclock_shared.features.rounds.messages import mute_key
 from watchclock_shared.features.wall.messages import AskBoard, Board, RouteCards, Strip
@@ -11,18 +10,17 @@ from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import State
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import spans_of
+from watchclock_timer.queries import current
+from watchclock_timer.queries.current import judged_lapse
 from watchclock_timer.rules.sight import Evidence
-from watchclock_timer.rules.walking import route_to_follow
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.visits import VisitStore
 
-from . import current
-from .current import judged_lapse
-from .narrowing import narrowed
-from .overview import overview
+from .large_sites import narrowed, overview
 from .route_cards import route_cards
+from .rules import route_to_follow
 
 LOOK_BACK = 12 * HOUR
 CHECKPOINTS_SHOWN = 240
@@ -82,10 +80,6 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
         unseen_count=unseen_count,
         newest_waiting=alerts.newest_waiting(),
     )
-
-
-def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
-    return Critical(*snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1))
 
 
 def _walk_next(

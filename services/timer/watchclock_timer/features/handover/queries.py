@@ -9,6 +9,9 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.queries import current
+from watchclock_timer.queries.current import judged_lapse
+from watchclock_timer.queries.routes import counted_rounds, judged_round
 from watchclock_timer.rules.routes import LONGEST_WINDOW
 from watchclock_timer.rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
 from watchclock_timer.rules.staffing import would_be_unstaffed
@@ -16,10 +19,6 @@ from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.rounds import Plans
 from watchclock_timer.store.shifts import ShiftStore
-
-from . import current
-from .current import judged_lapse
-from .routes import counted_rounds, judged_round
 
 T = TypeVar("T")
 SHOWN = 10
