@@ -24,7 +24,9 @@ def sql(path, statement):
 @pytest.mark.parametrize("service", SERVICES)
 def test_the_migrations_build_what_a_new_database_has(service, tmp_path):
     schema = import_module(
-        "watchclock_timer.store.sent_reports" if service == "timer" else f"watchclock_{service}.tables"
+        "watchclock_timer.features.sent_reports.store"
+        if service == "timer"
+        else f"watchclock_{service}.tables"
     ).SCHEMA
     Database(tmp_path, schema).close()
     with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:

@@ -23,6 +23,7 @@ from watchclock_timer.engine.ledger.stretches import StretchStore
 from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.features import FEATURES
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.sent_reports.store import SentReportStore
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.reasons import Subject
 from watchclock_timer.rules.round_counts import Count, Counted
@@ -36,7 +37,6 @@ from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.reasons import ReasonStore
 from watchclock_timer.store.rounds import RoundStore
-from watchclock_timer.store.sent_reports import SentReportStore
 from watchclock_timer.store.shifts import ShiftStore
 from watchclock_timer.store.visits import VisitStore
 from watchclock_timer.store.watchers import WatcherStates

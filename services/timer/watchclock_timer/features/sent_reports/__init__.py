@@ -9,13 +9,13 @@ from watchclock_shared.features.sent_reports.messages import (
     KeepReportDraft,
     RecordSentReports,
 )
-from watchclock_timer.commands.sent_reports import keep_draft, record_sent
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.monitors.sent_reports import ReportsListed
-from watchclock_timer.queries.report_to_send import report_to_send
-from watchclock_timer.queries.sent_reports import draft_to_send, next_reports, page_of_sent, sent_pdf
-from watchclock_timer.store.sent_reports import ReportStates, SentReportStore
+
+from .commands import keep_draft, record_sent
+from .monitor import ReportsListed
+from .queries import draft_to_send, next_reports, page_of_sent, report_to_send, sent_pdf
+from .store import ReportStates, SentReportStore
 
 FEATURE = Feature(
     stores=[ReportStates, SentReportStore],

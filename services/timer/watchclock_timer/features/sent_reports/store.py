@@ -17,8 +17,8 @@ from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
-from watchclock_timer.rules.latecomers import Mailed
-from watchclock_timer.rules.sent_reports import ReportState, after_misdating
+
+from .rules import Mailed, ReportState, after_misdating
 
 SENT_REPORTS = Table(
     "sent_reports",
@@ -43,7 +43,6 @@ SENT_REPORTS = Table(
     Column("refused", Text),
     Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
 )
-
 _reports = SENT_REPORTS.c
 _IS_DRAFT = _reports.sent_at.is_(None)
 _EMPTY_ROW = dict.fromkeys(_reports.keys()) | {"last_withholding": 0, "unconfirmed": False, "misdated": False}

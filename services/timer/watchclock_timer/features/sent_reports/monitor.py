@@ -1,8 +1,9 @@
 """Notes when each `[[report]]` comes into the site file, and when it leaves."""
 
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.rules.sent_reports import when_in_site_file, when_not_in_site_file
-from watchclock_timer.store.sent_reports import ReportStates
+
+from .rules import when_in_site_file, when_not_in_site_file
+from .store import ReportStates
 
 
 class ReportsListed(Monitor):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from watchclock_shared.features.sent_reports.messages import KeepReportDraft, RecordSentReports
 from watchclock_timer.engine.context import Context
-from watchclock_timer.rules.sent_reports import ReportState
-from watchclock_timer.store.sent_reports import ReportStates, SentReportStore
+
+from .rules import ReportState
+from .store import ReportStates, SentReportStore
 
 
 def keep_draft(context: Context, command: KeepReportDraft, now: int) -> None:

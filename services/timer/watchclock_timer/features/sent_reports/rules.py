@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from watchclock_shared.features.sent_reports.messages import Hold
+from watchclock_shared.features.sent_reports.messages import Carried, Hold
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
@@ -16,8 +16,8 @@ from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.clock.rules import DRIFT, JUST_STARTED, RECENT, ClockState, open_question
-
-from .routes import LONGEST_WINDOW, Plan, expected_after
+from watchclock_timer.features.book.rules import Readable
+from watchclock_timer.rules.routes import LONGEST_WINDOW, Plan, expected_after
 
 SETTLING = HOUR
 """Time for late scans and excuses to come in."""
@@ -28,7 +28,6 @@ AWAY_AT_MOST = 31 * DAY
 """A `[[report]]` that was out of the site file for longer starts afresh."""
 UNLIKELY_OUTAGE = 100 * DAY
 """One that is longer than this is more often a wrong clock than a computer that was off."""
-
 PeriodAt = Callable[[int], Span]
 
 
@@ -124,3 +123,33 @@ def after_misdating(state: ReportState, start: int, truly_sent_at: int) -> Repor
     If even its start was still to come, the `[[report]]` was added under the wrong clock.
     """
     return replace(state, sent_to=min(state.sent_to, start if start <= truly_sent_at else 0))
+
+
+@dataclass(frozen=True, slots=True)
+class Mailed:
+    """A report that has gone. What it `carried` is not known if it went after a restored backup was made."""
+
+    period: Span
+    sent_at: int
+    carried: Carried | None
+
+
+def reported_so_far(mailed: Iterable[Mailed], added_at: int, kept_since: int, next_start: int) -> Span:
+    """Reports from before a `[[report]]` started afresh do not count, so the gap after them is never sent."""
+    starts = [start for start, end in (each.period for each in mailed) if end >= added_at]
+    return (max(min(starts, default=next_start), kept_since), next_start)
+
+
+def never_mailed(
+    items: Iterable[Readable], mailed: Sequence[Mailed], numbers_in: Callable[[Carried], list[int]]
+) -> list[int]:
+    """A report whose contents are not known is taken to have had all that it could have had."""
+    gone = {number for each in mailed if each.carried for number in numbers_in(each.carried)}
+    unknown = [each for each in mailed if each.carried is None]
+
+    def could_have_gone(item: Readable) -> bool:
+        return any(
+            item.belongs_at < each.period[1] and item.readable_since <= each.sent_at for each in unknown
+        )
+
+    return [item.number for item in items if item.number not in gone and not could_have_gone(item)]
