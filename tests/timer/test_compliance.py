@@ -9,7 +9,7 @@ from tests.support.story import at
 from watchclock_shared.messages.evidence import Excuse, Mute, Stretch
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_shared.time.spans import clip
-from watchclock_timer.rules.figures import CheckpointPeriod, figures, total
+from watchclock_timer.features.reports.rules.figures import CheckpointPeriod, figures, total
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.schedule import Gap, Terms
 from watchclock_timer.rules.sight import Sight

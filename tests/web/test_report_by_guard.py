@@ -13,7 +13,7 @@ from tests.web.test_history import by
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.phones.records import Scan, UnreadPhoto, Who
 from watchclock_shared.features.rounds.messages import MuteRoute
-from watchclock_timer.queries import report_guards
+from watchclock_timer.features.reports.queries import guards as report_guards
 
 BOX = device(heartbeat="30s")
 POINTS = [tagged("roof", None, name="Roof"), tagged("yard", None, name="Yard")]

@@ -6,8 +6,8 @@ from tests.support.sites import checkpoint, device, job, key, route, route_point
 from tests.support.website import Website
 from tests.web.test_report_page import DAY, page, pdf, rows, said, section
 from watchclock_shared.vocabulary import ROLES
-from watchclock_timer.queries import report_rounds
-from watchclock_timer.rules import round_grids
+from watchclock_timer.features.reports.queries import rounds as report_rounds
+from watchclock_timer.features.reports.rules import rounds as round_grids
 
 BOX = device(heartbeat="30s")
 KEYS = [key(role) for role in ROLES]

@@ -26,6 +26,7 @@ from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
+from watchclock_timer.features.history.examples import discarded_examples
 from watchclock_timer.rules.places import place_named
 from watchclock_timer.rules.roster import Signature
 from watchclock_timer.rules.routes import LONGEST_WINDOW
@@ -40,7 +41,6 @@ from .history import action_view
 from .outages import any_depend_on_phones, device_name
 from .roster import roster_of
 from .routes import Place, counted_rounds, judged_round, known_route, place_of
-from .setting_up import discarded_examples
 
 
 def page_of_timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:

@@ -3,6 +3,7 @@
 from watchclock_shared.features.reports.messages import AskReport
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.report import report
+
+from .queries.report import report
 
 FEATURE = Feature(queries=[Query("report", AskReport, report)])

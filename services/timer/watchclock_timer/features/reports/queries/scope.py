@@ -1,12 +1,15 @@
-"""What a report is about: the whole site, or one route and its checkpoints."""
+"""What a report is about: the whole site or one route, but for what happened only in setting it up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.site.examples import EXAMPLE_POINTS
+from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.history.examples import discarded_examples
 from watchclock_timer.rules.routes import RouteTerms
 from watchclock_timer.rules.schedule import Schedule
 from watchclock_timer.rules.sight import Evidence, every_owner_for, since_last_signs
@@ -60,3 +63,36 @@ def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: S
         lapses=ledger[LapseStore].overlapping_at(list(schedules), period),
         withdrawals=list(filter(is_about_it, ledger.alerts.withdrawn_that_opened_in(period))),
     )
+
+
+def without_setting_up(snapshot: Snapshot, scope: Scope) -> Scope:
+    discarded = discarded_examples(snapshot)
+    schedules = {
+        name: _without_stopgap_threshold(schedule)
+        for name, schedule in scope.schedules.items()
+        if name not in discarded
+    }
+    served_only_them = {EXAMPLE_POINTS[name].device for name in discarded} - snapshot.site.device.keys()
+    served_only_them -= {terms.device for schedule in schedules.values() for terms in schedule.terms}
+    return replace(
+        scope,
+        schedules=schedules,
+        evidence=Evidence(
+            [stretch for stretch in scope.evidence.unwatched if stretch.owner not in served_only_them],
+            [mute for mute in scope.evidence.mutes if mute.checkpoint not in discarded],
+        ),
+        lapses=[stored for stored in scope.lapses if stored.lapse.checkpoint not in discarded],
+    )
+
+
+def _without_stopgap_threshold(schedule: Schedule) -> Schedule:
+    """A new point needs a threshold until it is on a route. If that never fell due, it judged nothing."""
+    first = schedule.terms[0]
+    for index, terms in enumerate(schedule.terms):
+        if terms.threshold == first.threshold:
+            continue
+        if terms.has_threshold or terms.since - first.since > first.threshold:
+            break
+        stopgap = (replace(each, threshold=FOREVER) for each in schedule.terms[:index])
+        return Schedule((*stopgap, *schedule.terms[index:]))
+    return schedule

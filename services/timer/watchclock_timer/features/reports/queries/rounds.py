@@ -11,26 +11,23 @@ from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
-from watchclock_timer.rules.round_figures import (
+from watchclock_timer.features.reports.rules.rounds import (
     Outcome,
+    RoutePeriod,
     counts_by_checkpoint,
+    grid_of,
+    grids_that_fit,
     rounds_while_off,
     route_figures,
     total_of_points,
-)
-from watchclock_timer.rules.round_grids import (
-    RoutePeriod,
-    grid_of,
-    grids_that_fit,
     worst_rounds,
     worst_routes,
 )
+from watchclock_timer.queries.routes import counted_rounds, judged_round, known_route, place_of, reader_of
 from watchclock_timer.rules.routes import Expected, RouteTerms
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.rounds import Plans, RoundStore
-
-from .routes import counted_rounds, judged_round, known_route, place_of, reader_of
 
 MOST_ROUNDS = 150_000
 MOST_CELLS_OF_WHOLE_GRIDS = 1_000_000

@@ -15,7 +15,6 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
 
 Judged = TypeVar("Judged", Lapse, Round, GridRound)
-
 _SHOWN_WITHOUT_TEXT: set[Deed] = {"acknowledged", "noted"}
 REPORTED_DEEDS: set[Deed] = {
     *_SHOWN_WITHOUT_TEXT,

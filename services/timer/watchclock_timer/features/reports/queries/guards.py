@@ -10,17 +10,17 @@ from watchclock_shared.features.reports.guards import ChangedVerdict, GuardName
 from watchclock_shared.features.reports.messages import AskReport, Report
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
-from watchclock_timer.rules.for_the_client import REPORTED_DEEDS, action_without_note
-from watchclock_timer.rules.guard_figures import GuardTally
+from watchclock_timer.features.reports.rules.for_the_client import REPORTED_DEEDS, action_without_note
+from watchclock_timer.features.reports.rules.guards import GuardTally
+from watchclock_timer.features.reports.rules.rounds import Outcome
+from watchclock_timer.queries.roster import roster_of
+from watchclock_timer.queries.timeline import action_in, search_for, visit_view
 from watchclock_timer.rules.roster import Signature
-from watchclock_timer.rules.round_figures import Outcome
 from watchclock_timer.store.timeline import Found, Timeline
 from watchclock_timer.store.visits import VisitStore
 
-from .report_late_scans import changed_gaps, changed_round, reach_of_gaps
-from .report_scope import Scope
-from .roster import roster_of
-from .timeline import action_in, search_for, visit_view
+from .late_scans import changed_gaps, changed_round, reach_of_gaps
+from .scope import Scope
 
 MOST_LISTED = 1000
 MOST_IN_A_WHOLE_LIST = 100_000

@@ -5,40 +5,63 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.history.messages import Outage
-from watchclock_shared.features.reports.messages import FORMULA, AskReport, Figures, Report
+from watchclock_shared.features import CLIENTS_LOG_RULES
+from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.history.messages import AlertFilter, Filter, Outage
+from watchclock_shared.features.reports.messages import (
+    FORMULA,
+    AskReport,
+    DailyActivity,
+    Figures,
+    ReleasedEntry,
+    Report,
+)
 from watchclock_shared.features.reports.rounds import Grid, RouteMute
-from watchclock_shared.features.rounds.messages import route_in
+from watchclock_shared.features.rounds.messages import route_in, route_of
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.wire import decode
+from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import BLIND_CAUSES
-from watchclock_timer.rules.figures import (
+from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.reports.rules.figures import (
     CheckpointPeriod,
     fell_due_in,
     figures,
     figures_without_threshold,
+    heat_map,
     is_carried_into,
     making_up_the_total,
     total,
     unwatched_times,
 )
-from watchclock_timer.rules.for_the_client import alert_without_notes, without_withheld_reasons
-from watchclock_timer.rules.heat_map import heat_map
+from watchclock_timer.features.reports.rules.for_the_client import (
+    alert_without_notes,
+    logged_alert,
+    released_entry,
+    time_on_duty,
+    without_withheld_reasons,
+)
+from watchclock_timer.features.reports.rules.rounds import total_of_routes
+from watchclock_timer.queries.current import judged_lapse
+from watchclock_timer.queries.outages import any_depend_on_phones, device_name
+from watchclock_timer.queries.timeline import search_for
 from watchclock_timer.rules.lapses import gaps_while_off
-from watchclock_timer.rules.round_figures import total_of_routes
 from watchclock_timer.rules.schedule import Schedule, Terms
 from watchclock_timer.rules.sight import PHONES
 from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.shifts import ShiftStore
+from watchclock_timer.store.timeline import Timeline
 from watchclock_timer.store.visits import VisitStore
 
-from .current import judged_lapse
-from .outages import any_depend_on_phones, device_name
-from .report_activity import daily_activity, released_entries
-from .report_guards import GuardsInReport
-from .report_rounds import reported_rounds, routes_during
-from .report_scope import Scope, one_route, whole_site
-from .setting_up import without_setting_up
+from .guards import GuardsInReport
+from .rounds import reported_rounds, routes_during
+from .scope import Scope, one_route, whole_site, without_setting_up
+
+LONGEST_DAY = 25 * HOUR  # when the clocks go back
+MOST_ALERTS = 500
 
 
 def report(snapshot: Snapshot, ask: AskReport) -> Report:
@@ -190,3 +213,44 @@ def _outages(snapshot: Snapshot, scope: Scope, past: Span, only_used: bool) -> I
             name = device_name(snapshot.site, stretch.owner)
             for start, end in clip([(stretch.start, stretch.end)], *past):
                 yield Outage(start, end, stretch.cause, device=name, source=stretch.source)
+
+
+def released_entries(
+    snapshot: Snapshot, period: Span, scope: Scope, route: str | None, guard: str | None
+) -> list[ReleasedEntry]:
+    """In the order in which they happened. `guard` is a person's id."""
+    book = snapshot.ledger[EntryStore]
+
+    def is_wanted(entry: Entry) -> bool:
+        is_of_its_round = entry.round is not None and route_of(entry.round) == route
+        is_here = route is None or is_of_its_round or entry.checkpoint in scope.schedules
+        return is_here and guard in (None, entry.by_id)
+
+    found = filter(is_wanted, book.during(period, released_only=True))
+    return [
+        released_entry(entry, is_released=lambda number: book.get(number).released)
+        for entry in sorted(found, key=lambda entry: (entry.happened_at, entry.number))
+    ]
+
+
+def daily_activity(
+    snapshot: Snapshot, period: Span, route: str | None, has_entries: bool
+) -> DailyActivity | None:
+    """None for a longer period, and for a site that has no use for it."""
+    start, end = period
+    if end - start > LONGEST_DAY:
+        return None
+    site = snapshot.site
+    shifts = snapshot.ledger[ShiftStore].during(period)
+    is_sent_daily = any(each.every in ("shift", "day") for each in site.reports)
+    if not (shifts or has_entries or site.settings.staffed or is_sent_daily):
+        return None
+    search = search_for(snapshot, Filter(route=route, start=start, end=end), AlertFilter())
+    search = replace(search, only_rules=CLIENTS_LOG_RULES)
+    newest_first = Timeline(snapshot).find("alert", search, past=None, limit=MOST_ALERTS + 1)
+    alerts = [decode(Alert, found.row.data) for found in reversed(newest_first[:MOST_ALERTS])]
+    return DailyActivity(
+        shifts=list(map(time_on_duty, shifts)),
+        alerts=list(map(logged_alert, alerts)),
+        has_more_alerts=len(newest_first) > MOST_ALERTS,
+    )

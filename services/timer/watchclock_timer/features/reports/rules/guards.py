@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound
 from watchclock_shared.vocabulary import How, fold
+from watchclock_timer.rules.roster import Member, Roster, Signature
 
-from .roster import Member, Roster, Signature
-from .round_figures import Outcome
+from .rounds import Outcome
 
 
 class GuardTally:
