@@ -1,4 +1,4 @@
-from watchclock_timer.queries.history import action_view
+from watchclock_timer.features.alerts.queries import action_view
 
 
 def people_did(timer):

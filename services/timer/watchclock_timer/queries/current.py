@@ -8,7 +8,12 @@ from statistics import median_low
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import CHECKPOINT_RULES
-from watchclock_shared.features.checkpoints.messages import AskCheckpoints, AskMutes, CheckpointView
+from watchclock_shared.features.checkpoints.messages import (
+    AskCheckpoints,
+    AskLapses,
+    AskMutes,
+    CheckpointView,
+)
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
 from watchclock_shared.features.devices.messages import (
@@ -26,7 +31,7 @@ from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import BlindCause
 from watchclock_timer.engine.feature import StateTopic
-from watchclock_timer.engine.queries import Snapshot, page_of_ids
+from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
 from watchclock_timer.engine.retention import horizon
 from watchclock_timer.rules.countdown import due_at, due_soon_from, state_of, state_with_no_threshold
 from watchclock_timer.rules.lapses import gap_of, make_lapse
@@ -36,7 +41,7 @@ from watchclock_timer.rules.sight import Evidence
 from watchclock_timer.rules.states import CheckpointState
 from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
 from watchclock_timer.store.devices import DeviceStates, SourceStates
-from watchclock_timer.store.lapses import StoredLapse
+from watchclock_timer.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.watchers import WatcherStates
 
@@ -252,3 +257,20 @@ CHECKPOINT_STATE = StateTopic(
     changes_at=_turns_due_soon_at,
 )
 DEVICE_STATE = StateTopic(thing="devices", names=lambda snapshot: snapshot.site.device, views=device_views)
+
+
+def page_of_lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:
+    after = None
+    if ask.cursor:
+        due_at, _, checkpoint = ask.cursor.partition(".")
+        after = (cursor_number(due_at), checkpoint)
+    period = (ask.start or 0, ask.end or FOREVER)
+    found = snapshot.ledger[LapseStore].falling_due(
+        period, checkpoint=ask.checkpoint, after=after, limit=ask.limit + 1
+    )
+    return page_of(
+        found,
+        ask,
+        partial(judged_lapse, snapshot),
+        cursor=lambda each: f"{each.lapse.due_at}.{each.lapse.checkpoint}",
+    )

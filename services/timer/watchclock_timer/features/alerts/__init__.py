@@ -15,9 +15,8 @@ from watchclock_timer.commands.receipts import record_receipts
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
 from watchclock_timer.queries.feed import ALERT_STATE, page_of_feed, standing_alerts
-from watchclock_timer.queries.history import page_of_alerts
 
-from .queries import critical
+from .queries import critical, page_of_alerts
 
 FEATURE = Feature(
     commands={

@@ -1,8 +1,35 @@
 """Questions about alerts, and the numbered feed of changes to them."""
 
-from watchclock_shared.features.alerts.messages import AskCritical, Critical
-from watchclock_timer.engine.queries import Snapshot
+from watchclock_shared.features.alerts.messages import Action, AskAlerts, AskCritical, Critical
+from watchclock_shared.features.alerts.words import say_deed
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.question import Page
+from watchclock_shared.time.durations import SECOND
+from watchclock_timer.engine.ledger.actions import StoredAction
+from watchclock_timer.engine.ledger.alerts import alert_number
+from watchclock_timer.engine.queries import Snapshot, number_below, page_of
 
 
 def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
     return Critical(*snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1))
+
+
+def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
+    found = snapshot.ledger.alerts.newest_first(ask, below=number_below(ask), limit=ask.limit + 1)
+    return page_of(found, ask, lambda alert: alert, cursor=lambda alert: alert_number(alert.id))
+
+
+def action_view(stored: StoredAction) -> Action:
+    return Action(
+        at=stored.at,
+        author=stored.author,
+        author_id=stored.author_id,
+        by_person=stored.by_person,
+        kind=stored.kind,
+        duration_seconds=None if stored.duration is None else stored.duration // SECOND,
+        what=say_deed(stored.kind, stored.duration) if stored.by_person else stored.kind,
+        about=stored.about,
+        # What is stored for a photograph is the name of its file, which is nothing to read.
+        text=None if stored.kind == "sent_unread_photo" else stored.text,
+        alert=stored.alert,
+    )

@@ -36,8 +36,7 @@ from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
-from watchclock_timer.rules.roster import Signature
-from watchclock_timer.store.timeline import (
+from watchclock_timer.features.history.store import (
     ALERT_ID,
     Condition,
     Search,
@@ -46,6 +45,7 @@ from watchclock_timer.store.timeline import (
     alerts_of_route,
     done_by,
 )
+from watchclock_timer.rules.roster import Signature
 
 from .rules import Readable
 

@@ -23,8 +23,12 @@ from watchclock_timer.monitors.checkpoints import Checkpoints, store_ping
 from watchclock_timer.monitors.lapses import judge_source_again, wake_those_in_sight
 from watchclock_timer.monitors.notices import ClockFoundWrong, PastSightChanged, SightChanged
 from watchclock_timer.monitors.visits import redate_visits
-from watchclock_timer.queries.current import CHECKPOINT_STATE, mutes_asked_for, page_of_checkpoints
-from watchclock_timer.queries.history import page_of_lapses
+from watchclock_timer.queries.current import (
+    CHECKPOINT_STATE,
+    mutes_asked_for,
+    page_of_checkpoints,
+    page_of_lapses,
+)
 from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
 from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.lapses import LapseStore

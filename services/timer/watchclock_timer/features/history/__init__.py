@@ -10,8 +10,9 @@ from watchclock_shared.features.history.messages import (
 )
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.history import page_of_events, raw_events, story
-from watchclock_timer.queries.timeline import history_choices, page_of_timeline, page_of_visits
+
+from .events import page_of_events, raw_events
+from .queries import history_choices, page_of_timeline, page_of_visits, story
 
 FEATURE = Feature(
     queries=[

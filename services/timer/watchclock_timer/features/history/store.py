@@ -20,10 +20,9 @@ from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
 from watchclock_timer.rules.places import Place
 from watchclock_timer.rules.roster import Signature
 from watchclock_timer.rules.sight import PHONES
-
-from .lapses import LAPSES
-from .mutes import MUTES
-from .visits import VISITS
+from watchclock_timer.store.lapses import LAPSES
+from watchclock_timer.store.mutes import MUTES
+from watchclock_timer.store.visits import VISITS
 
 Condition = ColumnElement[bool]
 _visits = VISITS.c

@@ -1,15 +1,18 @@
 """History as one timeline, by when things happened."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+from watchclock_shared.features import TRAITS
 from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.history.messages import (
     SORTS,
     AlertFilter,
     AskChoices,
+    AskStory,
     AskTimeline,
     AskVisits,
     CheckpointPast,
@@ -17,30 +20,45 @@ from watchclock_shared.features.history.messages import (
     Filter,
     Moment,
     Outage,
+    Story,
 )
-from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.features.rounds.alerts import RoundMissed
+from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import decode
+from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
-from watchclock_timer.features.history.examples import discarded_examples
+from watchclock_timer.engine.unwatched import WHOLE_SITE
+from watchclock_timer.features.alerts.queries import action_view
+from watchclock_timer.queries import current
+from watchclock_timer.queries.current import judged_lapse
+from watchclock_timer.queries.routes import (
+    Place,
+    counted_rounds,
+    judged_round,
+    known_route,
+    place_of,
+    reader_of,
+)
 from watchclock_timer.rules.places import place_named
-from watchclock_timer.rules.roster import Signature
+from watchclock_timer.rules.roster import Roster, Signature
 from watchclock_timer.rules.routes import LONGEST_WINDOW
+from watchclock_timer.rules.schedule import Schedule
+from watchclock_timer.rules.sight import PHONES
 from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import StoredLapse
+from watchclock_timer.store.lapses import LapseStore, StoredLapse
+from watchclock_timer.store.people import People
 from watchclock_timer.store.rounds import Plans
-from watchclock_timer.store.timeline import Found, HistoryRows, Position, Search, Timeline
+from watchclock_timer.store.visits import VisitStore
 
-from . import current
-from .current import judged_lapse
-from .history import action_view
-from .outages import any_depend_on_phones, device_name
-from .roster import roster_of
-from .routes import Place, counted_rounds, judged_round, known_route, place_of
+from .examples import discarded_examples
+from .store import Found, HistoryRows, Position, Search, Timeline
+
+_STORY_LINES = 500
 
 
 def page_of_timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
@@ -220,3 +238,48 @@ def _position(cursor: str | None) -> Position | None:
         return None
     at, rank, name, number = (*cursor.split(".", 3), "", "", "")[:4]
     return Position(cursor_number(at), cursor_number(rank), name, cursor_number(number))
+
+
+def device_name(site: Site, owner: str) -> str | None:
+    """None if the stretch's owner is no device."""
+    if owner in (WHOLE_SITE, PHONES):
+        return None
+    return site.device[owner].label if owner in site.device else owner
+
+
+def any_depend_on_phones(schedules: Iterable[Schedule]) -> bool:
+    """If none ever has, the time in which no scan could be taken blinded nothing."""
+    return any(terms.takes_phones or terms.covered_by_tags for each in schedules for terms in each.terms)
+
+
+def roster_of(snapshot: Snapshot) -> Roster:
+    """Everyone who has made a visit or done something."""
+    ledger = snapshot.ledger
+    present_names = {author_id: person.name for author_id, person in ledger[People].all.items()}
+    others = (author for rows in snapshot.hooks.parts(HistoryRows) for author in rows.authors(ledger))
+    return Roster([*Timeline(snapshot).authors(), *others, *ledger[VisitStore].visitors()], present_names)
+
+
+def story(snapshot: Snapshot, ask: AskStory) -> Story:
+    ledger = snapshot.ledger
+    alert = ledger.alerts.get(ask.alert)
+    lines = [action_view(stored) for stored in ledger.actions.about_alert(alert.id, _STORY_LINES)]
+    stored_lapse = None
+    if TRAITS[alert.rule].about_checkpoint:
+        stood = (alert.opened_at, alert.resolved_at or FOREVER)
+        stored_lapse = ledger[LapseStore].latest_overdue_during(alert.subject, stood)
+    return Story(
+        alert,
+        lines,
+        judged_lapse(snapshot, stored_lapse) if stored_lapse else None,
+        _round_of(snapshot, alert),
+    )
+
+
+def _round_of(snapshot: Snapshot, alert: Alert) -> Round | None:
+    """None too if the round is no longer kept."""
+    if not isinstance(alert.facts, RoundMissed) or alert.subject not in snapshot.ledger[Plans].all:
+        return None
+    reader = reader_of(snapshot, alert.subject)
+    counted = reader.find(alert.facts.round)
+    return judged_round(snapshot, counted) if counted else None

@@ -1,0 +1,58 @@
+"""Raw events, as devices, jobs and phones sent them, a page at a time."""
+
+from watchclock_shared.features.history.messages import AskEvents, AskRawEvents, EventView
+from watchclock_shared.messages.question import Page
+from watchclock_shared.storage.pictures import picture_url
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.vocabulary import PHONE
+from watchclock_timer.engine.ledger.events import StoredEvent
+from watchclock_timer.engine.queries import Snapshot, number_below, page_of
+from watchclock_timer.rules.places import place_named
+from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.store.devices import SourceStates
+
+
+def page_of_events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:
+    found = snapshot.ledger.events.newest_first(
+        device=ask.device,
+        kind=ask.kind,
+        arrived=(0, ask.before or FOREVER),
+        below=number_below(ask),
+        limit=ask.limit + 1,
+    )
+    return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
+
+
+def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
+    wanted = ask.filter
+    senders = None
+    if wanted.checkpoint:
+        place = place_named(wanted.checkpoint, snapshot.ledger[Schedules].all)
+        # Events keep their source as the device spelled it, and a job's pings have its id for their device.
+        heard = snapshot.ledger[SourceStates].some([f"{device}/{source}" for device, source in place.sources])
+        spelled = {(each.device, each.source) for each in heard.values()}
+        scans = [(PHONE, place.checkpoint)] if place.takes_phones else []
+        senders = [*place.sources, *spelled, *scans] or [(place.checkpoint, "ping")]
+    found = snapshot.ledger.events.newest_first(
+        device=ask.device,
+        kind=ask.kind,
+        senders=senders,
+        arrived=(wanted.start, wanted.end),
+        below=number_below(ask),
+        limit=ask.limit + 1,
+    )
+    return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
+
+
+def _event_view(stored: StoredEvent) -> EventView:
+    event = stored.event
+    return EventView(
+        id=event.id,
+        device=stored.device,
+        source=event.source,
+        kind=event.kind,
+        active=event.active,
+        time=event.time,
+        received_at=stored.received_at,
+        picture=picture_url(event.picture),
+    )
