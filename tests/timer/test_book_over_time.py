@@ -8,7 +8,7 @@ from watchclock_shared.features.book.messages import AskEntries, ReleaseEntry, W
 from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason
 from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.time.durations import FOREVER, HOUR
-from watchclock_timer.store.reasons import ReasonStore
+from watchclock_timer.features.reasons.store import ReasonStore
 
 WHY = "Was escorting the ambulance crew"
 

@@ -13,18 +13,18 @@ from watchclock_shared.features.rounds.messages import route_key, route_of
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import FOREVER
+from watchclock_timer.commands.alerts import RespondedTo
+from watchclock_timer.commands.lapses import find_lapse
+from watchclock_timer.commands.routes import find_round
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
-from watchclock_timer.rules import reasons as rules
-from watchclock_timer.rules.reasons import Subject
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.reasons import ReasonStore
 from watchclock_timer.store.rounds import Plans
 
-from .alerts import RespondedTo
-from .lapses import find_lapse
-from .routes import find_round
+from . import rules
+from .rules import Subject
+from .store import ReasonStore
 
 
 def give_lapse_reason(context: Context, command: GiveLapseReason, now: int) -> None:

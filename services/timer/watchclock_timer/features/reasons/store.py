@@ -10,7 +10,8 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.clock.moving import moved_subject
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
-from watchclock_timer.rules.reasons import StoredReason, Subject
+
+from .rules import StoredReason, Subject
 
 # Guards' reasons for lapses and rounds.
 REASONS = Table(
@@ -28,7 +29,6 @@ REASONS = Table(
     Column("withheld_by", Text),
     Index("reasons_by_end", "end"),
 )
-
 _reasons = REASONS.c
 
 

@@ -9,8 +9,9 @@ from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import GuardReason, Lapse
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import ReadAhead, Snapshot
-from watchclock_timer.rules.reasons import StoredReason, reasons_during
-from watchclock_timer.store.reasons import ReasonStore
+
+from .rules import StoredReason, reasons_during
+from .store import ReasonStore
 
 AnyRound = TypeVar("AnyRound", Round, GridRound)
 
