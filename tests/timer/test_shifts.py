@@ -12,7 +12,7 @@ from watchclock_shared.features.phones.records import WebState
 from watchclock_shared.features.shifts.messages import AskShifts, SignOff, SignOn
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.instants import parse_time
-from watchclock_timer.rules.shifts import forgotten_at
+from watchclock_timer.features.shifts.rules import forgotten_at
 
 NOON_TO_THREE = HEADER + 'staffed = ["12:00-15:00"]\n'
 

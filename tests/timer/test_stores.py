@@ -26,6 +26,7 @@ from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.features.reasons.rules import Subject
 from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.sent_reports.store import SentReportStore
+from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.round_counts import Count, Counted
 from watchclock_timer.rules.routes import Expected
@@ -37,7 +38,6 @@ from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.rounds import RoundStore
-from watchclock_timer.store.shifts import ShiftStore
 from watchclock_timer.store.visits import VisitStore
 from watchclock_timer.store.watchers import WatcherStates
 

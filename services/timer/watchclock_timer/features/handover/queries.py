@@ -9,16 +9,20 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.shifts.rules import (
+    LOOKS_BACK,
+    handover_since,
+    is_back_for_another,
+    would_be_unstaffed,
+)
+from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.queries import current
 from watchclock_timer.queries.current import judged_lapse
 from watchclock_timer.queries.routes import counted_rounds, judged_round
 from watchclock_timer.rules.routes import LONGEST_WINDOW
-from watchclock_timer.rules.shifts import LOOKS_BACK, handover_since, is_back_for_another
-from watchclock_timer.rules.staffing import would_be_unstaffed
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.rounds import Plans
-from watchclock_timer.store.shifts import ShiftStore
 
 T = TypeVar("T")
 SHOWN = 10

@@ -11,13 +11,13 @@ from watchclock_shared.features.shifts.messages import (
     SignOn,
 )
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_timer.commands.shifts import sign_off, sign_off_other, sign_on
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.monitors.shifts import Shifts
-from watchclock_timer.monitors.staffing import Staffing
-from watchclock_timer.queries.shifts import lapse_with_duty, on_duty, page_of_shifts, round_with_duty, staff
-from watchclock_timer.store.shifts import Rotas, ShiftStore
+
+from .commands import sign_off, sign_off_other, sign_on
+from .monitor import Shifts, Staffing
+from .queries import lapse_with_duty, on_duty, page_of_shifts, round_with_duty, staff
+from .store import Rotas, ShiftStore
 
 FEATURE = Feature(
     stores=[Rotas, ShiftStore],

@@ -47,12 +47,12 @@ from watchclock_timer.features.reports.rules.for_the_client import (
     without_withheld_reasons,
 )
 from watchclock_timer.features.reports.rules.rounds import total_of_routes
+from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.queries.current import judged_lapse
 from watchclock_timer.rules.lapses import gaps_while_off
 from watchclock_timer.rules.schedule import Schedule, Terms
 from watchclock_timer.rules.sight import PHONES
 from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.shifts import ShiftStore
 from watchclock_timer.store.visits import VisitStore
 
 from .guards import GuardsInReport

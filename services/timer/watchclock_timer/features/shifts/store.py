@@ -10,7 +10,8 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
-from watchclock_timer.rules.shifts import Rota
+
+from .rules import Rota
 
 SHIFTS = Table(
     "shifts",
@@ -27,7 +28,6 @@ SHIFTS = Table(
     Index("shifts_by_end", "end"),
     Index("shifts_by_person", "by_id"),
 )
-
 _shifts = SHIFTS.c
 _IN_ORDER = select(SHIFTS).order_by(_shifts.number)
 

@@ -15,9 +15,10 @@ from watchclock_shared.time.durations import DAY
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
-from watchclock_timer.monitors.shifts import end_if_forgotten, end_unasked, shifts_changed
-from watchclock_timer.rules.shifts import is_back_for_another, taken_over
-from watchclock_timer.store.shifts import ShiftStore
+
+from .monitor import end_if_forgotten, end_unasked, shifts_changed
+from .rules import is_back_for_another, taken_over
+from .store import ShiftStore
 
 
 def sign_on(context: Context, command: SignOn, now: int) -> None:

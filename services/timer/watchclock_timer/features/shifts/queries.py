@@ -11,8 +11,9 @@ from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import ReadAhead, Snapshot, cursor_number, page_of
-from watchclock_timer.rules.on_duty import DutyList
-from watchclock_timer.store.shifts import ShiftStore
+
+from .rules import DutyList
+from .store import ShiftStore
 
 AnyRound = TypeVar("AnyRound", Round, GridRound)
 _IN_USE_FOR = 30 * DAY

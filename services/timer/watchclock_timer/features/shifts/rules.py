@@ -1,22 +1,31 @@
-"""Which of the site's shifts a sign-on is for, what it takes over, and when its guard has forgotten it."""
+"""Which shift a sign-on is for, when its guard has forgotten it, and when nobody has been on for too long."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
+from watchclock_shared.features.shifts.alerts import Unstaffed
+from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
-from watchclock_shared.time.durations import DAY, HOUR
+from watchclock_shared.time.durations import DAY, FOREVER, HOUR, MINUTE
+from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.periods import shift_at
 from watchclock_shared.time.spans import Span
-
-from .acknowledging import acknowledged
+from watchclock_timer.engine.decisions import Open, Resolve, Wait
+from watchclock_timer.rules.acknowledging import acknowledged
 
 EARLY = HOUR
 """Someone who signs on this soon before a shift starts has come for that one."""
 LOOKS_BACK = 4 * DAY
 """The furthest that a handover goes back, which is enough for a long weekend with nobody on."""
+
+GRACE = 15 * MINUTE
+BRIEF = 2 * MINUTE
+"""A restart this short kept nobody from signing on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,3 +85,65 @@ def taken_over(alert: Alert, command: Command, now: int) -> Alert | None:
 
 def _shift_at(at: int, site: Site) -> Span:
     return shift_at(at, site.settings.shifts, site.zone)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Situation:
+    hours: Span  # the staffed hours that are running, or else the next
+    is_anyone_on: bool
+    last_signed_off_at: int
+    possible_since: int  # since when signing on has been possible; FOREVER while it is not
+    is_alerted: bool
+
+
+def staffed_hours(site: Site, at: int) -> Span:
+    """Those that hold `at`, or else the next. They start at FOREVER if there are none."""
+    if site.settings.staffed is None:
+        return (FOREVER, FOREVER)
+    return Duty.parse(site.settings.staffed.lines, site.holidays).window_from(at, site.zone)
+
+
+def would_be_unstaffed(site: Site, now: int) -> bool:
+    """Whether an alert would open if the last person signed off now, and nobody came."""
+    start, end = staffed_hours(site, now)
+    return start <= now < end - GRACE
+
+
+def unstaffed(situation: Situation, now: int) -> Open | Resolve | Wait:
+    start, end = situation.hours
+    if situation.is_alerted:
+        if situation.is_anyone_on:
+            return Resolve("signed_on")
+        if now < start:
+            return Resolve("off_duty")
+        return Wait("it has been told", until=end)
+    if situation.is_anyone_on:
+        return Wait("signing off has it judged again")
+    if now < start:
+        return Wait("nobody is needed yet", until=start)
+    if situation.possible_since == FOREVER:
+        return Wait("nobody can sign on", until=now + MINUTE)
+    since = max(start, situation.last_signed_off_at, situation.possible_since)
+    if now < since + GRACE:
+        return Wait("there is still time", until=min(since + GRACE, end))
+    return Open(Unstaffed(since=since), since=since)
+
+
+class DutyList:
+    """A report asks about thousands of rounds, so no question goes through all the shifts."""
+
+    def __init__(self, shifts: Iterable[GuardShift]) -> None:
+        self._shifts = sorted(shifts, key=lambda shift: shift.start)
+        self._latest_end_so_far = list(accumulate(map(_end, self._shifts), max))
+
+    def names_during(self, span: Span) -> list[str]:
+        """Each person once, in the order of signing on."""
+        start, end = span
+        first = bisect_left(self._latest_end_so_far, start + 1)
+        last = bisect_left(self._shifts, end, key=lambda shift: shift.start)
+        names = {shift.by_id: shift.by for shift in self._shifts[first:last] if _end(shift) > start}
+        return list(names.values())
+
+
+def _end(shift: GuardShift) -> int:
+    return FOREVER if shift.end is None else shift.end
