@@ -3,8 +3,9 @@
 from watchclock_shared.features.panic.messages import PanicWaiting
 from watchclock_shared.features.panic.records import Panic
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.monitors.panics import Panics, take_waiting_press
 from watchclock_timer.monitors.phones import store_from_phone
+
+from .monitor import Panics, take_waiting_press
 
 FEATURE = Feature(
     monitors=[Panics], commands={PanicWaiting: take_waiting_press}, raw_events={Panic: store_from_phone}

@@ -16,9 +16,10 @@ from watchclock_timer.engine.decisions import Restate
 from watchclock_timer.engine.ledger.actions import Answer
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.rules import panics as rules
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.visits import VisitStore
+
+from . import rules
 
 
 class Panics(Monitor):
