@@ -20,7 +20,7 @@ from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_timer.engine.decisions import Open, Wait
 from watchclock_timer.engine.ledger.events import EventStore
-from watchclock_timer.monitors.alarms import Alarms
+from watchclock_timer.features.alarms.monitor import Alarms
 from watchclock_timer.monitors.checkpoints import Checkpoints
 from watchclock_timer.monitors.device_clocks import DeviceClocks
 from watchclock_timer.monitors.devices import Devices

@@ -5,7 +5,7 @@ from dataclasses import replace
 from watchclock_shared.features.panic.alerts import PanicPressed
 from watchclock_shared.messages.alerts import Alert
 from watchclock_timer.engine.decisions import Join, Open, Resolve, Restate, Wait
-from watchclock_timer.rules.alarms import CRITICAL_MERGE
+from watchclock_timer.features.alarms.rules import CRITICAL_MERGE
 
 
 def opening(press: PanicPressed, standing: Alert | None) -> Open | Join:
