@@ -27,19 +27,19 @@ from watchclock_timer.features.reasons.rules import Subject
 from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.sent_reports.store import SentReportStore
 from watchclock_timer.features.shifts.store import ShiftStore
+from watchclock_timer.features.watchers.rules import WatcherState
+from watchclock_timer.features.watchers.store import WatcherStates
 from watchclock_timer.rules.lapses import make_lapse
 from watchclock_timer.rules.round_counts import Count, Counted
 from watchclock_timer.rules.routes import Expected
 from watchclock_timer.rules.schedule import Gap
 from watchclock_timer.rules.sight import Sight
-from watchclock_timer.rules.states import WatcherState
 from watchclock_timer.schema import SCHEMA
 from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
 from watchclock_timer.store.rounds import RoundStore
 from watchclock_timer.store.visits import VisitStore
-from watchclock_timer.store.watchers import WatcherStates
 
 GAP = Gap(start=10, end=90, threshold=20)
 LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuses=[])

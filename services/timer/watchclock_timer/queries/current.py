@@ -1,6 +1,5 @@
 """How checkpoints, devices and watchers stand now."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +24,6 @@ from watchclock_shared.features.devices.messages import (
     Source,
 )
 from watchclock_shared.features.rounds.messages import route_in
-from watchclock_shared.features.watchers.messages import AskWatchers, WatcherView
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER, SECOND
@@ -43,7 +41,6 @@ from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sigh
 from watchclock_timer.store.devices import DeviceStates, SourceStates
 from watchclock_timer.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.watchers import WatcherStates
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +60,6 @@ def page_of_checkpoints(snapshot: Snapshot, ask: AskCheckpoints) -> Page[Checkpo
 
 def page_of_devices(snapshot: Snapshot, ask: AskDevices) -> Page[DeviceView]:
     return page_of_ids(snapshot.site.device, ask, partial(device_views, snapshot))
-
-
-def page_of_watchers(snapshot: Snapshot, ask: AskWatchers) -> Page[WatcherView]:
-    return page_of_ids(snapshot.site.watcher, ask, partial(watcher_views, snapshot))
 
 
 def checkpoint_views(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointView]:
@@ -182,25 +175,6 @@ def device_views(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]
             )
             views.append(view)
     return views
-
-
-def watcher_views(snapshot: Snapshot, names: Collection[str]) -> list[WatcherView]:
-    if not names:
-        return []
-    ledger = snapshot.ledger
-    silent = ledger.alerts.standing_subjects("watcher_silent")
-    conditions = Counter(subject.partition("/")[0] for subject in ledger.alerts.standing_subjects("signal"))
-    return [
-        WatcherView(
-            id=name,
-            name=snapshot.site.watcher[name].label,
-            silent=name in silent,
-            last_report_at=state.last_arrival,
-            conditions=conditions[name],
-        )
-        for name in names
-        if (state := ledger[WatcherStates].get(name))
-    ]
 
 
 def known_sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:

@@ -121,33 +121,6 @@ class DeviceState:
 
 
 @dataclass(frozen=True)
-class Firing:
-    """The last that a webhook said of one key."""
-
-    group: str
-    started: int | None  # by the sender's clock, so a correction of ours must not move it
-    heard_at: Stamp
-    ended: bool = False
-    is_test: bool = False
-
-
-@dataclass(frozen=True)
-class WatcherState:
-    """`last_time` is the time that its last report claimed, and `last_arrival` is when that arrived."""
-
-    since: Stamp
-    last_arrival: Stamp | None = None
-    last_time: Stamp = 0
-    removed_at: Stamp | None = None  # when it left the site file, to which it may return
-    sends_webhooks: bool = False  # the last that it sent was a webhook, and not a script's report
-    firings: dict[str, Firing] = field(default_factory=dict)  # by key
-
-    @property
-    def quiet_since(self) -> int:
-        return max(self.since, self.last_arrival or 0)
-
-
-@dataclass(frozen=True)
 class SourceState:
     """Somewhere that a device has sent events from, for the Setup page."""
 

@@ -10,6 +10,7 @@ from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import State
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import spans_of
+from watchclock_timer.features.watchers.queries import watcher_views
 from watchclock_timer.queries import current
 from watchclock_timer.queries.current import judged_lapse
 from watchclock_timer.rules.sight import Evidence
@@ -58,7 +59,7 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     return Board(
         now=snapshot.now,
         since=since,
-        watchers=current.watcher_views(snapshot, snapshot.site.watcher),
+        watchers=watcher_views(snapshot, snapshot.site.watcher),
         routes=routes,
         checkpoints=rows,
         checkpoint_count=checkpoint_count,

@@ -1,7 +1,8 @@
 """What the timer remembers of watchers."""
 
 from watchclock_timer.engine.ledger.store import StateStore
-from watchclock_timer.rules.states import WatcherState
+
+from .rules import WatcherState
 
 
 class WatcherStates(StateStore[WatcherState]):

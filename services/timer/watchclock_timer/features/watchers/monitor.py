@@ -9,12 +9,12 @@ from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.decisions import Resolve, Wait
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.rules import watchers as rules
-from watchclock_timer.rules import webhooks
 from watchclock_timer.rules.site_terms import RETURN_WITHIN, WatcherTerms
-from watchclock_timer.rules.states import WatcherState
 from watchclock_timer.store.site_file import site_history
-from watchclock_timer.store.watchers import WatcherStates
+
+from . import rules
+from .rules import LATE_RETRIES_WITHIN, WatcherState, alerts_in, hear_webhook_alert, with_no_word
+from .store import WatcherStates
 
 
 class Watchers(Monitor):
@@ -92,15 +92,17 @@ class Watchers(Monitor):
         state = self._taken_up(name)
         self._end_silence(name, terms, at)
         firings = dict(state.firings)
-        for sent in webhooks.alerts_in(webhook.group, state.firings):
+        for sent in alerts_in(webhook.group, state.firings):
             key = sent.condition.key
             standing = self.ledger.alerts.standing("signal").get(f"{name}/{key}")
-            change = webhooks.hear(sent, webhook.group.id, firings.pop(key, None), standing, terms.name, at)
+            change = hear_webhook_alert(
+                sent, webhook.group.id, firings.pop(key, None), standing, terms.name, at
+            )
             self.carry_out("signal", f"{name}/{key}", change.decision)
             if change.firing:
                 firings[key] = change.firing
         self.states.put(name, rules.after_webhook(state, firings, at))
-        self.wake(name, at + webhooks.LATE_RETRIES_WITHIN)  # nothing that it said can grow old any sooner
+        self.wake(name, at + LATE_RETRIES_WITHIN)  # nothing that it said can grow old any sooner
 
     def _end_silence(self, name: str, terms: WatcherTerms, heard_at: int) -> None:
         silent_from = heard_at + terms.silent_after + 1
@@ -113,7 +115,7 @@ class Watchers(Monitor):
         firings = {}
         for key, known in state.firings.items():
             standing = self.ledger.alerts.standing("signal").get(f"{name}/{key}")
-            decision, kept = webhooks.with_no_word(known, standing, self.context.now)
+            decision, kept = with_no_word(known, standing, self.context.now)
             if isinstance(decision, Resolve):
                 self.carry_out("signal", f"{name}/{key}", decision)
             elif isinstance(decision, Wait) and decision.until is not None:
