@@ -17,7 +17,7 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
-from watchclock_timer.monitors.routes import Routes
+from watchclock_timer.features.rounds.monitor import Routes
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from tests.support.story import at, offset
 from tests.timer.test_computer_clock import YEAR, Pc
 from watchclock_shared.features.rounds.messages import AskRounds, AskRoutes, ExcuseRound
 from watchclock_shared.time.durations import HOUR, MINUTE
-from watchclock_timer import route_reader
-from watchclock_timer.monitors.routes import Routes
-from watchclock_timer.rules import round_counts
+from watchclock_timer.features.rounds import reader as route_reader
+from watchclock_timer.features.rounds.monitor import Routes
+from watchclock_timer.features.rounds.rules import counts as round_counts
 
 QUIET_BOX = device(silent_after="30d")
 

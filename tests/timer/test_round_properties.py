@@ -5,8 +5,9 @@ from unittest import mock
 import pytest
 
 from tests.faults import round_timelines
-from watchclock_timer.monitors import routes
-from watchclock_timer.rules import round_alerts, round_verdicts
+from watchclock_timer.features.rounds import monitor as routes
+from watchclock_timer.features.rounds.rules import alerts as round_alerts
+from watchclock_timer.features.rounds.rules import verdicts as round_verdicts
 
 
 # In the last two, the visit that ends an alert leaves points outstanding in another round.

@@ -25,20 +25,20 @@ from watchclock_timer.features import FEATURES
 from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.features.reasons.rules import Subject
 from watchclock_timer.features.reasons.store import ReasonStore
+from watchclock_timer.features.rounds.rules.counts import Count, Counted
+from watchclock_timer.features.rounds.rules.timetable import Expected
+from watchclock_timer.features.rounds.store import RoundStore
 from watchclock_timer.features.sent_reports.store import SentReportStore
 from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.features.watchers.rules import WatcherState
 from watchclock_timer.features.watchers.store import WatcherStates
 from watchclock_timer.rules.lapses import make_lapse
-from watchclock_timer.rules.round_counts import Count, Counted
-from watchclock_timer.rules.routes import Expected
 from watchclock_timer.rules.schedule import Gap
 from watchclock_timer.rules.sight import Sight
 from watchclock_timer.schema import SCHEMA
 from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.rounds import RoundStore
 from watchclock_timer.store.visits import VisitStore
 
 GAP = Gap(start=10, end=90, threshold=20)

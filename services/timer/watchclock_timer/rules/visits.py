@@ -1,7 +1,11 @@
 """What a visit, or a job's failure, does to a checkpoint's state."""
 
+from typing import NamedTuple
+
+from watchclock_shared.features.checkpoints.words import was_sent_late
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.vocabulary import How
 
 from .device_clocks import TOLERANCE
 from .schedule import Schedule
@@ -49,3 +53,24 @@ def is_punctual(state: CheckpointState, schedule: Schedule, at: int) -> bool:
         and at >= max(state.lapsed_until, terms.since)
         and at - gap_start <= terms.threshold
     )
+
+
+class Maker(NamedTuple):
+    """Who made a visit, and how."""
+
+    name: str  # at the time
+    id: str | None
+    how: How
+    sent_by: str | None
+
+
+class Seen(NamedTuple):
+    """A visit, as far as a round cares."""
+
+    at: int
+    received_at: int
+    by: Maker | None = None
+
+    @property
+    def is_late_scan(self) -> bool:
+        return self.by is not None and was_sent_late(self.by.how, self.at, self.received_at)

@@ -9,6 +9,9 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.rounds.queries import counted_rounds, judged_round
+from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
+from watchclock_timer.features.rounds.store import Plans
 from watchclock_timer.features.shifts.rules import (
     LOOKS_BACK,
     handover_since,
@@ -18,11 +21,8 @@ from watchclock_timer.features.shifts.rules import (
 from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.queries import current
 from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.queries.routes import counted_rounds, judged_round
-from watchclock_timer.rules.routes import LONGEST_WINDOW
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.rounds import Plans
 
 T = TypeVar("T")
 SHOWN = 10

@@ -34,9 +34,7 @@ from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
 from watchclock_timer.features.alerts.queries import action_view
-from watchclock_timer.queries import current
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.queries.routes import (
+from watchclock_timer.features.rounds.queries import (
     Place,
     counted_rounds,
     judged_round,
@@ -44,15 +42,17 @@ from watchclock_timer.queries.routes import (
     place_of,
     reader_of,
 )
+from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
+from watchclock_timer.features.rounds.store import Plans
+from watchclock_timer.queries import current
+from watchclock_timer.queries.current import judged_lapse
 from watchclock_timer.rules.places import place_named
 from watchclock_timer.rules.roster import Roster, Signature
-from watchclock_timer.rules.routes import LONGEST_WINDOW
 from watchclock_timer.rules.schedule import Schedule
 from watchclock_timer.rules.sight import PHONES
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.store.people import People
-from watchclock_timer.store.rounds import Plans
 from watchclock_timer.store.visits import VisitStore
 
 from .examples import discarded_examples

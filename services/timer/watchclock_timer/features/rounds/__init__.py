@@ -13,17 +13,16 @@ from watchclock_shared.features.rounds.messages import (
     TakeBackRoundExcuse,
     UnmuteRoute,
 )
-from watchclock_timer.commands.routes import excuse_round, mute_route, take_back_round_excuse, unmute_route
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
 from watchclock_timer.monitors.lapses import JudgedAgain
-from watchclock_timer.monitors.rounds import note_visit, wake_routes
-from watchclock_timer.monitors.routes import Routes
-from watchclock_timer.monitors.skipped_rounds import SkippedRounds
 from watchclock_timer.monitors.visits import VisitChanged
-from watchclock_timer.queries.openings import openings
-from watchclock_timer.queries.routes import ROUTE_STATE, one_round, page_of_rounds, page_of_routes
-from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
+
+from .commands import excuse_round, mute_route, take_back_round_excuse, unmute_route
+from .monitor import Routes, SkippedRounds
+from .queries import ROUTE_STATE, one_round, openings, page_of_rounds, page_of_routes
+from .recounting import note_visit, wake_routes
+from .store import Plans, RoundStore, RouteStates
 
 FEATURE = Feature(
     stores=[Plans, RouteStates, RoundStore],

@@ -17,7 +17,7 @@ from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.clock.rules import DRIFT, JUST_STARTED, RECENT, ClockState, open_question
 from watchclock_timer.features.book.rules import Readable
-from watchclock_timer.rules.routes import LONGEST_WINDOW, Plan, expected_after
+from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW, Plan, expected_after
 
 SETTLING = HOUR
 """Time for late scans and excuses to come in."""

@@ -12,8 +12,8 @@ from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Verdict
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.reports.rules.rounds import Outcome
+from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.queries.routes import reader_of
 from watchclock_timer.rules.schedule import Gap, Schedule
 from watchclock_timer.store.checkpoints import Schedules, sight_of
 from watchclock_timer.store.lapses import LapseStore

@@ -23,11 +23,17 @@ from watchclock_timer.features.reports.rules.rounds import (
     worst_rounds,
     worst_routes,
 )
-from watchclock_timer.queries.routes import counted_rounds, judged_round, known_route, place_of, reader_of
-from watchclock_timer.rules.routes import Expected, RouteTerms
+from watchclock_timer.features.rounds.queries import (
+    counted_rounds,
+    judged_round,
+    known_route,
+    place_of,
+    reader_of,
+)
+from watchclock_timer.features.rounds.rules.timetable import Expected, RouteTerms
+from watchclock_timer.features.rounds.store import Plans, RoundStore
 from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.rounds import Plans, RoundStore
 
 MOST_ROUNDS = 150_000
 MOST_CELLS_OF_WHOLE_GRIDS = 1_000_000

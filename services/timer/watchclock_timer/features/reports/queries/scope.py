@@ -10,7 +10,7 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.history.examples import discarded_examples
-from watchclock_timer.rules.routes import RouteTerms
+from watchclock_timer.features.rounds.rules.timetable import RouteTerms
 from watchclock_timer.rules.schedule import Schedule
 from watchclock_timer.rules.sight import Evidence, every_owner_for, since_last_signs
 from watchclock_timer.store.checkpoints import Schedules, evidence_during

@@ -18,9 +18,9 @@ from watchclock_shared.features.rounds.messages import Round, RoundPoint, RoundV
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
-from watchclock_timer.rules.round_counts import Count, Counted
-from watchclock_timer.rules.round_verdicts import points_while_off, round_verdict
-from watchclock_timer.rules.routes import Expected
+from watchclock_timer.features.rounds.rules.counts import Count, Counted
+from watchclock_timer.features.rounds.rules.timetable import Expected
+from watchclock_timer.features.rounds.rules.verdicts import points_while_off, round_verdict
 
 MOST_GRIDS = 20
 MOST_CELLS = 40_000  # a month of hourly rounds of 50 points fits

@@ -4,36 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from watchclock_shared.features.checkpoints.words import was_sent_late
 from watchclock_shared.features.rounds.messages import Flag
 from watchclock_shared.time.durations import FOREVER
-from watchclock_shared.vocabulary import How
+from watchclock_timer.rules.device_clocks import TOLERANCE
+from watchclock_timer.rules.visits import Maker, Seen
 
-from .device_clocks import TOLERANCE
-from .routes import Expected
-
-
-class Maker(NamedTuple):
-    """Who made a visit, and how."""
-
-    name: str  # at the time
-    id: str | None
-    how: How
-    sent_by: str | None
-
-
-class Seen(NamedTuple):
-    """A visit, as far as a round cares."""
-
-    at: int
-    received_at: int
-    by: Maker | None = None
-
-    @property
-    def is_late_scan(self) -> bool:
-        return self.by is not None and was_sent_late(self.by.how, self.at, self.received_at)
+from .timetable import Expected
 
 
 @dataclass(frozen=True, slots=True)

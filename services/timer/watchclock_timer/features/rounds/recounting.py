@@ -7,14 +7,14 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.unwatched import is_long
-from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules.round_counts import Counted
-from watchclock_timer.rules.routes import LONGEST_WINDOW, RoundKey, after_late_visit
-from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
+from watchclock_timer.monitors.lapses import JudgedAgain
+from watchclock_timer.monitors.visits import VisitChanged
 from watchclock_timer.store.visits import VisitStore
 
-from .lapses import JudgedAgain
-from .visits import VisitChanged
+from .reader import RouteReader
+from .rules.counts import Counted
+from .rules.timetable import LONGEST_WINDOW, RoundKey, after_late_visit
+from .store import Plans, RoundStore, RouteStates
 
 ROUTES = "routes"
 """The name of the monitor that judges routes."""

@@ -9,20 +9,19 @@ from watchclock_shared.features.rounds.messages import Round, RoundVerdict, rout
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, HOUR, SECOND
 from watchclock_shared.time.spans import Span, clip
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.ledger.store import stored_number
+from watchclock_timer.engine.unwatched import DUTY_HOURS, Unwatched, is_long
+from watchclock_timer.rules.sight import Evidence, Sight, every_owner_for, only_checkpoint
+from watchclock_timer.store.checkpoints import Schedules, sight_of, unwatched_during
+from watchclock_timer.store.excuses import ExcuseStore
+from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.visits import VisitStore
 
-from .engine.ledger.ledger import Ledger
-from .engine.ledger.store import stored_number
-from .engine.unwatched import DUTY_HOURS, Unwatched, is_long
-from .rules.round_counts import Counted, count_rounds
-from .rules.round_excuses import with_excuses
-from .rules.round_verdicts import Surroundings, judge_points, points_while_off, round_verdict
-from .rules.routes import LONGEST_WINDOW, Expected, expected_after, skipped_after
-from .rules.sight import Evidence, Sight, every_owner_for, only_checkpoint
-from .store.checkpoints import Schedules, sight_of, unwatched_during
-from .store.excuses import ExcuseStore
-from .store.mutes import MuteStore
-from .store.rounds import Plans, RoundStore, RouteStates, StoredRound
-from .store.visits import VisitStore
+from .rules.counts import Counted, count_rounds
+from .rules.timetable import LONGEST_WINDOW, Expected, expected_after, skipped_after
+from .rules.verdicts import Surroundings, judge_points, points_while_off, round_verdict, round_with_excuses
+from .store import Plans, RoundStore, RouteStates, StoredRound
 
 _CLOCK_CHANGE = 2 * HOUR
 
@@ -170,7 +169,7 @@ class RouteReader:
             flags=list(counted.count.flags),
             points=points,
         )
-        return with_excuses(round, self._ledger[ExcuseStore].of_round(round.id)) if verdict else round
+        return round_with_excuses(round, self._ledger[ExcuseStore].of_round(round.id)) if verdict else round
 
     def sight_now(self, checkpoint: str) -> Sight:
         return sight_of(self._ledger, checkpoint, (self._now, self._now))

@@ -1,33 +1,51 @@
 """Routes: their rounds, and the one alert for a round that was not walked."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_timer.engine import alerts
+from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.decisions import Open, Resolve
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
-from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
-from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules import round_alerts as rules
-from watchclock_timer.rules.round_counts import Counted
-from watchclock_timer.rules.routes import Plan, RouteState, RouteTerms
+from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched, is_long
 from watchclock_timer.rules.states import DeviceState
 from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
 from watchclock_timer.store.devices import DeviceStates
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.rounds import Plans, RoundStore, RouteStates
 
-from .rounds import ROUTES, recount_after_late_visits, reopen_rounds_from
+from .reader import RouteReader
+from .recounting import ROUTES, recount_after_late_visits, reopen_rounds_from
+from .rules.alerts import (
+    Situation,
+    after_late_evidence,
+    fell_due_only_by_a_wrong_clock,
+    last_to_arrive,
+    not_heard_since,
+    opening,
+    outstanding_points,
+    reviewing,
+    was_walked_in_time,
+)
+from .rules.counts import Counted
+from .rules.timetable import Plan, RouteState, RouteTerms, skipped_after
+from .rules.verdicts import points_while_off, round_verdict
+from .store import Plans, RoundStore, RouteStates
 
 _POINTS_A_SECOND = 500
 _LONGEST_TURNS = 30 * SECOND
+
+_ALL_ROUTES = "all"
+_EACH_SECOND = 2000
+"""A year off may hold a million rounds, and no alarm may wait while they are counted."""
 
 
 class Routes(Monitor):
@@ -84,7 +102,7 @@ class Routes(Monitor):
             reopen_rounds_from(self.context, name, correction.unchanged_until)
             reader = self._reader(name)
             alerted = reader.find(reader.state.alerted) if reader.state.alerted else None
-            if not alerted or rules.fell_due_only_by_a_wrong_clock(reader.judged(alerted), self.context.now):
+            if not alerted or fell_due_only_by_a_wrong_clock(reader.judged(alerted), self.context.now):
                 # When that round really falls due, it must be able to open an alert.
                 self.states.put(name, replace(reader.state, alerted=None))
 
@@ -104,13 +122,13 @@ class Routes(Monitor):
         if alert := self.ledger.alerts.standing("round").get(route):
             counted = reader.find(_round_of(alert))
             situation = self._situation(reader, counted) if counted else None
-            if situation is None or rules.fell_due_only_by_a_wrong_clock(situation.round, now):
+            if situation is None or fell_due_only_by_a_wrong_clock(situation.round, now):
                 alerts.withdraw(self.context, alert, by=None)
                 self.states.put(route, replace(self.states[route], alerted=None))
-            elif rules.was_walked_in_time(situation.round):
-                alerts.withdraw(self.context, alert, rules.last_to_arrive(situation.round))
+            elif was_walked_in_time(situation.round):
+                alerts.withdraw(self.context, alert, last_to_arrive(situation.round))
             else:
-                self.carry_out("round", route, rules.reviewing(alert, situation, now))
+                self.carry_out("round", route, reviewing(alert, situation, now))
                 if route in self.ledger.alerts.standing("round"):
                     return {point.checkpoint for point in situation.outstanding}
         return set()
@@ -121,7 +139,7 @@ class Routes(Monitor):
         if latest.is_done or reader.verdict_while_off(latest):
             return set()
         situation = self._situation(reader, latest)
-        decision = rules.opening(situation, self.ledger.alerts.standing("round").get(route), self.context.now)
+        decision = opening(situation, self.ledger.alerts.standing("round").get(route), self.context.now)
         self.carry_out("round", route, decision)
         if isinstance(decision, Open):
             self.states.put(route, replace(self.states[route], alerted=latest.expected.id))
@@ -140,7 +158,7 @@ class Routes(Monitor):
             if isinstance(alert.facts, RoundMissed) and alert.facts.opens_at <= opening_by:
                 counted = reader.find(alert.facts.round)
                 round = reader.judged(counted) if counted else None
-                if revised := rules.after_late_evidence(alert, round, self.context.now):
+                if revised := after_late_evidence(alert, round, self.context.now):
                     alerts.save(self.context, revised, "update", self.context.now)
 
     def _store_closed_rounds(self, reader: RouteReader) -> None:
@@ -154,7 +172,7 @@ class Routes(Monitor):
             if verdict is None:
                 visited = counted.times
                 unvisited = [name for name in counted.expected.terms.checkpoints if name not in visited]
-                if awaited := rules.not_heard_since(slot.due, self._devices_of(unvisited, slot.due)):
+                if awaited := not_heard_since(slot.due, self._devices_of(unvisited, slot.due)):
                     for device in awaited:
                         self.context.agenda.await_device(self.name, route, device)
                     return
@@ -182,13 +200,11 @@ class Routes(Monitor):
         seconds = sum(len(each.checkpoints) for each in ahead) // _POINTS_A_SECOND
         return back_at + min(seconds * SECOND, _LONGEST_TURNS)
 
-    def _situation(self, reader: RouteReader, counted: Counted) -> rules.Situation:
+    def _situation(self, reader: RouteReader, counted: Counted) -> Situation:
         round = reader.judged(counted)
-        unvisited = rules.outstanding_points(
-            round, lambda name: self.ledger[CheckpointStates][name].seen_here
-        )
+        unvisited = outstanding_points(round, lambda name: self.ledger[CheckpointStates][name].seen_here)
         outstanding = [each for each in unvisited if not self.schedules[each.checkpoint].latest.removed]
-        return rules.Situation(
+        return Situation(
             round=round,
             span=reader.span(counted.expected),
             severity=counted.expected.terms.severity,
@@ -217,3 +233,46 @@ class Routes(Monitor):
 
 def _round_of(alert: Alert) -> str:
     return alert.facts.round if isinstance(alert.facts, RoundMissed) else ""
+
+
+class SkippedRounds(Monitor):
+    """Such rounds are never stored, so the routes' monitor does not count them as they close."""
+
+    name = "rounds in a long outage"
+    hears = (Downtime,)
+    states = uses(RouteStates)
+
+    def subjects(self) -> Iterable[str]:
+        return [_ALL_ROUTES] if self.ledger[Plans].all else []
+
+    def hear(self, arrival: Arrival) -> None:
+        self.wake(_ALL_ROUTES)
+
+    def judge(self, subject: str) -> None:
+        ledger = self.ledger
+        outages = list(filter(is_long, ledger.stretches.outages((0, FOREVER))))
+        room = _EACH_SECOND
+        for route, plan in ledger[Plans].all.items() if outages else ():
+            state = ledger[RouteStates][route]
+            if rounds := list(islice(skipped_after(route, plan, state.skipped_to, outages), room)):
+                mutes = ledger[MuteStore].during((rounds[0].slot.due, FOREVER))
+                verdicts = Counter(state.skipped)
+                verdicts.update(
+                    filter(None, (round_verdict(points_while_off(each, mutes)) for each in rounds))
+                )
+                ledger[RouteStates].put(
+                    route, replace(state, skipped=dict(verdicts), skipped_to=rounds[-1].key)
+                )
+                room -= len(rounds)
+            if not room:
+                self.wake(subject, self.context.now + SECOND)
+                return
+
+    def redated(self, correction: ClockCorrection) -> None:
+        """An outage that has been counted may have been no more than a wrong clock."""
+        changed = self.ledger.stretches.outages((correction.unchanged_until - 1, FOREVER))
+        changed_from = min([correction.unchanged_until, *(off for off, _ in changed)])
+        for route, state in list(self.states.all.items()):
+            if state.skipped_to >= (changed_from, 0, 0):
+                self.states.put(route, replace(state, skipped={}, skipped_to=(0, 0, 0)))
+        self.judge(_ALL_ROUTES)

@@ -5,9 +5,11 @@ from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.rounds.messages import (
+    AskOpenings,
     AskRound,
     AskRounds,
     AskRoutes,
+    Openings,
     Round,
     RouteView,
     route_key,
@@ -18,11 +20,13 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
-from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules import route_progress as rules
-from watchclock_timer.rules.round_counts import Counted
+from watchclock_timer.store.checkpoints import Schedules
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.rounds import Plans, RoundStore
+
+from .reader import RouteReader
+from .rules.counts import Counted
+from .rules.progress import has_begun, last_over, opening_of, progress, state_of, to_be_walked
+from .store import Plans, RoundStore
 
 Place = tuple[int, str, int]
 """Where a round stands in a list of rounds: when it opens, its route, and its number."""
@@ -97,26 +101,26 @@ def _unstored(snapshot: Snapshot, period: Span, names: list[str] | None) -> Iter
         reader = reader_of(snapshot, name)
         if reader.may_have_unstored_before(end):
             for each in reader.unstored:
-                if start <= each.expected.slot.opens < end and rules.has_begun(each, snapshot.now):
+                if start <= each.expected.slot.opens < end and has_begun(each, snapshot.now):
                     yield each
 
 
 def _route_view(snapshot: Snapshot, reader: RouteReader) -> RouteView:
     now = snapshot.now
     ledger = snapshot.ledger
-    current = rules.to_be_walked(reader.unstored, now)
-    last = rules.last_over(reader.unstored, now) or reader.last_stored()
+    current = to_be_walked(reader.unstored, now)
+    last = last_over(reader.unstored, now) or reader.last_stored()
     alert_id = ledger.alerts.standing_ids(["round"], [reader.route]).get(reader.route)
     alert = ledger.alerts.get(alert_id) if alert_id else None
     mute = next(iter(ledger[MuteStore].during((now, now + 1), route_key(reader.route))), None)
     return RouteView(
         id=reader.route,
         name=reader.plan.latest.name,
-        state=rules.state_of(current is not None, alert, is_muted=mute is not None),
+        state=state_of(current is not None, alert, is_muted=mute is not None),
         checkpoints=list(reader.plan.latest.checkpoints),
         next_opens_at=reader.next_round.slot.opens if reader.next_round else None,
-        round=rules.progress(reader.judged(current)) if current else None,
-        last_round=rules.progress(reader.judged(last)) if last else None,
+        round=progress(reader.judged(current)) if current else None,
+        last_round=progress(reader.judged(last)) if last else None,
         alert=alert_id,
         mute=mute,
         settled=reader.state.closed,
@@ -139,3 +143,20 @@ ROUTE_STATE = StateTopic(
     # A route takes as long to work out as all of its points would.
     cost=lambda site, name: len(site.route[name].checkpoints) if name in site.route else 1,
 )
+
+
+def openings(snapshot: Snapshot, _ask: AskOpenings) -> Openings:
+    now = snapshot.now
+    readers = [
+        reader_of(snapshot, name) for name in snapshot.site.route if name in snapshot.ledger[Plans].all
+    ]
+    # A mute is dated by the clock, so one that was set a moment ago starts after the time judged.
+    mutes = [mute for mute in snapshot.ledger[MuteStore].during((now, FOREVER)) if mute.end > now]
+
+    def name_of(checkpoint: str) -> str:
+        return snapshot.ledger[Schedules][checkpoint].latest.name
+
+    return Openings(
+        items=[opening for each in readers if (opening := opening_of(each.unstored, mutes, name_of, now))],
+        next_at=min((each.next_round.slot.opens for each in readers if each.next_round), default=None),
+    )

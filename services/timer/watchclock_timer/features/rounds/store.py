@@ -11,8 +11,9 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, TermsStore, metadata
-from watchclock_timer.rules.round_counts import Count, Counted
-from watchclock_timer.rules.routes import LONGEST_WINDOW, Plan, RoundKey, RouteState, moved_plan
+
+from .rules.counts import Count, Counted
+from .rules.timetable import LONGEST_WINDOW, Plan, RoundKey, RouteState, moved_plan
 
 # Rounds that have closed, each with the visit that it counts at each point.
 ROUNDS = Table(
@@ -26,7 +27,6 @@ ROUNDS = Table(
     Column("count", Text, nullable=False),
     Index("rounds_by_opening", "opens", "route", "number"),
 )
-
 _rounds = ROUNDS.c
 _KEY = (_rounds.due, _rounds.opens, _rounds.number)
 _OF_ROUTE = select(ROUNDS).where(_rounds.route == bindparam("route"))

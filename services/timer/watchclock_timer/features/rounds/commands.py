@@ -18,14 +18,15 @@ from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
-from watchclock_timer.monitors.rounds import ROUTES
-from watchclock_timer.route_reader import RouteReader
-from watchclock_timer.rules import round_excuses as rules
 from watchclock_timer.rules.excuses import TakingBack
 from watchclock_timer.rules.mutes import repeats
 from watchclock_timer.store.excuses import ExcuseStore
 from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.rounds import Plans
+
+from .reader import RouteReader
+from .recounting import ROUTES
+from .rules.verdicts import is_new_round_excuse, round_needs_taking_back
+from .store import Plans
 
 
 def mute_route(context: Context, command: MuteRoute, now: int) -> None:
@@ -55,14 +56,14 @@ def unmute_route(context: Context, command: UnmuteRoute, now: int) -> None:
 def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
     round = find_round(context, command.round)
     given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
-    if rules.is_new_excuse(round, given):
+    if is_new_round_excuse(round, given):
         context.ledger[ExcuseStore].add_for_round(round, given)
         _record(context, command, "excused_round", round.route, now, text=command.reason)
 
 
 def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: int) -> None:
     round = find_round(context, command.round)
-    if rules.needs_taking_back(round):
+    if round_needs_taking_back(round):
         context.ledger[ExcuseStore].add_for_round(round, TakingBack(command.author, command.author_id, now))
         _record(context, command, "took_back_round_excuse", round.route, now)
 

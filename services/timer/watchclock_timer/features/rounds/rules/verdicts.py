@@ -1,22 +1,26 @@
-"""A round's verdict, and each of its points', from what was counted and what we could see."""
+"""A round's verdict and each of its points', from what was counted, what we could see, and any excuse."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features.rounds.messages import (
     PointVerdict,
     Proof,
+    Round,
     RoundPoint,
     RoundVerdict,
     route_key,
 )
-from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.time.spans import Span
+from watchclock_timer.engine.clock.rules import DRIFT
 from watchclock_timer.engine.unwatched import spans_of
+from watchclock_timer.rules.excuses import first_standing, is_a_double_tap
+from watchclock_timer.rules.sight import Sight
 
-from .round_counts import Counted
-from .routes import Expected
-from .sight import Sight
+from .counts import Counted
+from .timetable import Expected
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,3 +125,31 @@ def _could_not_have_been_walked_unseen(sights: list[Sight], shortest: int | None
 
 def _unwatched(sight: Sight) -> list[Span]:
     return spans_of([*sight.blind, *sight.doubtful])
+
+
+def round_with_excuses(round: Round, excuses: list[Excuse]) -> Round:
+    """A round that turns out to have been done is done, whatever was said for it."""
+    # One from before it fell due was given by a wrong clock, and says nothing of the real round.
+    excuses = [each for each in excuses if each.at >= round.due_at - DRIFT]
+    excuse = first_standing(excuses)
+    verdict = "excused" if excuse and round.first_verdict != "done" else round.first_verdict
+    return replace(round, verdict=verdict, excuse=excuse, excuses=excuses)
+
+
+def is_new_round_excuse(round: Round, given: Excuse) -> bool:
+    if round.verdict is None:
+        raise Refusal(
+            "That round can still be walked in time; mute its route, or excuse it once it is due", 409
+        )
+    if round.verdict == "done":
+        raise Refusal("That round was done, so it needs no excuse", 409)
+    return not is_a_double_tap(given, round.excuses)
+
+
+def round_needs_taking_back(round: Round) -> bool:
+    """If that has been done already, as by the first tap of two, there is nothing wrong and nothing to do."""
+    if round.excuses:
+        return round.excuse is not None
+    if round.verdict == "excused":
+        raise Refusal("That round is excused by a mute, which cannot be taken back", 409)
+    raise Refusal("Nobody has excused that round, so there is nothing to take back", 409)
