@@ -5,6 +5,7 @@ that must open whether or not we can see.
 """
 
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.monitors.welfare import WELFARE_ALERTS, Welfare
+
+from .monitor import WELFARE_ALERTS, Welfare
 
 FEATURE = Feature(monitors=[Welfare], parts=[WELFARE_ALERTS])

@@ -7,7 +7,7 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor, Vitals
 from watchclock_timer.engine.unwatched import is_long
-from watchclock_timer.rules import welfare as rules
+from watchclock_timer.monitors.lapses import OwnAlerts
 from watchclock_timer.rules.checkpoint_alerts import Situation, restated
 from watchclock_timer.rules.schedule import Gap
 from watchclock_timer.rules.sight import Sight
@@ -15,7 +15,7 @@ from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sigh
 from watchclock_timer.store.lapses import LapseStore
 from watchclock_timer.store.mutes import MuteStore
 
-from .lapses import OwnAlerts
+from . import rules
 
 WELFARE = "welfare checks"
 _INBOX_EMPTIED_WITHIN = SECOND
