@@ -3,7 +3,7 @@
 from watchclock_shared.features.panic.messages import PanicWaiting
 from watchclock_shared.features.panic.records import Panic
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.monitors.phones import store_from_phone
+from watchclock_timer.features.phones.monitor import store_from_phone
 
 from .monitor import Panics, take_waiting_press
 

@@ -2,6 +2,7 @@
 
 from watchclock_shared.features.phones.records import Scan, UnreadPhoto
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.monitors.phones import Phones, store_from_phone
+
+from .monitor import Phones, store_from_phone
 
 FEATURE = Feature(monitors=[Phones], raw_events={Scan: store_from_phone, UnreadPhoto: store_from_phone})
