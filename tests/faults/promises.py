@@ -18,9 +18,9 @@ from watchclock_shared.storage.database import read_only
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.unwatched import DUTY_HOURS
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.mutes import MuteStore
 
 
 class Promises:

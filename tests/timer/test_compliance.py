@@ -9,10 +9,10 @@ from tests.support.story import at
 from watchclock_shared.messages.evidence import Excuse, Mute, Stretch
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_shared.time.spans import clip
+from watchclock_timer.features.checkpoints.rules.lapses import make_lapse
+from watchclock_timer.features.checkpoints.rules.schedule import Gap, Terms
+from watchclock_timer.features.checkpoints.rules.sight import Sight
 from watchclock_timer.features.reports.rules.figures import CheckpointPeriod, figures, total
-from watchclock_timer.rules.lapses import make_lapse
-from watchclock_timer.rules.schedule import Gap, Terms
-from watchclock_timer.rules.sight import Sight
 
 POINTS = [f"p{number}" for number in range(12)]
 

@@ -23,6 +23,12 @@ from watchclock_timer.engine.ledger.stretches import StretchStore
 from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.features import FEATURES
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.checkpoints.rules.lapses import make_lapse
+from watchclock_timer.features.checkpoints.rules.schedule import Gap
+from watchclock_timer.features.checkpoints.rules.sight import Sight
+from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore, LapseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.reasons.rules import Subject
 from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.rounds.rules.counts import Count, Counted
@@ -32,14 +38,7 @@ from watchclock_timer.features.sent_reports.store import SentReportStore
 from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.features.watchers.rules import WatcherState
 from watchclock_timer.features.watchers.store import WatcherStates
-from watchclock_timer.rules.lapses import make_lapse
-from watchclock_timer.rules.schedule import Gap
-from watchclock_timer.rules.sight import Sight
 from watchclock_timer.schema import SCHEMA
-from watchclock_timer.store.excuses import ExcuseStore
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.visits import VisitStore
 
 GAP = Gap(start=10, end=90, threshold=20)
 LAPSE = make_lapse("east", GAP, Sight((10, 90)), before=None, after=None, excuses=[])

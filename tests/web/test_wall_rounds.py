@@ -10,7 +10,7 @@ from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.rounds.messages import ExcuseRound, MuteRoute, UnmuteRoute
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import HOUR
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 BOX = device(heartbeat="30s")
 NIGHT = route(name="Night round", every="2h", within="45m")

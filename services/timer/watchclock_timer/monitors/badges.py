@@ -4,24 +4,13 @@ import secrets
 
 from watchclock_shared.features.people.messages import SeenBadge
 from watchclock_shared.features.phones.records import Who
-from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.vocabulary import fold
-from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.rules.people import known_by_name, tied_to, untied_holder
 from watchclock_timer.store.people import People, Secrets, SeenBadges
 
 SEEN_BADGES_KEPT = 100
-
-
-def visit_of(context: Context, event: Event, *, at: int, received_at: int, via: str | None) -> Visit:
-    holder = holder_of(context.ledger, event)
-    if holder is None:
-        return Visit(at, event.time, received_at, via)
-    if event.badge and holder.id not in context.ledger[People].all:
-        remember_badge(context.ledger, SeenBadge(event.badge, holder.name, received_at))
-    return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)
 
 
 def holder_of(ledger: Ledger, event: Event) -> Who | None:

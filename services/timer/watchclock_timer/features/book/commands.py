@@ -20,10 +20,10 @@ from watchclock_shared.features.rounds.messages import route_of
 from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
+from watchclock_timer.features.checkpoints.rules.matching import place_named
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.rounds.reader import RouteReader
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.checkpoints import Schedules
 
 from .rules import is_repeat, opens_an_incident, when_it_happened
 from .store import EntryStore, note_last_entry

@@ -15,9 +15,9 @@ from watchclock_shared.features.book.messages import (
 from watchclock_shared.features.history.messages import Choices, Moment
 from watchclock_shared.messages.question import Page
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
+from watchclock_timer.features.checkpoints.rules.matching import place_named
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.history.store import Found, HistoryRows
-from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.checkpoints import Schedules
 
 from .store import EntryStore, entries_in_history
 

@@ -15,25 +15,18 @@ from watchclock_shared.features.checkpoints.messages import (
     Unmute,
 )
 from watchclock_shared.features.checkpoints.records import Ping
-from watchclock_timer.commands.lapses import excuse_lapse, take_back_excuse
-from watchclock_timer.commands.mutes import mute_for, take_break, unmute
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.monitors.checkpoints import Checkpoints, store_ping
-from watchclock_timer.monitors.lapses import judge_source_again, wake_those_in_sight
 from watchclock_timer.monitors.notices import ClockFoundWrong, PastSightChanged, SightChanged
-from watchclock_timer.monitors.visits import redate_visits
-from watchclock_timer.queries.current import (
-    CHECKPOINT_STATE,
-    mutes_asked_for,
-    page_of_checkpoints,
-    page_of_lapses,
-)
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
-from watchclock_timer.store.excuses import ExcuseStore
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.visits import VisitStore
+
+from .commands import excuse_lapse, mute_for, take_back_excuse, take_break, unmute
+from .monitor.checkpoints import Checkpoints, store_ping
+from .monitor.lapses import judge_source_again, redate_visits, wake_those_in_sight
+from .queries import CHECKPOINT_STATE, mutes_asked_for, page_of_checkpoints, page_of_lapses
+from .store.lapses import ExcuseStore, LapseStore
+from .store.mutes import MuteStore
+from .store.states import CheckpointStates, Schedules
+from .store.visits import VisitStore
 
 FEATURE = Feature(
     stores=[Schedules, MuteStore, CheckpointStates, VisitStore, LapseStore, ExcuseStore],

@@ -15,8 +15,9 @@ from watchclock_timer.monitors.hubs import Hubs
 from watchclock_timer.monitors.offline_sources import OfflineSources
 from watchclock_timer.monitors.pictures import Pictures
 from watchclock_timer.monitors.sources import Sources
-from watchclock_timer.queries.current import DEVICE_STATE, known_sources, page_of_devices, pictures_in_use
 from watchclock_timer.store.devices import DeviceStates, SourceStates
+
+from .queries import DEVICE_STATE, known_sources, page_of_devices, pictures_in_use
 
 FEATURE = Feature(
     stores=[DeviceStates, SourceStates],

@@ -9,6 +9,10 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.checkpoints.queries import judged_lapse, mutes_in_force
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.devices.queries import device_views
 from watchclock_timer.features.rounds.queries import counted_rounds, judged_round
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
 from watchclock_timer.features.rounds.store import Plans
@@ -19,10 +23,6 @@ from watchclock_timer.features.shifts.rules import (
     would_be_unstaffed,
 )
 from watchclock_timer.features.shifts.store import ShiftStore
-from watchclock_timer.queries import current
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore
 
 T = TypeVar("T")
 SHOWN = 10
@@ -42,7 +42,7 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
     lapses = [judged_lapse(snapshot, stored) for stored in ledger[LapseStore].overlapping((since, FOREVER))]
     lapses = [lapse for lapse in lapses if lapse.verdict in _NOT_DONE]
     lapses.sort(key=lambda lapse: (lapse.verdict != "missed", -lapse.due_at))
-    mutes = sorted(current.mutes_in_force(snapshot).values(), key=lambda mute: mute.end)
+    mutes = sorted(mutes_in_force(snapshot).values(), key=lambda mute: mute.end)
     return Handover(
         since=since,
         on_duty=on_duty,
@@ -54,7 +54,7 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
         rounds=_some(_rounds_not_done(snapshot, since)),
         lapses=Some([_named(snapshot, each.checkpoint, each) for each in lapses[:SHOWN]], len(lapses)),
         mutes=Some([_named(snapshot, each.checkpoint, each) for each in mutes[:SHOWN]], len(mutes)),
-        silent=_some([device for device in current.device_views(snapshot, site.device) if device.silent]),
+        silent=_some([device for device in device_views(snapshot, site.device) if device.silent]),
         entries=_some(ledger[EntryStore].open_incidents()[::-1]),
     )
 

@@ -7,8 +7,8 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import PHONE
 from watchclock_timer.engine.ledger.events import StoredEvent
 from watchclock_timer.engine.queries import Snapshot, number_below, page_of
-from watchclock_timer.rules.places import place_named
-from watchclock_timer.store.checkpoints import Schedules
+from watchclock_timer.features.checkpoints.rules.matching import place_named
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.store.devices import SourceStates
 
 

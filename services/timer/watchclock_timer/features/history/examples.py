@@ -2,10 +2,10 @@
 
 from watchclock_shared.site.examples import EXAMPLE_POINTS
 from watchclock_timer.engine.queries import Snapshot
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.queries import judged_lapse
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 
 def discarded_examples(snapshot: Snapshot) -> set[str]:

@@ -34,6 +34,13 @@ from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
 from watchclock_timer.features.alerts.queries import action_view
+from watchclock_timer.features.checkpoints.queries import checkpoint_views, judged_lapse
+from watchclock_timer.features.checkpoints.rules.matching import place_named
+from watchclock_timer.features.checkpoints.rules.schedule import Schedule
+from watchclock_timer.features.checkpoints.rules.sight import PHONES
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.rounds.queries import (
     Place,
     counted_rounds,
@@ -44,16 +51,8 @@ from watchclock_timer.features.rounds.queries import (
 )
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.queries import current
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.rules.places import place_named
 from watchclock_timer.rules.roster import Roster, Signature
-from watchclock_timer.rules.schedule import Schedule
-from watchclock_timer.rules.sight import PHONES
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.store.people import People
-from watchclock_timer.store.visits import VisitStore
 
 from .examples import discarded_examples
 from .store import Found, HistoryRows, Position, Search, Timeline
@@ -107,7 +106,7 @@ def _checkpoint_past(snapshot: Snapshot, text: str) -> CheckpointPast:
     checkpoint = place_named(text, snapshot.ledger[Schedules].all).checkpoint
     schedule = snapshot.ledger[Schedules][checkpoint]
     latest = schedule.latest
-    views = current.checkpoint_views(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
+    views = checkpoint_views(snapshot, [checkpoint] if checkpoint in snapshot.site.checkpoint else [])
     return CheckpointPast(
         id=checkpoint,
         name=latest.name,

@@ -17,12 +17,12 @@ from watchclock_timer.engine.ledger.store import ROW_ID
 from watchclock_timer.engine.ledger.stretches import STRETCHES
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
-from watchclock_timer.rules.places import Place
+from watchclock_timer.features.checkpoints.rules.matching import Place
+from watchclock_timer.features.checkpoints.rules.sight import PHONES
+from watchclock_timer.features.checkpoints.store.lapses import LAPSES
+from watchclock_timer.features.checkpoints.store.mutes import MUTES
+from watchclock_timer.features.checkpoints.store.visits import VISITS
 from watchclock_timer.rules.roster import Signature
-from watchclock_timer.rules.sight import PHONES
-from watchclock_timer.store.lapses import LAPSES
-from watchclock_timer.store.mutes import MUTES
-from watchclock_timer.store.visits import VISITS
 
 Condition = ColumnElement[bool]
 _visits = VISITS.c

@@ -4,12 +4,13 @@ from watchclock_shared.features.metrics.messages import AskSiteMetrics, SiteMetr
 from watchclock_shared.features.rounds.messages import RouteState, route_key
 from watchclock_shared.storage.disk import Disk
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.queries import checkpoint_views
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates
+from watchclock_timer.features.devices.queries import device_views
 from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.features.rounds.rules.progress import state_of, to_be_walked
 from watchclock_timer.features.rounds.store import Plans, RouteStates
-from watchclock_timer.queries.current import checkpoint_views, device_views
-from watchclock_timer.store.checkpoints import CheckpointStates
-from watchclock_timer.store.mutes import MuteStore
 
 
 def site_metrics(snapshot: Snapshot, _ask: AskSiteMetrics) -> SiteMetrics:

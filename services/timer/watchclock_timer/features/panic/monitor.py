@@ -16,8 +16,8 @@ from watchclock_timer.engine.decisions import Restate
 from watchclock_timer.engine.ledger.actions import Answer
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from . import rules
 

@@ -14,11 +14,10 @@ from watchclock_timer.engine.ledger.events import fingerprint_of
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.monitors.lapses import judge_again_since
-from watchclock_timer.monitors.visits import add_visit
-from watchclock_timer.rules.sight import PHONES, only_checkpoint
-from watchclock_timer.rules.visit_index import Visited
-from watchclock_timer.store.checkpoints import visit_index
+from watchclock_timer.features.checkpoints.monitor.lapses import add_visit, judge_again_since
+from watchclock_timer.features.checkpoints.rules.matching import Visited
+from watchclock_timer.features.checkpoints.rules.sight import PHONES, only_checkpoint
+from watchclock_timer.features.checkpoints.store.states import visit_index
 
 from .rules import web_down
 

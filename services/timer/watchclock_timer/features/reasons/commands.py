@@ -14,13 +14,13 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.commands.alerts import RespondedTo
-from watchclock_timer.commands.lapses import find_lapse
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
+from watchclock_timer.features.checkpoints.commands import find_lapse
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.rounds.commands import find_round
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore
 
 from . import rules
 from .rules import Subject

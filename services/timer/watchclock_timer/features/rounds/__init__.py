@@ -15,8 +15,7 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.monitors.lapses import JudgedAgain
-from watchclock_timer.monitors.visits import VisitChanged
+from watchclock_timer.features.checkpoints.monitor.lapses import JudgedAgain, VisitChanged
 
 from .commands import excuse_round, mute_route, take_back_round_excuse, unmute_route
 from .monitor import Routes, SkippedRounds

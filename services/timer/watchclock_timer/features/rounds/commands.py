@@ -18,10 +18,10 @@ from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
-from watchclock_timer.rules.excuses import TakingBack
-from watchclock_timer.rules.mutes import repeats
-from watchclock_timer.store.excuses import ExcuseStore
-from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.rules.lapses import TakingBack
+from watchclock_timer.features.checkpoints.rules.mutes import repeats
+from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 
 from .reader import RouteReader
 from .recounting import ROUTES

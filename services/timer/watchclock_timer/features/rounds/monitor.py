@@ -17,10 +17,10 @@ from watchclock_timer.engine.decisions import Open, Resolve
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
 from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched, is_long
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules
 from watchclock_timer.rules.states import DeviceState
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
 from watchclock_timer.store.devices import DeviceStates
-from watchclock_timer.store.mutes import MuteStore
 
 from .reader import RouteReader
 from .recounting import ROUTES, recount_after_late_visits, reopen_rounds_from

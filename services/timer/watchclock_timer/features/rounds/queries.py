@@ -20,8 +20,8 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
 
 from .reader import RouteReader
 from .rules.counts import Counted

@@ -12,11 +12,16 @@ from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import stored_number
 from watchclock_timer.engine.unwatched import DUTY_HOURS, Unwatched, is_long
-from watchclock_timer.rules.sight import Evidence, Sight, every_owner_for, only_checkpoint
-from watchclock_timer.store.checkpoints import Schedules, sight_of, unwatched_during
-from watchclock_timer.store.excuses import ExcuseStore
-from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.rules.sight import (
+    Evidence,
+    Sight,
+    every_owner_for,
+    only_checkpoint,
+)
+from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules, sight_of, unwatched_during
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from .rules.counts import Counted, count_rounds
 from .rules.timetable import LONGEST_WINDOW, Expected, expected_after, skipped_after

@@ -7,9 +7,8 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.unwatched import is_long
-from watchclock_timer.monitors.lapses import JudgedAgain
-from watchclock_timer.monitors.visits import VisitChanged
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.monitor.lapses import JudgedAgain, VisitChanged
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from .reader import RouteReader
 from .rules.counts import Counted

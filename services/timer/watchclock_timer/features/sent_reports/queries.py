@@ -24,14 +24,14 @@ from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.book.rules import Readable
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.reasons.rules import StoredReason
 from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.reports.queries.report import report
 from watchclock_timer.features.reports.rules.for_the_client import released_entry
 from watchclock_timer.features.rounds.queries import judged_round, reader_of
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore
 
 from . import rules
 from .rules import never_mailed, reported_so_far, when_in_site_file

@@ -10,14 +10,13 @@ from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import State
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import spans_of
+from watchclock_timer.features.checkpoints.queries import checkpoint_views, judged_lapse, mutes_asked_for
+from watchclock_timer.features.checkpoints.rules.sight import Evidence
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.watchers.queries import watcher_views
-from watchclock_timer.queries import current
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.rules.sight import Evidence
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.mutes import MuteStore
-from watchclock_timer.store.visits import VisitStore
 
 from .large_sites import narrowed, overview
 from .route_cards import route_cards
@@ -39,8 +38,8 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
     since = snapshot.now - LOOK_BACK
     asked = narrowed(snapshot.site, ask)
     routes = route_cards(snapshot, asked.routes)
-    wanted = sorted(current.checkpoint_views(snapshot, asked.with_threshold), key=_walking_order)
-    found_on_routes = current.checkpoint_views(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
+    wanted = sorted(checkpoint_views(snapshot, asked.with_threshold), key=_walking_order)
+    found_on_routes = checkpoint_views(snapshot, asked.only_on_routes[:CHECKPOINTS_SHOWN])
     points = [point for point in wanted if not point.kind.is_pinged]
     checkpoint_count = len(points) + len(asked.only_on_routes)
     points += found_on_routes
@@ -71,7 +70,7 @@ def board(snapshot: Snapshot, ask: AskBoard) -> Board:
         ),
         states=Counter(point.state for point in wanted),
         walk_next=_walk_next(snapshot, routes, wanted),
-        mutes=current.mutes_asked_for(snapshot, AskMutes(alerted)),
+        mutes=mutes_asked_for(snapshot, AskMutes(alerted)),
         handled=handled,
         waiting=waiting,
         waiting_count=waiting_count,
@@ -89,7 +88,7 @@ def _walk_next(
     by_threshold = next(filter(_can_be_walked_to, in_order), None)
     card = route_to_follow(routes.cards, by_threshold)
     if card and card.next:
-        return next(iter(current.checkpoint_views(snapshot, [card.next.checkpoint])), by_threshold)
+        return next(iter(checkpoint_views(snapshot, [card.next.checkpoint])), by_threshold)
     return by_threshold
 
 

@@ -12,15 +12,15 @@ from watchclock_shared.features.wall.messages import Pace, RoundSummary, RouteCa
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.queries import mutes_in_force
+from watchclock_timer.features.checkpoints.rules.sight import Evidence
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules
 from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.features.rounds.reader import RouteReader
 from watchclock_timer.features.rounds.rules.counts import Counted
 from watchclock_timer.features.rounds.rules.progress import last_over
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW, Expected, expected_after
 from watchclock_timer.features.rounds.store import Plans, RoundStore, RouteStates
-from watchclock_timer.queries.current import mutes_in_force
-from watchclock_timer.rules.sight import Evidence
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
 
 from . import rules
 

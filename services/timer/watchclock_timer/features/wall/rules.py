@@ -6,9 +6,9 @@ from watchclock_shared.features.checkpoints.messages import CheckpointView
 from watchclock_shared.features.wall.messages import Pace, RouteCard, Stop
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.timetable import Slot
+from watchclock_timer.features.checkpoints.rules.alerts import due_soon_from
 from watchclock_timer.features.rounds.rules.counts import Counted
 from watchclock_timer.features.rounds.rules.progress import has_begun, is_over
-from watchclock_timer.rules.countdown import due_soon_from
 
 _MOST_PRESSING_FIRST: list[Pace] = ["past_due", "due_soon", "open", "waiting", "muted"]
 

@@ -7,13 +7,13 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor, Vitals
 from watchclock_timer.engine.unwatched import is_long
-from watchclock_timer.monitors.lapses import OwnAlerts
-from watchclock_timer.rules.checkpoint_alerts import Situation, restated
-from watchclock_timer.rules.schedule import Gap
-from watchclock_timer.rules.sight import Sight
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.monitor.lapses import OwnAlerts
+from watchclock_timer.features.checkpoints.rules.alerts import Situation, restated
+from watchclock_timer.features.checkpoints.rules.schedule import Gap
+from watchclock_timer.features.checkpoints.rules.sight import Sight
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules, sight_of
 
 from . import rules
 

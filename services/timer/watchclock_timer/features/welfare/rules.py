@@ -10,10 +10,10 @@ from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Reason
 from watchclock_timer.engine.decisions import Open, Resolve, Wait
-from watchclock_timer.rules.checkpoint_alerts import Situation, overdue_facts
-from watchclock_timer.rules.schedule import Gap, Schedule
-from watchclock_timer.rules.sight import AWAITING_A_SIGN, Sight
-from watchclock_timer.rules.states import CheckpointState
+from watchclock_timer.features.checkpoints.rules.alerts import Situation, overdue_facts
+from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
+from watchclock_timer.features.checkpoints.rules.sight import AWAITING_A_SIGN, Sight
+from watchclock_timer.features.checkpoints.rules.visits import CheckpointState
 
 
 def unanswered(schedule: Schedule, state: CheckpointState, since: int, now: int) -> list[Gap]:

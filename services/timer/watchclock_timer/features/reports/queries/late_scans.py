@@ -11,13 +11,13 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Verdict
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.queries import judged_lapse
+from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore
+from watchclock_timer.features.checkpoints.store.states import Schedules, sight_of
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.reports.rules.rounds import Outcome
 from watchclock_timer.features.rounds.queries import reader_of
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.rules.schedule import Gap, Schedule
-from watchclock_timer.store.checkpoints import Schedules, sight_of
-from watchclock_timer.store.lapses import LapseStore
-from watchclock_timer.store.visits import VisitStore
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 

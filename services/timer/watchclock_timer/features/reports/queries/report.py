@@ -26,6 +26,12 @@ from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import BLIND_CAUSES
 from watchclock_timer.features.book.store import EntryStore
+from watchclock_timer.features.checkpoints.queries import judged_lapse
+from watchclock_timer.features.checkpoints.rules.lapses import gaps_while_off
+from watchclock_timer.features.checkpoints.rules.schedule import Schedule, Terms
+from watchclock_timer.features.checkpoints.rules.sight import PHONES
+from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.history.queries import any_depend_on_phones, device_name, search_for
 from watchclock_timer.features.history.store import Timeline
 from watchclock_timer.features.reports.rules.figures import (
@@ -48,12 +54,6 @@ from watchclock_timer.features.reports.rules.for_the_client import (
 )
 from watchclock_timer.features.reports.rules.rounds import total_of_routes
 from watchclock_timer.features.shifts.store import ShiftStore
-from watchclock_timer.queries.current import judged_lapse
-from watchclock_timer.rules.lapses import gaps_while_off
-from watchclock_timer.rules.schedule import Schedule, Terms
-from watchclock_timer.rules.sight import PHONES
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.visits import VisitStore
 
 from .guards import GuardsInReport
 from .rounds import reported_rounds, routes_during

@@ -11,6 +11,8 @@ from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.reports.rules.rounds import (
     Outcome,
     RoutePeriod,
@@ -32,8 +34,6 @@ from watchclock_timer.features.rounds.queries import (
 )
 from watchclock_timer.features.rounds.rules.timetable import Expected, RouteTerms
 from watchclock_timer.features.rounds.store import Plans, RoundStore
-from watchclock_timer.store.checkpoints import Schedules
-from watchclock_timer.store.mutes import MuteStore
 
 MOST_ROUNDS = 150_000
 MOST_CELLS_OF_WHOLE_GRIDS = 1_000_000

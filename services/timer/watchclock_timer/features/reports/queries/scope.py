@@ -9,14 +9,14 @@ from watchclock_shared.site.examples import EXAMPLE_POINTS
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.rules.schedule import Schedule
+from watchclock_timer.features.checkpoints.rules.sight import Evidence, every_owner_for, since_last_signs
+from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import Schedules, evidence_during
 from watchclock_timer.features.history.examples import discarded_examples
 from watchclock_timer.features.rounds.rules.timetable import RouteTerms
-from watchclock_timer.rules.schedule import Schedule
-from watchclock_timer.rules.sight import Evidence, every_owner_for, since_last_signs
-from watchclock_timer.store.checkpoints import Schedules, evidence_during
 from watchclock_timer.store.devices import DeviceStates
-from watchclock_timer.store.lapses import LapseStore, StoredLapse
-from watchclock_timer.store.mutes import MuteStore
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,9 +15,9 @@ from watchclock_shared.time.instants import instant, local
 from watchclock_shared.time.spans import Span, beyond, clip, length, merge, subtract
 from watchclock_shared.vocabulary import Cause
 from watchclock_timer.engine.unwatched import spans_of
-from watchclock_timer.rules.lapses import gap_of
-from watchclock_timer.rules.schedule import Gap, Terms
-from watchclock_timer.rules.sight import Sight
+from watchclock_timer.features.checkpoints.rules.lapses import gap_of
+from watchclock_timer.features.checkpoints.rules.schedule import Gap, Terms
+from watchclock_timer.features.checkpoints.rules.sight import Sight
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

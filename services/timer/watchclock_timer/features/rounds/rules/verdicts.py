@@ -16,8 +16,8 @@ from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.clock.rules import DRIFT
 from watchclock_timer.engine.unwatched import spans_of
-from watchclock_timer.rules.excuses import first_standing, is_a_double_tap
-from watchclock_timer.rules.sight import Sight
+from watchclock_timer.features.checkpoints.rules.lapses import first_standing, is_a_double_tap
+from watchclock_timer.features.checkpoints.rules.sight import Sight
 
 from .counts import Counted
 from .timetable import Expected

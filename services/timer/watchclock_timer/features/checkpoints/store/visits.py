@@ -14,11 +14,11 @@ from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import How
 from watchclock_timer.engine.clock.moving import moved_visit
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
-from watchclock_timer.rules.presence import LONGEST_STAY
+from watchclock_timer.features.checkpoints.rules.presence import LONGEST_STAY
+from watchclock_timer.features.checkpoints.rules.visits import Maker, Seen
 from watchclock_timer.rules.roster import Signature
-from watchclock_timer.rules.visits import Maker, Seen
 
-from .checkpoints import CheckpointStates, Schedules
+from .states import CheckpointStates, Schedules
 
 VISITS = Table(
     "visits",
@@ -45,7 +45,6 @@ SENT_LATE = f"how IS NOT NULL AND received_at - at > {SENT_LATE_AFTER}"
 Index("visits_by_name", VISITS.c.by, VISITS.c.by_id, VISITS.c.at, sqlite_where=text(NAMED))
 Index("visits_sent_late", VISITS.c.at, sqlite_where=text(SENT_LATE))
 Index("visits_that_last", VISITS.c.checkpoint, VISITS.c.until, sqlite_where=VISITS.c.until.is_not(None))
-
 _visits = VISITS.c
 _CHECKPOINTS_AT_ONCE = 100
 _OF = _visits.checkpoint == bindparam("checkpoint")
@@ -68,7 +67,6 @@ _SEEN = (
     .where(_visits.at.between(bindparam("first"), bindparam("last")))
     .order_by(_visits.checkpoint, _visits.at)
 )
-
 # DISTINCT would read millions of rows. This hops along the index from each name and id to the next.
 _INDEXED = f"FROM visits INDEXED BY visits_by_name WHERE {NAMED}"
 _VISITORS = text(f"""

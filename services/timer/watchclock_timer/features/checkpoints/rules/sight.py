@@ -10,9 +10,9 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, length, merge, subtract
 from watchclock_shared.vocabulary import BlindCause, Cause, Verdict
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE, Unwatched, spans_of
+from watchclock_timer.rules.states import DeviceState
 
 from .schedule import Schedule, Terms
-from .states import DeviceState
 
 AWAITING_A_SIGN: tuple[Cause, ...] = ("pending", "unsupervised")
 """The causes of the time since a device's last sign, which its next sign or its silence will settle."""

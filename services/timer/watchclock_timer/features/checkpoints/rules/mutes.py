@@ -12,7 +12,7 @@ from watchclock_timer.engine.double_taps import just_now
 
 from .presence import is_present_here
 from .schedule import Schedule
-from .states import CheckpointState
+from .visits import CheckpointState
 
 _ON_THE_WAY_OUT = MINUTE
 """Being seen this soon after a break starts does not count as being back from it."""

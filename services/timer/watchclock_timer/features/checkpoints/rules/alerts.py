@@ -1,4 +1,4 @@
-"""When a checkpoint's alert opens, what it says, and why it ends."""
+"""When a checkpoint's alert opens, what it says and why it ends, and the one word for how it stands."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,16 +7,16 @@ from watchclock_shared.features import TRAITS
 from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue, JobFailed
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Stretch
-from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.spans import Span, length, merge
-from watchclock_shared.vocabulary import Cause, Reason
+from watchclock_shared.time.durations import FOREVER, SECOND
+from watchclock_shared.time.spans import Span, beyond, length, merge, subtract
+from watchclock_shared.vocabulary import Cause, Reason, State
 from watchclock_timer.engine.decisions import Open, Restate, Wait
 from watchclock_timer.engine.unwatched import spans_of
 
 from .held_inputs import is_only_a_long_press
-from .schedule import Schedule
+from .schedule import Gap, Schedule
 from .sight import AWAITING_A_SIGN, Sight
-from .states import CheckpointState, JobFailure
+from .visits import CheckpointState, JobFailure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -184,3 +184,36 @@ def _gist(facts: object) -> object:
     if isinstance(facts, CheckpointOverdue):
         return (facts.checkpoint_name, facts.rule, facts.unconfirmed, facts.backdated_arrival_at)
     return facts
+
+
+def due_at(gap: Gap, sight: Sight) -> int:
+    """When its clock passes the threshold, if we stay able to see."""
+    counting = subtract([(gap.start, FOREVER)], spans_of(sight.blind))
+    due, _ = beyond(counting, gap.threshold)[0]
+    return due
+
+
+def due_soon_from(due: int, threshold: int) -> int:
+    return due - threshold // 5
+
+
+def state_of(gap: Gap | None, due: int | None, *, alerted: bool, muted: bool, now: int) -> State:
+    """`due` is None while we are blind."""
+    if gap is None:
+        return "overdue" if alerted else "off_duty"  # a job can fail outside its hours
+    if muted:
+        return "muted"
+    if due is None:
+        return "cannot_tell"
+    if alerted:
+        return "overdue"
+    if gap.is_lapse(now):
+        return "cannot_tell"
+    return "due_soon" if now >= due_soon_from(due, gap.threshold) else "ok"
+
+
+def state_with_no_threshold(*, is_blind: bool, muted: bool) -> State:
+    """It is only on routes, so it is they that can be overdue."""
+    if muted:
+        return "muted"
+    return "cannot_tell" if is_blind else "ok"

@@ -8,11 +8,11 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.vocabulary import Cause, fold
+from watchclock_timer.rules.device_clocks import TOLERANCE
 
-from .device_clocks import TOLERANCE
 from .schedule import Terms
 from .sight import Sight
-from .states import CheckpointState, Episode
+from .visits import CheckpointState, Episode
 
 LONGEST_STAY = 4 * HOUR
 _MOMENTARY_KINDS = ("input", "access")

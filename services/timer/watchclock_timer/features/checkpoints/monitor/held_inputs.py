@@ -5,14 +5,14 @@ from watchclock_shared.messages.records import Downtime, Event
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules.held_inputs import is_still_held, pressed_at_after
-from watchclock_timer.rules.sight import only_checkpoint
-from watchclock_timer.rules.visit_index import Visited
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.rules.held_inputs import is_still_held, pressed_at_after
+from watchclock_timer.features.checkpoints.rules.matching import Visited
+from watchclock_timer.features.checkpoints.rules.sight import only_checkpoint
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.monitors.badges import holder_of
 
-from .badges import holder_of
-from .visits import follow_up
+from .lapses import follow_up
 
 
 def without_repeats(context: Context, visited: list[Visited], event: Event, at: int) -> list[Visited]:

@@ -1,16 +1,18 @@
-"""Which checkpoints an event is a visit to."""
+"""Which checkpoints an event is a visit to, and which one a person means by a name."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Scan
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.rules.site_terms import RETURN_WITHIN
 
 from .schedule import Schedule, Terms
-from .site_terms import RETURN_WITHIN
 
 
 class Visited(NamedTuple):
@@ -110,3 +112,36 @@ class VisitIndex:
         # A checkpoint that was itself visited is not merely covered.
         via.update(dict.fromkeys(own))
         return [Visited(name, via[name]) for name in sorted(via)]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A checkpoint, with each device and folded source that it has ever had."""
+
+    checkpoint: str
+    sources: frozenset[tuple[str, str]]
+    takes_phones: bool  # now, or ever before
+
+    @property
+    def devices(self) -> set[str]:
+        return {device for device, _ in self.sources}
+
+
+def place_named(text: str, schedules: Mapping[str, Schedule]) -> Place:
+    """By its id, or by a whole name that it has had, so that "Door 1" is never Door 10."""
+    wanted = fold(text)
+    checkpoint = wanted if wanted in schedules else _only_one_named(text, schedules)
+    all_terms = schedules[checkpoint].terms
+    sources = {(terms.device, source) for terms in all_terms if terms.device for source in terms.sources}
+    return Place(checkpoint, frozenset(sources), any(terms.takes_phones for terms in all_terms))
+
+
+def _only_one_named(text: str, schedules: Mapping[str, Schedule]) -> str:
+    wanted = fold(text)
+    ever = [name for name, each in schedules.items() if any(fold(t.name) == wanted for t in each.terms)]
+    found = [name for name in ever if fold(schedules[name].latest.name) == wanted] or ever
+    if not found:
+        raise Refusal(f'No checkpoint is or was called "{text[:200]}"', 404)
+    if len(found) > 1:
+        raise Refusal(f'Several checkpoints are or were called "{text}"; use an id: {", ".join(found[:10])}')
+    return found[0]

@@ -1,9 +1,8 @@
-"""How checkpoints, devices and watchers stand now."""
+"""How checkpoints stand now, their mutes and their lapses."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
-from statistics import median_low
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import CHECKPOINT_RULES
@@ -15,14 +14,6 @@ from watchclock_shared.features.checkpoints.messages import (
 )
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
-from watchclock_shared.features.devices.messages import (
-    AskDevices,
-    AskPicturesInUse,
-    AskSources,
-    DeviceView,
-    PicturesInUse,
-    Source,
-)
 from watchclock_shared.features.rounds.messages import route_in
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
@@ -30,17 +21,16 @@ from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import BlindCause
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
-from watchclock_timer.engine.retention import horizon
-from watchclock_timer.rules.countdown import due_at, due_soon_from, state_of, state_with_no_threshold
-from watchclock_timer.rules.lapses import gap_of, make_lapse
-from watchclock_timer.rules.mutes import break_end
-from watchclock_timer.rules.schedule import Gap, Schedule
-from watchclock_timer.rules.sight import Evidence
-from watchclock_timer.rules.states import CheckpointState
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
-from watchclock_timer.store.devices import DeviceStates, SourceStates
-from watchclock_timer.store.lapses import LapseStore, StoredLapse
-from watchclock_timer.store.mutes import MuteStore
+
+from .rules.alerts import due_at, due_soon_from, state_of, state_with_no_threshold
+from .rules.lapses import gap_of, make_lapse
+from .rules.mutes import break_end
+from .rules.schedule import Gap, Schedule
+from .rules.sight import Evidence
+from .rules.visits import CheckpointState
+from .store.lapses import LapseStore, StoredLapse
+from .store.mutes import MuteStore
+from .store.states import CheckpointStates, Schedules, sight_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +46,6 @@ class _Point:
 
 def page_of_checkpoints(snapshot: Snapshot, ask: AskCheckpoints) -> Page[CheckpointView]:
     return page_of_ids(snapshot.site.checkpoint, ask, partial(checkpoint_views, snapshot))
-
-
-def page_of_devices(snapshot: Snapshot, ask: AskDevices) -> Page[DeviceView]:
-    return page_of_ids(snapshot.site.device, ask, partial(device_views, snapshot))
 
 
 def checkpoint_views(snapshot: Snapshot, names: Collection[str]) -> list[CheckpointView]:
@@ -154,54 +140,6 @@ def mutes_in_force(snapshot: Snapshot) -> dict[str, Mute]:
     return {mute.checkpoint: mute for mute in sorted(lasting, key=lambda mute: mute.start)}
 
 
-def device_views(snapshot: Snapshot, names: Collection[str]) -> list[DeviceView]:
-    views = []
-    for name in names:
-        device = snapshot.site.device.get(name)
-        if device and (state := snapshot.ledger[DeviceStates].get(name)):
-            view = DeviceView(
-                id=name,
-                name=device.label,
-                format=device.format,
-                supervised=device.supervised,
-                silent=state.silent,
-                last_heard_at=state.last_sign,
-                clock_offset_seconds=None if state.offset is None else state.offset / SECOND,
-                unvouched=[
-                    point.id
-                    for source in state.doubted
-                    for point in snapshot.site.checkpoints_at.get((name, source), ())
-                ],
-            )
-            views.append(view)
-    return views
-
-
-def known_sources(snapshot: Snapshot, _ask: AskSources) -> list[Source]:
-    return [
-        Source(
-            device=state.device,
-            source=state.source,
-            kind=state.kind,
-            count=state.count,
-            last_at=state.last_at,
-            usual_interval=median_low(state.intervals) if state.intervals else None,
-            kinds=state.kinds or {state.kind: state.last_at},
-        )
-        for state in snapshot.ledger[SourceStates].all.values()
-    ]
-
-
-def pictures_in_use(snapshot: Snapshot, _ask: AskPicturesInUse) -> PicturesInUse:
-    ledger = snapshot.ledger
-    names = [path.rpartition("/")[2] for path in ledger.alerts.standing_pictures()]
-    oldest = horizon(
-        snapshot.site.settings.keep_pictures, ledger.stretches.outages_latest_first(), snapshot.now
-    )
-    # A file that is dated before the ledger began was dated by a wrong clock.
-    return PicturesInUse(names, expired_before=oldest if oldest > ledger.head.began_at > 0 else 0)
-
-
 def judged_lapse(snapshot: Snapshot, stored: StoredLapse) -> Lapse:
     """A stored lapse as people are shown it. One that runs, or awaits a sign, is judged as things stand."""
     lapse = stored.lapse
@@ -230,7 +168,6 @@ CHECKPOINT_STATE = StateTopic(
     views=checkpoint_views,
     changes_at=_turns_due_soon_at,
 )
-DEVICE_STATE = StateTopic(thing="devices", names=lambda snapshot: snapshot.site.device, views=device_views)
 
 
 def page_of_lapses(snapshot: Snapshot, ask: AskLapses) -> Page[Lapse]:

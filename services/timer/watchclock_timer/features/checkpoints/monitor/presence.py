@@ -6,31 +6,37 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules import presence as rules
-from watchclock_timer.rules.schedule import Terms
-from watchclock_timer.rules.sight import only_checkpoint
-from watchclock_timer.rules.states import Episode
-from watchclock_timer.rules.visit_index import Visited
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of
-from watchclock_timer.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.rules.matching import Visited
+from watchclock_timer.features.checkpoints.rules.presence import (
+    LONGEST_STAY,
+    after_active,
+    can_still_end,
+    episode_key,
+    in_order,
+    vouched_until,
+)
+from watchclock_timer.features.checkpoints.rules.schedule import Terms
+from watchclock_timer.features.checkpoints.rules.sight import only_checkpoint
+from watchclock_timer.features.checkpoints.rules.visits import Episode
+from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules, sight_of
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
-from .lapses import CHECKPOINTS, end_alert_if_over, recount_since
-from .visits import add_visit
+from .lapses import CHECKPOINTS, add_visit, end_alert_if_over, recount_since
 
 
 def hear_arrival(context: Context, visited: Visited, number: int, event: Event, visit: Visit) -> None:
     ledger = context.ledger
     checkpoint = visited.checkpoint
-    key = rules.episode_key(event, visited.via)
+    key = episode_key(event, visited.via)
     last = ledger[CheckpointStates][checkpoint].episodes.get(key)
-    visit = replace(visit, at=rules.in_order(event, visit.at, last))
+    visit = replace(visit, at=in_order(event, visit.at, last))
     if last and visit.at < last.latest_at:
         add_visit(context, checkpoint, number, visit)  # it is late, and newer events have overtaken it
         return
     threshold = ledger[Schedules][checkpoint].latest.threshold
-    episode = rules.after_active(last, number, visit.at, threshold, is_paired=bool(event.paired))
+    episode = after_active(last, number, visit.at, threshold, is_paired=bool(event.paired))
     if episode.stage != "repeating":
-        visit = replace(visit, until=visit.at + (rules.LONGEST_STAY if episode.stage == "held" else 0))
+        visit = replace(visit, until=visit.at + (LONGEST_STAY if episode.stage == "held" else 0))
     add_visit(context, checkpoint, number, visit)
     _remember(context, checkpoint, key, episode)
     if last and last.stage == "held" and (unended := ledger[VisitStore].lasting(checkpoint, last.event)):
@@ -42,9 +48,9 @@ def hear_arrival(context: Context, visited: Visited, number: int, event: Event, 
 
 def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> None:
     checkpoint = visited.checkpoint
-    key = rules.episode_key(event, visited.via)
+    key = episode_key(event, visited.via)
     episode = context.ledger[CheckpointStates][checkpoint].episodes.get(key)
-    at = rules.in_order(event, at, episode)
+    at = in_order(event, at, episode)
     if episode is None or at < episode.latest_at:
         return
     if episode.stage == "repeating":
@@ -71,7 +77,7 @@ def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
 def follow_edit(context: Context, checkpoint: str, before: Terms, after: Terms) -> None:
     """Ends each episode whose inactive event the post no longer listens to."""
     for key, episode in context.ledger[CheckpointStates][checkpoint].episodes.items():
-        if not rules.can_still_end(key, before, after):
+        if not can_still_end(key, before, after):
             _remember(context, checkpoint, key, None)
             if episode.stage == "held":
                 _end_episode(context, checkpoint, episode, after.since)
@@ -89,7 +95,7 @@ def _end_episode(context: Context, checkpoint: str, episode: Episode, at: int) -
 def _vouched_until(context: Context, checkpoint: str, visit: Visit, end: int) -> int:
     span = (visit.at, max(visit.at, end))
     sight = sight_of(context.ledger, checkpoint, span)
-    return rules.vouched_until(sight, visit)
+    return vouched_until(sight, visit)
 
 
 def _end_visit(

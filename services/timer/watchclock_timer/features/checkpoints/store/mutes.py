@@ -10,7 +10,7 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
-from watchclock_timer.rules.mutes import moved_mute
+from watchclock_timer.features.checkpoints.rules.mutes import moved_mute
 
 MUTES = Table(
     "mutes",
@@ -25,7 +25,6 @@ MUTES = Table(
     Index("mutes_by_checkpoint", "checkpoint", "end"),
     Index("mutes_by_end", "end"),
 )
-
 _mutes = MUTES.c
 _DURING = select(MUTES).where(_mutes.end > bindparam("start"), _mutes.start < bindparam("end"))
 _OF_CHECKPOINT = _DURING.where(_mutes.checkpoint == bindparam("checkpoint"))

@@ -5,34 +5,48 @@ from dataclasses import replace
 
 from watchclock_shared.features.checkpoints.records import Ping
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.people.messages import SeenBadge
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Downtime, Event
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine import alerts
 from watchclock_timer.engine.arrivals import Arrival, NewEvent
+from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve
 from watchclock_timer.engine.ledger.ledger import Ledger, uses
 from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
 from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
-from watchclock_timer.rules import checkpoint_alerts as rules
+from watchclock_timer.features.checkpoints.rules.alerts import Situation, next_review, opening, restating
+from watchclock_timer.features.checkpoints.rules.lapses import instants_to_recount, next_look
+from watchclock_timer.features.checkpoints.rules.matching import Visited
+from watchclock_timer.features.checkpoints.rules.presence import can_last
+from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule, Terms
+from watchclock_timer.features.checkpoints.rules.sight import checkpoint_of, only_checkpoint
+from watchclock_timer.features.checkpoints.rules.visits import CheckpointState, JobFailure, after_failure
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
+from watchclock_timer.features.checkpoints.store.states import (
+    CheckpointStates,
+    Schedules,
+    sight_of,
+    visit_index,
+)
+from watchclock_timer.monitors.badges import holder_of, remember_badge
 from watchclock_timer.rules.device_clocks import event_time
-from watchclock_timer.rules.lapses import instants_to_recount, next_look
-from watchclock_timer.rules.presence import can_last
-from watchclock_timer.rules.schedule import Gap, Schedule, Terms
-from watchclock_timer.rules.sight import checkpoint_of, only_checkpoint
-from watchclock_timer.rules.states import CheckpointState, JobFailure
-from watchclock_timer.rules.visit_index import Visited
-from watchclock_timer.rules.visits import after_failure
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules, sight_of, visit_index
 from watchclock_timer.store.devices import times_are_trusted
-from watchclock_timer.store.mutes import MuteStore
+from watchclock_timer.store.people import People
 
 from . import presence
-from .badges import visit_of
 from .held_inputs import forget_presses, without_repeats
-from .lapses import CHECKPOINTS, end_alert_if_over, own_alerts, recount, recount_since, standing_alert
-from .visits import add_visit
+from .lapses import (
+    CHECKPOINTS,
+    add_visit,
+    end_alert_if_over,
+    own_alerts,
+    recount,
+    recount_since,
+    standing_alert,
+)
 
 
 class Checkpoints(Monitor):
@@ -70,7 +84,7 @@ class Checkpoints(Monitor):
             if new.event.kind == "input":
                 visited = without_repeats(self.context, visited, new.event, at)
             for each in visited:
-                visit = visit_of(self.context, new.event, at=at, received_at=arrival.at, via=each.via)
+                visit = _visit_of(self.context, new.event, at=at, received_at=arrival.at, via=each.via)
                 self._hear_event(each, new, visit, arrival.stale)
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
@@ -135,15 +149,15 @@ class Checkpoints(Monitor):
         for _, duty_end in self.schedules[subject].on_duty(failed_at - 1, self.context.now):
             recount(self.context, subject, duty_end - 1)
 
-    def _judge_alert(self, subject: str, situation: rules.Situation) -> None:
+    def _judge_alert(self, subject: str, situation: Situation) -> None:
         context = self.context
         rule = situation.schedule.latest.rule
         if alert := standing_alert(context, subject):
-            self.carry_out(rule, subject, rules.restating(alert, situation))
+            self.carry_out(rule, subject, restating(alert, situation))
         else:
-            self.carry_out(rule, subject, rules.opening(situation, context.now))
+            self.carry_out(rule, subject, opening(situation, context.now))
         if alert := standing_alert(context, subject):
-            self.carry_out(rule, subject, rules.next_review(alert, situation, context.now))
+            self.carry_out(rule, subject, next_review(alert, situation, context.now))
 
     def _catch_up_with_changes(self, name: str) -> None:
         state = self.states[name]
@@ -189,7 +203,7 @@ class Checkpoints(Monitor):
             self.states.put(job, failed)
             self.judge(job)
 
-    def _situation(self, name: str, schedule: Schedule, gap: Gap | None) -> rules.Situation:
+    def _situation(self, name: str, schedule: Schedule, gap: Gap | None) -> Situation:
         now = self.context.now
         state = self.states[name]
         sight = None
@@ -197,7 +211,7 @@ class Checkpoints(Monitor):
             sight = sight_of(self.ledger, name, gap.span(now))
         # The latest mute began when it was set, which may be later than the time being judged.
         muted_until = self.ledger[MuteStore].muted_until(name, now) if state.mute_at(now) else None
-        return rules.Situation(
+        return Situation(
             schedule=schedule,
             state=state,
             sight=sight,
@@ -230,3 +244,12 @@ def store_ping(ledger: Ledger, ping: Ping, at: int) -> Arrival:
     """Stores a ping as a raw event, with its job in the place of a device."""
     stored = ledger.events.store_new(ping.checkpoint, Event("ping", ping.outcome), at, fingerprint=None)
     return Arrival(ping, at, events=(stored,))
+
+
+def _visit_of(context: Context, event: Event, *, at: int, received_at: int, via: str | None) -> Visit:
+    holder = holder_of(context.ledger, event)
+    if holder is None:
+        return Visit(at, event.time, received_at, via)
+    if event.badge and holder.id not in context.ledger[People].all:
+        remember_badge(context.ledger, SeenBadge(event.badge, holder.name, received_at))
+    return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)

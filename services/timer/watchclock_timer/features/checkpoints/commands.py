@@ -1,21 +1,30 @@
-"""Mutes and breaks."""
+"""Mutes and breaks, and excusing a lapse."""
 
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
-from watchclock_shared.features.checkpoints.messages import MuteFor, TakeBreak, Unmute
+from watchclock_shared.features.checkpoints.messages import (
+    ExcuseLapse,
+    MuteFor,
+    TakeBackExcuse,
+    TakeBreak,
+    Unmute,
+)
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.double_taps import just_now, same_author
-from watchclock_timer.monitors.lapses import CHECKPOINTS, standing_alert
-from watchclock_timer.rules.mutes import break_end, check_may_end, ended, repeats, with_mute
-from watchclock_timer.store.checkpoints import CheckpointStates, Schedules
-from watchclock_timer.store.mutes import MuteStore
+
+from .monitor.lapses import CHECKPOINTS, standing_alert
+from .rules.lapses import TakingBack, gap_of, is_new_excuse, needs_taking_back, with_excuses
+from .rules.mutes import break_end, check_may_end, ended, repeats, with_mute
+from .store.lapses import ExcuseStore, LapseStore, StoredLapse
+from .store.mutes import MuteStore
+from .store.states import CheckpointStates, Schedules
 
 
 def mute_for(context: Context, command: MuteFor, now: int) -> None:
@@ -109,3 +118,37 @@ def _put(context: Context, mute: Mute, now: int) -> None:
     # A mute holds up the alert's escalation and reminders. A guard's own break must not.
     if alert and not mute.is_break:
         save(context, replace(alert, muted_until=mute.end), "update", now)
+
+
+def excuse_lapse(context: Context, command: ExcuseLapse, now: int) -> None:
+    stored = find_lapse(context, command.lapse)
+    given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
+    if is_new_excuse(stored.lapse, given):
+        context.ledger[ExcuseStore].add(stored.lapse, given)
+        _follow_up(context, stored, command, "excused", now, text=command.reason)
+
+
+def take_back_excuse(context: Context, command: TakeBackExcuse, now: int) -> None:
+    stored = find_lapse(context, command.lapse)
+    if needs_taking_back(stored.lapse):
+        context.ledger[ExcuseStore].add(stored.lapse, TakingBack(command.author, command.author_id, now))
+        _follow_up(context, stored, command, "took_back_excuse", now, text=None)
+
+
+def find_lapse(context: Context, lapse_id: str) -> StoredLapse:
+    stored = context.ledger[LapseStore].get(lapse_id)
+    if stored is None:
+        raise Refusal("There is no such lapse; late evidence may have changed it, so reload", 404)
+    return stored
+
+
+def _follow_up(
+    context: Context, stored: StoredLapse, command: Command, deed: Deed, now: int, text: str | None
+) -> None:
+    """Brings the lapse's verdict up to date, and puts the deed into History."""
+    ledger = context.ledger
+    checkpoint = stored.lapse.checkpoint
+    excuses = ledger[ExcuseStore].covering(checkpoint, gap_of(stored.lapse))
+    ledger[LapseStore].put(with_excuses(stored.lapse, excuses), stored.settled)
+    name = ledger[Schedules][checkpoint].latest.name
+    record_action(context, command, deed, now, about=name, checkpoint=checkpoint, text=text)

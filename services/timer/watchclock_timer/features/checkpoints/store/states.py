@@ -9,12 +9,17 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import StateStore, TermsStore
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules.schedule import Schedule, moved_schedule
-from watchclock_timer.rules.sight import Evidence, Sight, every_owner_for, since_last_signs
-from watchclock_timer.rules.states import CheckpointState
-from watchclock_timer.rules.visit_index import VisitIndex
+from watchclock_timer.features.checkpoints.rules.matching import VisitIndex
+from watchclock_timer.features.checkpoints.rules.schedule import Schedule, moved_schedule
+from watchclock_timer.features.checkpoints.rules.sight import (
+    Evidence,
+    Sight,
+    every_owner_for,
+    since_last_signs,
+)
+from watchclock_timer.features.checkpoints.rules.visits import CheckpointState
+from watchclock_timer.store.devices import DeviceStates
 
-from .devices import DeviceStates
 from .mutes import MuteStore
 
 

@@ -1,0 +1,1 @@
+"""Turns events and pings into visits, and keeps lapses and alerts true to them."""

@@ -1,0 +1,1 @@
+"""The terms, states, visits, lapses, excuses and mutes of checkpoints."""
