@@ -22,12 +22,12 @@ from watchclock_timer.engine.decisions import Open, Wait
 from watchclock_timer.engine.ledger.events import EventStore
 from watchclock_timer.features.alarms.monitor import Alarms
 from watchclock_timer.features.checkpoints.monitor.checkpoints import Checkpoints
+from watchclock_timer.features.devices.monitor.clocks import DeviceClocks
+from watchclock_timer.features.devices.monitor.pictures import Pictures
+from watchclock_timer.features.devices.monitor.signs import Devices
+from watchclock_timer.features.devices.store import SourceStates
 from watchclock_timer.features.watchers import rules as watcher_rules
 from watchclock_timer.features.watchers.monitor import Watchers
-from watchclock_timer.monitors.device_clocks import DeviceClocks
-from watchclock_timer.monitors.devices import Devices
-from watchclock_timer.monitors.pictures import Pictures
-from watchclock_timer.store.devices import SourceStates
 
 BOX = device(heartbeat="30s")
 

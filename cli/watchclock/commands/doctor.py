@@ -34,10 +34,10 @@ from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates
+from watchclock_timer.features.devices.rules.states import DeviceState
+from watchclock_timer.features.devices.store import DeviceStates
 from watchclock_timer.features.system.rules import BACKUP_OVERDUE_AFTER
-from watchclock_timer.rules.states import DeviceState
 from watchclock_timer.schema import SCHEMA as LEDGER
-from watchclock_timer.store.devices import DeviceStates
 
 from .backup import DATABASES
 from .next_rounds import say_next_rounds

@@ -1,7 +1,7 @@
 """Alerts for a device's own events, such as a fall, a fire or a lost picture."""
 
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.monitors.notices import DeviceReturned, LossReported, RepeatsStopped
+from watchclock_timer.features.devices.notices import DeviceReturned, LossReported, RepeatsStopped
 
 from .monitor import Alarms, end_lost_picture, note_loss_report, reinstate_alarms
 

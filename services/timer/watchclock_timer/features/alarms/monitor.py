@@ -14,10 +14,10 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.features.checkpoints.store.states import visit_index
-from watchclock_timer.monitors.notices import DeviceReturned, LossReported, RepeatsStopped
-from watchclock_timer.rules.device_clocks import event_time
-from watchclock_timer.rules.pictures import after_loss_report, picture_is_lost
-from watchclock_timer.store.devices import DeviceStates, times_are_trusted
+from watchclock_timer.features.devices.notices import DeviceReturned, LossReported, RepeatsStopped
+from watchclock_timer.features.devices.rules.clocks import event_time
+from watchclock_timer.features.devices.rules.states import after_loss_report, picture_is_lost
+from watchclock_timer.features.devices.store import DeviceStates, times_are_trusted
 from watchclock_timer.store.site_file import site_history
 
 from . import rules

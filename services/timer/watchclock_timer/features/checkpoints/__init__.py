@@ -17,7 +17,7 @@ from watchclock_shared.features.checkpoints.messages import (
 from watchclock_shared.features.checkpoints.records import Ping
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.monitors.notices import ClockFoundWrong, PastSightChanged, SightChanged
+from watchclock_timer.features.devices.notices import ClockFoundWrong, PastSightChanged, SightChanged
 
 from .commands import excuse_lapse, mute_for, take_back_excuse, take_break, unmute
 from .monitor.checkpoints import Checkpoints, store_ping

@@ -8,16 +8,15 @@ from watchclock_shared.features.devices.messages import AskDevices, AskPicturesI
 from watchclock_shared.features.devices.records import Heard
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.events import store_heard
-from watchclock_timer.monitors.device_clocks import DeviceClocks
-from watchclock_timer.monitors.devices import Devices
-from watchclock_timer.monitors.hubs import Hubs
-from watchclock_timer.monitors.offline_sources import OfflineSources
-from watchclock_timer.monitors.pictures import Pictures
-from watchclock_timer.monitors.sources import Sources
-from watchclock_timer.store.devices import DeviceStates, SourceStates
 
+from .monitor.clocks import DeviceClocks
+from .monitor.hubs import Hubs
+from .monitor.offline_sources import OfflineSources
+from .monitor.pictures import Pictures
+from .monitor.signs import Devices
+from .monitor.sources import Sources
 from .queries import DEVICE_STATE, known_sources, page_of_devices, pictures_in_use
+from .store import DeviceStates, SourceStates, store_heard
 
 FEATURE = Feature(
     stores=[DeviceStates, SourceStates],

@@ -17,7 +17,8 @@ from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.queries import Snapshot, page_of_ids
 from watchclock_timer.engine.retention import horizon
-from watchclock_timer.store.devices import DeviceStates, SourceStates
+
+from .store import DeviceStates, SourceStates
 
 
 def page_of_devices(snapshot: Snapshot, ask: AskDevices) -> Page[DeviceView]:

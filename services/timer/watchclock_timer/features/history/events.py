@@ -9,7 +9,7 @@ from watchclock_timer.engine.ledger.events import StoredEvent
 from watchclock_timer.engine.queries import Snapshot, number_below, page_of
 from watchclock_timer.features.checkpoints.rules.matching import place_named
 from watchclock_timer.features.checkpoints.store.states import Schedules
-from watchclock_timer.store.devices import SourceStates
+from watchclock_timer.features.devices.store import SourceStates
 
 
 def page_of_events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:

@@ -19,8 +19,8 @@ from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
 from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched, is_long
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules
-from watchclock_timer.rules.states import DeviceState
-from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.features.devices.rules.states import DeviceState
+from watchclock_timer.features.devices.store import DeviceStates
 
 from .reader import RouteReader
 from .recounting import ROUTES, recount_after_late_visits, reopen_rounds_from

@@ -31,9 +31,9 @@ from watchclock_timer.features.checkpoints.store.states import (
     sight_of,
     visit_index,
 )
+from watchclock_timer.features.devices.rules.clocks import event_time
+from watchclock_timer.features.devices.store import times_are_trusted
 from watchclock_timer.monitors.badges import holder_of, remember_badge
-from watchclock_timer.rules.device_clocks import event_time
-from watchclock_timer.store.devices import times_are_trusted
 from watchclock_timer.store.people import People
 
 from . import presence

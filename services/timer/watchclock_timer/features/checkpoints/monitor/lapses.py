@@ -29,7 +29,7 @@ from watchclock_timer.features.checkpoints.store.states import (
     visit_index,
 )
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
-from watchclock_timer.monitors.notices import ClockFoundWrong, PastSightChanged, SightChanged
+from watchclock_timer.features.devices.notices import ClockFoundWrong, PastSightChanged, SightChanged
 
 CHECKPOINTS = "checkpoints"
 """The name of the monitor that judges checkpoints."""

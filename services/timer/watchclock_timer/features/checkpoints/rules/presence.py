@@ -8,7 +8,7 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.vocabulary import Cause, fold
-from watchclock_timer.rules.device_clocks import TOLERANCE
+from watchclock_timer.features.devices.rules.clocks import TOLERANCE
 
 from .schedule import Terms
 from .sight import Sight

@@ -10,7 +10,7 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span, length, merge, subtract
 from watchclock_shared.vocabulary import BlindCause, Cause, Verdict
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE, Unwatched, spans_of
-from watchclock_timer.rules.states import DeviceState
+from watchclock_timer.features.devices.rules.states import DeviceState
 
 from .schedule import Schedule, Terms
 

@@ -8,7 +8,7 @@ from watchclock_shared.frozen import replace
 from watchclock_shared.messages.evidence import Mute, Visit
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.vocabulary import How
-from watchclock_timer.rules.device_clocks import TOLERANCE
+from watchclock_timer.features.devices.rules.clocks import TOLERANCE
 
 from .schedule import Schedule
 

@@ -18,7 +18,7 @@ from watchclock_timer.features.checkpoints.rules.sight import (
     since_last_signs,
 )
 from watchclock_timer.features.checkpoints.rules.visits import CheckpointState
-from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.features.devices.store import DeviceStates
 
 from .mutes import MuteStore
 

@@ -14,9 +14,9 @@ from watchclock_timer.features.checkpoints.rules.sight import Evidence, every_ow
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import Schedules, evidence_during
+from watchclock_timer.features.devices.store import DeviceStates
 from watchclock_timer.features.history.examples import discarded_examples
 from watchclock_timer.features.rounds.rules.timetable import RouteTerms
-from watchclock_timer.store.devices import DeviceStates
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,7 +12,7 @@ from watchclock_shared.vocabulary import Severity
 from watchclock_timer.engine.clock.rules import DRIFT
 from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait, with_reason
 from watchclock_timer.engine.unwatched import spans_of
-from watchclock_timer.rules.states import DeviceState
+from watchclock_timer.features.devices.rules.states import DeviceState
 
 _NAMES_KEPT = 20
 

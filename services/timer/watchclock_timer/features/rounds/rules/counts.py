@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from watchclock_shared.features.rounds.messages import Flag
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.features.checkpoints.rules.visits import Maker, Seen
-from watchclock_timer.rules.device_clocks import TOLERANCE
+from watchclock_timer.features.devices.rules.clocks import TOLERANCE
 
 from .timetable import Expected
 

@@ -11,9 +11,8 @@ from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.store.devices import DeviceStates
-
-from .notices import PastSightChanged
+from watchclock_timer.features.devices.notices import PastSightChanged
+from watchclock_timer.features.devices.store import DeviceStates
 
 HUBS = "cameras and buttons behind a hub"
 

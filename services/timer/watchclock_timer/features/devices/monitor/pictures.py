@@ -10,10 +10,9 @@ from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules import pictures as rules
-from watchclock_timer.store.devices import DeviceStates
-
-from .notices import LossReported, RepeatsStopped, SightChanged
+from watchclock_timer.features.devices.notices import LossReported, RepeatsStopped, SightChanged
+from watchclock_timer.features.devices.rules.states import picture_is_lost, repeats_have_stopped
+from watchclock_timer.features.devices.store import DeviceStates
 
 
 class Pictures(Monitor):
@@ -40,7 +39,7 @@ class Pictures(Monitor):
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
         """The record may have said that a camera is dark."""
         record = arrival.record
-        if isinstance(record, Heard) and any(map(rules.picture_is_lost, record.events)):
+        if isinstance(record, Heard) and any(map(picture_is_lost, record.events)):
             return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
         return []
 
@@ -49,12 +48,12 @@ class Pictures(Monitor):
         now = self.context.now
         for source, reports in self.devices[name].loss_reports.items():
             unheard = self.ledger.stretches.unheard_since(reports.latest_at, name)
-            if rules.repeats_have_stopped(reports, unheard, now):
+            if repeats_have_stopped(reports, unheard, now):
                 self._note_picture(name, source, lost=False)
                 self.context.announce(RepeatsStopped(name, source))
 
     def _hear_of_picture(self, name: str, event: Event, arrival: Arrival) -> None:
-        lost = rules.picture_is_lost(event)
+        lost = picture_is_lost(event)
         source = fold(event.source)
         state = self.devices[name]
         if lost is None or (arrival.stale and self._has_heard_since(arrival.at, name, event.source)):

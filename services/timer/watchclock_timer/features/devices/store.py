@@ -1,13 +1,36 @@
-"""Stores each event of a record once, before any monitor sees it."""
+"""What the timer remembers of devices and their sources, and how each of their events is stored once."""
 
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
+from watchclock_timer.engine.arrivals import Arrival, NewEvent
+from watchclock_timer.engine.ledger.events import fingerprint_of
+from watchclock_timer.engine.ledger.ledger import Ledger
+from watchclock_timer.engine.ledger.store import Horizons, StateStore
 
-from .engine.arrivals import Arrival, NewEvent
-from .engine.ledger.events import fingerprint_of
-from .engine.ledger.ledger import Ledger
+from .rules.states import DeviceState, SourceState
+
+
+class DeviceStates(StateStore[DeviceState]):
+    """What we know of each device's health, by its id."""
+
+    kind = "device"
+
+
+class SourceStates(StateStore[SourceState]):
+    """Each place that events have come from, by its device and folded source."""
+
+    kind = "source"
+
+    def is_expired(self, state: SourceState, horizons: Horizons) -> bool:
+        return state.last_at < horizons.events
+
+
+def times_are_trusted(ledger: Ledger, device: str) -> bool:
+    """Whether the times that a device gives can be compared with ours."""
+    state = ledger[DeviceStates].get(device)
+    return not ledger.head.clock.lead and not (state and state.clock_wrong)
 
 
 def store_heard(ledger: Ledger, record: Heard, at: int) -> Arrival:

@@ -1,17 +1,17 @@
 """When a device is silent, and what its quiet proves."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.features.devices.alerts import DeviceSilent
 from watchclock_shared.messages.alerts import Alert
-from watchclock_shared.time.durations import MINUTE
+from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_shared.time.duty import Duty
-from watchclock_shared.time.spans import Span
+from watchclock_shared.time.spans import Span, beyond, length, subtract
 from watchclock_timer.engine.decisions import Open, Restate, Wait
+from watchclock_timer.rules.site_terms import DeviceTerms, SiteTerms
 
-from .silence import silent_from
-from .site_terms import DeviceTerms, SiteTerms
 from .states import DeviceState
 
 DOUBT_AFTER = 5 * MINUTE
@@ -69,3 +69,22 @@ def offline_since(quiet_for: int | None, known_alive_at: int, now: int) -> int:
     """A sender may take a day to notice a flat battery, so we were blind since that source last spoke."""
     last_spoke = 0 if quiet_for is None else now - quiet_for
     return min(max(last_spoke, known_alive_at), now)
+
+
+def silent_from(
+    quiet_since: int, *, allowed: int, hours: Sequence[Duty], zone: ZoneInfo, not_listening: list[Span]
+) -> int:
+    """When its quiet, counted within any of `hours` and while ingest listened, first passes `allowed`."""
+    at = quiet_since
+    while True:
+        # Going through a long outage one duty window at a time would take long.
+        at = max([at, *(back for off, back in not_listening if off <= at)])
+        start, end = min(duty.window_from(at, zone) for duty in hours)
+        if start == FOREVER:
+            return FOREVER  # its only duty is on holidays, and none is left
+        counted = subtract([(max(start, at), end)], not_listening)
+        if too_long := beyond(counted, allowed):
+            used_up_at, _ = too_long[0]
+            return used_up_at + 1
+        allowed -= length(counted)
+        at = end

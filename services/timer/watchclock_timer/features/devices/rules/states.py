@@ -1,15 +1,21 @@
-"""What the timer remembers between records.
+"""What is remembered of a device and its sources, and what its events do to that."""
 
-States are frozen, so the only way to change one is to put a new one in its store, which also saves it.
-Each rests in the ledger as JSON, so a new field needs a default, and any other change needs a migration.
-"""
-
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from watchclock_shared.frozen import replace
+from watchclock_shared.messages.records import Event
 from watchclock_shared.time.correction import Stamp
+from watchclock_shared.time.durations import SECOND
+from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import LinkTrouble
 
-from .device_clocks import OffsetRun
+from .clocks import OffsetRun
+
+_ONE_OCCURRENCE = 5 * SECOND
+"""Events closer together than this are one occurrence repeating, and say nothing of the usual interval."""
+_INTERVALS_KEPT = 5
+_KINDS_KEPT = 30
 
 
 @dataclass(frozen=True)
@@ -62,3 +68,33 @@ class SourceState:
     count: int = 0
     intervals: tuple[int, ...] = ()
     kinds: dict[str, Stamp] = field(default_factory=dict)  # when it first sent each
+
+
+def picture_is_lost(event: Event) -> bool | None:
+    """None if the event says nothing of its source's picture. Any other active event needs a picture."""
+    if event.kind == "video_loss":
+        return event.active
+    return False if event.active else None
+
+
+def after_loss_report(last: LossReports | None, merge: int, now: int) -> LossReports:
+    """A loss that is said once more after a long time, as after a reboot, is not being repeated."""
+    repeating = last is not None and (last.repeating or now - last.latest_at <= last.merge)
+    return LossReports(latest_at=now, merge=merge, repeating=repeating)
+
+
+def repeats_have_stopped(reports: LossReports, unheard: Iterable[Span], now: int) -> bool:
+    """At a sign of life. Repeats could have gone on in `unheard`, so the pause is counted from after that."""
+    pause_from = max([reports.latest_at, *(end for _, end in unheard)])
+    return reports.repeating and now - pause_from > reports.merge
+
+
+def after_event(state: SourceState, kind: str, now: int) -> SourceState:
+    intervals = state.intervals
+    if now - state.last_at > _ONE_OCCURRENCE:
+        intervals = (*intervals, now - state.last_at)[-_INTERVALS_KEPT:]
+    kinds = state.kinds
+    if kind not in kinds:
+        # The oldest make room, so that a device which makes up kinds cannot hide a new one.
+        kinds = dict([*kinds.items(), (kind, now)][-_KINDS_KEPT:])
+    return replace(state, kind=kind, last_at=now, count=state.count + 1, intervals=intervals, kinds=kinds)

@@ -12,14 +12,14 @@ from watchclock_timer.engine.decisions import Open, Resolve
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import EVERY_SUBJECT, Monitor
 from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
-from watchclock_timer.rules import devices as rules
+from watchclock_timer.features.devices.notices import DeviceReturned, SightChanged
+from watchclock_timer.features.devices.rules.silence import probe_counts, quiet_is_doubtful, silence
+from watchclock_timer.features.devices.rules.states import DeviceState
+from watchclock_timer.features.devices.store import DeviceStates
 from watchclock_timer.rules.site_terms import RETURN_WITHIN, DeviceTerms
-from watchclock_timer.rules.states import DeviceState
-from watchclock_timer.store.devices import DeviceStates
 from watchclock_timer.store.site_file import site_history
 
 from .hubs import HUBS
-from .notices import DeviceReturned, SightChanged
 
 _RULES: list[Rule] = ["device_silent", "device_clock", "device_unreadable"]
 
@@ -60,7 +60,7 @@ class Devices(Monitor):
         elif isinstance(record, Probed):
             for name in record.devices:
                 terms = site_history(self.context).device(name, arrival.at)
-                if terms and name in known and rules.probe_counts(known[name], terms):
+                if terms and name in known and probe_counts(known[name], terms):
                     self._note_sign(name)
 
     def judge(self, subject: str) -> None:
@@ -75,7 +75,7 @@ class Devices(Monitor):
         self._follow_return(subject)
         self._follow_supervision(subject, terms)
         state = self.devices[subject]
-        decision = rules.silence(
+        decision = silence(
             state,
             terms,
             checkpoint_names=[point.label for point in context.site.checkpoints_on.get(subject, [])],
@@ -125,7 +125,7 @@ class Devices(Monitor):
             terms = site_history(context).device(name, context.now)
             if not link.topic_unproven:
                 self._note_token(name)
-            elif terms and not rules.probe_counts(state, terms) and not (state.silent or state.trouble):
+            elif terms and not probe_counts(state, terms) and not (state.silent or state.trouble):
                 # A broker accepts a subscription to a mistyped or forbidden topic, and then sends nothing.
                 unsure = Unwatched(owner=name, start=state.quiet_since, end=context.now, cause="topic")
                 self.ledger.stretches.lengthen(unsure)
@@ -166,7 +166,7 @@ class Devices(Monitor):
             self.carry_out("device_silent", name, Resolve("heard"))
             self.wake(name)
             context.announce(SightChanged(name))
-        elif rules.quiet_is_doubtful(state, context.now):
+        elif quiet_is_doubtful(state, context.now):
             self._doubt_quiet(name)
         self.devices.put(name, replace(state, last_sign=context.now, silent=False, trouble=None))
         context.touch("devices", name, urgent=state.silent)

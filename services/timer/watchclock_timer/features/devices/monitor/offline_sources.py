@@ -13,11 +13,10 @@ from watchclock_timer.engine.decisions import Open, Resolve
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules.devices import offline_since
-from watchclock_timer.rules.states import DeviceState
-from watchclock_timer.store.devices import DeviceStates, SourceStates
-
-from .notices import PastSightChanged
+from watchclock_timer.features.devices.notices import PastSightChanged
+from watchclock_timer.features.devices.rules.silence import offline_since
+from watchclock_timer.features.devices.rules.states import DeviceState
+from watchclock_timer.features.devices.store import DeviceStates, SourceStates
 
 
 class OfflineSources(Monitor):

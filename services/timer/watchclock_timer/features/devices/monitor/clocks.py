@@ -8,11 +8,10 @@ from watchclock_timer.engine.decisions import Open, Resolve
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import Unwatched
-from watchclock_timer.rules.device_clocks import TOLERANCE, extend_run, wrong_clock
-from watchclock_timer.store.devices import DeviceStates
+from watchclock_timer.features.devices.notices import ClockFoundWrong
+from watchclock_timer.features.devices.rules.clocks import TOLERANCE, extend_run, wrong_clock
+from watchclock_timer.features.devices.store import DeviceStates
 from watchclock_timer.store.site_file import site_history
-
-from .notices import ClockFoundWrong
 
 
 class DeviceClocks(Monitor):

@@ -5,9 +5,8 @@ from watchclock_shared.vocabulary import fold
 from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.rules.sources import after_event
-from watchclock_timer.rules.states import SourceState
-from watchclock_timer.store.devices import DeviceStates, SourceStates
+from watchclock_timer.features.devices.rules.states import SourceState, after_event
+from watchclock_timer.features.devices.store import DeviceStates, SourceStates
 
 _MOST_UNMATCHED = 1000
 """A device that makes up a new source for every event must not fill our memory."""
