@@ -8,8 +8,8 @@ from tests.support.people import page_of, person
 from tests.support.sites import START, checkpoint, device
 from watchclock_shared.time.durations import DAY
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
-from watchclock_timer.monitors.badges import SEEN_BADGES_KEPT
-from watchclock_timer.store.people import People
+from watchclock_timer.features.people.badges import SEEN_BADGES_KEPT
+from watchclock_timer.features.people.store import People
 from watchclock_web.accounts import Accounts
 from watchclock_web.roster import RosterSender
 

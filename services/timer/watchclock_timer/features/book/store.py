@@ -45,7 +45,7 @@ from watchclock_timer.features.history.store import (
     alerts_of_route,
     done_by,
 )
-from watchclock_timer.rules.roster import Signature
+from watchclock_timer.features.people.rules import Signature
 
 from .rules import Readable
 

@@ -41,6 +41,8 @@ from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.features.people.rules import Roster, Signature
+from watchclock_timer.features.people.store import People
 from watchclock_timer.features.rounds.queries import (
     Place,
     counted_rounds,
@@ -51,8 +53,6 @@ from watchclock_timer.features.rounds.queries import (
 )
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
 from watchclock_timer.features.rounds.store import Plans
-from watchclock_timer.rules.roster import Roster, Signature
-from watchclock_timer.store.people import People
 
 from .examples import discarded_examples
 from .store import Found, HistoryRows, Position, Search, Timeline

@@ -22,7 +22,7 @@ from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LAPSES
 from watchclock_timer.features.checkpoints.store.mutes import MUTES
 from watchclock_timer.features.checkpoints.store.visits import VISITS
-from watchclock_timer.rules.roster import Signature
+from watchclock_timer.features.people.rules import Signature
 
 Condition = ColumnElement[bool]
 _visits = VISITS.c

@@ -1,11 +1,11 @@
 """The people who have accounts, and the badges by which devices name them."""
 
 from watchclock_shared.features.people.messages import AskSeenBadges, SetRoster
-from watchclock_timer.commands.roster import set_roster
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.badges import seen_badges
-from watchclock_timer.store.people import People, Secrets, SeenBadges
+
+from .badges import seen_badges, set_roster
+from .store import People, Secrets, SeenBadges
 
 FEATURE = Feature(
     stores=[People, SeenBadges, Secrets],

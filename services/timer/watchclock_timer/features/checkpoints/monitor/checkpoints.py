@@ -33,8 +33,8 @@ from watchclock_timer.features.checkpoints.store.states import (
 )
 from watchclock_timer.features.devices.rules.clocks import event_time
 from watchclock_timer.features.devices.store import times_are_trusted
-from watchclock_timer.monitors.badges import holder_of, remember_badge
-from watchclock_timer.store.people import People
+from watchclock_timer.features.people.badges import holder_of, remember_badge
+from watchclock_timer.features.people.store import People
 
 from . import presence
 from .held_inputs import forget_presses, without_repeats

@@ -10,7 +10,7 @@ from watchclock_timer.features.checkpoints.rules.matching import Visited
 from watchclock_timer.features.checkpoints.rules.sight import only_checkpoint
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
-from watchclock_timer.monitors.badges import holder_of
+from watchclock_timer.features.people.badges import holder_of
 
 from .lapses import follow_up
 

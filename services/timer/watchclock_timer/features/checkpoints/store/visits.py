@@ -16,7 +16,7 @@ from watchclock_timer.engine.clock.moving import moved_visit
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
 from watchclock_timer.features.checkpoints.rules.presence import LONGEST_STAY
 from watchclock_timer.features.checkpoints.rules.visits import Maker, Seen
-from watchclock_timer.rules.roster import Signature
+from watchclock_timer.features.people.rules import Signature
 
 from .states import CheckpointStates, Schedules
 

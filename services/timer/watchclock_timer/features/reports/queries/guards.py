@@ -13,10 +13,10 @@ from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.history.queries import action_in, roster_of, search_for, visit_view
 from watchclock_timer.features.history.store import Found, Timeline
+from watchclock_timer.features.people.rules import Signature
 from watchclock_timer.features.reports.rules.for_the_client import REPORTED_DEEDS, action_without_note
 from watchclock_timer.features.reports.rules.guards import GuardTally
 from watchclock_timer.features.reports.rules.rounds import Outcome
-from watchclock_timer.rules.roster import Signature
 
 from .late_scans import changed_gaps, changed_round, reach_of_gaps
 from .scope import Scope

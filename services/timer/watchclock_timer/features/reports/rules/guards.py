@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound
 from watchclock_shared.vocabulary import How, fold
-from watchclock_timer.rules.roster import Member, Roster, Signature
+from watchclock_timer.features.people.rules import Member, Roster, Signature
 
 from .rounds import Outcome
 

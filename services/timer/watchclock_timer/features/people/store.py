@@ -2,7 +2,8 @@
 
 from watchclock_shared.features.people.messages import SeenBadge
 from watchclock_timer.engine.ledger.store import StateStore
-from watchclock_timer.rules.people import KnownPerson
+
+from .rules import KnownPerson
 
 
 class People(StateStore[KnownPerson]):
