@@ -16,9 +16,10 @@ from watchclock_ingest.service import Ingest
 from watchclock_notifier.service import Notifier
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.bus.memory import MemoryBroker
-from watchclock_shared.features.alerts.messages import AskAlerts, PushResult
+from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.watchers.records import Condition, WatcherReport
+from watchclock_shared.messages.alerts import AskAlerts
 from watchclock_shared.messages.records import Event
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.runtime.host import Host

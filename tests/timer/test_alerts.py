@@ -4,10 +4,10 @@ from tests.support.actions import people_did
 from tests.support.sites import checkpoint, device, table, watcher
 from tests.support.story import at, offset
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote, AskAlerts
+from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.features.watchers.records import Condition
-from watchclock_shared.messages.alerts import AskFeed
+from watchclock_shared.messages.alerts import AskAlerts, AskFeed
 
 BOX = device(heartbeat="30s")
 

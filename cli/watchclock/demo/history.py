@@ -7,9 +7,10 @@ from pathlib import Path
 from random import Random
 
 from watchclock.simulation.rehearsal import Rehearsal
-from watchclock_shared.features.alerts.messages import Acknowledge, AskAlerts, Receipt, RecordReceipts
+from watchclock_shared.features.alerts.messages import Acknowledge, Receipt, RecordReceipts
 from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBreak
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.messages.alerts import AskAlerts
 from watchclock_shared.messages.records import Downtime, Event, Record
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import wall_time

@@ -8,14 +8,13 @@ from uuid import uuid4
 
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.bus.rpc import Rpc
-from watchclock_shared.features.alerts.messages import AskAlerts
 from watchclock_shared.features.checkpoints.messages import AskLapses
 from watchclock_shared.features.checkpoints.records import Ping
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.phones.records import Scan, Who
 from watchclock_shared.features.rounds.messages import AskRounds, Round
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, AskAlerts
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.question import LONGEST_PAGE, Page, Question
 from watchclock_shared.messages.records import Batch, Downtime, Event, Position, Record

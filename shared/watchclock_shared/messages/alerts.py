@@ -9,7 +9,7 @@ from watchclock_shared.vocabulary import Reason, Severity, Status
 
 from .evidence import Visit
 from .facts import Facts, Words
-from .question import Page, Question
+from .question import Page, Paging, Question
 from .wire import Instant
 
 Change = Literal["open", "update", "ack", "resolve"]
@@ -126,3 +126,12 @@ def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:
         return Words(alert.title, alert.detail)
     words = words_for(alert.facts, zone, now, alert.flapping)
     return Words(alert.title, alert.detail, words.mentions) if alert.status == "resolved" else words
+
+
+@dataclass
+class AskAlerts(Question[Page[Alert]], Paging):
+    status: list[Status] = field(default_factory=list)
+    rule: Rule | None = None
+    subject: str | None = None
+    text: str | None = None
+    before: int | None = None

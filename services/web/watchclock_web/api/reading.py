@@ -7,12 +7,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Rule
-from watchclock_shared.features.alerts.messages import Action, AskAlerts
+from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.checkpoints.messages import AskCheckpoints, CheckpointView, VisitView
 from watchclock_shared.features.devices.messages import AskDevices, DeviceView
 from watchclock_shared.features.history.messages import AskEvents, AskStory, AskVisits, EventView
 from watchclock_shared.features.watchers.messages import AskWatchers, WatcherView
-from watchclock_shared.messages.alerts import Alert, AlertEvent, AskFeed
+from watchclock_shared.messages.alerts import Alert, AlertEvent, AskAlerts, AskFeed
 from watchclock_shared.messages.question import LONGEST_PAGE, Page
 from watchclock_shared.messages.status import TargetStatus
 from watchclock_shared.vocabulary import Status

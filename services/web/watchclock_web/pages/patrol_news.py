@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.messages import AskAlerts
 from watchclock_shared.features.checkpoints.messages import AskCheckpoints, CheckpointView
 from watchclock_shared.features.shifts.messages import AskStaff
 from watchclock_shared.features.wall.messages import AskBoard, RouteCard
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, AskAlerts
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.time.durations import SECOND
 from watchclock_web.context import ask, context

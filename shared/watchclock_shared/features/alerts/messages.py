@@ -1,14 +1,13 @@
 """Commands and questions about any alert, and the notifier's account of its pushes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from watchclock_shared.features import Deed, Rule
+from watchclock_shared.features import Deed
 from watchclock_shared.messages.alerts import Alert, ReceiptOutcome
-from watchclock_shared.messages.question import Command, Done, Page, Paging, Question
+from watchclock_shared.messages.question import Command, Done, Question
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.site.model import Target
-from watchclock_shared.vocabulary import Status
 
 
 @dataclass
@@ -67,15 +66,6 @@ class SendTestPush(Question[PushResult]):
 
     target: str
     author: str
-
-
-@dataclass
-class AskAlerts(Question[Page[Alert]], Paging):
-    status: list[Status] = field(default_factory=list)
-    rule: Rule | None = None
-    subject: str | None = None
-    text: str | None = None
-    before: int | None = None
 
 
 @dataclass

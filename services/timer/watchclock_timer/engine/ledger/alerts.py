@@ -22,8 +22,7 @@ from sqlalchemy import (
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import TRAITS, Rule
-from watchclock_shared.features.alerts.messages import AskAlerts
-from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse
+from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse, AskAlerts
 from watchclock_shared.messages.wire import decode, encode_for_storage
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER

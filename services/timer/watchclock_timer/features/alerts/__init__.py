@@ -4,19 +4,16 @@ from watchclock_shared.features.alerts.messages import (
     Acknowledge,
     AcknowledgeAll,
     AddNote,
-    AskAlerts,
     AskCritical,
     RecordReceipts,
     Remind,
 )
-from watchclock_shared.messages.alerts import AskFeed, AskStanding
-from watchclock_timer.commands.alerts import acknowledge, acknowledge_all, add_note, remind
-from watchclock_timer.commands.receipts import record_receipts
+from watchclock_shared.messages.alerts import AskAlerts, AskFeed, AskStanding
 from watchclock_timer.engine.feature import Feature
 from watchclock_timer.engine.queries import Query
-from watchclock_timer.queries.feed import ALERT_STATE, page_of_feed, standing_alerts
 
-from .queries import critical, page_of_alerts
+from .commands import acknowledge, acknowledge_all, add_note, record_receipts, remind
+from .queries import ALERT_STATE, critical, page_of_alerts, page_of_feed, standing_alerts
 
 FEATURE = Feature(
     commands={

@@ -1,13 +1,21 @@
 """Questions about alerts, and the numbered feed of changes to them."""
 
-from watchclock_shared.features.alerts.messages import Action, AskAlerts, AskCritical, Critical
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.alerts.messages import Action, AskCritical, Critical
 from watchclock_shared.features.alerts.words import say_deed
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, AlertEvent, AskAlerts, AskFeed, AskStanding, Standing
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import SECOND
+from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.ledger.alerts import alert_number
 from watchclock_timer.engine.queries import Snapshot, number_below, page_of
+
+ALERT_STATE = StateTopic(
+    thing="alerts",
+    names=lambda snapshot: snapshot.ledger.alerts.all_standing_ids(),
+    views=lambda snapshot, ids: snapshot.ledger.alerts.standing_among(ids),
+)
 
 
 def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
@@ -33,3 +41,26 @@ def action_view(stored: StoredAction) -> Action:
         text=None if stored.kind == "sent_unread_photo" else stored.text,
         alert=stored.alert,
     )
+
+
+def page_of_feed(snapshot: Snapshot, ask: AskFeed) -> Page[AlertEvent]:
+    ledger = snapshot.ledger
+    head = ledger.head
+    after = head.feed_pruned_to if ask.after is None else ask.after
+    if after != head.feed_pruned_to:
+        entry_id = ledger.feed.id_of(after)
+        if entry_id is None or ask.event_id not in (None, entry_id):
+            raise Refusal(
+                "The feed cannot go on from there, because of a restore or retention; "
+                "read the standing alerts, then follow it afresh",
+                410,
+            )
+    entries = ledger.feed.after(after, ask.limit, snapshot.site.id)
+    last = int(entries[-1].sequence) if entries else head.sequence
+    return Page(entries, str(last) if last < head.sequence else None)
+
+
+def standing_alerts(snapshot: Snapshot, _ask: AskStanding) -> Standing:
+    ledger = snapshot.ledger
+    sequence = ledger.head.sequence
+    return Standing(ledger.alerts.all_standing(), sequence, ledger.feed.id_of(sequence))

@@ -4,8 +4,8 @@ from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRou
 from watchclock_shared.features.reports.rounds import GridRound
 from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_timer.commands.alerts import RespondedTo
 from watchclock_timer.engine.feature import Feature
+from watchclock_timer.features.alerts.commands import RespondedTo
 
 from .commands import give_lapse_reason, give_round_reason, take_note_as_reason, withhold_reason
 from .queries import lapse_with_reasons, round_with_reasons

@@ -13,9 +13,9 @@ from watchclock_shared.features.rounds.messages import route_key, route_of
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import FOREVER
-from watchclock_timer.commands.alerts import RespondedTo
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
+from watchclock_timer.features.alerts.commands import RespondedTo
 from watchclock_timer.features.checkpoints.commands import find_lapse
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore
 from watchclock_timer.features.checkpoints.store.states import Schedules

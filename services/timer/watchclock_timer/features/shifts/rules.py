@@ -16,7 +16,7 @@ from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.periods import shift_at
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.decisions import Open, Resolve, Wait
-from watchclock_timer.rules.acknowledging import acknowledged
+from watchclock_timer.features.alerts.rules import acknowledged
 
 EARLY = HOUR
 """Someone who signs on this soon before a shift starts has come for that one."""

@@ -1,17 +1,27 @@
-"""Acknowledging alerts, adding notes and asking for reminders."""
+"""Acknowledging alerts, adding notes, asking for reminders, and noting who has been told."""
 
 from typing import NamedTuple
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features import TRAITS, Deed
-from watchclock_shared.features.alerts.messages import Acknowledge, AcknowledgeAll, AddNote, Remind
+from watchclock_shared.features.alerts.messages import (
+    Acknowledge,
+    AcknowledgeAll,
+    AddNote,
+    Receipt,
+    RecordReceipts,
+    Remind,
+)
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Command
-from watchclock_timer.engine.alerts import carry_out, save
+from watchclock_timer.engine.alerts import carry_out, save, save_quietly
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve
+from watchclock_timer.engine.ledger.actions import Answer, StoredAction
 from watchclock_timer.engine.ledger.alerts import alert_number
-from watchclock_timer.rules.acknowledging import acknowledged, with_note, with_reminders
+
+from .rules import acknowledged, with_note, with_receipt, with_reminders
 
 
 class RespondedTo(NamedTuple):
@@ -68,3 +78,34 @@ def _acknowledge(context: Context, before: Alert, command: Acknowledge | Acknowl
     # For some rules an acknowledgement is only part of what ends an alert, so their monitor looks again.
     if monitor := context.hooks.minding.get(alert.rule):
         context.wake(monitor, alert.subject)
+
+
+def record_receipts(context: Context, message: RecordReceipts, now: int) -> None:
+    """Notes who has been told of what, once for each of the notifier's receipts."""
+    for receipt in message.receipts:
+        if context.ledger.answers.get(receipt.id) is None:
+            context.ledger.answers.add(receipt.id, Answer(), now)
+            _record(context, receipt, now)
+
+
+def _record(context: Context, receipt: Receipt, now: int) -> None:
+    try:
+        alert = context.ledger.alerts.get(receipt.alert)
+    except Refusal:
+        return  # the alert opened after the backup that this ledger was restored from
+    action = StoredAction(
+        by_person=False,
+        at=receipt.at,
+        author=receipt.target,
+        author_id=f"target:{receipt.target}",
+        kind=receipt.outcome,
+        about=alert.title,
+        text=receipt.error,
+        alert=alert.id,
+    )
+    context.ledger.actions.add(action)
+    changed = with_receipt(alert, receipt)
+    if changed and receipt.outcome == "told" and changed.status != "resolved":
+        save(context, changed, "update", now)
+    elif changed:
+        save_quietly(context, changed)

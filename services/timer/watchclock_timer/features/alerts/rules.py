@@ -1,4 +1,4 @@
-"""What an acknowledgement, a note, a new severity, a request for reminders or a receipt does to an alert."""
+"""What an acknowledgement, a note, a request for reminders or a receipt does to an alert."""
 
 from collections.abc import Collection
 from dataclasses import replace
