@@ -11,8 +11,8 @@ from watchclock_shared.features.alerts.messages import Acknowledge
 from watchclock_shared.features.watchers.records import WatcherWebhook
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.correction import ClockCorrection
+from watchclock_timer.features.site_file.rules import WatcherTerms
 from watchclock_timer.features.watchers.rules import Firing, WatcherState
-from watchclock_timer.rules.site_terms import WatcherTerms
 
 
 def post(it, *alerts, **fields):

@@ -18,7 +18,7 @@ from watchclock_timer.features.devices.notices import DeviceReturned, LossReport
 from watchclock_timer.features.devices.rules.clocks import event_time
 from watchclock_timer.features.devices.rules.states import after_loss_report, picture_is_lost
 from watchclock_timer.features.devices.store import DeviceStates, times_are_trusted
-from watchclock_timer.store.site_file import site_history
+from watchclock_timer.features.site_file.store import site_history
 
 from . import rules
 

@@ -11,7 +11,7 @@ from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.vocabulary import ALARM_KINDS, SEVERITIES, Severity, fold
 from watchclock_timer.engine.decisions import Join, Open, Resolve, Wait
-from watchclock_timer.rules.site_terms import AlarmTerms, SiteTerms
+from watchclock_timer.features.site_file.rules import AlarmTerms, SiteTerms
 
 _CRITICAL_KINDS = frozenset({"fall", "fire", "panic"})
 CRITICAL_MERGE = 30 * SECOND

@@ -16,8 +16,8 @@ from watchclock_timer.engine.monitor import Monitor, Vitals
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.people.store import People
-from watchclock_timer.rules.site_terms import RETURN_WITHIN
-from watchclock_timer.store.site_file import site_history
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN
+from watchclock_timer.features.site_file.store import site_history
 
 from . import rules
 from .rules import forgotten_at

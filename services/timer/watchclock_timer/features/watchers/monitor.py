@@ -9,8 +9,8 @@ from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.decisions import Resolve, Wait
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
-from watchclock_timer.rules.site_terms import RETURN_WITHIN, WatcherTerms
-from watchclock_timer.store.site_file import site_history
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN, WatcherTerms
+from watchclock_timer.features.site_file.store import site_history
 
 from . import rules
 from .rules import LATE_RETRIES_WITHIN, WatcherState, alerts_in, hear_webhook_alert, with_no_word

@@ -18,7 +18,7 @@ from watchclock_shared.time.instants import with_repeated_hour
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait
 from watchclock_timer.features.devices.rules.silence import silent_from
-from watchclock_timer.rules.site_terms import WatcherTerms
+from watchclock_timer.features.site_file.rules import WatcherTerms
 
 LATE_RETRIES_WITHIN = 2 * MINUTE
 """For this long after an alert's end, word that it is firing is taken for a retry that was overtaken. It

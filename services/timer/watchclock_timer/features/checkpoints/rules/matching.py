@@ -10,7 +10,7 @@ from watchclock_shared.features.phones.records import Scan
 from watchclock_shared.messages.records import Event
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
-from watchclock_timer.rules.site_terms import RETURN_WITHIN
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN
 
 from .schedule import Schedule, Terms
 

@@ -16,7 +16,7 @@ from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.instants import with_repeated_hour
 from watchclock_shared.time.spans import Span, merge
 from watchclock_shared.vocabulary import Severity, fold
-from watchclock_timer.rules.site_terms import RETURN_WITHIN
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from watchclock_timer.engine.unwatched import Unwatched
 from watchclock_timer.features.devices.notices import ClockFoundWrong
 from watchclock_timer.features.devices.rules.clocks import TOLERANCE, extend_run, wrong_clock
 from watchclock_timer.features.devices.store import DeviceStates
-from watchclock_timer.store.site_file import site_history
+from watchclock_timer.features.site_file.store import site_history
 
 
 class DeviceClocks(Monitor):

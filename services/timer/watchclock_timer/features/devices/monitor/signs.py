@@ -16,8 +16,8 @@ from watchclock_timer.features.devices.notices import DeviceReturned, SightChang
 from watchclock_timer.features.devices.rules.silence import probe_counts, quiet_is_doubtful, silence
 from watchclock_timer.features.devices.rules.states import DeviceState
 from watchclock_timer.features.devices.store import DeviceStates
-from watchclock_timer.rules.site_terms import RETURN_WITHIN, DeviceTerms
-from watchclock_timer.store.site_file import site_history
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN, DeviceTerms
+from watchclock_timer.features.site_file.store import site_history
 
 from .hubs import HUBS
 

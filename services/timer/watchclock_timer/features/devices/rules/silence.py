@@ -10,7 +10,7 @@ from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.spans import Span, beyond, length, subtract
 from watchclock_timer.engine.decisions import Open, Restate, Wait
-from watchclock_timer.rules.site_terms import DeviceTerms, SiteTerms
+from watchclock_timer.features.site_file.rules import DeviceTerms, SiteTerms
 
 from .states import DeviceState
 

@@ -15,7 +15,7 @@ from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot, Timetable, slots_from
 from watchclock_shared.vocabulary import Severity
 from watchclock_timer.engine.unwatched import is_long, outage_stands_for
-from watchclock_timer.rules.site_terms import RETURN_WITHIN
+from watchclock_timer.features.site_file.rules import RETURN_WITHIN
 
 LONGEST_WINDOW = 2 * DAY
 """No round opens this long before it closes, even on the night when clocks go back."""

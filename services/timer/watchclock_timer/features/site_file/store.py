@@ -3,7 +3,8 @@
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, TermsStore
-from watchclock_timer.rules.site_terms import SiteHistory, SiteTerms
+
+from .rules import SiteHistory, SiteTerms
 
 
 class SiteTermsStore(TermsStore[SiteTerms]):

@@ -9,8 +9,9 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import WHOLE_SITE, Unwatched
-from watchclock_timer.rules.site_terms import site_terms
-from watchclock_timer.store.site_file import RecordedVersions, SiteTermsStore, site_history
+
+from .rules import site_terms
+from .store import RecordedVersions, SiteTermsStore, site_history
 
 log = logging.getLogger("timer")
 

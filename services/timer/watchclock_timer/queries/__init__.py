@@ -1,1 +1,0 @@
-"""Answers from a read connection, which never hold up judging."""
