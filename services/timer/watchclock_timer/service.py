@@ -27,7 +27,7 @@ from .engine.monitor import INGEST_DOWN_AFTER, Backups, Vitals
 from .engine.publish.beat import BeatPublisher
 from .engine.publish.feed import FeedPublisher
 from .engine.publish.state import StatePublisher
-from .engine.queries import Lane, Query, Snapshot
+from .engine.queries import Answerer, Lane, Snapshot
 from .engine.transaction import LedgerUnavailable, Transactions
 from .features import FEATURES
 from .schema import SCHEMA
@@ -86,8 +86,8 @@ class Timer:
         host.rpc.on(Batch, self.take, host.post)
         for shape in self._features.commands:
             host.rpc.answer(shape, self.obey, host.post)
-        for query in self._features.queries:
-            host.rpc.answer(query.question, partial(self._answer, query), partial(self._in_lane, query.lane))
+        for shape, (lane, answer) in self._features.queries.items():
+            host.rpc.answer(shape, partial(self._answer, answer), partial(self._in_lane, lane))
         host.bus.on_connect(lambda: host.post(partial(self._states.refresh, urgent=True)))
 
     def take(self, batch: Batch) -> None:
@@ -169,9 +169,9 @@ class Timer:
         except StorageError as error:
             raise Refusal(explain(error, SCHEMA.filename), 503) from None
 
-    def _answer(self, query: Query, question: Question[Any]) -> object:
+    def _answer(self, answer: Answerer, question: Question[Any]) -> object:
         with self.look() as snapshot:
-            return query.answer(snapshot, question)
+            return answer(snapshot, question)
 
     def _in_lane(self, lane: Lane, job: Job) -> None:
         """Runs a job in that lane. Its thread starts when it is first named, so not before there is a job."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from watchclock_shared.features.engine.messages import SettleClock
-
 from .alerts import FLAPPING, flapping_subject
 from .clock.timekeeper import settle_clock
 from .decisions import Wait, flapping_ending
@@ -48,5 +46,5 @@ ENGINE = Feature(
         LastingDoubts,
     ],
     monitors=[Flapping],
-    commands={SettleClock: settle_clock},
+    commands=[settle_clock],
 )

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
-from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.messages.records import Record
 from watchclock_shared.messages.topics import Thing
 from watchclock_shared.runtime.host import Host
@@ -16,7 +15,7 @@ from .context import Context, Hooks
 from .ledger.ledger import Ledger
 from .ledger.store import Store
 from .monitor import Monitor
-from .queries import Query, Snapshot
+from .queries import Answerer, Lane, Snapshot
 
 
 class Announcer(Protocol):
@@ -50,16 +49,17 @@ class Feature:
     stores: Sequence[type[Store]] = ()
     """They are re-dated and pruned in this order."""
     monitors: Sequence[type[Monitor]] = ()
-    commands: Mapping[type[Question[Done]], Obey] = field(default_factory=dict)
-    queries: Sequence[Query] = ()
+    commands: Sequence[Obey] = ()
+    """Here, in `queries` and in `reactions`, a function's second parameter says which message it takes."""
+    queries: Mapping[Lane, Sequence[Answerer]] = field(default_factory=dict)
     raw_events: Mapping[type[Record], Callable[[Ledger, Any, int], Arrival]] = field(default_factory=dict)
     """By sort of record, what stores its events before any monitor hears it."""
     topics: Sequence[StateTopic] = ()
     announcers: Sequence[Callable[[Host], Announcer]] = ()
 
     # A feature imports only those before it in the list. These three let it take part in their work.
-    reactions: Mapping[type, Callable[[Context, Any], None]] = field(default_factory=dict)
-    """By class of notice, what it does when an earlier feature calls `context.announce`."""
+    reactions: Sequence[Callable[[Context, Any], None]] = ()
+    """What it does when an earlier feature calls `context.announce` with a notice."""
     additions: Mapping[type, Callable[[Snapshot, Any], Any]] = field(default_factory=dict)
     """By class of answer, what it adds when an earlier feature calls `snapshot.completed`."""
     parts: Sequence[object] = ()
@@ -72,17 +72,28 @@ class Features:
     def __init__(self, listed: Sequence[Feature]) -> None:
         self.stores = [store for each in listed for store in each.stores]
         self.monitors = [monitor for each in listed for monitor in each.monitors]
-        self.commands = {shape: obey for each in listed for shape, obey in each.commands.items()}
-        self.queries = [query for each in listed for query in each.queries]
+        self.commands = {_takes(obey): obey for each in listed for obey in each.commands}
+        self.queries = {
+            _takes(answer): (lane, answer)
+            for each in listed
+            for lane, answers in each.queries.items()
+            for answer in answers
+        }
         self.raw_events = {sort: store for each in listed for sort, store in each.raw_events.items()}
         self.topics = {topic.thing: topic for each in listed for topic in each.topics}
         self.announcers = [announcer for each in listed for announcer in each.announcers]
         self.hooks = Hooks(
-            reactions=_grouped(pair for each in listed for pair in each.reactions.items()),
+            reactions=_grouped((_takes(react), react) for each in listed for react in each.reactions),
             additions=_grouped(pair for each in listed for pair in each.additions.items()),
             parts_by_class=_grouped((type(part), part) for each in listed for part in each.parts),
             minding={rule: each.name for each in self.monitors for rule in each.minds_acknowledgements_of},
         )
+
+
+def _takes(function: Callable[..., object]) -> type[Any]:
+    """The class of message that a function is for, which is that of its second parameter."""
+    _, message, *_ = function.__annotations__.values()
+    return cast(type[Any], message)
 
 
 def _grouped(pairs: Iterable[tuple[type, Any]]) -> dict[type, list[Any]]:

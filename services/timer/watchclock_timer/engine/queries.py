@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.messages.question import Page, Paging, Question
+from watchclock_shared.messages.question import Page, Paging
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import DAY
 from watchclock_shared.time.spans import Span
@@ -59,12 +59,7 @@ Lane = Literal["feed", "screen", "quick", "prompts", "history", "report"]
 """Each has a thread of its own, so that a long report delays neither the screen nor a push."""
 
 
-class Query(NamedTuple):
-    """A question, the function that answers it, and the lane in which that runs."""
-
-    lane: Lane
-    question: type[Question[Any]]
-    answer: Callable[[Snapshot, Any], object]
+Answerer = Callable[[Snapshot, Any], object]
 
 
 class ReadAhead(Generic[T]):

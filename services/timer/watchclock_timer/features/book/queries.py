@@ -67,5 +67,5 @@ IN_HISTORY = HistoryRows(
 
 
 def awaiting_release(snapshot: Snapshot, ask: AskAwaitingRelease) -> int:
-    page_of_entries = snapshot.ledger[EntryStore].during((ask.start, ask.end), released_only=False)
-    return sum(not entry.released for entry in page_of_entries)
+    entries = snapshot.ledger[EntryStore].during((ask.start, ask.end), released_only=False)
+    return sum(not entry.released for entry in entries)

@@ -4,28 +4,22 @@ This keeps the record of when each could not be relied on, which every verdict r
 any feature that judges a guard.
 """
 
-from watchclock_shared.features.devices.messages import AskDevices, AskPicturesInUse, AskSources
 from watchclock_shared.features.devices.records import Heard
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.engine.queries import Query
 
+from . import queries
 from .monitor.clocks import DeviceClocks
 from .monitor.hubs import Hubs
 from .monitor.offline_sources import OfflineSources
 from .monitor.pictures import Pictures
 from .monitor.signs import Devices
 from .monitor.sources import Sources
-from .queries import DEVICE_STATE, known_sources, page_of_devices, pictures_in_use
 from .store import DeviceStates, SourceStates, store_heard
 
 FEATURE = Feature(
     stores=[DeviceStates, SourceStates],
     monitors=[Devices, Pictures, OfflineSources, DeviceClocks, Hubs, Sources],
-    queries=[
-        Query("quick", AskDevices, page_of_devices),
-        Query("quick", AskSources, known_sources),
-        Query("quick", AskPicturesInUse, pictures_in_use),
-    ],
+    queries={"quick": [queries.page_of_devices, queries.known_sources, queries.pictures_in_use]},
     raw_events={Heard: store_heard},
-    topics=[DEVICE_STATE],
+    topics=[queries.DEVICE_STATE],
 )

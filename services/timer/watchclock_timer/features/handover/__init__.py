@@ -1,9 +1,7 @@
 """What someone who is signing on needs to know of the last shift."""
 
-from watchclock_shared.features.handover.messages import AskHandover
 from watchclock_timer.engine.feature import Feature
-from watchclock_timer.engine.queries import Query
 
-from .queries import handover
+from . import queries
 
-FEATURE = Feature(queries=[Query("history", AskHandover, handover)])
+FEATURE = Feature(queries={"history": [queries.handover]})
