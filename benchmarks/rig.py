@@ -1,6 +1,7 @@
 """What the benchmarks have in common."""
 
 import json
+import os
 import re
 import subprocess
 import time
@@ -101,3 +102,13 @@ def memory_mib(pid: int, measure: str) -> float:
     """`measure` is Pss, VmRSS for all that is resident, or VmHWM for the peak of that."""
     text = Path(f"/proc/{pid}/smaps_rollup").read_text() + Path(f"/proc/{pid}/status").read_text()
     return int(re.findall(rf"^{measure}:\s+(\d+)", text, re.MULTILINE)[0]) / 1024
+
+
+def processor_seconds(pids: list[int]) -> float:
+    """The processor time of those processes, with that of the children that they have waited for."""
+    ticks = 0
+    for pid in pids:
+        after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2]
+        times = after_name.split()[11:15]  # utime, stime, cutime and cstime
+        ticks += sum(map(int, times))
+    return ticks / os.sysconf("SC_CLK_TCK")

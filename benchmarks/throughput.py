@@ -13,7 +13,7 @@ from typing import Any
 
 from tests.support.waiting import accepts, eventually, free_port
 
-from .rig import HERE, Beats, five_processes, site_of, sync_shim, wrk
+from .rig import HERE, Beats, five_processes, processor_seconds, site_of, sync_shim, wrk
 
 CHECKPOINTS = 180
 TURNS = range(3)
@@ -24,6 +24,8 @@ class Turn:
     rate: float
     worst_lag_seconds: float
     """The furthest that the ledger fell behind."""
+    microseconds: dict[str, float]
+    """The processor time that each check-in took, in ingest and in the timer."""
 
 
 def check_ins(site: Any, checkpoints: int) -> Turn:
@@ -33,12 +35,17 @@ def check_ins(site: Any, checkpoints: int) -> Turn:
         with closing(sqlite3.connect(site.data / "ledger.db")) as ledger:
             return int(ledger.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0])
 
+    def used() -> dict[str, float]:
+        return {name: processor_seconds([site.processes[name].pid]) for name in ("ingest", "timer")}
+
     with Beats(site) as beats:
         before = stored()
+        used_before = used()
         load = wrk(site.ingest, "watchclock", checkpoints)
         beats.wait_for_now()
     assert stored() - before >= load.requests
-    return Turn(load.rate, beats.worst_lag)
+    each = {name: (seconds - used_before[name]) / load.requests * 1e6 for name, seconds in used().items()}
+    return Turn(load.rate, beats.worst_lag, each)
 
 
 def watchclock(folder: Path, environment: dict[str, str]) -> Turn:
@@ -86,6 +93,8 @@ def beside_others(folder: Path) -> Iterator[str]:
     bare = median(bare_rates)
     yield f"Watchclock {rate:,.0f}/s ({min(rates):,.0f} to {max(rates):,.0f})"
     yield f"ledger at most {worst_lag:.2f} s behind"
+    for name in ("ingest", "timer"):
+        yield f"{name} {median(turn.microseconds[name] for turn in ours):.0f} µs for each check-in"
     yield f"Pushgateway {gateway:,.0f}/s; Watchclock is {rate / gateway:.2f} times it"
     yield f"Pushgateway without its consistency check {unchecked:,.0f}/s"
     yield f"bare Flask {bare:,.0f}/s; Watchclock is {rate / bare:.2f} of that"

@@ -14,7 +14,7 @@ from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.history.messages import AskEvents, AskVisits
 from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import AskRounds, route_key
-from watchclock_shared.storage.database import read_only
+from watchclock_shared.storage.alchemy import read_only
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.unwatched import DUTY_HOURS

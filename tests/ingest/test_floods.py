@@ -4,11 +4,12 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+from werkzeug.test import Client
 
 from tests.support import sites
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_ingest import app, limits
-from watchclock_ingest.app import create_app
+from watchclock_ingest.app import IngestApp
 from watchclock_ingest.service import Ingest
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.features.devices.records import Heard, Unreadable
@@ -28,7 +29,7 @@ def client(tmp_path, monkeypatch, stored):
     current = CurrentSite(sites.site(sites.device()))
     bus = MemoryBroker().client()
     ingest = Ingest(virtual_host("ingest", tmp_path, current, bus, VirtualTime(sites.START), Random(0)))
-    yield create_app(ingest).test_client()
+    yield Client(IngestApp(ingest))
     ingest.close()
 
 

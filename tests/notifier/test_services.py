@@ -1,13 +1,17 @@
 """The ways of particular push services. Apprise's own code runs, and a local receiver plays every host."""
 
 import json
+import subprocess
+import sys
 from urllib.parse import parse_qs
 
 import pytest
+from apprise.manager_plugins import NotificationManager
 
 from tests.support.receivers import JPEG, Answer
 from watchclock_notifier.rules.push_text import Push
 from watchclock_notifier.sender import send
+from watchclock_notifier.sending.plugins import _class_for
 from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.site.model import Target
 
@@ -159,3 +163,22 @@ def test_ntfy_gets_a_button_for_a_site_url_in_any_script(push_to, receiver):
     (got,) = receiver.accepted
     assert got.headers["X-Actions"] == f"http, Acknowledge, {link}, method=POST, clear=true"
     assert got.headers["X-Click"] == link
+
+
+def test_each_of_apprises_services_is_found_without_its_own_loader():
+    everything = NotificationManager()
+    assert len(everything.schemas()) > 100
+    for scheme in everything.schemas():
+        assert _class_for(scheme) is everything[scheme], scheme
+
+
+def test_one_target_loads_one_service():
+    code = """if True:
+        import sys
+        from watchclock_notifier.sender import url_mistake
+        from watchclock_shared.site.model import Target
+        assert url_mistake(Target(id="phone", url="ntfys://ntfy.example/guards")) is None
+        print(*(name for name in sys.modules if name.startswith("apprise.plugins.")))
+    """
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert sorted(loaded) == ["apprise.plugins.base", "apprise.plugins.ntfy"]

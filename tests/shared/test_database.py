@@ -10,7 +10,8 @@ from sqlalchemy import create_engine
 
 from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.database import Database, alembic_config, remove_database
+from watchclock_shared.storage.alchemy import Database, alembic_config
+from watchclock_shared.storage.database import remove_database
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.engine.ledger.ledger import is_storage_failure
 from watchclock_web.schema import SCHEMA
@@ -23,11 +24,7 @@ def sql(path, statement):
 
 @pytest.mark.parametrize("service", SERVICES)
 def test_the_migrations_build_what_a_new_database_has(service, tmp_path):
-    schema = import_module(
-        "watchclock_timer.features.sent_reports.store"
-        if service == "timer"
-        else f"watchclock_{service}.tables"
-    ).SCHEMA
+    schema = import_module(f"watchclock_{service}.schema").SCHEMA
     Database(tmp_path, schema).close()
     with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:
         command.upgrade(alembic_config(schema, connection), "head")

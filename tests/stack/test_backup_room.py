@@ -19,7 +19,7 @@ from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.site.watch import CurrentSite
-from watchclock_shared.storage.database import Database
+from watchclock_shared.storage.alchemy import Database
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 from watchclock_timer.schema import SCHEMA
 

@@ -10,7 +10,8 @@ from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.history.messages import AskEvents
 from watchclock_shared.site.versions import LAST_GOOD
-from watchclock_shared.storage.database import Database, remove_database
+from watchclock_shared.storage.alchemy import Database
+from watchclock_shared.storage.database import remove_database
 from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.schema import SCHEMA as USERS
 

@@ -10,7 +10,7 @@ from watchclock.runtime.nightly import Nightly
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.site.watch import CurrentSite
-from watchclock_shared.storage.database import Database
+from watchclock_shared.storage.alchemy import Database
 from watchclock_shared.time.durations import DAY, HOUR, SECOND
 from watchclock_timer.schema import SCHEMA
 

@@ -5,7 +5,7 @@ import shutil
 from tests.support.sites import tagged
 from tests.support.waiting import eventually
 from watchclock_shared.site.versions import SiteVersions
-from watchclock_shared.storage.database import read_only
+from watchclock_shared.storage.alchemy import read_only
 from watchclock_timer.engine.ledger.ledger import Ledger
 
 

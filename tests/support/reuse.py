@@ -9,13 +9,13 @@ from flask import Flask
 from jinja2 import BytecodeCache
 from werkzeug.routing import Rule
 
-from watchclock_shared.storage import database
+from watchclock_shared.storage import alchemy, database
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _reuse():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(database, "create_engine", _sharing_compiled_sql(database.create_engine))
+        patch.setattr(alchemy, "create_engine", _sharing_compiled_sql(alchemy.create_engine))
         patch.setattr(database, "_create", _copying_empty_databases(database._create))
         patch.setattr(Rule, "_compile_builder", _sharing_url_builders(Rule._compile_builder))
         patch.setitem(Flask.jinja_options, "bytecode_cache", _CompiledTemplates())
@@ -40,7 +40,7 @@ def _copying_empty_databases(create):
     empty = {}
 
     def create_or_copy(path, schema):
-        key = (*schema.metadata.tables.values(), schema.versions[-1])
+        key = (schema.create, schema.versions[-1])
         if key in empty:
             with database._draft_of(path) as draft:
                 draft.write_bytes(empty[key])

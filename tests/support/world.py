@@ -24,7 +24,7 @@ from watchclock_shared.messages.records import Event
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.watch import CurrentSite
-from watchclock_shared.storage.database import Database
+from watchclock_shared.storage.database import DatabaseFile
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.durations import SECOND, parse_duration
 from watchclock_shared.vocabulary import SERVICES
@@ -105,7 +105,9 @@ class World(ExitStack):
         self._steps = []
         self._order = itertools.count()
         self._running = None
-        self.enter_context(mock.patch.object(Database, "write", self._with_crash_points(Database.write)))
+        self.enter_context(
+            mock.patch.object(DatabaseFile, "write", self._with_crash_points(DatabaseFile.write))
+        )
         self.callback(self.power_cut)
         self.power_on()
         self.run("1s")

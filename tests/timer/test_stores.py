@@ -8,7 +8,7 @@ from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Excuse, Mute, Visit
 from watchclock_shared.messages.records import Event
-from watchclock_shared.storage.database import Database
+from watchclock_shared.storage.alchemy import Database
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.engine.builtin import ENGINE
 from watchclock_timer.engine.feature import Features

@@ -5,6 +5,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+from werkzeug.test import Client
 
 from tests.support.sites import device, token
 from watchclock.simulation.virtual_host import virtual_host
@@ -29,7 +30,7 @@ class Bench:
         bus = site.broker.client()
         host = virtual_host("ingest", site.data, site.current, bus, site.time, Random(0))
         self.ingest = Ingest(host, self._connect)
-        self._devices = app.create_app(self.ingest).test_client()
+        self._devices = Client(app.IngestApp(self.ingest))
         bus.start()
 
     def _connect(self, address):

@@ -12,7 +12,8 @@ from watchclock.options import Options
 from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.versions import LAST_GOOD, VERSIONS, SiteVersions
-from watchclock_shared.storage.database import Schema, StorageError, check, copy_database, explain
+from watchclock_shared.storage.alchemy import StorageError
+from watchclock_shared.storage.database import Schema, check, copy_database, explain
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import sync_folder
 from watchclock_shared.storage.inbox import Inbox

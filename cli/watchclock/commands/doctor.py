@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
@@ -23,7 +24,8 @@ from watchclock_shared.site.cautions import warnings
 from watchclock_shared.site.load import parse_site, read_site_file
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.urls import check_urls
-from watchclock_shared.storage.database import check, read_only
+from watchclock_shared.storage.alchemy import read_only
+from watchclock_shared.storage.database import check, connect
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import is_claimed
 from watchclock_shared.storage.presence import is_lost
@@ -248,7 +250,7 @@ def _route(route: Route, site: Site, never_seen: list[str]) -> Finding:
 
 
 def _targets(data: Path, site: Site) -> Iterator[Finding]:
-    with read_only(data / DELIVERIES.filename) as connection:
+    with closing(connect(data / DELIVERIES.filename, "query_only=ON")) as connection:
         failing = failing_targets(connection)
     for target in site.targets:
         if error := failing.get(target.id):
@@ -260,7 +262,7 @@ def _targets(data: Path, site: Site) -> Iterator[Finding]:
 
 
 def _reports(data: Path, site: Site) -> Iterator[Finding]:
-    with read_only(data / DELIVERIES.filename) as connection:
+    with closing(connect(data / DELIVERIES.filename, "query_only=ON")) as connection:
         failing = failing_reports(connection)
     for report in site.reports:
         if error := failing.get(report.id):

@@ -2,22 +2,20 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 from random import SystemRandom
 
-from sqlalchemy import select
-
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_ingest.schema import SCHEMA as SPOOL
-from watchclock_ingest.schema import records, spool
 from watchclock_ingest.spool import BATCH_RECORDS
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.records import Batch, Position
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.watch import CurrentSite
-from watchclock_shared.storage.database import is_sound, read_only
+from watchclock_shared.storage.database import connect, is_sound
 from watchclock_timer.restoring import records_taken
 from watchclock_timer.service import Timer
 
@@ -68,12 +66,12 @@ def _judge(staged: Path, batches: list[Batch]) -> None:
 
 def _batches(folder: Path) -> Iterator[Batch]:
     """As ingest would send them, but with no pulse."""
-    with read_only(folder / SPOOL.filename) as connection:
-        saved = connection.execute(select(spool)).first()
-        rows = connection.execute(select(records).order_by(records.c.number)).all()
-    after = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
-    for epoch, of_epoch in groupby(rows, key=lambda row: row.epoch):
-        bodies = [row.body for row in of_epoch]
+    with closing(connect(folder / SPOOL.filename, "query_only=ON")) as connection:
+        saved = connection.execute("SELECT confirmed_epoch, confirmed_number FROM spool").fetchone()
+        rows = connection.execute("SELECT epoch, body FROM records ORDER BY number").fetchall()
+    after = Position(*saved or ("", 0))
+    for epoch, of_epoch in groupby(rows, key=lambda row: row[0]):
+        bodies = [body for _, body in of_epoch]
         for start in range(0, len(bodies), BATCH_RECORDS):
             batch = Batch(after=after, epoch=epoch, records=bodies[start : start + BATCH_RECORDS], until=None)
             yield batch
@@ -83,9 +81,9 @@ def _batches(folder: Path) -> Iterator[Batch]:
 def _epochs(folder: Path) -> set[str]:
     if not (folder / SPOOL.filename).exists():
         return set()
-    with read_only(folder / SPOOL.filename) as connection:
-        named = select(records.c.epoch).union(select(spool.c.confirmed_epoch))
-        return {epoch for epoch in connection.scalars(named) if epoch}
+    with closing(connect(folder / SPOOL.filename, "query_only=ON")) as connection:
+        named = connection.execute("SELECT epoch FROM records UNION SELECT confirmed_epoch FROM spool")
+        return {epoch for (epoch,) in named if epoch}
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -166,12 +166,12 @@ class Stack(ExitStack):
         return self._memory_broker.client(will)
 
     def _ingest(self, host: Host) -> Running:
-        from watchclock_ingest.app import create_app
+        from watchclock_ingest.app import IngestApp
         from watchclock_ingest.service import Ingest
         from watchclock_ingest.subscriptions.roster import on_a_thread
 
         ingest = Ingest(host, spawn=on_a_thread)
-        self._servers["ingest"].serve(create_app(ingest))
+        self._servers["ingest"].serve(IngestApp(ingest))
         log.info("Listening for devices at %s", self._options.url(self._options.ingest_port))
         return ingest
 

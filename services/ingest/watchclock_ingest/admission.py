@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from flask import request
 from werkzeug import Request as HttpRequest
 
 from watchclock_shared.errors import Refusal
@@ -38,10 +37,12 @@ class Admission:
         """Whose token this is. Refuses one of another sort, and one that is over its rate limit."""
         holder = self._host.site.holder.get(token)
         if not isinstance(holder, sort):
-            self.note_wrong_token()
+            self.note_wrong_token(http)
             # A job's or a watcher's token on the wrong path is no device's doing, wherever it came from.
             if not isinstance(holder, Checkpoint | Watcher):
-                self.note_refusal(refusals.WRONG_PATH if isinstance(holder, Device) else refusals.WRONG_TOKEN)
+                self.note_refusal(
+                    http, refusals.WRONG_PATH if isinstance(holder, Device) else refusals.WRONG_TOKEN
+                )
             raise Refusal("Unknown token for this path; copy the address from the Setup page", 401)
         self.admit(holder, http.remote_addr or "", has_proxy_headers(http.environ))
         return holder
@@ -55,10 +56,10 @@ class Admission:
                 self.store_refusal(holder, address, str(refusal))
             raise
 
-    def note_refusal(self, cause: str) -> None:
-        """Of the present request, if it is clear which device sent it."""
-        if device := sender_of(request, self.senders):
-            self.store_refusal(device, request.remote_addr or "", cause)
+    def note_refusal(self, http: HttpRequest, cause: str, on_no_path: bool = False) -> None:
+        """Tells the timer that a request was refused, if it is clear which device sent it."""
+        if device := sender_of(http, self.senders, on_no_path):
+            self.store_refusal(device, http.remote_addr or "", cause)
 
     def store_refusal(self, device: Device, address: str, cause: str) -> None:
         # The Setup page is shown none of the request, since a token that we do not know cannot be hidden.
@@ -67,5 +68,5 @@ class Admission:
         with suppress(Refusal):  # time when the spool cannot store is blind, so nobody is blamed for it
             self.refusals.store(device.id, cause)
 
-    def note_wrong_token(self) -> None:
-        self._traffic.wrong_token(request.remote_addr or "", self._host.clock.now())
+    def note_wrong_token(self, http: HttpRequest) -> None:
+        self._traffic.wrong_token(http.remote_addr or "", self._host.clock.now())

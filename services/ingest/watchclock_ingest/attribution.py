@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from flask import Request
+from werkzeug import Request
 from werkzeug.datastructures import Authorization
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
@@ -22,7 +22,7 @@ _LOGIN = re.compile(r"^authorization:(.*)", re.MULTILINE | re.IGNORECASE)
 _SEARCHED = 2048  # a head may be far longer, and it is searched once for every token
 
 
-def sender_of(request: Request, senders: Senders) -> Device | None:
+def sender_of(request: Request, senders: Senders, on_no_path: bool = False) -> Device | None:
     """By a token of its own, present or former, anywhere in the request's head. Or else by its address."""
     login = request.authorization
     if device := _owner_of_token_in(f"{request.full_path[:_SEARCHED]} {_password(login)}", senders.tokens()):
@@ -34,7 +34,7 @@ def sender_of(request: Request, senders: Senders) -> Device | None:
     if came_through_proxy(name for name, _ in request.headers):
         return None
     # An installer who has tried a device's URL may go on to browse from the same laptop.
-    is_browsing = request.url_rule is None and request.method == "GET" and not request.query_string
+    is_browsing = on_no_path and request.method == "GET" and not request.query_string
     return senders.alone_at(request.remote_addr or "", by_site_file_only=is_browsing)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import unquote
 
-from flask import Response
+from werkzeug import Response
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint

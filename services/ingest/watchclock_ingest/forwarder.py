@@ -1,15 +1,16 @@
 """Sends the spool to the timer: one batch at a time, again and again until it is confirmed."""
 
-from watchclock_shared.messages.records import Confirmation, Position
+from watchclock_shared.messages.records import PULSE_EVERY, Confirmation, Position
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.time.durations import SECOND
 
 from .spool import BATCH_RECORDS, Spool
 
-PULSE_EVERY = SECOND
+_CLOSEST_PULSES = 100
 GATHER = 40
 """Under load, batches go this many milliseconds apart, so that many records share the ledger's commit."""
+LONGEST_GATHER = 200
+"""A flood waits a millisecond for each record in the last batch, up to this long, and so costs less."""
 
 
 class Forwarder:
@@ -26,6 +27,7 @@ class Forwarder:
         self._pulse = Every(host.clock, PULSE_EVERY)
         self._gather = Every(host.clock, GATHER)
         self._awaited: set[Position] = set()  # where each unconfirmed batch ended
+        self._sent_at = host.clock.running()
         host.rpc.on(Confirmation, self._confirmed, host.post)
 
     def tick(self) -> int:
@@ -42,6 +44,9 @@ class Forwarder:
     def _send(self) -> None:
         batch = self._spool.next_batch()
         self._pulse.restart()
+        self._sent_at = self._clock.running()
+        if len(batch.records) > GATHER:
+            self._gather.restart(min(len(batch.records), LONGEST_GATHER))
         if batch.records:
             # A resend may be longer than the first try, and either may be the one that is confirmed.
             self._awaited.add(batch.end)
@@ -49,6 +54,10 @@ class Forwarder:
 
     def _confirmed(self, confirmation: Confirmation) -> None:
         self._clock.follow(confirmation.now, confirmation.lead)
+        if confirmation.pulse_in is not None:
+            # However much falls due, pulses stay far enough apart to cost little.
+            wanted_at = self._sent_at + max(confirmation.pulse_in, _CLOSEST_PULSES)
+            self._pulse.restart(min(wanted_at - self._clock.running(), self._pulse.wait()))
         if confirmation.position in self._awaited:
             self._spool.confirmed = confirmation.position
             self._awaited.clear()

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from flask import Response, request
 from werkzeug import Request as HttpRequest
+from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
@@ -52,51 +52,50 @@ class Handlers:
         self._logins = Logins()
         self._memories: defaultdict[str, Memory] = defaultdict(Memory)  # by device
 
-    def health(self) -> Response:
+    def health(self, _http: HttpRequest) -> Response:
         if not self._ingest.spool.storing:
             return Response("cannot store\n", 503, mimetype="text/plain")
         return Response("ok\n", mimetype="text/plain")
 
-    def event_with_token(self, token: str, _suffix: str = "") -> Response:
+    def event_with_token(self, http: HttpRequest, token: str, _suffix: str = "") -> Response:
         """Some devices add a path of their own to the one that they were given."""
-        http = _present_request()
         return self._event(self._admission.holder(token, Device, http), http, f"/{_suffix}")
 
-    def event_with_login(self, _rest: str = "") -> Response:
+    def event_with_login(self, http: HttpRequest, _rest: str = "") -> Response:
         """For a device with no token in its path. It is known by its login, or else by its address."""
         site = self._host.site
         now = self._host.clock.running()
-        device = self._logins.device(request, site)
-        stale = bool(device) and self._logins.stale(request, now)
+        device = self._logins.device(http, site)
+        stale = bool(device) and self._logins.stale(http, now)
         if device is None or stale:
-            device = device_at(request.remote_addr or "0.0.0.0", request.path, site)
-        if device is None or (_rest and not has_fixed_path(device, request.path)):
-            return self._ask_for_login(now, stale, on_fixed_path=bool(_rest))
+            device = device_at(http.remote_addr or "0.0.0.0", http.path, site)
+        if device is None or (_rest and not has_fixed_path(device, http.path)):
+            return self._ask_for_login(http, now, stale, on_fixed_path=bool(_rest))
         self._refusals.note_login(device.id)
-        self._admission.admit(device, request.remote_addr or "", has_proxy_headers(request.environ))
-        return self._event(device, request, request.path)
+        self._admission.admit(device, http.remote_addr or "", has_proxy_headers(http.environ))
+        return self._event(device, http, http.path)
 
-    def refuse(self, error: Refusal | HTTPException) -> Response:
+    def refuse(self, http: HttpRequest, error: Refusal | HTTPException) -> Response:
         """A handler that raises a `Refusal` has already told the timer, if it was a device's request."""
         if isinstance(error, Refusal):
             return self._replies.refuse(error.status, str(error))
         status = error.code or 500
-        self._admission.note_refusal(_CAUSES.get(status, refusals.OUR_FAULT))
+        self._admission.note_refusal(http, _CAUSES.get(status, refusals.OUR_FAULT), status in _CAUSES)
         return self._replies.refuse(
             status, f"{error.name}; ingest takes /e/<token>, /ping/<token> and /watch/<token>"
         )
 
-    def _ask_for_login(self, now: int, stale: bool, on_fixed_path: bool) -> Response:
+    def _ask_for_login(self, http: HttpRequest, now: int, stale: bool, on_fixed_path: bool) -> Response:
         # A Digest client asks first with no login, or with an old challenge, to be given a new
         # challenge. Neither is a wrong token that the installer should be shown.
-        if not stale and (request.authorization or on_fixed_path):
-            self._admission.note_wrong_token()
-        if request.authorization and not stale:
-            is_known = self._logins.device(request, self._host.site) is not None
-            self._admission.note_refusal(refusals.WRONG_PATH if is_known else refusals.WRONG_TOKEN)
-        elif device := sender_of(request, self._senders):
+        if not stale and (http.authorization or on_fixed_path):
+            self._admission.note_wrong_token(http)
+        if http.authorization and not stale:
+            is_known = self._logins.device(http, self._host.site) is not None
+            self._admission.note_refusal(http, refusals.WRONG_PATH if is_known else refusals.WRONG_TOKEN)
+        elif device := sender_of(http, self._senders):
             refused = partial(
-                self._admission.store_refusal, device, request.remote_addr or "", refusals.NO_LOGIN
+                self._admission.store_refusal, device, http.remote_addr or "", refusals.NO_LOGIN
             )
             self._refusals.unless_it_logs_in(device.id, refused)
         refusal = self._replies.refuse(401, "Unknown token; give it in the path, or as the password")
@@ -134,12 +133,6 @@ class Handlers:
 
     def _save_pictures(self, reading: Reading) -> None:
         save_pictures(reading, self._ingest.pictures, self._host.site.settings)
-
-
-def _present_request() -> HttpRequest:
-    """Flask's `request` looks this up again at each use, which adds up on the busiest path."""
-    http: HttpRequest = request._get_current_object()  # type: ignore[attr-defined]
-    return http
 
 
 def _may_be_in_another_format(device: Device, sent: Request, refusal: Refusal) -> bool:

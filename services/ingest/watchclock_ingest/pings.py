@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flask import Response, request
+from werkzeug import Request, Response
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.records import Record
@@ -21,7 +21,7 @@ class Pings:
         self._store = store
         self._replies = replies
 
-    def ping(self, token: str, path: str = "") -> Response:
+    def ping(self, request: Request, token: str, path: str = "") -> Response:
         job = self._admission.holder(token, Checkpoint, request)
         ping = read_ping(job, path, request.query_string.decode())
         if ping.outcome == "success":

@@ -1,26 +1,14 @@
-"""The spool's tables."""
+"""The spool's tables. `spool` has one row."""
 
 from pathlib import Path
 
-from sqlalchemy import Column, Integer, MetaData, Table, Text
-
 from watchclock_shared.storage.database import Schema
 
-metadata = MetaData()
-SCHEMA = Schema("spool.db", metadata, Path(__file__).with_name("migrations"))
-records = Table(
-    "records",
-    metadata,
-    Column("number", Integer, primary_key=True),
-    Column("epoch", Text, nullable=False),
-    Column("body", Text, nullable=False),
-)
-# One row.
-spool = Table(
-    "spool",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("alive_at", Integer, nullable=False),
-    Column("confirmed_epoch", Text, nullable=False),
-    Column("confirmed_number", Integer, nullable=False),
-)
+_TABLES = [
+    "CREATE TABLE records ( number INTEGER NOT NULL, epoch TEXT NOT NULL, body TEXT NOT NULL,"
+    " PRIMARY KEY (number) )",
+    "CREATE TABLE spool ( id INTEGER NOT NULL, alive_at INTEGER NOT NULL, confirmed_epoch TEXT NOT NULL,"
+    " confirmed_number INTEGER NOT NULL, PRIMARY KEY (id) )",
+]
+
+SCHEMA = Schema("spool.db", lambda: _TABLES, Path(__file__).with_name("migrations"))

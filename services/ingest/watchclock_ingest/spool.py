@@ -1,13 +1,13 @@
 """Stamps records with their arrival, commits them in groups, and accounts for time spent not listening."""
 
+import contextlib
 import json
 import logging
+import sqlite3
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from sqlalchemy import delete, select
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.records import (
@@ -22,10 +22,10 @@ from watchclock_shared.messages.records import (
 )
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.storage.database import Database, StorageError, explain
+from watchclock_shared.storage.database import PlainDatabase, explain
 from watchclock_shared.time.durations import SECOND
 
-from . import schema
+from .schema import SCHEMA
 
 log = logging.getLogger("ingest")
 ALIVE_EVERY = 15 * SECOND
@@ -71,19 +71,20 @@ class Spool:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._database = Database(host.data, schema.SCHEMA, host.durable)
+        self._database = PlainDatabase(host.data, SCHEMA, host.durable)
         self._epoch = host.rpc.new_id()
         self._lock = threading.Lock()
         self._group: _Group | None = None
-        with self._database.read() as connection:
-            saved = connection.execute(select(schema.spool)).first()
-            newest_first = select(schema.records).order_by(schema.records.c.number.desc())
-            newest = connection.execute(newest_first).first()
-        self.confirmed = Position(saved.confirmed_epoch, saved.confirmed_number) if saved else Position("", 0)
-        self._newest_number: int = newest.number if newest else self.confirmed.number
-        last_noted_at = saved.alive_at if saved else 0
-        last_record_at = json.loads(newest.body)["at"] if newest else 0
-        alive_at = max(last_noted_at, last_record_at)
+        connection = self._database.read()
+        saved = connection.execute("SELECT alive_at, confirmed_epoch, confirmed_number FROM spool").fetchone()
+        last_noted_at, *confirmed = saved or (0, "", 0)
+        self.confirmed = Position(*confirmed)
+        newest = connection.execute(
+            "SELECT number, body FROM records ORDER BY number DESC LIMIT 1"
+        ).fetchone()
+        self._newest_number: int = newest[0] if newest else self.confirmed.number
+        alive_at = max(last_noted_at, json.loads(newest[1])["at"] if newest else 0)
+
         clock = host.clock
         self._looked_at = _Moment(clock.wall(), clock.elapsed())
         self._earliest_stamp = self._looked_at.wall
@@ -120,8 +121,8 @@ class Spool:
                 now,
                 trim=closing or group.changes_time or running - self._trimmed_at >= ALIVE_EVERY,
             )
-        except StorageError as error:
-            self._fail(group, explain(error, schema.SCHEMA.filename))
+        except sqlite3.Error as error:
+            self._fail(group, explain(error, SCHEMA.filename))
             return
         if not self.storing:
             log.info("The spool can be written again")
@@ -146,21 +147,20 @@ class Spool:
 
     def _oldest_unconfirmed(self) -> tuple[str, list[str]]:
         """An epoch, and as many of its records as fit in a batch."""
-        records = schema.records.c
-        waiting = select(records.epoch, records.body).where(records.number > self.confirmed.number)
-        oldest = waiting.order_by(records.number).limit(BATCH_RECORDS)
+        oldest = "SELECT epoch, body FROM records WHERE number > ? ORDER BY number LIMIT ?"
         epoch = self._epoch
         bodies: list[str] = []
         size = 0
-        # The rows must be closed. Left half read, they would hold this pooled connection on an old
-        # snapshot, and its next user would not see newer records.
-        with self._database.read() as connection, connection.execute(oldest) as rows:
-            for row in rows:
-                if bodies and (row.epoch != epoch or size > BATCH_BYTES):
+        # Left half read, the rows would keep the log from being emptied into the file.
+        with contextlib.closing(
+            self._database.read().execute(oldest, (self.confirmed.number, BATCH_RECORDS))
+        ) as rows:
+            for its_epoch, body in rows:
+                if bodies and (its_epoch != epoch or size > BATCH_BYTES):
                     break
-                epoch = row.epoch
-                size += len(row.body)
-                bodies.append(row.body)
+                epoch = its_epoch
+                size += len(body)
+                bodies.append(body)
         return epoch, bodies
 
     def _listened_until(self) -> int | None:
@@ -213,13 +213,11 @@ class Spool:
             if bodies:
                 numbered = enumerate(bodies, self._newest_number + 1)
                 rows = [(number, self._epoch, body) for number, body in numbered]
-                connection.exec_driver_sql("INSERT INTO records (number, epoch, body) VALUES (?, ?, ?)", rows)
+                connection.executemany("INSERT INTO records (number, epoch, body) VALUES (?, ?, ?)", rows)
             if trim:
                 done = self.confirmed
-                connection.execute(delete(schema.records).where(schema.records.c.number <= done.number))
-                connection.exec_driver_sql(
-                    "REPLACE INTO spool VALUES (1, ?, ?, ?)", (now, done.epoch, done.number)
-                )
+                connection.execute("DELETE FROM records WHERE number <= ?", (done.number,))
+                connection.execute("REPLACE INTO spool VALUES (1, ?, ?, ?)", (now, done.epoch, done.number))
         self._newest_number += len(bodies)
         self._written_at = self._host.clock.running()
         if trim:

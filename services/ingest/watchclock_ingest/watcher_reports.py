@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from flask import Response, request
+from werkzeug import Request, Response
 
 from watchclock_shared.features.watchers.records import AlertGroup, WatcherReport, WatcherWebhook
 from watchclock_shared.features.watchers.site import Watcher
@@ -24,7 +24,7 @@ class WatcherReports:
         self._store = store
         self._replies = replies
 
-    def report(self, token: str) -> Response:
+    def report(self, request: Request, token: str) -> Response:
         watcher = self._admission.holder(token, Watcher, request)
         sent = self._receiver.describe(request, "/")
         report = self._receiver.read(read_report, request, sent)

@@ -1,11 +1,11 @@
 """Gets a damaged deliveries.db out of the way. Pushes matter more than anything that it held."""
 
 import logging
+import sqlite3
 import tempfile
 from pathlib import Path
 
-from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.database import StorageError, explain
+from watchclock_shared.storage.database import Damaged, is_corruption
 
 from .schema import SCHEMA
 
@@ -13,13 +13,12 @@ log = logging.getLogger("notifier")
 
 
 def is_damage(error: Exception) -> bool:
-    """A new file would not mend a full disk, and one from a newer release must be left for that release."""
-    if isinstance(error, Refusal):
-        return " is damaged (" in str(error)
-    if isinstance(error, StorageError):
-        # The driver raises this one, with no code, for text that is no longer UTF-8.
-        return "Could not decode" in str(error) or " is damaged (" in explain(error, SCHEMA.filename)
-    return isinstance(error, ValueError)  # a row that cannot be read
+    """Whether a new file would mend it. It would not mend a full disk, or a file from a newer release."""
+    if isinstance(error, sqlite3.Error):
+        # For text that is no longer UTF-8 the driver raises an error of its own, with no code.
+        is_bad_text = isinstance(error, sqlite3.OperationalError) and not hasattr(error, "sqlite_errorcode")
+        return is_bad_text or is_corruption(error)
+    return isinstance(error, Damaged | ValueError)  # the latter is for a row that cannot be read
 
 
 def set_aside(data: Path) -> None:

@@ -1,19 +1,12 @@
-"""The notifier's table."""
+"""The notifier's table. `Store` in `store.py` lists each kind of entry, with the shape of its JSON."""
 
 from pathlib import Path
 
-from sqlalchemy import Column, MetaData, Table, Text
-
 from watchclock_shared.storage.database import Schema
 
-metadata = MetaData()
-SCHEMA = Schema("deliveries.db", metadata, Path(__file__).with_name("migrations"))
-# `Store` in `store.py` lists each kind, with the shape of its JSON.
-entries = Table(
-    "entries",
-    metadata,
-    Column("kind", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("data", Text, nullable=False),
-    sqlite_with_rowid=False,
+_TABLE = (
+    "CREATE TABLE entries ( kind TEXT NOT NULL, id TEXT NOT NULL, data TEXT NOT NULL,"
+    " PRIMARY KEY (kind, id) ) WITHOUT ROWID"
 )
+
+SCHEMA = Schema("deliveries.db", lambda: [_TABLE], Path(__file__).with_name("migrations"))

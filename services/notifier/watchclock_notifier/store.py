@@ -1,24 +1,23 @@
 """What the notifier remembers: in memory first and then in deliveries.db, so a full disk stops no push."""
 
 import logging
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
-
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.messages import Receipt
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.storage.database import Database, StorageError, explain
+from watchclock_shared.storage.database import PlainDatabase, explain
 
 from .damage import is_damage, set_aside
 from .rules.lanes import Lane
 from .rules.model import Delivery, TargetTerms
 from .rules.pacing import Pace
-from .schema import SCHEMA, entries
+from .schema import SCHEMA
 
 T = TypeVar("T")
 log = logging.getLogger("notifier")
@@ -40,10 +39,10 @@ class Entries(Generic[T]):
     `all` is a read-only view. Every change goes through `put` or `drop`, which note it for the next save.
     """
 
-    def __init__(self, connection: Connection, kind: str, shape: type[T]) -> None:
-        rows = connection.execute(select(entries.c.id, entries.c.data).where(entries.c.kind == kind))
+    def __init__(self, connection: sqlite3.Connection, kind: str, shape: type[T]) -> None:
+        rows = connection.execute("SELECT id, data FROM entries WHERE kind = ?", (kind,)).fetchall()
         self._kind = kind
-        self._values = {row.id: decode(shape, row.data) for row in rows}
+        self._values = {entry_id: decode(shape, data) for entry_id, data in rows}
         self._unsaved: set[str] = set()
         self.all: Mapping[str, T] = MappingProxyType(self._values)
 
@@ -59,21 +58,15 @@ class Entries(Generic[T]):
         self._values.pop(entry_id, None)
         self._unsaved.add(entry_id)
 
-    def write_unsaved(self, connection: Connection) -> None:
+    def write_unsaved(self, connection: sqlite3.Connection) -> None:
         """They stay unsaved until `mark_saved`, since the commit may yet fail."""
-        kept = []
-        dropped = []
         for entry_id in sorted(self._unsaved):
+            key = (self._kind, entry_id)
             if entry_id in self._values:
                 data = encode(self._values[entry_id]).decode()
-                kept.append({"kind": self._kind, "id": entry_id, "data": data})
+                connection.execute("REPLACE INTO entries (kind, id, data) VALUES (?, ?, ?)", (*key, data))
             else:
-                dropped.append({"dropped_id": entry_id})
-        if kept:
-            connection.execute(insert(entries).prefix_with("OR REPLACE"), kept)
-        if dropped:
-            of_this_kind = delete(entries).where(entries.c.kind == self._kind)
-            connection.execute(of_this_kind.where(entries.c.id == bindparam("dropped_id")), dropped)
+                connection.execute("DELETE FROM entries WHERE kind = ? AND id = ?", key)
 
     def mark_saved(self) -> None:
         self._unsaved.clear()
@@ -91,25 +84,25 @@ class Store:
         self._damaged = False  # since it was opened
         try:
             self._open_and_read()
-        except (Refusal, ValueError, *StorageError) as error:
+        except (Refusal, ValueError, sqlite3.Error) as error:
             if not is_damage(error):
                 raise
             set_aside(host.data)
             self._open_and_read()
 
     def _open_and_read(self) -> None:
-        self._database = Database(self._host.data, SCHEMA, self._host.durable)
+        self._database = PlainDatabase(self._host.data, SCHEMA, self._host.durable)
         try:
             # The names of the kinds are part of the file's format.
-            with self._database.read() as connection:
-                self.deliveries = Entries(connection, "case", Delivery)  # by the alert's id
-                self.paces = Entries(connection, "pace", Pace)  # by the lane's name
-                self.receipts = Entries(connection, "receipt", Receipt)  # until the timer has them
-                self.targets = Entries(connection, "target", TargetTerms)
-                self.prompted = Entries(connection, "prompted", dict[str, int])  # by target
-                self.report_paces = Entries(connection, _REPORT_PACE, Pace)  # by report
-                self._cursors = Entries(connection, "cursor", Cursor)
-        except (ValueError, *StorageError):
+            connection = self._database.read()
+            self.deliveries = Entries(connection, "case", Delivery)  # by the alert's id
+            self.paces = Entries(connection, "pace", Pace)  # by the lane's name
+            self.receipts = Entries(connection, "receipt", Receipt)  # until the timer has them
+            self.targets = Entries(connection, "target", TargetTerms)
+            self.prompted = Entries(connection, "prompted", dict[str, int])  # by target
+            self.report_paces = Entries(connection, _REPORT_PACE, Pace)  # by report
+            self._cursors = Entries(connection, "cursor", Cursor)
+        except (ValueError, sqlite3.Error):
             self._database.close()
             raise
         self._kinds: list[Entries[Any]] = [
@@ -144,7 +137,7 @@ class Store:
             with self._database.write() as connection:
                 for kind in changed:
                     kind.write_unsaved(connection)
-        except StorageError as error:
+        except sqlite3.Error as error:
             self._damaged = is_damage(error)
             if not self.failing and not self._damaged:
                 log.error("%s", explain(error, SCHEMA.filename))
@@ -165,7 +158,7 @@ class Store:
         try:
             if (data / SCHEMA.filename).exists():
                 set_aside(data)
-            self._database = Database(data, SCHEMA, self._host.durable)
+            self._database = PlainDatabase(data, SCHEMA, self._host.durable)
         except (Refusal, OSError):
             return False  # `failing` stays set, and the next save tries again
         self._damaged = False
@@ -174,13 +167,13 @@ class Store:
         return True
 
 
-def failing_targets(connection: Connection) -> dict[str, str]:
+def failing_targets(connection: sqlite3.Connection) -> dict[str, str]:
     """The error of each target whose latest push failed, for a process that only reads the file."""
     paces = Entries(connection, "pace", Pace).all
     return {Lane.named(name).target: pace.error for name, pace in paces.items() if pace.error}
 
 
-def failing_reports(connection: Connection) -> dict[str, str]:
+def failing_reports(connection: sqlite3.Connection) -> dict[str, str]:
     """The same, for each `[[report]]`."""
     paces = Entries(connection, _REPORT_PACE, Pace).all
     return {report: pace.error for report, pace in paces.items() if pace.error}

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from watchclock_shared.storage.database import Database, StorageError, read_only
+from watchclock_shared.storage.alchemy import Database, StorageError, read_only
 
 from .engine.ledger.ledger import Head, Ledger
 from .features.book.rules import say_restored, say_started_afresh

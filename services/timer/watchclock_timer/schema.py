@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from watchclock_shared.storage.database import Schema
+from watchclock_shared.storage.alchemy import schema_of
 from watchclock_timer.engine.ledger.store import metadata
 
-SCHEMA = Schema("ledger.db", metadata, Path(__file__).with_name("migrations"))
+SCHEMA = schema_of("ledger.db", metadata, Path(__file__).with_name("migrations"))

@@ -8,12 +8,13 @@ from typing import Any
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.question import Done, Question
-from watchclock_shared.messages.records import STEP_BACK, Batch, Confirmation
+from watchclock_shared.messages.records import PULSE_EVERY, STEP_BACK, Batch, Confirmation
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import Job
-from watchclock_shared.storage.database import Database, StorageError, explain
+from watchclock_shared.storage.alchemy import Database, StorageError
+from watchclock_shared.storage.database import explain
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
@@ -110,9 +111,13 @@ class Timer:
             if up_to_date:
                 self._pulse_fresh.restart()
                 self._set_clock()
+            committed = self._transactions.committed
+            wait = committed.next_due + 1 - committed.judged_until
+            pulse_in = wait if up_to_date and wait < PULSE_EVERY else None
             # A confirmation is also how ingest learns our time, and any one of them may be lost.
-            if batch.records or abs(clock.lead() - lead_before) > STEP_BACK or self._telling_time.due():
-                self._host.rpc.tell("ingest", Confirmation(batch.end, clock.now(), clock.lead()))
+            is_news = batch.records or pulse_in or abs(clock.lead() - lead_before) > STEP_BACK
+            if is_news or self._telling_time.due():
+                self._host.rpc.tell("ingest", Confirmation(batch.end, clock.now(), clock.lead(), pulse_in))
 
     def obey(self, command: Question[Done]) -> Done:
         """Obeys a command, and answers only once that is committed."""

@@ -7,7 +7,7 @@ from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.messages.question import Done
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.storage.database import StorageError
+from watchclock_shared.storage.alchemy import StorageError
 from watchclock_shared.time.durations import MINUTE, SECOND
 
 

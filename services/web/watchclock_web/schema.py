@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sqlalchemy import Boolean, Column, Integer, MetaData, Table, Text, text
 
-from watchclock_shared.storage.database import Schema
+from watchclock_shared.storage.alchemy import schema_of
 
 metadata = MetaData()
-SCHEMA = Schema("users.db", metadata, Path(__file__).with_name("migrations"))
+SCHEMA = schema_of("users.db", metadata, Path(__file__).with_name("migrations"))
 users = Table(
     "users",
     metadata,

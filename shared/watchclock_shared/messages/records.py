@@ -13,6 +13,8 @@ STEP_BACK = 2 * SECOND
 STEP_FORWARD = 10 * SECOND
 """A change of the clock that is no larger than these is not worth a `ClockStep`."""
 
+PULSE_EVERY = SECOND
+
 
 class Record:
     """The base of one thing that ingest heard or noticed. Each subclass has a `type` that no other has."""
@@ -98,3 +100,5 @@ class Confirmation:
     position: Position
     now: int = 0
     lead: int = 0
+    pulse_in: int | None = None
+    """Something falls due this soon after the batch's pulse, and should not wait for the usual next one."""

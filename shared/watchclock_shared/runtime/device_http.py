@@ -32,6 +32,7 @@ BODY_ERRORS = (OSError, errors.ParseException)
 """What reading a body raises if it stops short, or if its chunks are malformed."""
 
 _TLS_GREETING = b"\x16\x03"
+_HEAD_OF_SUCCESS = b"HTTP/1.1 200 "
 _PADDING = b" \t\r\n\0"
 _LIKE_A_REQUEST = re.compile(rb"\A(?:[A-Za-z]+ +/|(?:GET|POST|PUT|HEAD) )| HTTP/1\.")
 _REQUEST_LINE = re.compile(rb"\S+ (?P<url>\S.*) HTTP/\d\.\d")
@@ -74,6 +75,15 @@ class DeviceConnection(Connection):
         super().__init__(accepted, address)
         self._head: bytes | None = b""  # None while what arrives is a body
         self._last_request: Any = None
+        self._held = b""
+
+    def sendall(self, data: bytes, flags: int = 0) -> None:
+        """Holds the head of a 200 back until its body is there too, so that a reply is one packet."""
+        if self._head is None and not self._held and data.startswith(_HEAD_OF_SUCCESS):
+            self._held = data
+        else:
+            held, self._held = self._held, b""
+            super().sendall(held + data, flags)
 
     def recv(self, size: int, flags: int = 0) -> bytes:
         if self._head is None:
@@ -94,6 +104,8 @@ class DeviceConnection(Connection):
 
         A client that is still sending when we close is sent a reset, and never sees its reply.
         """
+        if self._held:
+            self.sendall(b"")  # that reply had no body
         request = self._last_request
         give_up_at = monotonic() + _SECONDS_TO_SKIP_A_BODY
         try:

@@ -24,5 +24,6 @@ class Every:
         """The milliseconds until it is due: zero or less once it is."""
         return self._next - self._running()
 
-    def restart(self) -> None:
-        self._next = self._running() + self._period
+    def restart(self, wait: int | None = None) -> None:
+        """Makes it due after a whole period, or after that wait."""
+        self._next = self._running() + (self._period if wait is None else wait)

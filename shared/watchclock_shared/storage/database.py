@@ -4,14 +4,12 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
-
-from sqlalchemy import URL, Connection, Engine, MetaData, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from typing import Any, Generic, TypeVar
 
 from ..errors import Refusal
 from .files import sync_folder
@@ -19,11 +17,8 @@ from .open_files import OpenFiles
 from .presence import expect, is_lost
 from .remedies import damaged, is_expendable, missing
 
-if TYPE_CHECKING:
-    from alembic.config import Config
-
+C = TypeVar("C")
 log = logging.getLogger("database")
-StorageError = (DBAPIError, sqlite3.Error)
 _CHECKED_AT_START_BYTES = 256 * 2**20  # larger files are left to the nightly backup and `doctor`
 
 
@@ -32,8 +27,11 @@ class Schema:
     """What a service's database is called, its tables, and the folder of its migrations."""
 
     filename: str
-    metadata: MetaData
+    create: Callable[[], Iterable[str]]
+    """Gives the statements that make its tables and indexes."""
     migrations: Path
+    metadata: Any = None
+    """SQLAlchemy's account of the tables, if there is one, from which a migration can be drafted."""
 
     @property
     def versions(self) -> list[str]:
@@ -47,19 +45,38 @@ class FileGone(sqlite3.OperationalError):
     sqlite_errorcode = sqlite3.SQLITE_CANTOPEN
 
 
+class Damaged(Refusal):
+    """A database's file is there, and cannot be trusted."""
+
+    def __init__(self, path: Path, finding: str) -> None:
+        super().__init__(damaged(path, finding))
+
+
+def is_corruption(error: Exception) -> bool:
+    """Whether SQLite failed because the file is damaged."""
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def refusal_for(error: Exception, path: Path) -> Refusal:
+    """Why that file cannot be opened."""
+    if is_corruption(error):
+        return Damaged(path, str(getattr(error, "orig", error)))
+    return Refusal(explain(error, str(path)))
+
+
 def explain(error: Exception, filename: str) -> str:
     """A storage failure in words, without the statement or its values."""
     cause = getattr(error, "orig", error)
     if isinstance(cause, FileGone):
         return str(cause)
-    code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if is_corruption(error):
         return damaged(Path(filename), str(cause))
     return f"Cannot use {filename}: {cause}. Check that its disk has room and that it may be written"
 
 
-class Database:
-    """One service's SQLite file, with one connection that writes and a pool of those that read.
+class DatabaseFile(ABC, Generic[C]):
+    """One service's SQLite file, with one connection that writes. A subclass says what sort that is.
 
     Opening it creates, checks and upgrades the file as needed. A damaged file is refused and left as it is.
     So is the absence of a file that has been there before. One that is deleted while open is put back.
@@ -77,55 +94,62 @@ class Database:
             small = self.path.stat().st_size < _CHECKED_AT_START_BYTES
             version = check(self.path, schema, thorough=small)
             synchronous = "FULL" if durable else "OFF"
-            self._writer = _engine(self.path, "BEGIN IMMEDIATE", f"synchronous={synchronous}")
-            self._readers = _engine(self.path, "BEGIN", "query_only=ON")
-            self.connection = self._writer.connect()
             if version != schema.versions[-1]:
-                self._migrate(schema, version)
+                from .alchemy import upgrade  # only now, since it costs memory
+
+                upgrade(self.path, schema, version)
+            self._connect(f"synchronous={synchronous}")
             if not is_expendable(self.path):
                 self._files = self._open_files()
             with suppress(OSError):  # a full disk must not stop a start, and the next one tries again
                 expect(self.path)
-        except (*StorageError, OSError) as error:
-            raise Refusal(explain(error, str(self.path))) from None
+        except (sqlite3.Error, OSError) as error:
+            raise refusal_for(error, self.path) from None
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """For the owner's one writing thread."""
+    def write(self) -> Iterator[C]:
+        """One transaction, for the owner's one writing thread."""
         with self._writing:
             self._keep_in_place()
             try:
-                with self.connection.begin():
-                    yield self.connection
-            except StorageError:
+                with self._transaction() as connection:
+                    yield connection
+            except Exception:
                 # A failed commit may have left SQLite in the transaction, and no later one could begin.
-                self.connection.connection.rollback()
+                self._driver().rollback()
                 raise
-
-    def read(self) -> Connection:
-        """For any thread. It sees one snapshot until it is closed."""
-        self._keep_in_place_if_idle()  # days may pass between two writes to users.db
-        return self._readers.connect()
 
     def close(self) -> None:
         self._keep_in_place_if_idle()
         self._files = None
-        self.connection.close()
-        self._readers.dispose()
-        self._writer.dispose()
+        self._disconnect()
+
+    @abstractmethod
+    def _connect(self, pragma: str) -> None: ...
+
+    @abstractmethod
+    def _connect_again(self) -> None:
+        """Leaves the deleted file for the one that has been put back."""
+
+    @abstractmethod
+    def _disconnect(self) -> None: ...
+
+    @abstractmethod
+    def _transaction(self) -> AbstractContextManager[C]: ...
+
+    @abstractmethod
+    def _driver(self) -> sqlite3.Connection:
+        """The connection that writes, as sqlite3 has it."""
 
     def _open_files(self) -> OpenFiles:
         # SQLite opens its log only at the first read.
         self._driver().execute("SELECT count(*) FROM sqlite_master").fetchall()
         return OpenFiles(self.path)
 
-    def _driver(self) -> sqlite3.Connection:
-        return cast(sqlite3.Connection, self.connection.connection.driver_connection)
-
     def _keep_in_place_if_idle(self) -> None:
         """A failure is left for the next write to report, since what is open can still be read."""
         files = self._files
-        with suppress(OSError, *StorageError):
+        with suppress(OSError, sqlite3.Error):
             if files and not files.in_place() and self._writing.acquire(blocking=False):
                 try:
                     self._keep_in_place()
@@ -150,8 +174,7 @@ class Database:
                 f"{self.path} was deleted while in use, and cannot be put back yet ({error})."
                 " Keep Watchclock running, and see that the folder is there and its disk has room"
             ) from None
-        self._readers.dispose()
-        self.connection.invalidate()  # the owner may hold on to this object, which now connects again
+        self._connect_again()
         self._files = self._open_files()
         log.error(
             "%s was deleted while in use, and has been put back whole."
@@ -160,41 +183,47 @@ class Database:
             self.path.stem,
         )
 
-    def _migrate(self, schema: Schema, version: str) -> None:
-        from alembic import command
 
-        spare = self.path.with_name(f"{self.path.name}.before-{schema.versions[-1]}")
-        spare.unlink(missing_ok=True)
-        copy_database(self.path, spare)
-        with self.write() as connection:
-            command.upgrade(alembic_config(schema, connection), "head")
-        log.info("Upgraded %s from format %s; the old one is kept as %s", self.path, version, spare.name)
+class PlainDatabase(DatabaseFile[sqlite3.Connection]):
+    """For a table or two that one thread uses. It spares its process SQLAlchemy's 13 MiB."""
 
+    def read(self) -> sqlite3.Connection:
+        """The connection, for the thread that also writes."""
+        return self._connection
 
-def alembic_config(schema: Schema, connection: Connection) -> "Config":
-    from alembic.config import Config
+    def _connect(self, pragma: str) -> None:
+        self._pragma = pragma
+        self._connection = connect(self.path, pragma)
 
-    config = Config(attributes={"connection": connection, "metadata": schema.metadata})
-    config.set_main_option("script_location", "watchclock_shared.storage:migrations")
-    config.set_main_option("path_separator", "newline")
-    config.set_main_option("version_locations", str(schema.migrations).replace("%", "%%"))
-    return config
+    def _connect_again(self) -> None:
+        self._disconnect()
+        self._connect(self._pragma)
+
+    def _disconnect(self) -> None:
+        self._connection.close()
+
+    def _transaction(self) -> sqlite3.Connection:
+        self._connection.execute("BEGIN IMMEDIATE")
+        return self._connection
+
+    def _driver(self) -> sqlite3.Connection:
+        return self._connection
 
 
 def check(path: Path, schema: Schema, thorough: bool) -> str:
     """The file's format version. Refuses a damaged file, or one from a newer release."""
     if path.stat().st_size == 0:
-        raise Refusal(damaged(path, "it is empty"))
+        raise Damaged(path, "it is empty")
     try:
-        with closing(_connect(path)) as connection:
+        with closing(connect(path)) as connection:
             finding = connection.execute("PRAGMA quick_check(1)").fetchone()[0] if thorough else "ok"
             version = _stored_version(connection)
     except sqlite3.Error as error:
-        raise Refusal(explain(error, str(path))) from None
+        raise refusal_for(error, path) from None
     if version is None:
-        raise Refusal(damaged(path, "it has no format version"))
+        raise Damaged(path, "it has no format version")
     if finding != "ok":
-        raise Refusal(damaged(path, " ".join(finding.split())))
+        raise Damaged(path, " ".join(finding.split()))
     if version not in schema.versions:
         raise Refusal(
             f"{path} is from a newer Watchclock (format {version}; this one reads {schema.versions[-1]})."
@@ -218,19 +247,10 @@ def _stored_version(connection: sqlite3.Connection) -> str | None:
     return str(row[0]) if row else None
 
 
-@contextmanager
-def read_only(path: Path) -> Iterator[Connection]:
-    """For a look at a file that another process owns."""
-    engine = _engine(path, "BEGIN", "query_only=ON")
-    with engine.connect() as connection:
-        yield connection
-    engine.dispose()
-
-
 def copy_database(source: Path, target: Path) -> None:
     """A consistent copy, even while the owner writes."""
     target.touch(0o600)
-    with closing(_connect(source)) as reading, closing(sqlite3.connect(target)) as writing:
+    with closing(connect(source)) as reading, closing(sqlite3.connect(target)) as writing:
         reading.backup(writing)
 
 
@@ -240,13 +260,12 @@ def remove_database(path: Path) -> None:
 
 
 def _create(path: Path, schema: Schema) -> None:
-    with _draft_of(path) as draft:
-        engine = _engine(draft, "BEGIN IMMEDIATE", "journal_mode=WAL")
-        with engine.begin() as connection:
-            schema.metadata.create_all(connection)
-            connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
-            connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.versions[-1],))
-        engine.dispose()
+    with _draft_of(path) as draft, closing(connect(draft, "journal_mode=WAL")) as connection, connection:
+        connection.execute("BEGIN IMMEDIATE")
+        for statement in schema.create():
+            connection.execute(statement)
+        connection.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
+        connection.execute("INSERT INTO alembic_version VALUES (?)", (schema.versions[-1],))
 
 
 @contextmanager
@@ -266,29 +285,11 @@ def _draft_of(path: Path) -> Iterator[Path]:
         remove_database(draft)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    """Never makes the file. An empty one in the place of a deleted one would pass for damage."""
+def connect(path: Path, pragma: str | None = None) -> sqlite3.Connection:
+    """Opens a file, and never makes one: an empty one in the place of a deleted one would pass for damage."""
     address = f"{path.absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(address, uri=True, isolation_level=None, timeout=10, check_same_thread=False)
-
-
-def _engine(path: Path, begin: str, pragma: str) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        creator=lambda: _connect(path),
-        hide_parameters=True,
-        max_overflow=-1,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: Any) -> None:
+    connection = sqlite3.connect(address, uri=True, isolation_level=None, timeout=10, check_same_thread=False)
+    if pragma:
         connection.execute(f"PRAGMA {pragma}")
         connection.execute(f"PRAGMA journal_size_limit={8 * 2**20}")
-
-    # Left to itself, the driver begins a transaction only at the first write. What was read before that
-    # is then outside it, and another connection's update in between would be overwritten unnoticed.
-    @event.listens_for(engine, "begin")
-    def start(connection: Connection) -> None:
-        connection.connection.cursor().execute(begin)
-
-    return engine
+    return connection

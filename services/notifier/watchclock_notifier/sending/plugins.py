@@ -1,6 +1,9 @@
 """Sets up Apprise's sender for a target, which Apprise calls a plugin."""
 
 import logging
+from functools import cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -67,11 +70,16 @@ def _for_push(service: str, options: dict[str, str], push: Push) -> dict[str, ob
 
 
 def _settings(target: Destination) -> dict[str, Any]:
+    """What Apprise reads in the URL, or nothing if it does not understand it."""
     from apprise.plugins import url_to_dict
 
     logging.getLogger("apprise").propagate = False  # its log prints the secrets in a URL
+    service = _class_for(target.url.strip().partition("://")[0].lower())
     try:
-        return url_to_dict(target.url) or {}
+        # Only all of Apprise can tell whose a service's own web address is, such as a Discord webhook's.
+        return (
+            service.parse_url(target.url.replace("/#", "/%23")) if service else url_to_dict(target.url)
+        ) or {}
     except ValueError:
         return {}
 
@@ -79,12 +87,37 @@ def _settings(target: Destination) -> dict[str, Any]:
 def _instantiate(settings: dict[str, Any]) -> Any:
     import apprise
 
-    if not settings:
+    service = _class_for(settings.get("schema", ""))
+    if service is None or not service.enabled:
         return None
     # With a time limit of its own, it would send on a small pool of threads that hanging targets can fill.
     asset = apprise.AppriseAsset(
         app_id="Watchclock", app_desc="Watchclock", image_url_mask="", image_url_logo="", service_timeout=0
     )
     # Its own retries can deliver several copies, and "optional" would report a failure as success.
-    ours = {"retry": 0, "optional": False}
-    return apprise.Apprise.instantiate(settings | ours, asset=asset)
+    ours = {"retry": 0, "optional": False, "tag": set(), "asset": asset}
+    try:
+        plugin = service(**settings | ours)
+    except Exception:  # each service refuses bad settings with an exception of its own choosing
+        return None
+    return plugin if plugin.enabled else None
+
+
+@cache
+def _class_for(scheme: str) -> Any:
+    """Apprise's class for URLs of that scheme, or None.
+
+    Apprise's own way to find it loads every service that it knows, which takes 12 MiB for good. This loads
+    only those whose source mentions the scheme, and stops at the one that claims it.
+    """
+    from apprise import NotifyBase, plugins
+
+    folder = Path(plugins.__file__).parent
+    mention = f'"{scheme}"'.encode()
+    mentioning = [path for path in sorted(folder.rglob("*.py")) if mention in path.read_bytes()]
+    for path in sorted(mentioning, key=lambda path: b"protocol = " + mention not in path.read_bytes()):
+        module = import_module(f"apprise.plugins.{path.relative_to(folder).parts[0].removesuffix('.py')}")
+        for each in vars(module).values():
+            if NotifyBase in getattr(each, "__mro__", ()) and scheme in each.schemas(each):
+                return each
+    return None

@@ -52,3 +52,8 @@ class Agenda:
             if self._earliest.get((due.monitor, due.subject)) == due.at:
                 del self._earliest[due.monitor, due.subject]
                 yield due
+
+    @property
+    def next_at(self) -> int:
+        """Nothing is due before this time."""
+        return self._heap[0].at if self._heap else FOREVER

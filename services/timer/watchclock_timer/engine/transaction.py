@@ -9,7 +9,9 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.topics import Thing
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import Site
-from watchclock_shared.storage.database import Database, explain
+from watchclock_shared.storage.alchemy import Database
+from watchclock_shared.storage.database import explain
+from watchclock_shared.time.durations import FOREVER
 
 from .clock.rules import ClockState
 from .feature import Features
@@ -32,6 +34,7 @@ class Committed:
     site: Site
     copies: Copies = field(default_factory=dict)
     judged_until: int = 0
+    next_due: int = FOREVER
     sequence: int = 0
     commits: int = 0
     clock: ClockState = field(default_factory=ClockState)
@@ -116,6 +119,7 @@ class Transactions:
             site=context.site,
             copies=copies,
             judged_until=context.now,
+            next_due=context.agenda.next_at,
             sequence=judge.ledger.head.sequence,
             commits=self.committed.commits + changed,
             clock=judge.ledger.head.clock,

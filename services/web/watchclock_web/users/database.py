@@ -11,7 +11,8 @@ from pathlib import Path
 from sqlalchemy import Connection, func, insert, select
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.database import Database, StorageError, explain
+from watchclock_shared.storage.alchemy import Database, StorageError
+from watchclock_shared.storage.database import explain
 from watchclock_shared.time.clock import Ticker
 from watchclock_web.schema import SCHEMA, changes, users
 

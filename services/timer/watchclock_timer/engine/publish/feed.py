@@ -7,7 +7,7 @@ from watchclock_shared.messages.alerts import EVENT_TYPE, Change
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.storage.database import Database
+from watchclock_shared.storage.alchemy import Database
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.ledger.ledger import Ledger
 

@@ -20,7 +20,7 @@ from watchclock_timer.engine.queries import Look, Snapshot
 Key = tuple[Thing, str]
 _TURN = SECOND // 4
 _URGENT_A_TURN = 500
-_ROUTINE_A_TURN = 100
+_ROUTINE_A_SECOND = 400
 
 
 class StatePublisher:
@@ -36,6 +36,7 @@ class StatePublisher:
         self._routine: dict[Key, None] = {}
         self._changing = Agenda(list(features.topics))
         self._turn = Every(host.clock, _TURN)
+        self._routine_turn = Every(host.clock, SECOND)
         # What the broker kept from before may name things that have ended since.
         host.bus.subscribe(host.topics.state("+", "+"), self._found_retained, echo=False)
 
@@ -58,9 +59,10 @@ class StatePublisher:
         if not (self._urgent or self._routine) or not self._host.bus.connected:
             return SECOND
         if self._turn.due():
+            routine_budget = _ROUTINE_A_SECOND if self._routine and self._routine_turn.due() else 0
             keys = [
                 *self._some_of(self._urgent, _URGENT_A_TURN),
-                *self._some_of(self._routine, _ROUTINE_A_TURN),
+                *self._some_of(self._routine, routine_budget),
             ]
             with self._look() as snapshot:
                 for key, state in self._states(snapshot, list(dict.fromkeys(keys))).items():
