@@ -8,9 +8,9 @@ import pytest
 
 from tests.support import sites
 from tests.support.spreadsheets import Importer
-from watchclock_shared.spreadsheets.exporting import export
-from watchclock_shared.spreadsheets.problems import Problems
 from watchclock_shared.time.durations import HOUR
+from watchclock_siteedit.spreadsheets.exporting import export
+from watchclock_siteedit.spreadsheets.sheet import Problems
 
 STAIRS = [sites.tagged("a", name="Stairs", area="A"), sites.tagged("b", name="Stairs", area="B")]
 NIGHT = [sites.tagged("roof"), sites.route("night", ["roof"], name="Night, outside")]

@@ -10,9 +10,9 @@ import pytest
 
 from tests.support.sites import HEADER, tagged
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.load import parse_site
 from watchclock_shared.site.model import Site
+from watchclock_siteedit.draft import Draft
 
 WITH_HEADERS = """\
 # About the file

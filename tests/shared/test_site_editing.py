@@ -13,10 +13,10 @@ import pytest
 from tests.support.sites import HEADER, tagged, target
 from watchclock.runtime.url_check import url_mistakes
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.editing import SiteFile
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.site.watch import SiteWatch
-from watchclock_shared.storage import rewriting
+from watchclock_siteedit import rewriting
+from watchclock_siteedit.editing import SiteFile
 
 TYPED = """\
 # Ours. Café!
@@ -236,7 +236,7 @@ def test_a_full_disk_leaves_the_file_as_it_was(path, file, monkeypatch):
 
 def test_an_edit_is_in_force_with_no_poll_and_later_ones_are_still_followed(path, tmp_path):
     watch = SiteWatch(path, tmp_path, url_mistakes)
-    watch.current.file.edit(retag)
+    SiteFile(*watch.current.source).edit(retag)
     assert watch.current.site.checkpoint["roof"].tag == "new-secret"
     assert (tmp_path / LAST_GOOD).read_text() == RETAGGED
     path.write_text(TYPED)

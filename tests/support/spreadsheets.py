@@ -5,13 +5,12 @@ import zipfile
 
 import openpyxl
 
-from watchclock_shared.site.editing import SiteFile
+from tests.support import sites
 from watchclock_shared.site.load import load_site
-from watchclock_shared.spreadsheets.plan import Defaults
-from watchclock_shared.spreadsheets.planning import plan_import
-from watchclock_shared.spreadsheets.reading import choose_listing, read_listings
-
-from . import sites
+from watchclock_siteedit.editing import SiteFile
+from watchclock_siteedit.spreadsheets.plan import Defaults
+from watchclock_siteedit.spreadsheets.planning import plan_import
+from watchclock_siteedit.spreadsheets.reading import choose_listing, read_listings
 
 
 def workbook(*rows, prepare=lambda sheet: None, **other_sheets):

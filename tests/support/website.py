@@ -88,7 +88,7 @@ class Website(Story):
         self.site_file.parent.mkdir()
         self.site_file.write_text(self._site_text)
         self._watch = SiteWatch(self.site_file, self.data, url_mistakes, wall=lambda: self.time.now)
-        self.current.file = self._watch.current.file
+        self.current.source = self._watch.current.source
         self._watch.current = self.current
         return self
 

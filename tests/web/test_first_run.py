@@ -11,9 +11,9 @@ from tests.support import sites
 from tests.support.accounts import PASSWORD
 from tests.support.sites import START, checkpoint, route, tagged, target
 from watchclock.main import watchclock
-from watchclock_shared.site import editing
 from watchclock_shared.site.examples import EXAMPLE_POINTS, is_starter
 from watchclock_shared.time.durations import HOUR
+from watchclock_siteedit import editing
 from watchclock_web.accounts import Accounts
 from watchclock_web.forms.duty import show_duty
 from watchclock_web.start.steps import STEP

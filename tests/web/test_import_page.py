@@ -43,7 +43,7 @@ def test_a_file_is_previewed_and_then_saved_under_its_admin(site, admin):
     done = press(admin, preview, default="60m")
     assert "Print the labels" in admin.get(done.location).text
     assert list(saved(site)) == ["roof", "b-gate-b"]
-    assert site.current.file.versions.kept()[0].author.name == "admin"
+    assert site.current.source.versions.kept()[0].author.name == "admin"
 
 
 def test_pressing_import_twice_adds_nothing_and_blames_nobody(site, admin):

@@ -141,7 +141,7 @@ def test_lines_to_paste_are_offered_only_if_the_file_cannot_be_changed(installer
     site, admin = installer()
     site.event("input", "one")
     assert "[[checkpoint]]" not in admin.get("/setup/sources").text
-    monkeypatch.setattr("watchclock_shared.site.editing.can_rewrite", lambda path: False)
+    monkeypatch.setattr("watchclock_siteedit.editing.can_rewrite", lambda path: False)
     page = admin.get("/setup/sources").text
     assert "[[checkpoint]]" in page
     assert "read-only" in page

@@ -10,9 +10,9 @@ from tests.support.story import at
 from tests.support.website import Website
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site import versions as versions_module
-from watchclock_shared.site.editing import SiteFile, WouldRevive
 from watchclock_shared.site.versions import VERSIONS, Author, SiteVersions
 from watchclock_shared.site.watch import SiteWatch
+from watchclock_siteedit.editing import SiteFile, WouldRevive
 from watchclock_web.scans.tags import digest_of
 
 ANN = Author("Ann", "person:ann")

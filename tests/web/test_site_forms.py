@@ -390,7 +390,7 @@ def test_a_file_with_a_mistake_or_that_is_read_only_is_said_before_anyone_types(
     form = open_form(admin, "checkpoint/new")
     assert "The site file has a mistake" in form.words
     assert 'class="stack whole" disabled' in form.reply.text
-    monkeypatch.setattr("watchclock_shared.site.editing.can_rewrite", lambda path: False)
+    monkeypatch.setattr("watchclock_siteedit.editing.can_rewrite", lambda path: False)
     assert "read-only" in admin.get("/setup/edit/route").text
 
 

@@ -9,6 +9,7 @@ import pytest
 from tests.support.sites import HEADER, checkpoint, device, table, tag, tagged, target, token
 from tests.web.test_site_changes import LOOSENED, TIGHTENED, by_hand, recorded, versions
 from watchclock_shared.site.differences import differences
+from watchclock_siteedit.editing import SiteFile
 
 NEW_TAG = "n3wt4gn3wt4gn3wt"
 
@@ -99,7 +100,7 @@ def test_every_sort_of_secret_can_be_kept(website):
 
 
 def test_something_removed_comes_back_with_its_secret_only_by_consent(site, admin):
-    site.current.file.edit(lambda draft: draft.remove("checkpoint", "roof"))
+    SiteFile(*site.current.source).edit(lambda draft: draft.remove("checkpoint", "roof"))
     page = admin.get(first_version(site))
     assert "The removed checkpoint Roof would be back, with its tag" in page.text
     assert admin.submit(first_version(site), **fields_of(page)).status_code == 409
@@ -110,7 +111,7 @@ def test_something_removed_comes_back_with_its_secret_only_by_consent(site, admi
 def test_a_label_that_was_moved_to_another_point_leaves_only_the_old_secrets(website):
     it = website(tagged("roof"), tagged("cellar")).with_site_file()
     admin = it.add_people("admin").signed_in("admin")
-    it.current.file.edit(lambda draft: draft.remove("checkpoint", "cellar"))
+    SiteFile(*it.current.source).edit(lambda draft: draft.remove("checkpoint", "cellar"))
     edited(it, tag("roof"), tag("cellar"))
     page = admin.get(first_version(it))
     assert admin.submit(first_version(it), **fields_of(page), revive="yes").status_code == 302

@@ -11,7 +11,7 @@ from watchclock.options import Options
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.site.examples import STARTER_ID
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import new_token
 from watchclock_shared.storage.files import write_whole
 
 

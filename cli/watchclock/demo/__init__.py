@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from watchclock.commands.starter import local_zone
+from watchclock.options import Options
+from watchclock.runtime.stack import run_until_stopped
 from watchclock_shared.site.load import load_site
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import new_token
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_web.accounts import Accounts
 from watchclock_web.passwords import hash_password
 
-from ..commands.starter import local_zone
-from ..options import Options
-from ..runtime.stack import run_until_stopped
 from .box import Box
 from .history import live_a_week
 from .phone import start_phone

@@ -6,10 +6,10 @@ from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
-from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.editing import Preview, SiteFile, mend_it_first
 from watchclock_shared.site.versions import Author, Version
 from watchclock_shared.site.watch import CurrentSite
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.editing import Preview, SiteFile, mend_it_first
 
 from .access.callers import caller
 from .context import context
@@ -24,9 +24,9 @@ class SiteEditor:
     def __init__(self, current: CurrentSite) -> None:
         self._current = current
         self._thread = Threads(1)
-        if current.file:
+        if current.source:
             try:
-                current.file.finish_interrupted_edit()
+                SiteFile(*current.source).finish_interrupted_edit()
             except OSError as error:
                 log.warning("Cannot look for an interrupted edit of the site file: %s", error.strerror)
 
@@ -56,7 +56,7 @@ class SiteEditor:
 
     def versions(self) -> list[Version]:
         """Those that the site can go back to, newest first. The first is the one in force."""
-        versions = self._current.file and self._current.file.versions
+        versions = self._current.source and self._current.source.versions
         return self._thread.run(versions.kept, _QUEUE_SECONDS) if versions else []
 
     def preview_going_back(self, version_id: str, keep_secrets: bool = False) -> Preview:
@@ -95,9 +95,9 @@ class SiteEditor:
         return file
 
     def _file_even_if_broken(self) -> SiteFile:
-        if self._current.file is None:
+        if self._current.source is None:
             raise Refusal("This site has no site file to change", 409)
-        return self._current.file
+        return SiteFile(*self._current.source)
 
 
 def _author() -> Author:

@@ -3,9 +3,9 @@
 import secrets
 from dataclasses import dataclass
 
-from watchclock_shared.spreadsheets.plan import Plan
-from watchclock_shared.spreadsheets.reading import Listing
 from watchclock_shared.time.durations import HOUR
+from watchclock_siteedit.spreadsheets.plan import Plan
+from watchclock_siteedit.spreadsheets.reading import Listing
 
 KEPT_FOR = HOUR
 MOST_KEPT = 10

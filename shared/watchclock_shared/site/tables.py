@@ -1,6 +1,8 @@
 """What every table of the site file is made of: its base classes, and the sorts of value that keys take."""
 
 import re
+import secrets
+import string
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -88,7 +90,7 @@ class Table(BaseModel):
     """Any table of the site file. An unknown key is a mistake, since it may be a misspelt one."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
+        defer_build=True, extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
     )
 
     @model_validator(mode="before")
@@ -117,3 +119,8 @@ class Destination(Entry):
     """Somewhere that the notifier sends to. Its Apprise `url` is a secret."""
 
     url: str = Field(min_length=1, repr=False)
+
+
+def new_token(length: int = 16) -> str:
+    """It has 16 characters by default, since cameras take no longer a password."""
+    return "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(length))

@@ -5,11 +5,12 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from ..errors import Refusal
-from ..storage.files import write_whole
-from ..time.clock import wall_time
-from .editing import SiteFile
+from watchclock_shared.errors import Refusal
+from watchclock_shared.storage.files import write_whole
+from watchclock_shared.time.clock import wall_time
+
 from .load import load_site, parse_site, read_site_file
 from .mistakes import Mistake, SiteMistakes
 from .model import Site
@@ -21,6 +22,15 @@ log = logging.getLogger("site")
 _POLLS_BETWEEN_TRIES = 20
 
 
+class SiteSource(NamedTuple):
+    """Where the site in force comes from, for whoever would change it."""
+
+    path: Path
+    url_mistakes: UrlMistakes
+    versions: SiteVersions
+    on_saved: Callable[[Site, bytes], None]
+
+
 @dataclass
 class CurrentSite:
     """The site in force, and the mistake in the file if that has kept a newer one out.
@@ -30,8 +40,8 @@ class CurrentSite:
 
     site: Site
     error: str | None = None
-    file: SiteFile | None = field(default=None, compare=False)
-    """For changing it. A simulation has none."""
+    source: SiteSource | None = field(default=None, compare=False)
+    """A simulation has none."""
 
 
 class SiteWatch:
@@ -57,7 +67,7 @@ class SiteWatch:
         self._tried: tuple[int, ...] | None = self._seen  # at the last load, good or bad
         self._loading = threading.Lock()  # an edit is saved on another thread than the one that polls
         self._versions = SiteVersions(data, wall)
-        file = SiteFile(path, url_mistakes, self._versions, on_saved=self._take_saved)
+        source = SiteSource(path, url_mistakes, self._versions, on_saved=self._take_saved)
         self._polls_until_retry: int | None = None
         self.waiting_id: str | None = None
         """The file's id, while nothing but that keeps the file out."""
@@ -67,12 +77,12 @@ class SiteWatch:
             if not self._copy.exists():
                 raise
             site = self._last_good()
-            self.current = CurrentSite(_with_id(site, id_to_use(site.id)), file=file)
+            self.current = CurrentSite(_with_id(site, id_to_use(site.id)), source=source)
             self._keep_last_good(mistake)
             return
         running_id = id_to_use(site.id)
         in_force = site if running_id == site.id else self._last_good_or(site)
-        self.current = CurrentSite(_with_id(in_force, running_id), file=file)
+        self.current = CurrentSite(_with_id(in_force, running_id), source=source)
         self._take(site, content, at_start=True)
 
     def poll(self) -> None:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, urlencode, urlsplit
 
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import new_token
 
 from .typed import Mistyped, Typed
 

@@ -11,9 +11,9 @@ from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.features.watchers.site import Watcher
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Key, Site, Target
 from watchclock_shared.site.tables import Table
+from watchclock_siteedit.draft import Draft
 
 from .form import name_of
 from .widgets import say_some

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from watchclock_shared.features.alarms.site import Alarm, shadows
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import ids_taken
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.ids import id_from_name
 
 from .filling import Refused, changes
 from .form import Form

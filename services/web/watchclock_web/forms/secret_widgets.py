@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from watchclock_shared.features.devices.mqtt import Broker, parse_broker
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import new_token
 
 from .push import blank_push, read_push
 from .typed import Mistyped, Typed

@@ -10,21 +10,19 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
-from watchclock_shared.spreadsheets.exporting import export
-from watchclock_shared.spreadsheets.plan import USUAL_THRESHOLD, Plan
-from watchclock_shared.spreadsheets.planning import choose_defaults, plan_import
-from watchclock_shared.spreadsheets.problems import Problems
-from watchclock_shared.spreadsheets.reading import choose_listing, read_listings
-from watchclock_shared.spreadsheets.sheet import LARGEST_FILE, MOST_ROWS
-from watchclock_shared.spreadsheets.values import spell
 from watchclock_shared.time.durations import parse_duration
-
-from ..access.roles import needs
-from ..api.endpoints import take_uploads
-from ..context import context
-from ..site_editor import site_editor
-from ..uploaded_lists import Shown, Upload
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.spreadsheets.exporting import export
+from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan
+from watchclock_siteedit.spreadsheets.planning import choose_defaults, plan_import
+from watchclock_siteedit.spreadsheets.reading import choose_listing, read_listings
+from watchclock_siteedit.spreadsheets.sheet import LARGEST_FILE, MOST_ROWS, Problems
+from watchclock_siteedit.spreadsheets.values import spell
+from watchclock_web.access.roles import needs
+from watchclock_web.api.endpoints import take_uploads
+from watchclock_web.context import context
+from watchclock_web.site_editor import site_editor
+from watchclock_web.uploaded_lists import Shown, Upload
 
 T = TypeVar("T")
 importing = Blueprint("importing", __name__)

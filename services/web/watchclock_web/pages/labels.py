@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.phones.tags import new_tag, why_labels_cannot_be_printed
-from watchclock_shared.site.draft import Draft
+from watchclock_siteedit.draft import Draft
 from watchclock_web.access.roles import needs
 from watchclock_web.context import context
 from watchclock_web.label_sheet import chosen_points, draw_labels

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from watchclock_shared.features.devices.messages import Source
-from watchclock_shared.site.ids import first_free
+from watchclock_siteedit.ids import first_free
 
 from .source_defaults import defaults_for
 

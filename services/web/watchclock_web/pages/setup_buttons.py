@@ -11,8 +11,8 @@ from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.messages import AskSources, Source
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.watchers.site import Watcher
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.draft import Draft
 from watchclock_web.access.roles import needs
 from watchclock_web.context import ask, context
 from watchclock_web.site_editor import site_editor

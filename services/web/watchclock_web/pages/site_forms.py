@@ -7,15 +7,15 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.draft import Draft
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.forms.descriptions import FORMS
+from watchclock_web.forms.form import name_of
+from watchclock_web.site_editor import site_editor
 
-from ..access.roles import needs
-from ..context import context
-from ..forms.descriptions import FORMS
-from ..forms.form import name_of
-from ..site_editor import site_editor
 from .site_entry import form_for, site_entry
 from .site_removal import site_removal
 

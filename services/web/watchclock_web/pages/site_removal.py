@@ -8,10 +8,10 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
+from watchclock_siteedit.draft import Draft
 from watchclock_web.access.roles import needs
 from watchclock_web.context import context
 from watchclock_web.forms.form import Form, name_of

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.messages import Source
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import EXAMPLE_POINTS
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.ids import id_from_name
 
 from .source_defaults import Defaults, defaults_for, is_pressed, kinds_sent
 

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.messages import USUAL_PORTS, AskSupervisionOffers, TryProbe
 from watchclock_shared.features.devices.site import Device
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.time.durations import spell_duration
+from watchclock_siteedit.draft import Draft
 from watchclock_web.access.roles import needs
 from watchclock_web.context import ask, context
 from watchclock_web.site_editor import site_editor

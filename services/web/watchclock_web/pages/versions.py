@@ -7,13 +7,12 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.change_words import say_changes
-from watchclock_shared.site.editing import Preview, WouldRevive
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.versions import Version
-
-from ..access.roles import needs
-from ..context import context
-from ..site_editor import site_editor
+from watchclock_siteedit.editing import Preview, WouldRevive
+from watchclock_web.access.roles import needs
+from watchclock_web.context import context
+from watchclock_web.site_editor import site_editor
 
 log = logging.getLogger("web")
 versions = Blueprint("versions", __name__)

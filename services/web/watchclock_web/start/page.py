@@ -7,13 +7,13 @@ from flask import redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.mistakes import SiteMistakes
+from watchclock_siteedit.draft import Draft
+from watchclock_web.context import context
+from watchclock_web.forms.mistake_words import sentence
+from watchclock_web.forms.typed import Mistyped
+from watchclock_web.site_editor import site_editor
 
-from ..context import context
-from ..forms.mistake_words import sentence
-from ..forms.typed import Mistyped
-from ..site_editor import site_editor
 from .steps import STEP, step_after, steps_for
 
 WAY_BACK = "start_step"

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Target
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.ids import id_from_name
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.history.messages import AskVisits
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.messages.question import LONGEST_PAGE
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.examples import EXAMPLE_POINTS, spare_box, spare_points, untouched_points
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import HOUR, spell_duration
 from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.ids import id_from_name
 from watchclock_web.context import ask
 from watchclock_web.forms.typed import Mistyped
 

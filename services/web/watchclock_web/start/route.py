@@ -4,9 +4,9 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.rounds.site import Route, route_mistakes
 from watchclock_shared.features.rounds.words import say_openings
-from watchclock_shared.site.draft import Draft
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Site
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.ids import id_from_name
 from watchclock_web.forms.duty import read_duty, show_duty
 from watchclock_web.forms.typed import Mistyped, Typed
 

@@ -6,8 +6,8 @@ from zoneinfo import available_timezones
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import means_this_computer
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.site.model import Site
+from watchclock_siteedit.draft import Draft
 from watchclock_web.forms.typed import Mistyped
 
 LONGEST_NAME = 200

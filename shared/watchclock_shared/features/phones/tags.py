@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import new_token
 
 
 def new_tag() -> str:

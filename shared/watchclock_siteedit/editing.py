@@ -6,16 +6,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..errors import Refusal
-from ..storage.rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
-from .change_words import say_changes, say_revivals
+from watchclock_shared.errors import Refusal
+from watchclock_shared.site.change_words import say_changes, say_revivals
+from watchclock_shared.site.load import parse_site, read_site_file
+from watchclock_shared.site.mistakes import SiteMistakes
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.urls import UrlMistakes, check_urls
+from watchclock_shared.site.versions import BY_HAND, Author, SiteVersions
+
 from .draft import Draft
 from .going_back import put_back, take_earlier
-from .load import parse_site, read_site_file
-from .mistakes import SiteMistakes
-from .model import Site
-from .urls import UrlMistakes, check_urls
-from .versions import BY_HAND, Author, SiteVersions
+from .rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
 
 _CHANGED_MEANWHILE = "Someone else has just changed the site file, so nothing was saved; look and try again"
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from watchclock_shared.features.devices.mqtt import Broker
+from watchclock_shared.site.differences import differences
+from watchclock_shared.site.load import parse_site
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.versions import Author, SiteVersions
 from watchclock_shared.storage.files import sync_folder
-from watchclock_shared.storage.rewriting import ChangedMeanwhile, rewrite
 
-from .differences import differences
 from .draft import Draft
-from .load import parse_site
-from .model import Site
-from .versions import Author, SiteVersions
+from .rewriting import ChangedMeanwhile, rewrite
 
 
 def take_earlier(draft: Draft, content: bytes, keep_secrets: bool) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import Refusal
-from ..vocabulary import fold
+from watchclock_shared.errors import Refusal
+from watchclock_shared.vocabulary import fold
+
 from .cell_text import FAILED_FORMULA, unguarded
 from .csv_files import read_csv
 from .header import Header, find_header

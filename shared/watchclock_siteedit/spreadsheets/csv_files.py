@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .cell_text import guarded, trimmed
 from .header import find_header
 from .sheet import MOST_COLUMNS, ROWS_TO_HEADER, Row, Sheet, filled_rows

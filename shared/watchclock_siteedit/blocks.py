@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from .lines import TOKEN, statements
+from watchclock_shared.site.lines import TOKEN, statements
 
 _COMMENT_LINE = r"[ \t]*#[^\n]*\n"
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
-from .lines import statements
+from watchclock_shared.site.lines import statements
+
 from .long_lists import with_values
 from .spelling import spell_key, spell_value
 

@@ -4,11 +4,12 @@ from codecs import BOM_UTF8
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+from watchclock_shared.site.load import parse_site
+from watchclock_shared.site.model import Site
+
 from .blocks import Block, cut_up, join_up
 from .entry_text import EntryText
-from .load import parse_site
-from .model import Site
 from .spelling import spell_key, spell_value
 
 Which = str | int | None

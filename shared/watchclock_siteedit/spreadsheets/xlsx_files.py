@@ -8,7 +8,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .cell_text import guarded, trimmed
 from .sheet import (
     LARGEST_UNZIPPED,

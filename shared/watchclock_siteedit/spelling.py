@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
 
 
 def spell_key(*names: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.examples import ids_taken
-from watchclock_shared.site.ids import id_from_name
 from watchclock_shared.site.model import Site
+from watchclock_siteedit.ids import id_from_name
 
 from .cell_text import Secrets
 from .values import name_key, some

@@ -7,8 +7,7 @@ from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.site.model import Site
-from watchclock_shared.site.tables import Entry
-from watchclock_shared.site.tokens import new_token
+from watchclock_shared.site.tables import Entry, new_token
 from watchclock_shared.vocabulary import fold
 
 from .cell_text import Secrets, one_line
@@ -17,10 +16,9 @@ from .header import KEYS, SECRET
 from .matching import Identity, match_rows
 from .plan import Change, Defaults, Plan
 from .plan_words import say_change, say_default, say_examples, say_notes
-from .problems import Problem, Problems
 from .reading import Listing
 from .row_checks import Fault, check_changes, checkpoint_after
-from .sheet import Cell
+from .sheet import Cell, Problem, Problems
 from .values import Directory, Value, name_key, spell, value_of
 
 _IDENTIFYING = ("id", "name", "area")

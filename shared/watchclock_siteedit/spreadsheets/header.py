@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .cell_text import one_line
-from .problems import Problem
-from .sheet import ROWS_TO_HEADER, Cell, Row, column_letter
+from .sheet import ROWS_TO_HEADER, Cell, Problem, Row, column_letter
 
 EXPORTED = (
     "id",

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.site.draft import Draft
 from watchclock_shared.time.durations import HOUR
+from watchclock_siteedit.draft import Draft
 
 from .values import Value
 
