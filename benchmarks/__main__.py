@@ -24,6 +24,7 @@ BENCHMARKS = {
     "routes": rounds.check_ins_on_routes,
     "route-reads": rounds.reading_routes,
     "route-due": rounds.judging_routes,
+    "undone": rounds.report_of_undone_rounds,
     "import": importing.by_command_and_page,
     "backlog": scale.backlog,
     "conditions": scale.large_report,

@@ -1,5 +1,6 @@
 """A site of 200 routes of 50 points, with a year of rounds behind it."""
 
+import json
 import os
 import sqlite3
 import time
@@ -15,6 +16,7 @@ from tests.support.waiting import eventually
 from tests.support.wrong_clock import WrongClock
 from watchclock.simulation.rehearsal import Rehearsal, check_in
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_shared.site.load import load_site
 from watchclock_shared.time.clock import wall_time
@@ -186,3 +188,45 @@ def _seconds_to_push(site: Any, receiver: Any, place: str) -> float:
     seconds = time.time() - accepted
     time.sleep(3)  # closer alerts are gathered into a digest on purpose
     return seconds
+
+
+def report_of_undone_rounds(folder: Path) -> Iterator[str]:
+    """A month in which nobody walked any of 84 routes, while each box was silent for an hour every day."""
+    routes, days = 84, 30
+    for points in (12, POINTS):
+        with five_processes(folder / str(points), *_site(routes, points)) as site:
+            end = wall_time() // EVERY * EVERY - DAY
+            start = end - days * DAY
+            site.data.mkdir()
+            plan = load_site(site.config)
+            Rehearsal(plan, site.data, start).close()
+            _write_undone_rounds(site.data, routes, points, start, days)
+            with closing(Rehearsal(plan, site.data, end)) as timer:
+                started = time.perf_counter()
+                total = timer.ask(AskReport(start, end)).routes_total
+                seconds = time.perf_counter() - started
+            assert (
+                total and total.missed and total.unverified and total.rounds == routes * days * DAY // EVERY
+            )
+            yield f"{total.rounds:,} undone rounds of {points} points: {seconds:.1f} s"
+
+
+def _write_undone_rounds(data: Path, routes: int, points: int, start: int, days: int) -> None:
+    end = start + days * DAY
+    unvisited = json.dumps({"times": [None] * points})
+    rounds = [
+        (f"r{route}", opens + WITHIN, opens, 1, opens + EVERY - EARLY, unvisited)
+        for route in range(routes)
+        for opens in range(start, end, EVERY)
+    ]
+    silences = [(f"box{box}", at, at + HOUR) for box in range(BOXES) for at in range(start, end, DAY)]
+    with closing(sqlite3.connect(data / "ledger.db")) as ledger, ledger:
+        ledger.executemany("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", rounds)
+        ledger.executemany("INSERT INTO stretches VALUES (?, NULL, ?, ?, 'silent')", silences)
+        for kind, key, value in [
+            ("route", "stored_to", [end, 0, 0]),
+            ("device", "last_sign", end),
+            ("head", "judged_until", end),
+        ]:
+            change = f"UPDATE states SET data = json_set(data, '$.{key}', json(?)) WHERE kind = ?"
+            ledger.execute(change, (json.dumps(value), kind))

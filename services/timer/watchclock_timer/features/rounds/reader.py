@@ -1,17 +1,17 @@
 """Puts one route's rounds together from the ledger, for the monitor and for queries alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
-from watchclock_shared.features.rounds.messages import Round, RoundVerdict, route_key
+from watchclock_shared.features.rounds.messages import PointVerdict, Round, RoundVerdict, route_key
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, HOUR, SECOND
 from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import stored_number
-from watchclock_timer.engine.unwatched import DUTY_HOURS, Unwatched, is_long
+from watchclock_timer.engine.unwatched import DUTY_HOURS, WHOLE_SITE, Unwatched, is_long
 from watchclock_timer.features.checkpoints.rules.sight import (
     Evidence,
     Sight,
@@ -24,8 +24,15 @@ from watchclock_timer.features.checkpoints.store.states import Schedules, sight_
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from .rules.counts import Counted, count_rounds
-from .rules.timetable import LONGEST_WINDOW, Expected, expected_after, skipped_after
-from .rules.verdicts import Surroundings, judge_points, points_while_off, round_verdict, round_with_excuses
+from .rules.timetable import LONGEST_WINDOW, Expected, RouteTerms, expected_after, skipped_after
+from .rules.verdicts import (
+    Surroundings,
+    findings,
+    judge_points,
+    points_while_off,
+    round_verdict,
+    round_with_excuses,
+)
 from .store import Plans, RoundStore, RouteStates, StoredRound
 
 _CLOCK_CHANGE = 2 * HOUR
@@ -149,16 +156,11 @@ class RouteReader:
         slot = expected.slot
         terms = expected.terms
         visited = counted.times
-        evidence = self._evidence(expected, [name for name in terms.checkpoints if name not in visited])
-        around = Surroundings(
-            span=self.span(expected),
-            sight=lambda checkpoint, span: evidence.sight(checkpoint, self._schedules[checkpoint], span),
-            mute_when_due=lambda checkpoint: _in_force(
-                evidence.mutes, (checkpoint, route_key(self.route)), slot.due
-            ),
-            names={name: self._schedules[name].terms_at(slot.opens).name for name in terms.checkpoints},
-        )
-        points = judge_points(counted, around, self._now)
+        unvisited = [name for name in terms.checkpoints if name not in visited]
+        span = (expected.counts_from, slot.closes + 1)
+        around = self._surroundings(expected, *self._evidence(terms, unvisited, span, self._now > slot.due))
+        names = {name: self._schedules[name].terms_at(slot.opens).name for name in terms.checkpoints}
+        points = judge_points(counted, around, names, self._now)
         verdict = round_verdict(point.verdict for point in points)
         round = Round(
             id=expected.id,
@@ -175,6 +177,23 @@ class RouteReader:
             points=points,
         )
         return round_with_excuses(round, self._ledger[ExcuseStore].of_round(round.id)) if verdict else round
+
+    def point_verdicts(self, due: Sequence[Counted]) -> Iterator[tuple[PointVerdict, ...]]:
+        """The verdicts that `judged` would give the points of each of many rounds that have fallen due.
+
+        It reads the evidence once for them all, and puts none of it into the answer.
+        """
+        span = (
+            min((each.expected.counts_from for each in due), default=0),
+            max((each.expected.slot.closes for each in due), default=0) + 1,
+        )
+        evidence: dict[int, tuple[Evidence, Mapping[str, str]]] = {}  # by the start of the route's terms
+        for counted in due:
+            terms = counted.expected.terms
+            if terms.since not in evidence:
+                evidence[terms.since] = self._evidence(terms, terms.checkpoints, span, is_due=True)
+            found = findings(counted, self._surroundings(counted.expected, *evidence[terms.since]))
+            yield tuple([each.verdict if each else "visited" for each in found])
 
     def sight_now(self, checkpoint: str) -> Sight:
         return sight_of(self._ledger, checkpoint, (self._now, self._now))
@@ -205,33 +224,41 @@ class RouteReader:
         after = max(self.state.stored_to, (due_from, 0, 0))
         return expected_after(self.route, self.plan, after, self._outages)
 
-    def _evidence(self, expected: Expected, checkpoints: list[str]) -> Evidence:
-        """Of those checkpoints alone, so that its cost does not grow with the rest of the site."""
-        if not checkpoints:
-            return Evidence([], [])
-        ledger = self._ledger
-        span = (expected.counts_from, expected.slot.closes + 1)
-        if self._now <= expected.slot.due:
-            return Evidence([], ledger[MuteStore].during(span))  # no point has a verdict yet
-        owners = {owner for name in checkpoints for owner in every_owner_for(name, self._schedules[name])}
-        unwatched = unwatched_during(ledger, span, owners | {DUTY_HOURS})
+    def _surroundings(
+        self, expected: Expected, evidence: Evidence, stand_ins: Mapping[str, str]
+    ) -> Surroundings:
+        whole_route = route_key(self.route)
+        return Surroundings(
+            span=self.span(expected),
+            sight=lambda checkpoint, span: evidence.sight(checkpoint, self._schedules[checkpoint], span),
+            mute_when_due=lambda checkpoint: evidence.mute_at(expected.slot.due, checkpoint, whole_route),
+            stand_ins=stand_ins,
+        )
+
+    def _evidence(
+        self, terms: RouteTerms, checkpoints: Sequence[str], span: Span, is_due: bool
+    ) -> tuple[Evidence, Mapping[str, str]]:
+        """The evidence for those checkpoints alone, whatever else the site has, and the stand-in of each."""
+        mutes = self._ledger[MuteStore].during(span) if checkpoints else []
+        if not (checkpoints and is_due):
+            return Evidence([], mutes), {}  # no point needs a verdict
+        schedules = {name: self._schedules[name] for name in checkpoints}
+        owners = {owner for name, schedule in schedules.items() for owner in every_owner_for(name, schedule)}
         # A route always has hours, whether or not its checkpoints have any of their own.
-        everywhere = [each for each in unwatched if each.owner == DUTY_HOURS]
-        everywhere += [
-            Unwatched(owner="", start=start, end=end, cause="removed")
-            for terms, (start, end) in self.plan.in_force()
-            if terms.away and terms is expected.terms
+        unwatched = [
+            replace(each, owner=WHOLE_SITE) if each.owner == DUTY_HOURS else each
+            for each in unwatched_during(self._ledger, span, owners | {DUTY_HOURS})
         ]
-        for checkpoint in checkpoints:
-            owner = only_checkpoint(checkpoint)
-            unwatched += [replace(each, owner=owner) for each in everywhere]
-            unwatched += [
-                Unwatched(owner=owner, start=start, end=end, cause="removed")
-                for terms, (start, end) in self._schedules[checkpoint].parts(*span)
-                if terms.removed
-            ]
-        return Evidence(unwatched, ledger[MuteStore].during(span))
-
-
-def _in_force(mutes: Iterable[Mute], of: tuple[str, ...], at: int) -> Mute | None:
-    return next((mute for mute in mutes if mute.checkpoint in of and mute.start <= at < mute.end), None)
+        unwatched += [
+            Unwatched(owner=WHOLE_SITE, start=start, end=end, cause="removed")
+            for each, (start, end) in self.plan.in_force()
+            if each.away and each is terms
+        ]
+        unwatched += [
+            Unwatched(owner=only_checkpoint(name), start=start, end=end, cause="removed")
+            for name, schedule in schedules.items()
+            for each, (start, end) in schedule.parts(*span)
+            if each.removed
+        ]
+        evidence = Evidence(unwatched, mutes)
+        return evidence, evidence.stand_ins(schedules)

@@ -1,9 +1,11 @@
 """What we could see during a stretch of time, and the verdict that follows."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from operator import attrgetter
 
 from watchclock_shared.messages.evidence import Mute, Stretch
 from watchclock_shared.time.durations import FOREVER
@@ -119,6 +121,41 @@ class Evidence:
             self._of_owner[stretch.owner].append(stretch)
         for mute in self.mutes:
             self._mutes_of[mute.checkpoint].append(mute)
+        # For each stretch, the earliest start among it and its owner's later ones, so that a search can stop.
+        self._earliest_start = {
+            owner: list(accumulate((each.start for each in reversed(stretches)), min))[::-1]
+            for owner, stretches in self._of_owner.items()
+        }
+
+    def stand_ins(self, schedules: Mapping[str, Schedule]) -> dict[str, str]:
+        """For each of those checkpoints, the first that has the same sight as it at all times.
+
+        Most points on one box do, so a long report need work out only one. It must tell apart all that
+        `_touching` does.
+        """
+        troubled = {stretch.source for stretch in self.unwatched if stretch.source}
+        first_with: dict[Hashable, str] = {}
+
+        def likeness(name: str, schedule: Schedule) -> Hashable:
+            if name in self._mutes_of or only_checkpoint(name) in self._of_owner:
+                return name
+            return tuple(
+                (
+                    (terms.since, terms.away, terms.covers, terms.covered_by_tags),
+                    (terms.device, terms.has_duty_hours, terms.takes_phones),
+                    frozenset(troubled.intersection(terms.sources)),
+                )
+                for terms in schedule.terms
+            )
+
+        return {name: first_with.setdefault(likeness(name, each), name) for name, each in schedules.items()}
+
+    def mute_at(self, at: int, *keys: str) -> Mute | None:
+        """The first to start of the mutes that were then in force on any of those checkpoints or routes."""
+        in_force = [
+            mute for key in keys for mute in self._mutes_of.get(key, ()) if mute.start <= at < mute.end
+        ]
+        return min(in_force, key=lambda mute: mute.start) if in_force else None
 
     def sight(self, checkpoint: str, schedule: Schedule, span: Span) -> Sight:
         span_start, span_end = span
@@ -166,9 +203,14 @@ class Evidence:
         if terms.covered_by_tags and not terms.takes_phones:
             yield from (replace(stretch, cause="cover") for stretch in self._of(PHONES, (), start, end))
 
-    def _of(self, owner: str, sources: tuple[str, ...], start: int, end: int) -> Iterator[Unwatched]:
-        stretches = self._of_owner.get(owner, [])
-        first = bisect_right(stretches, start, key=lambda stretch: stretch.end)
-        for stretch in stretches[first:]:
-            if stretch.start < end and (stretch.source is None or stretch.source in sources):
-                yield stretch
+    def _of(self, owner: str, sources: tuple[str, ...], start: int, end: int) -> Sequence[Unwatched]:
+        stretches = self._of_owner.get(owner)
+        if not stretches:
+            return ()
+        first = bisect_right(stretches, start, key=attrgetter("end"))
+        past_last = bisect_left(self._earliest_start[owner], end)
+        return [
+            stretch
+            for stretch in stretches[first:past_last]
+            if stretch.start < end and (stretch.source is None or stretch.source in sources)
+        ]

@@ -182,6 +182,11 @@ class ExcuseStore(Store):
         """Its id stands in for a checkpoint's, which can never have a full stop in it."""
         self._add(round.id, round.opens_at, round.closes_at, deed)
 
+    def rounds_excused(self, route: str) -> set[str]:
+        """The ids of all of a route's rounds that have ever had an excuse."""
+        its_rounds = _excuses.checkpoint.between(f"{route}.", f"{route}/")  # "/" follows "."
+        return set(self._execute(select(_excuses.checkpoint).where(its_rounds)).scalars())
+
     def of_round(self, round_id: str) -> list[Excuse]:
         return self._within(round_id, FOREVER, 0)
 

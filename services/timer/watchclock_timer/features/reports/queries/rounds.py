@@ -11,6 +11,7 @@ from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.reports.rules.rounds import (
@@ -32,6 +33,7 @@ from watchclock_timer.features.rounds.queries import (
     place_of,
     reader_of,
 )
+from watchclock_timer.features.rounds.rules.counts import Counted
 from watchclock_timer.features.rounds.rules.timetable import Expected, RouteTerms
 from watchclock_timer.features.rounds.store import Plans, RoundStore
 
@@ -77,9 +79,9 @@ def reported_rounds(
     counts_at: dict[str, list[PointCounts]] = defaultdict(list)
     for_grids: list[RoutePeriod] = []
     with_rows = 0
-    not_done: list[Round] = []
+    worst: list[Outcome] = []
     for route, terms in routes.items():
-        listed, its_not_done = _outcomes(snapshot, period, route)
+        listed = _outcomes(snapshot, period, route)
         show_to(listed)
         outcomes = [*listed, *(Outcome.of_skipped(each, mutes) for each in skipped[route])]
         by_checkpoint = counts_by_checkpoint(outcomes)
@@ -87,7 +89,7 @@ def reported_rounds(
             counts_at[checkpoint].append(counts)
         points = total_of_points(list(by_checkpoint.values()))
         figures.append(route_figures(route, terms[-1].name, outcomes, points))
-        not_done = worst_rounds([*not_done, *its_not_done])
+        worst = worst_rounds([*worst, *listed])
         # A whole grid goes into a spreadsheet, whose rows must add up to the totals.
         if rows := sorted(outcomes, key=lambda each: place_of(each.counted)) if whole_grids else listed:
             for_grids.append(RoutePeriod(figures[-1], rows))
@@ -103,12 +105,13 @@ def reported_rounds(
         grids = [grid_of(each, name_of) for each in for_grids]
     else:
         grids = sorted(grids_that_fit(for_grids, name_of), key=lambda grid: list(routes).index(grid.route))
+    not_done = [judged_round(snapshot, each.counted) for each in worst]
     return ReportedRounds(
         routes=figures,
         by_checkpoint={checkpoint: total_of_points(counts) for checkpoint, counts in counts_at.items()},
         grids=grids,
         with_no_grid=with_rows - len(grids),
-        not_done=not_done,
+        not_done=sorted(not_done, key=lambda round: (round.due_at, round.route)),
         while_off=rounds_while_off(
             (each.slot for rounds in skipped.values() for each in rounds),
             snapshot.ledger.stretches.outages(period),
@@ -134,19 +137,24 @@ def _terms_during(snapshot: Snapshot, route: str, period: Span) -> list[RouteTer
     ]
 
 
-def _outcomes(snapshot: Snapshot, period: Span, route: str) -> tuple[list[Outcome], list[Round]]:
-    """Of all its rounds, and then the evidence for those that fell due and are not done."""
-    outcomes = []
-    not_done = []
-    for counted in counted_rounds(snapshot, period, [route]):
-        if counted.is_done:
-            outcomes.append(Outcome.of_done(counted))
-            continue
-        round = judged_round(snapshot, counted)
-        outcomes.append(Outcome.of(counted, round))
-        if round.verdict:
-            not_done.append(round)
-    return outcomes, not_done
+def _outcomes(snapshot: Snapshot, period: Span, route: str) -> list[Outcome]:
+    """How each of a route's rounds turned out. Only the few that are open or excused are judged in full."""
+    reader = reader_of(snapshot, route)
+    excused = snapshot.ledger[ExcuseStore].rounds_excused(route)
+
+    def is_plainly_undone(counted: Counted) -> bool:
+        expected = counted.expected
+        return not counted.is_done and snapshot.now > expected.slot.due and expected.id not in excused
+
+    rounds = counted_rounds(snapshot, period, [route])
+    verdicts = reader.point_verdicts(list(filter(is_plainly_undone, rounds)))
+
+    def outcome(counted: Counted) -> Outcome:
+        if is_plainly_undone(counted):
+            return Outcome.of_points(counted, next(verdicts))
+        return Outcome.of_done(counted) if counted.is_done else Outcome.of(counted, reader.judged(counted))
+
+    return list(map(outcome, rounds))
 
 
 def _refuse_too_many(

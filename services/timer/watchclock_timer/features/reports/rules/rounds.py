@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from watchclock_shared.features.reports.rounds import (
     Cell,
@@ -14,7 +15,7 @@ from watchclock_shared.features.reports.rounds import (
     RoundsWhileOff,
     RouteFigures,
 )
-from watchclock_shared.features.rounds.messages import Round, RoundPoint, RoundVerdict
+from watchclock_shared.features.rounds.messages import PointVerdict, Round, RoundPoint, RoundVerdict
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
@@ -44,10 +45,15 @@ class Outcome:
         return Outcome(counted, "done", "done", visited * len(counted.count.times))
 
     @staticmethod
+    def of_points(counted: Counted, verdicts: tuple[PointVerdict, ...]) -> "Outcome":
+        """For a round that has fallen due, and that nobody has excused."""
+        verdict = round_verdict(verdicts)
+        return Outcome(counted, verdict, verdict, verdicts)
+
+    @staticmethod
     def of_skipped(expected: Expected, mutes: Iterable[Mute]) -> "Outcome":
-        cells = points_while_off(expected, mutes)
-        verdict = round_verdict(cells)
-        return Outcome(Counted(expected, Count((None,) * len(cells))), verdict, verdict, cells)
+        verdicts = points_while_off(expected, mutes)
+        return Outcome.of_points(Counted(expected, Count((None,) * len(verdicts))), verdicts)
 
     @staticmethod
     def of(counted: Counted, round: Round) -> "Outcome":
@@ -180,17 +186,14 @@ def grid_of(route: RoutePeriod, name_of: Callable[[str], str], left_out: int = 0
     )
 
 
-def worst_rounds(not_done: Iterable[Round]) -> list[Round]:
-    """Chosen by verdict and then latest first, and listed in the order in which they fell due."""
-    gravest = sorted(not_done, key=lambda round: (_GRAVEST_FIRST.index(round.verdict), -round.due_at))
-    kept = []
-    points = 0
-    for round in gravest[:MOST_NOT_DONE]:
-        points += len(round.points)
-        if points > MOST_POINTS_NOT_DONE:
-            break
-        kept.append(round)
-    return sorted(kept, key=lambda round: (round.due_at, round.route))
+def worst_rounds(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """As many undone rounds as may be listed: the gravest first, and of those the latest."""
+    not_done = (each for each in outcomes if each.verdict in _GRAVEST_FIRST)
+    gravest = sorted(
+        not_done, key=lambda each: (_GRAVEST_FIRST.index(each.verdict), -each.counted.expected.slot.due)
+    )
+    points = accumulate(len(each.cells) for each in gravest[:MOST_NOT_DONE])
+    return [each for each, so_far in zip(gravest, points, strict=False) if so_far <= MOST_POINTS_NOT_DONE]
 
 
 def _rank(route: RoutePeriod) -> tuple[int, int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.rounds.messages import (
@@ -30,20 +31,57 @@ class Surroundings:
     span: Span  # from when a visit could count, or the route was configured, until it is due
     sight: Callable[[str, Span], Sight]  # of a checkpoint
     mute_when_due: Callable[[str], Mute | None]  # of a checkpoint, or of the whole route
-    names: Mapping[str, str]
+    stand_ins: Mapping[str, str]  # for each checkpoint, one whose sight and mutes are the same as its own
 
 
-def judge_points(counted: Counted, around: Surroundings, now: int) -> list[RoundPoint]:
+class Finding(NamedTuple):
+    """The verdict on a point that a due round has no visit for, and its evidence."""
+
+    verdict: PointVerdict
+    proof: Proof | None
+    sight: Sight
+    mute: Mute | None
+
+
+def findings(counted: Counted, around: Surroundings) -> list[Finding | None]:
+    """For each point of a round that has fallen due, what its lack of a visit means. None if it has one."""
+    times = counted.count.times
+    terms = counted.expected.terms
+    stand_ins = [
+        around.stand_ins[name] if at is None else None
+        for name, at in zip(terms.checkpoints, times, strict=True)
+    ]
+    sights = {name: around.sight(name, around.span) for name in dict.fromkeys(stand_ins) if name}
+    has_visits = None in stand_ins
+    too_brief = not has_visits and _could_not_have_been_walked_unseen(list(sights.values()), terms.shortest)
+    found: dict[tuple[str, Span | None], Finding] = {}
+
+    def finding(name: str, between: Span | None) -> Finding:
+        if (name, between) not in found:
+            sight = sights[name]
+            mute = around.mute_when_due(name)
+            proof = None if mute else _proof(sight, between and around.sight(name, between), too_brief)
+            verdict: PointVerdict = "excused" if mute else "missed" if proof else "unverified"
+            found[name, between] = Finding(verdict, proof, sight, mute)
+        return found[name, between]
+
+    return [
+        finding(name, _between_neighbours(times, index) if has_visits else None) if name else None
+        for index, name in enumerate(stand_ins)
+    ]
+
+
+def judge_points(
+    counted: Counted, around: Surroundings, names: Mapping[str, str], now: int
+) -> list[RoundPoint]:
+    """Each point of a round with its verdict, and who made its visit or why we say that nobody did."""
     checkpoints = counted.expected.terms.checkpoints
     times = counted.times
     makers = counted.makers
-    is_due = now > counted.expected.slot.due
-    sights = {name: around.sight(name, around.span) for name in checkpoints if is_due and name not in times}
-    shortest = counted.expected.terms.shortest
-    too_brief = not times and _could_not_have_been_walked_unseen(list(sights.values()), shortest)
+    found = findings(counted, around) if now > counted.expected.slot.due else [None] * len(checkpoints)
 
     def judge(index: int, checkpoint: str) -> RoundPoint:
-        name = around.names[checkpoint]
+        name = names[checkpoint]
         if checkpoint in times:
             maker = makers.get(checkpoint)
             return RoundPoint(
@@ -57,22 +95,18 @@ def judge_points(counted: Counted, around: Surroundings, now: int) -> list[Round
                 how=maker.how if maker else "device",
                 sent_by=maker.sent_by if maker else None,
             )
-        mute = around.mute_when_due(checkpoint)
-        if not is_due:
-            return RoundPoint(checkpoint=checkpoint, name=name, verdict=None, mute=mute)
-        sight = sights[checkpoint]
-        proof: Proof | None = None
-        if mute is None:
-            between = _between_neighbours(counted.count.times, index)
-            proof = _proof(sight, around.sight(checkpoint, between) if between else None, too_brief)
+        if (finding := found[index]) is None:
+            return RoundPoint(
+                checkpoint=checkpoint, name=name, verdict=None, mute=around.mute_when_due(checkpoint)
+            )
         return RoundPoint(
             checkpoint=checkpoint,
             name=name,
-            verdict="excused" if mute else "missed" if proof else "unverified",
-            proof=proof,
-            blind=sight.blind,
-            doubtful=sight.doubtful,
-            mute=mute,
+            verdict=finding.verdict,
+            proof=finding.proof,
+            blind=finding.sight.blind,
+            doubtful=finding.sight.doubtful,
+            mute=finding.mute,
         )
 
     return [judge(index, checkpoint) for index, checkpoint in enumerate(checkpoints)]
@@ -119,8 +153,10 @@ def _between_neighbours(times: Sequence[int | None], index: int) -> Span | None:
 
 def _could_not_have_been_walked_unseen(sights: list[Sight], shortest: int | None) -> bool:
     """So that a reboot hides no missed round."""
+    if shortest is None:
+        return False
     edges = [edge for sight in sights for span in _unwatched(sight) for edge in span]
-    return shortest is not None and max(edges, default=0) - min(edges, default=0) < shortest
+    return max(edges, default=0) - min(edges, default=0) < shortest
 
 
 def _unwatched(sight: Sight) -> list[Span]:
