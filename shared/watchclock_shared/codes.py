@@ -28,7 +28,7 @@ def paint_out_codes(picture: "Image", scale: int = 1) -> list[str]:
 
 
 def paint_out_every_code(picture: "Image") -> None:
-    """For a photograph that viewers and clients get. It also finds a code that is small or dim."""
+    """Paints out even a small or dim code, in a photograph that viewers and clients get."""
     paint_out_codes(picture)
     paint_out_codes(picture, scale=2)
 

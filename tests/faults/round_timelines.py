@@ -19,6 +19,7 @@ from tests.support import sites
 from watchclock.simulation.rehearsal import Rehearsal, check_in
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import MuteRoute
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.durations import MINUTE, SECOND
@@ -172,7 +173,12 @@ def play(timeline):
         rehearsal.pulse(timeline.end)
         rounds = [each for each in rehearsal.rounds() if each.due_at < timeline.end]
         alerts = rehearsal.alerts()
+        report = rehearsal.ask(AskReport(timeline.start - DAY, timeline.end, whole_grids=True))
         rehearsal.close()
+    # The report judges rounds in bulk, which must come to the same as judging each.
+    in_report = {row.id: row.cells for grid in report.grids for row in grid.rounds}
+    for each in rounds:
+        assert Counter(in_report[each.id]) >= Counter(point.verdict for point in each.points), "wrong report"
     assert "rule_failed" not in [alert.rule for alert in alerts]
     return rounds, [alert for alert in alerts if alert.rule == "round"]
 

@@ -13,9 +13,9 @@ from .schema import SCHEMA
 
 
 def mark_restored(data: Path, now: int) -> None:
-    """Followers of the feed may hold numbers from after the backup, which must never mean something else.
+    """Has the feed's numbers leap past any that were given out, so that followers get a 410.
 
-    So the feed leaps to the time in milliseconds, past any number given out so far, and they get a 410.
+    They may hold numbers from after the backup, which must never mean something else.
     """
     database = Database(data, SCHEMA)
     with database.write() as connection:

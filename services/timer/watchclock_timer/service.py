@@ -92,7 +92,7 @@ class Timer:
         host.bus.on_connect(lambda: host.post(partial(self._states.refresh, urgent=True)))
 
     def take(self, batch: Batch) -> None:
-        """If the ledger cannot be written we confirm nothing, and ingest sends the batch again."""
+        """Judges a batch and confirms it. If the ledger cannot be written, ingest will send it again."""
 
         clock = self._host.clock
 
@@ -158,7 +158,7 @@ class Timer:
 
     @contextmanager
     def look(self) -> Iterator[Snapshot]:
-        """For any thread."""
+        """Opens a snapshot of the ledger, on any thread."""
         committed = self._transactions.committed
         try:
             with self._database.read() as connection:
@@ -183,7 +183,7 @@ class Timer:
         self._host.lane(lane)(job)
 
     def _set_clock(self) -> None:
-        """After a pulse, the time judged is the present, so our clock can be set by it."""
+        """Sets our clock by the time judged, which just after a pulse is the present."""
         clock = self._host.clock
         committed = self._transactions.committed
         if not clock.can_follow(committed.judged_until, committed.clock.lead):

@@ -23,7 +23,10 @@ class Subscription:
     echo: bool
 
     def matches(self, topic: str) -> bool:
-        """As in MQTT: `+` stands for any one level, and a last `#` for all the rest."""
+        """Whether the topic fits.
+
+        As in MQTT, `+` stands for any one level, and a last `#` for all the rest.
+        """
         levels = topic.split("/")
         wanted = self.pattern.split("/")
         if wanted[-1] == "#":
@@ -49,7 +52,7 @@ class Bus(ABC):
         self._on_connect: list[Callable[[], object]] = []
 
     def subscribe(self, pattern: str, handler: Callable[[Packet], None], echo: bool = True) -> None:
-        """Without `echo`, what this client publishes does not come back to it."""
+        """Has the handler hear that pattern. Without `echo`, it does not hear what this client publishes."""
         self.subscriptions.append(Subscription(pattern, handler, echo))
 
     def on_connect(self, callback: Callable[[], object]) -> None:
@@ -58,7 +61,7 @@ class Bus(ABC):
     def publish(
         self, topic: str, payload: bytes, retain: bool = False, content_type: str | None = None
     ) -> bool:
-        """False if offline, and then nothing is queued: the sender knows best what is worth resending."""
+        """Sends a message, or gives False if offline. Nothing is queued: the sender knows what to resend."""
         if not topic.isprintable() or "+" in topic or "#" in topic:
             raise ValueError(f"{topic!r} cannot be a topic")
         return self.connected and self._send(Packet(topic, payload, content_type=content_type), retain)

@@ -26,7 +26,9 @@ _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
 
 class _Client(mqtt.Client):
     def loop_forever(self, timeout: float = 1.0, retry_first_connection: bool = False) -> MQTTErrorCode:
-        """An exception here would end paho's thread while the client still claimed to be connected."""
+        """Runs paho's loop and outlives any exception, which would leave a dead client claiming to be
+        connected.
+        """
         while True:
             try:
                 return super().loop_forever(timeout, retry_first_connection)

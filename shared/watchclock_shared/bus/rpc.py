@@ -82,7 +82,7 @@ class Rpc:
         return self._send(to, type(message).__name__, self.new_id(), encode(message))
 
     def ask(self, to: Service, question: Question[A]) -> "Future[A]":
-        """The answer may never come. Cancel the future to stop waiting."""
+        """Sends a question. The answer may never come, so cancel the future to stop waiting."""
         future: Future[A] = Future()
         letter_id = self.new_id()
         self._waiting[letter_id] = _OpenQuestion(question.answer_shape(), future)
@@ -98,7 +98,7 @@ class Rpc:
         self._handlers[shape.__name__] = _Handler(handle, via)
 
     def answer(self, shape: type[M], answerer: Callable[[M], object], via: Run) -> None:
-        """`answerer` may raise `Refusal`, which is raised again for whoever asked."""
+        """Has `answerer` answer that sort of question. A `Refusal` is raised again for whoever asked."""
 
         def handle(letter: _Letter) -> None:
             if (question := _read(shape, letter)) is None:

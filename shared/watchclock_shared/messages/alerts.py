@@ -92,7 +92,7 @@ class AlertEvent:
 
 @dataclass
 class AskFeed(Question[Page[AlertEvent]]):
-    """Refused with 410 if the feed cannot go on from there. `event_id` proves that it is the same feed."""
+    """The feed after a number, or 410 if it cannot go on from there. `event_id` proves it the same feed."""
 
     after: int | None
     limit: int
@@ -112,7 +112,7 @@ class AskStanding(Question[Standing]):
 
 
 def words_for(facts: Facts, zone: tzinfo, now: int, flapping: bool = False) -> Words:
-    """As they would be said at `now`."""
+    """An alert's words as they would be said at `now`."""
     words = facts.words(zone, now)
     if not flapping:
         return words

@@ -28,9 +28,10 @@ class Mute:
 
 @dataclass(slots=True)
 class Visit:
-    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
+    """One visit.
 
-    `until` is the end of a visit to a post whose source says when someone leaves.
+    `at` is the time that counts. `via` names the covering checkpoint where it really took place. `until` is
+    the end of a visit to a post whose source says when someone leaves.
     """
 
     at: Instant

@@ -14,9 +14,10 @@ FRESH = 15 * SECOND
 
 @dataclass(frozen=True, slots=True)
 class ClockQuestion:
-    """At `at` the computer's clock was moved `by` that much, and only a person can know if it is now right.
+    """A step of the computer's clock that only a person can judge.
 
-    If it is, the times recorded from `since` until then were wrong by as much.
+    At `at` it was moved `by` that much. If it is now right, the times recorded from `since` until then were
+    wrong by as much.
     """
 
     kind: Literal["set_back", "jumped"]
@@ -27,7 +28,7 @@ class ClockQuestion:
 
 @dataclass(slots=True)
 class Beat:
-    """From the timer, each second and after each commit.
+    """The timer's word of how far it has judged, each second and after each commit.
 
     `head` is the number of the feed's last entry. It tells the notifier that there is more to read, even if
     the message about that entry was lost.

@@ -31,7 +31,10 @@ def encode(value: object, shape: Any = None) -> bytes:
 
 
 def encode_for_storage(value: object) -> str:
-    """Without its nulls, which are a third of an alert. Each field that may be None must default to it."""
+    """Encodes without nulls, which are a third of an alert.
+
+    Each field that may be None must default to it.
+    """
     return adapter(cast(Any, type(value))).dump_json(value, by_alias=True, exclude_none=True).decode()
 
 

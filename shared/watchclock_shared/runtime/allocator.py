@@ -9,9 +9,10 @@ _LARGE_BLOCK = 2**20
 
 @cache
 def return_large_blocks() -> None:
-    """Once glibc has seen a large block freed, it keeps later ones for reuse, unless given a fixed limit.
+    """Has glibc hand large blocks back when they are freed.
 
-    Blocks of differing sizes fit each other's holes badly, which added 60 MiB to a burst of pictures.
+    Left alone it keeps them for reuse, and blocks of differing sizes fit each other's holes badly, which
+    added 60 MiB to a burst of pictures.
     """
     if sys.platform == "linux":
         import ctypes  # only now, since most sites never need it and it costs memory

@@ -37,7 +37,7 @@ class Connection(socket.socket):  # type: ignore[misc]
         return received
 
     def send(self, *arguments: Any, **options: Any) -> int:
-        """`sendall` and `sendfile` come through here too."""
+        """Sends, and notes that we are waiting to. `sendall` and `sendfile` come through here too."""
         self.waiting_to = "write"
         self.slow_since = monotonic()
         try:

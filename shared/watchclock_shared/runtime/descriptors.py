@@ -10,7 +10,10 @@ _DESCRIPTORS = 1024
 
 @cache
 def connections_for_a_port() -> int:
-    """Two ports may be open. The last quarter is for databases, probes, pushes and pictures."""
+    """How many one port may hold.
+
+    Two may be open, and the last quarter is for databases, probes and pushes.
+    """
     allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
     if allowed == resource.RLIM_INFINITY or allowed >= _DESCRIPTORS:
         allowed = _DESCRIPTORS

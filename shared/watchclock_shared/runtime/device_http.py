@@ -135,7 +135,7 @@ class DeviceConnection(Connection):
         return None  # stray bytes after a request that was read in full
 
     def reply_and_linger(self, reply: Response) -> None:
-        """It goes on reading for a moment, since closing on unread bytes would destroy the reply."""
+        """Sends a reply and reads on for a moment, since closing on unread bytes would destroy it."""
         headers = "".join(f"{name}: {value}\r\n" for name, value in reply.headers)
         head = f"HTTP/1.1 {reply.status}\r\nConnection: close\r\n{headers}\r\n"
         with suppress(OSError), gevent.Timeout(_SECONDS_TO_LINGER, False):

@@ -35,7 +35,7 @@ log = logging.getLogger("http")
 
 
 def event_for(future: "Future[Any]") -> Event:
-    """For waiting on another thread without holding up other requests."""
+    """An event that a request can wait on for another thread, without holding up other requests."""
     done = Event()
     loop = gevent.get_hub().loop
     future.add_done_callback(lambda _: loop.run_callback_threadsafe(done.set))
@@ -43,10 +43,10 @@ def event_for(future: "Future[Any]") -> Event:
 
 
 def off_the_loop(work: Callable[[], T]) -> T:
-    """For work that would hold up other requests, such as a disk sync or a large body.
+    """Runs work that would hold up other requests, such as a disk sync or a large body, on a thread.
 
-    It runs on gevent's ten threads, which the whole process shares and check-ins depend on. Work
-    that can pile up, or wait for a lock, belongs on `Threads` of its own.
+    It runs on gevent's ten threads, which the whole process shares and check-ins depend on. Work that can
+    pile up, or wait for a lock, belongs on `Threads` of its own.
     """
     return _run_on(gevent.get_hub().threadpool, work, queue_seconds=None)
 
@@ -58,7 +58,10 @@ class Threads:
         self._pool = ThreadPool(count)  # it starts each thread only when first needed
 
     def run(self, work: Callable[[], T], queue_seconds: float | None = None) -> T:
-        """Only the calling request waits. Work that cannot start within `queue_seconds` is refused."""
+        """Does the work while only the calling request waits.
+
+        It refuses what cannot start in `queue_seconds`.
+        """
         return _run_on(self._pool, work, queue_seconds)
 
     def close(self) -> None:
@@ -75,7 +78,7 @@ def _run_on(pool: ThreadPool, work: Callable[[], T], queue_seconds: float | None
 
 
 class _Log:
-    """In place of gunicorn's log, which would print request paths, and so tokens."""
+    """Takes the place of gunicorn's log, which would print request paths, and so tokens."""
 
     def exception(self, *_: object) -> None:
         # Neither an idle connection at shutdown, nor a client that has stopped reading, is our failure.
@@ -118,7 +121,7 @@ class Server(GeventWorker):  # type: ignore[misc]
         self._acceptor = gevent.Greenlet(self._accept_for_ever)
 
     def serve(self, app: WSGIApplication) -> None:
-        """Requests are answered whenever the calling thread waits through gevent."""
+        """Starts answering requests, which happens whenever the calling thread waits through gevent."""
         self.wsgi: Any = app
         if isinstance(app, ServesDevices):
             self._connection_type = DeviceConnection
@@ -134,7 +137,7 @@ class Server(GeventWorker):  # type: ignore[misc]
         self._clients.kill(timeout=1)
 
     def handle_request(self, listener_name: Any, request: Any, client: Connection, address: Any) -> None:
-        """gunicorn's way to say that the connection must close is to raise `StopIteration`."""
+        """Answers one request. As gunicorn wants, it raises `StopIteration` if the connection must close."""
         if not isinstance(client, DeviceConnection):
             super().handle_request(listener_name, request, client, address)
             return
@@ -148,7 +151,7 @@ class Server(GeventWorker):  # type: ignore[misc]
             raise StopIteration
 
     def handle_error(self, request: Any, client: Connection, address: Any, error: BaseException) -> None:
-        """gunicorn's own reply is a web page that quotes the request, token and all."""
+        """Lets the app answer a device's broken request, since gunicorn's own page would quote the token."""
         if request is None and isinstance(client, DeviceConnection) and isinstance(error, ParseException):
             if broken := client.take_broken_request(error):
                 client.reply_and_linger(self.wsgi.hear_broken_request(broken))

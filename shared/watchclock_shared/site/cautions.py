@@ -18,7 +18,7 @@ _SEE_NO_PERSON = {"hikvision", "uniview", "aibox"}  # unless the model tells a p
 
 @dataclass(frozen=True, kw_only=True)
 class Caution:
-    """It is worded twice: for someone who edits the file, and for someone who only sees forms."""
+    """One such entry, worded twice: for someone who edits the file, and for someone who only sees forms."""
 
     for_file: str
     for_page: str

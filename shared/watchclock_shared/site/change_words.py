@@ -34,7 +34,7 @@ _NOUNS = {"notify": "target"}
 
 
 def say_changes(old: Site, new: Site) -> list[str]:
-    """It is empty if they differ only in comments or spelling, and never has more than `MOST_LINES`."""
+    """Says how two sites differ, in at most `MOST_LINES`. Comments and spelling make no difference."""
     found = differences(old, new)
     words = _Words(old, new)
     if len(found) <= _LISTED_IN_FULL:
@@ -52,7 +52,7 @@ def say_changes(old: Site, new: Site) -> list[str]:
 
 
 def say_changes_by_place(old: Site, new: Site) -> dict[str, list[str]]:
-    """For each checkpoint's id and each `route_key`, its own changes, which a summary may leave out."""
+    """Says each checkpoint's and each `route_key`'s own changes, which a summary may leave out."""
     words = _Words(old, new)
     lines: dict[str, list[str]] = {}
     for difference in differences(old, new):
@@ -81,7 +81,7 @@ def say_revivals(now: Site, earlier: Site) -> list[str]:
 
 
 class _Words:
-    """For the differences between one pair of sites."""
+    """Words the differences between one pair of sites."""
 
     def __init__(self, old: Site, new: Site) -> None:
         self._checkpoints = old.checkpoint | new.checkpoint
@@ -156,7 +156,7 @@ class _Words:
         return self._text(str(value))
 
     def _text(self, text: str, longest: int = _LONGEST_VALUE) -> str:
-        """A secret may have been pasted into a name. And a name must not pass for a line of its own."""
+        """A name made fit to show: with no secret that was pasted into it, and on one line."""
         for secret in self._secrets:
             text = text.replace(secret, "(hidden)")
         text = " ".join(text.split())

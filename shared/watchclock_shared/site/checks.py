@@ -54,7 +54,7 @@ def _tables(site: Site) -> Iterator[tuple[Place, Table]]:
 def _duplicates(
     table: Table, place: Place, is_holder: bool, first_with: dict[tuple[str, object], Place]
 ) -> Iterator[Mistake]:
-    """`first_with` has where each id, secret and address was first seen, and this table's are added."""
+    """Finds an id, secret or address that is used twice. `first_with` has where each was first seen."""
     if isinstance(table, Entry) and first_with.setdefault(("id", (place[0], table.id)), place) != place:
         yield mistake_at("id", "duplicate id; give each entry an id of its own")
     for key in ("token", "address") if is_holder else ("tag",):

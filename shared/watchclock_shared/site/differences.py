@@ -12,7 +12,7 @@ from .tables import Entry, Table
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """It holds secrets. `change_words.py` says it without them."""
+    """One thing that has changed. It holds secrets, and `change_words.py` says it without them."""
 
     table: str  # as in the file
     entry: Table | None  # as it is now, unless it was removed; None if the whole table was reordered
@@ -79,7 +79,7 @@ def _identity(entry: Table) -> object:
 
 
 def _subject(entry: Table) -> object:
-    """An alarm has no id, but one for the same events is the same alarm."""
+    """What makes two versions the same entry. An alarm has no id, so it is known by its events."""
     return tuple(getattr(entry, key, None) for key in ("id", "kind", "device", "source"))
 
 

@@ -47,7 +47,7 @@ def is_starter(site: Site) -> bool:
 
 
 def has_starters_zone(site: Site) -> bool:
-    """A starter file says UTC when it cannot tell. A container knows no better, and calls it Etc/UTC."""
+    """Whether the zone is UTC, which is what a starter file or a container says when it cannot tell."""
     return site.zone.key in ("UTC", "Etc/UTC")
 
 

@@ -32,7 +32,7 @@ def load_site(path: Path) -> Site:
 
 
 def parse_site(content: bytes, path: Path, shape: type[S]) -> S:
-    """`shape` is `Site`, or a scenario's extension of it, which needs no tokens."""
+    """Reads a file's content as a `Site`, or as a scenario's extension of it, which needs no tokens."""
     if len(content) > LARGEST:
         raise Refusal(f"{path}: it is over 16 MiB, which is too large for a site file")
     try:

@@ -141,7 +141,7 @@ class Site(Table):
 
     @cached_property
     def routes_through(self) -> dict[str, list[Route]]:
-        """By checkpoint, for those that are on any."""
+        """The routes through each checkpoint that is on any."""
         found: dict[str, list[Route]] = {}
         for route in self.routes:
             for checkpoint in route.checkpoints:
@@ -166,7 +166,7 @@ class Site(Table):
 
     @cached_property
     def checkpoints_on(self) -> dict[str, list[Checkpoint]]:
-        """By device."""
+        """Each device's checkpoints."""
         found: dict[str, list[Checkpoint]] = {device.id: [] for device in self.devices}
         for checkpoint in self.checkpoints:
             if checkpoint.device in found:
@@ -175,7 +175,7 @@ class Site(Table):
 
     @cached_property
     def checkpoints_at(self) -> dict[tuple[str, str], list[Checkpoint]]:
-        """By device and folded source."""
+        """The checkpoints at each device and folded source."""
         found: dict[tuple[str, str], list[Checkpoint]] = {}
         for device, checkpoints in self.checkpoints_on.items():
             for checkpoint in checkpoints:
@@ -200,12 +200,12 @@ class Site(Table):
 
     @cached_property
     def holder(self) -> dict[str, Device | Checkpoint | Watcher | Key]:
-        """By token."""
+        """Whose each token is."""
         return {holder.token: holder for holder in self.token_holders if holder.token}
 
     @cached_property
     def tagged(self) -> dict[str, Checkpoint]:
-        """By tag."""
+        """The checkpoint that has each tag."""
         return {point.tag: point for point in self.checkpoints if point.tag}
 
     @cached_property

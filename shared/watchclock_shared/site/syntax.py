@@ -57,7 +57,7 @@ def _remedy(error: str, line: str) -> str:
 
 
 def _look_alike(character: str) -> str | None:
-    """Word processors and web pages leave quotes, dashes and spaces that look right and are not."""
+    """Points out a quote, dash or space that looks right and is not, as word processors leave them."""
     if character.isascii() or character.isalnum():
         return None
     return f"retype the {unicodedata.name(character, 'odd character').lower()} there as a plain one"

@@ -29,7 +29,7 @@ def check_urls(
     url_mistakes: UrlMistakes,
     accepted: Collection[tuple[str, str]] = (),
 ) -> None:
-    """`content` is the file that the site was read from. `accepted` is `urls_in` a site that has passed."""
+    """Refuses a site with a url that could never be sent to, unless it is among those `accepted` before."""
     unchecked = [
         (table, index, entry)
         for table, index, entry in _destinations(site)

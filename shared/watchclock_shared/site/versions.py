@@ -46,7 +46,7 @@ BY_HAND = Author("by hand")
 
 @dataclass(frozen=True, kw_only=True)
 class Version:
-    """It holds no secret. The first version has no `lines`, since there was nothing to change."""
+    """The note of one version, which holds no secret. The first has no `lines`, since nothing changed."""
 
     id: str  # ids sort from oldest to newest, whatever the clock has done
     at: int  # by the computer's clock
@@ -57,7 +57,7 @@ class Version:
 
 @dataclass
 class _Signature:
-    """Left before an edit is saved, so that it keeps its author if someone else has to note it."""
+    """Who is about to save an edit, so that it keeps its author if another service has to note it."""
 
     digest: str
     author: Author
@@ -75,11 +75,11 @@ class SiteVersions:
         self._wall = wall
 
     def ids(self) -> list[str]:
-        """Oldest first."""
+        """The ids of all versions, oldest first."""
         return sorted(path.stem for path in self._folder.glob("[0-9]*.json"))
 
     def get(self, version_id: str) -> Version | None:
-        """None if it has been dropped, or damaged."""
+        """One version's note, or None if it has been dropped or damaged."""
         try:
             return decode(Version, self._note(version_id).read_bytes())
         except (FileNotFoundError, ValidationError):
@@ -100,7 +100,7 @@ class SiteVersions:
         return (self._data / LAST_GOOD).read_bytes()
 
     def files(self) -> list[Path]:
-        """For a backup. Each copy comes before its note."""
+        """The files that a backup needs. Each copy comes before its note."""
         return sorted(self._folder.glob("[0-9]*"))
 
     @contextmanager
@@ -137,7 +137,7 @@ class SiteVersions:
         self.unsign()
 
     def note_again(self, content: bytes, author: Author, line: str) -> None:
-        """For something that was done to the file, though what is in force stays the same."""
+        """Notes something that was done to the file, though what is in force stays the same."""
         self._add(content, Version(id=self._new_id(), at=self._wall(), author=author, lines=[line]))
 
     def _note_change(
@@ -165,7 +165,10 @@ class SiteVersions:
         self._add(content, version)
 
     def _latest(self) -> tuple[str | None, bytes]:
-        """With no copy here, as after an upgrade, the last good file is the version before."""
+        """The newest version's id and content.
+
+        With no copy here, as after an upgrade, it is the last good file.
+        """
         ids = self.ids()
         if ids and (content := self._read_copy(ids[-1])):
             return ids[-1], content
@@ -194,7 +197,7 @@ class SiteVersions:
         return signature if signature.digest == _digest(content) else None
 
     def _new_id(self) -> str:
-        """It starts with the time, so that a backup's versions fall into place among those already here."""
+        """An id that starts with the time, so that a backup's versions fall into place among those here."""
         latest = max((int(each.partition("-")[0]) for each in self.ids()), default=0)
         return f"{max(self._wall(), latest + 1):015d}-{secrets.token_hex(4)}"
 

@@ -91,7 +91,7 @@ class SiteWatch:
             self._poll()
 
     def _take_saved(self, site: Site, content: bytes) -> None:
-        """Our own edit is known to be whole and good, so it need not wait for a poll."""
+        """Takes up our own edit at once. It is known to be whole and good, so it need not wait for a poll."""
         with self._loading:
             self._take(site, content)
             self._tried = None  # so that the next poll finds any edit by hand that came just after it
@@ -148,7 +148,10 @@ class SiteWatch:
         self.current.error = None
 
     def _keep_copies(self, site: Site, content: bytes, at_start: bool) -> bool:
-        """False if the file has moved on. Noting an older content then would look like a change back."""
+        """Notes the version and keeps the last good copy.
+
+        It gives False, and does neither, if the file moved on.
+        """
         with self._versions.turn():
             if self._path.read_bytes() != content:
                 return False
@@ -169,7 +172,9 @@ class SiteWatch:
             return site
 
     def _urls_in_last_good(self) -> set[tuple[str, str]]:
-        """Checking costs a second. And a bad url that an older release let in must not stop the site now."""
+        """The urls that need no check, so that a bad one which an older release let in does not stop the
+        site.
+        """
         try:
             return urls_in(self._last_good())
         except Refusal:

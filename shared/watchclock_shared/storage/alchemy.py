@@ -34,7 +34,7 @@ def schema_of(filename: str, metadata: MetaData, migrations: Path) -> Schema:
 
 
 class Database(DatabaseFile[Connection]):
-    """It also has a pool of connections that read, for any thread."""
+    """A database with SQLAlchemy's connections, and a pool of those that read, for any thread."""
 
     def read(self) -> Connection:
         """A connection that sees one snapshot until it is closed."""

@@ -35,7 +35,7 @@ class Schema:
 
     @property
     def versions(self) -> list[str]:
-        """Read from the files' names, since loading Alembic on each start would cost 12 MiB."""
+        """Its format versions, from the migrations' file names, since loading Alembic would cost 12 MiB."""
         return sorted(path.name.split("_")[0] for path in self.migrations.glob("[0-9]*_*.py"))
 
 
@@ -147,7 +147,10 @@ class DatabaseFile(ABC, Generic[C]):
         return OpenFiles(self.path)
 
     def _keep_in_place_if_idle(self) -> None:
-        """A failure is left for the next write to report, since what is open can still be read."""
+        """Puts a deleted file back, unless a write is under way.
+
+        A failure is left for the next write to report.
+        """
         files = self._files
         with suppress(OSError, sqlite3.Error):
             if files and not files.in_place() and self._writing.acquire(blocking=False):
@@ -157,7 +160,7 @@ class DatabaseFile(ABC, Generic[C]):
                     self._writing.release()
 
     def _keep_in_place(self) -> None:
-        """Our open connection is the last way to a deleted file, so all that it holds is copied back."""
+        """Puts a deleted file back from our open connection, which is the last way to what it held."""
         try:
             if self._files is None or self._files.in_place():
                 return
@@ -185,7 +188,7 @@ class DatabaseFile(ABC, Generic[C]):
 
 
 class PlainDatabase(DatabaseFile[sqlite3.Connection]):
-    """For a table or two that one thread uses. It spares its process SQLAlchemy's 13 MiB."""
+    """A database of a table or two that one thread uses. It spares its process SQLAlchemy's 13 MiB."""
 
     def read(self) -> sqlite3.Connection:
         """The connection, for the thread that also writes."""
@@ -270,7 +273,7 @@ def _create(path: Path, schema: Schema) -> None:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    """A database is built aside and moved in, so that a file with no version can only mean damage."""
+    """Gives a file to build aside, and then moves it in, so that one with no version can only mean damage."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     remove_database(draft)
     try:

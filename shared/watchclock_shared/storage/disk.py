@@ -19,7 +19,7 @@ class Disk:
 
     @property
     def reserve(self) -> int:
-        """Kept for the databases: below it the alert opens, and no picture or backup is written."""
+        """The room kept for the databases. Below it the alert opens, and no picture or backup is written."""
         return min(self.size // 10, 2**30)
 
     @property

@@ -43,7 +43,7 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600, replace: bool = T
 
 
 def lasting_secret(path: Path) -> str:
-    """Made by whichever service asks first."""
+    """The secret in that file, which whichever service asks first makes."""
     if not path.exists():
         write_whole(path, secrets.token_hex(32).encode(), replace=False)
     return path.read_text().strip()

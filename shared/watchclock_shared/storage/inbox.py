@@ -27,7 +27,10 @@ class Inbox:
         return sorted(self._folder.glob(f"[!.]*{ending}.json"))
 
     def begin_stretch(self, name: str) -> None:
-        """It writes just as `put` does, so that it fails if that would."""
+        """Starts a new stretch of taking scans.
+
+        It writes just as `put` does, so that it fails if that would.
+        """
         self._make_folder()
         write_whole(self._note, name.encode())
 

@@ -7,7 +7,7 @@ from .remedies import is_expendable
 
 
 def expect(database: Path) -> None:
-    """From now on its absence is a loss, and not a first start."""
+    """Marks a database as made, so that from now on its absence is a loss, and not a first start."""
     if not is_expendable(database) and not _marker(database).exists():
         write_whole(_marker(database), b"")
 

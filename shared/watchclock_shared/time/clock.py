@@ -20,7 +20,7 @@ def wall_time() -> int:
 
 
 def running_time() -> int:
-    """For timeouts. Nothing sets it, and it stops while the computer sleeps."""
+    """A count for timeouts. Nothing sets it, and it stops while the computer sleeps."""
     return time.monotonic_ns() // 1_000_000
 
 
@@ -62,7 +62,7 @@ class Clock:
             self._offset = at - self.elapsed()
 
     def can_follow(self, their_now: int, their_lead: int) -> bool:
-        """False for a message that was sent before the computer's clock was last set, or long ago."""
+        """Whether a message is recent, and was sent since the computer's clock was last set."""
         return abs(self.wall() + their_lead - their_now) <= _SAME_MOMENT
 
     def follow(self, their_now: int, their_lead: int) -> None:

@@ -23,7 +23,7 @@ def parse_duration(text: str) -> int:
 
 
 def spell_duration(duration: int) -> str:
-    """As the site file has it: `1h30m`."""
+    """Spells a duration as the site file has it: `1h30m`."""
     spelled = ""
     for unit, size in _UNITS.items():
         count, duration = divmod(duration, size)

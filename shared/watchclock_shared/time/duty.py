@@ -75,7 +75,10 @@ class Duty:
     @staticmethod
     @lru_cache(maxsize=1024)
     def parse(lines: tuple[str, ...], holidays: tuple[date, ...] = ()) -> "Duty":
-        """It keeps the holidays only if it names them, so that editing them changes no other duty."""
+        """Reads duty hours.
+
+        It keeps the holidays only if it names them, so that editing them changes no other.
+        """
         days = [day for line in lines for day, _ in _windows_of(line)]
         return Duty(lines, holidays if _HOLIDAY in days else ())
 
@@ -130,7 +133,7 @@ class Duty:
 
 
 def wall_instant(day: date, offset: int, zone: ZoneInfo) -> int:
-    """A repeated time means its first reading, and a skipped one the first instant after the jump."""
+    """The instant of a local time: its first reading if repeated, or the end of a jump that skips it."""
     # Adding to an aware datetime moves the wall clock, which is right across a clock change.
     moment = datetime.combine(day, time(), zone) + timedelta(milliseconds=offset)
     first = instant(moment)

@@ -26,7 +26,10 @@ def rfc3339(at: int) -> str:
 
 
 def place(moment: datetime, zone: tzinfo, near: int) -> int:
-    """A time with no offset is in `zone`. In the repeated hour, the reading nearest `near` wins."""
+    """The instant of a time, which with no offset is in `zone`.
+
+    In a repeated hour, the one nearest `near`.
+    """
     if moment.tzinfo is not None:
         return instant(moment)
     readings = (instant(moment.replace(tzinfo=zone, fold=fold)) for fold in (0, 1))

@@ -11,7 +11,7 @@ from .spans import Span
 
 
 def shift_at(at: int, starts: Iterable[int], zone: ZoneInfo) -> Span:
-    """`starts` are times of day, as in `[site] shifts`."""
+    """The shift that holds `at`. `starts` are times of day, as in `[site] shifts`."""
     today = local(at, zone).date()
     days_around = [today + timedelta(days=offset) for offset in range(-2, 3)]
     boundaries = sorted({wall_instant(day, start, zone) for start in starts for day in days_around})
@@ -36,5 +36,5 @@ def month_at(at: int, zone: ZoneInfo) -> Span:
 
 
 def between(first: date, after_last: date, zone: ZoneInfo) -> Span:
-    """From one date's midnight to another's."""
+    """The time from one date's midnight to another's."""
     return (wall_instant(first, 0, zone), wall_instant(after_last, 0, zone))

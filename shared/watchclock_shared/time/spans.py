@@ -7,7 +7,7 @@ Span = tuple[int, int]
 
 
 def merge(spans: Iterable[Span]) -> list[Span]:
-    """Sorted, with empty spans dropped and those that touch joined."""
+    """The spans sorted, with empty ones dropped and those that touch joined."""
     merged: list[Span] = []
     for start, end in sorted(spans):
         if end <= start:

@@ -18,7 +18,7 @@ _ONE_DAY = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Timetable:
-    """With neither `every` nor `times`, each duty window has one round."""
+    """When a route's rounds open. With neither `every` nor `times`, each duty window has one."""
 
     duty: tuple[str, ...]
     holidays: tuple[date, ...]
@@ -53,7 +53,7 @@ def slots_from(timetable: Timetable, at: int) -> Iterator[Slot]:
 
 
 def wall_openings(window: Span, every: int | None) -> range:
-    """By the wall clock, as offsets from midnight like the window itself."""
+    """When a window's rounds open by the wall clock, as offsets from midnight like the window itself."""
     start, end = window
     return range(start, end, every or end - start)
 

@@ -22,7 +22,7 @@ class Agenda:
     """
 
     def __init__(self, monitors: Sequence[str]) -> None:
-        """Subjects that are due at the same instant come in the order of their `monitors`."""
+        """Makes an empty one. Subjects that are due at one instant come in the order of their `monitors`."""
         self._ranks = {monitor: rank for rank, monitor in enumerate(monitors)}
         self._heap: list[Due] = []
         self._earliest: dict[tuple[str, str], int] = {}
@@ -46,7 +46,7 @@ class Agenda:
         self._earliest.clear()
 
     def before(self, end: int) -> Iterator[Due]:
-        """Strictly before, since what arrives at an instant comes before the judging at that instant."""
+        """Takes what is due strictly before `end`, since what arrives at an instant is heard before it."""
         while self._heap and self._heap[0].at < end:
             due = heappop(self._heap)
             if self._earliest.get((due.monitor, due.subject)) == due.at:
@@ -55,5 +55,5 @@ class Agenda:
 
     @property
     def next_at(self) -> int:
-        """Nothing is due before this time."""
+        """The earliest time at which anything may be due."""
         return self._heap[0].at if self._heap else FOREVER

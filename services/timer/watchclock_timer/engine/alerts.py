@@ -24,7 +24,7 @@ def carry_out(
     decision: Open | Restate | Join | Resolve,
     at: int | None = None,
 ) -> None:
-    """`at` dates the change. By default it is the time being judged."""
+    """Makes the change to an alert that a rule decided on. It is dated `at`, or by the time being judged."""
     at = at or context.now
     if isinstance(decision, Open | Restate):
         # A value of the wrong type would be stored without complaint, and then break every later read.
@@ -64,7 +64,7 @@ def withdraw(context: Context, standing: Alert, by: Visit | None) -> None:
 
 
 def reinstate(context: Context, rules: Collection[Rule], owner: str, removed_at: int, at: int) -> list[Alert]:
-    """Something is back in the site file, so the alerts that ended only because it had left stand again."""
+    """Has the alerts stand again that ended only because `owner`, which is back, had left the site file."""
     reinstated = []
     for removed in context.ledger.alerts.removed_since(rules, owner, removed_at):
         if removed.subject not in context.ledger.alerts.standing(removed.rule):
@@ -82,7 +82,7 @@ def flapping_subject(alert: Alert) -> str:
 
 
 def reworded(context: Context, alert: Alert) -> Alert:
-    """With its words made afresh from its facts, as of when they were last stated."""
+    """The alert with its words made afresh from its facts, as of when they were last stated."""
     facts = alert.facts
     if facts is None:
         return alert
@@ -102,7 +102,7 @@ def save(context: Context, alert: Alert, change: Change, at: int) -> None:
 
 
 def save_quietly(context: Context, alert: Alert) -> None:
-    """For a change that is not worth an entry in the feed."""
+    """Stores a change that is not worth an entry in the feed."""
     context.ledger.alerts.put(alert)
     context.touch("alerts", alert.id, urgent=False)
 

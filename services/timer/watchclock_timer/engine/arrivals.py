@@ -42,5 +42,5 @@ class Arrival:
         }
 
     def made_stale(self, at: int) -> "Arrival":
-        """`at` is when it arrived, as the ledger now dates that."""
+        """The same arrival for a second try. `at` is when it arrived, as the ledger now dates that."""
         return replace(self, at=at, stale=True)

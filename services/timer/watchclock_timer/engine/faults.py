@@ -38,7 +38,7 @@ class Faults:
         self._logged: set[tuple[str, type]] = set()
 
     def attempt(self, step: Callable[..., T], *arguments: object) -> Outcome[T]:
-        """A failing disk is nobody's fault, and still ends the transaction."""
+        """Runs a step, and if it raises, undoes it and gives the error. A failing disk still ends it all."""
         if not self.careful:
             return Outcome(step(*arguments))
         try:
@@ -50,7 +50,7 @@ class Faults:
             return Outcome(error=error)
 
     def tell(self, part: str, error: Exception, at: int) -> None:
-        """However often a part fails, it has one alert, and each sort of error is logged once."""
+        """Opens the one alert for a part that has failed, and logs each sort of error once."""
         if (part, type(error)) not in self._logged:
             self._logged.add((part, type(error)))
             log.error("There is a fault with %s. The rest carries on.", part, exc_info=error)

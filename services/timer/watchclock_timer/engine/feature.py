@@ -22,10 +22,10 @@ class Announcer(Protocol):
     """Publishes something of its own beside the retained state, as for Home Assistant's discovery."""
 
     def announce(self, thing: Thing, name: str, site: Site, /) -> None:
-        """That thing's state is about to be published, or cleared."""
+        """Publishes what goes with that thing's state, which is about to be published or cleared."""
 
     def announce_again(self) -> None:
-        """The broker may have lost all that was announced."""
+        """Forgets what was announced, since the broker may have lost it."""
 
 
 @dataclass(frozen=True, kw_only=True)

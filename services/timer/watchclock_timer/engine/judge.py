@@ -184,6 +184,6 @@ def _starts_at(record: Record) -> int:
 
 
 def _as_if_stored(record: Record, at: int) -> Arrival:
-    """Only for asking the monitors what its loss puts in doubt."""
+    """The arrival that a record would have made, for asking the monitors what its loss puts in doubt."""
     events = tuple(NewEvent(0, event) for event in getattr(record, "events", ()))
     return Arrival(record, at, events)

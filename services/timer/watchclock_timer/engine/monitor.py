@@ -69,7 +69,7 @@ class Monitor:
         return ()
 
     def begin(self, at: int) -> None:
-        """Ingest has been heard for the first time ever. Nothing was expected of anyone before `at`."""
+        """Starts counting from `at`, when ingest was heard for the first time ever."""
 
     def hear(self, arrival: Arrival) -> None:
         """Takes one record, once all that fell due before it has been judged.
@@ -86,7 +86,7 @@ class Monitor:
         """
 
     def redated(self, correction: ClockCorrection) -> None:
-        """The computer's clock has been put right, and every store has re-dated itself."""
+        """Works out again what follows from the ledger, which has just been re-dated."""
 
     # The rest are for a monitor whose failure could get a guard blamed.
 
@@ -102,7 +102,7 @@ class Monitor:
         """Some time, which may be long past, has just been put in doubt."""
 
     def recover(self, subject: str, failed_at: int) -> None:
-        """The subject could not be judged from `failed_at` until now."""
+        """Makes up for the time from `failed_at` until now, in which the subject could not be judged."""
 
     # These are for a monitor's own use.
 

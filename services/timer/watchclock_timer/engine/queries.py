@@ -89,14 +89,14 @@ def cursor_number(cursor: str) -> int:
 
 
 def number_below(paging: Paging) -> int | None:
-    """For a list that runs from the highest number down."""
+    """The number in the cursor, for a list that runs from the highest number down."""
     return cursor_number(paging.cursor) if paging.cursor else None
 
 
 def page_of(
     rows: Sequence[R], paging: Paging, item: Callable[[R], T], cursor: Callable[[R], object]
 ) -> Page[T]:
-    """From up to one row more than the limit, which shows that there is a next page."""
+    """Makes a page from up to one row more than the limit, which shows that there is a next page."""
     shown = rows[: paging.limit]
     next_cursor = str(cursor(shown[-1])) if len(rows) > paging.limit else None
     return Page([item(row) for row in shown], next_cursor)

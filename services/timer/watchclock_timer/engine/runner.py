@@ -19,7 +19,7 @@ from .unwatched import WHOLE_SITE, Unwatched
 
 
 class Runner:
-    """Whatever one monitor raises, the others still run and no record is lost.
+    """Calls the monitors so that, whatever one raises, the others still run and no record is lost.
 
     A record that a monitor fails on is set aside for that monitor alone. Any other step that fails is noted,
     and tried again until it works. Either way an alert opens, and the time concerned becomes doubtful.
@@ -75,7 +75,7 @@ class Runner:
                 self._doubt_without(monitor, arrival, monitor.name)
 
     def hear_again(self, name: str, body: str, at: int) -> Exception | None:
-        """For a record that was set aside for one monitor. It gives the exception if it fails again."""
+        """Has a monitor hear a record that was set aside for it, and gives the error if it fails again."""
 
         def hear() -> None:
             self._monitors[name].hear(decode(Arrival, body).made_stale(at))
@@ -83,12 +83,12 @@ class Runner:
         return self._faults.attempt(hear).error
 
     def doubt_without(self, arrival: Arrival, part: str) -> None:
-        """For a record that no monitor got, because `part` failed."""
+        """Puts in doubt whatever the monitors needed a record for, when none got it because `part` failed."""
         for monitor in self._monitors.values():
             self._doubt_without(monitor, arrival, part)
 
     def doubt_whole_site(self, times: Iterable[int], part: str) -> None:
-        """For a record that may have been a visit to any checkpoint, at any of those times."""
+        """Puts those moments in doubt everywhere, for a record that may have been any visit."""
         self._add_doubt(
             part, [Unwatched(owner=WHOLE_SITE, start=at, end=at + SECOND, cause="fault") for at in times]
         )
@@ -135,7 +135,7 @@ class Runner:
     def _run(
         self, monitor: Monitor, step: Step, work: Callable[[], None], at: int, subject: str = EVERY_SUBJECT
     ) -> None:
-        """For a step without which the monitor judges nothing of `subject`."""
+        """Runs a step without which the monitor judges nothing of `subject`, and doubts that if it fails."""
         failing = self._ledger.failing_steps.get(_key(monitor.name, step, subject))
 
         def work_and_recover() -> None:

@@ -61,7 +61,7 @@ class Transactions:
         self._touched: dict[tuple[Thing, str], bool] = {}
 
     def run(self, work: Callable[[Judge], T], even_if_unchanged: bool = False) -> T:
-        """`work` may be run twice, so it must change nothing but the ledger."""
+        """Does the work in one commit. It may be run twice, so it must change nothing but the ledger."""
         try:
             return self._run_once(work, even_if_unchanged)
         except LedgerUnavailable:

@@ -37,6 +37,6 @@ def is_long(outage: Span) -> bool:
 
 
 def outage_stands_for(duty: Span, outages: Iterable[Span]) -> bool:
-    """Duty that passed wholly inside one long outage holds no lapse. A month off is not thirty nights."""
+    """Whether that duty passed wholly inside one long outage. A month off is not thirty missed nights."""
     duty_start, duty_end = duty
     return any(start <= duty_start and duty_end <= end for start, end in filter(is_long, outages))

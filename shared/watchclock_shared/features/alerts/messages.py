@@ -62,7 +62,7 @@ class PushResult:
 
 @dataclass
 class SendTestPush(Question[PushResult]):
-    """For the notifier."""
+    """Asks the notifier to send one target a test."""
 
     target: str
     author: str

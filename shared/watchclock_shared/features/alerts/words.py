@@ -20,7 +20,7 @@ _RECEIPTS: dict[ReceiptOutcome, str] = {
 
 
 def say_deed(deed: Deed, duration: int | None) -> str:
-    """It follows the person's name."""
+    """What follows a person's name in History."""
     return DEEDS[deed].format(duration=say_duration(duration or 0))
 
 
@@ -29,7 +29,7 @@ def say_receipt(outcome: ReceiptOutcome, target_name: str) -> str:
 
 
 def say_withdrawal(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
-    """Both when and why. `names` turns the id of a covering checkpoint into its name."""
+    """Says when and why an alert was withdrawn. `names` has the names of covering checkpoints, by id."""
     why = say_why_withdrawn(alert, zone, names)
     if alert.withdrawn_at is None:
         return f"Withdrawn by later evidence. {why}"
@@ -37,7 +37,7 @@ def say_withdrawal(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
 
 
 def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> str:
-    """For a line that shows `withdrawn_at` by itself."""
+    """Says only why, for a line that shows `withdrawn_at` by itself."""
     if alert.withdrawn_at is None:
         # An earlier release withdrew it. `resolved_at` is no guide, since it may be days too early.
         return "When that came, and what it was, was not recorded."

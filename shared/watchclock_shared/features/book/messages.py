@@ -52,9 +52,10 @@ class Entry:
 
 @dataclass(kw_only=True)
 class WriteEntry(Command):
-    """`key` tells a repeat, and finds the entry afterwards. It is made from the id that the writer gave.
+    """Writes in the book.
 
-    If `key_is_content`, none was given. The same key is then a repeat only if it comes as a double tap.
+    `key` tells a repeat, and finds the entry afterwards. It is made from the id that the writer gave. If
+    `key_is_content`, none was given, and the same key is then a repeat only as a double tap.
     """
 
     key: str
@@ -91,7 +92,7 @@ class CloseEntry(Command):
 
 @dataclass(kw_only=True)
 class AskEntries(Question[Page[Entry]], Paging):
-    """In order of number. The period is that in which they happened."""
+    """The entries that happened in a period, in order of number."""
 
     start: int = 0
     end: int = FOREVER

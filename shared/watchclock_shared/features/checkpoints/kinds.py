@@ -11,7 +11,7 @@ CheckpointRule = Literal["patrol", "post", "job", "welfare"]
 
 @dataclass(frozen=True, kw_only=True)
 class CheckpointKind:
-    """Code that treats kinds differently asks this, and compares no names."""
+    """What one kind of checkpoint is like. Code asks this, and compares no names."""
 
     is_walked_to: bool = False
     """A guard goes there now and then, so the wall may send him there next."""

@@ -12,9 +12,10 @@ from .kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
 
 @dataclass(slots=True)
 class CheckpointView:
-    """`due_at` is when its clock passes the threshold; it is null off duty and while we are blind.
+    """How a checkpoint stands.
 
-    A welfare check's clock never pauses, so it is never `blind`.
+    `due_at` is when its clock passes the threshold; it is null off duty and while we are blind. A welfare
+    check's clock never pauses, so it is never `blind`.
     """
 
     id: str
@@ -94,10 +95,11 @@ class TakeBackExcuse(Command):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VisitView:
-    """`at` is the time that counts. `via` names the covering checkpoint where it really took place.
+    """One visit.
 
-    `until` is the end of a visit that has a length, or the present while someone is still there.
-    `by` is its maker's name at the time. `sent_by` is whoever else was signed in on the phone that sent it.
+    `at` is the time that counts. `via` names the covering checkpoint where it really took place. `until` is
+    the end of a visit that has a length, or the present while someone is still there. `by` is its maker's
+    name at the time. `sent_by` is whoever else was signed in on the phone that sent it.
     """
 
     checkpoint: str

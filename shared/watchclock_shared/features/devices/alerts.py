@@ -57,7 +57,7 @@ class DeviceSilent(Facts):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DeviceClockWrong(Facts):
-    """A positive offset means that the device's clock is ahead."""
+    """A device's clock is wrong. A positive offset means that it is ahead."""
 
     device_name: str
     offset_seconds: int

@@ -77,7 +77,7 @@ class Traffic:
 
 @dataclass
 class AskTraffic(Question[Traffic]):
-    """For ingest."""
+    """Asks ingest for the latest requests that it has had."""
 
     devices: list[str] | None = None  # whose requests are wanted; None is for all
 
@@ -93,7 +93,7 @@ class SupervisionOffer:
 
 @dataclass
 class AskSupervisionOffers(Question[list[SupervisionOffer]]):
-    """For each unsupervised device."""
+    """Asks ingest how each unsupervised device could be supervised."""
 
 
 @dataclass
@@ -104,7 +104,7 @@ class ProbeTrial:
 
 @dataclass
 class TryProbe(Question[ProbeTrial]):
-    """It names no address, so that nobody can have ingest connect to anything but a device."""
+    """Asks ingest to connect to a device. It names no address, so that nobody can aim that elsewhere."""
 
     device: str
     port: int | None = None  # None is for `USUAL_PORTS`

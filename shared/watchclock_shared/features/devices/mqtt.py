@@ -28,12 +28,12 @@ class Broker:
 
     @property
     def address(self) -> str:
-        """Fit to show, since it has none of the login."""
+        """Its host and port, which are fit to show."""
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 def parse_broker(value: object) -> Broker:
-    """No mistake quotes the value, since it holds a password."""
+    """Reads the `mqtt` key. No mistake quotes the value, since it holds a password."""
     found = _URL.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
     if not found:
         raise ValueError(
@@ -84,7 +84,7 @@ class Subscription:
 
 
 def subscription_for(format: Format, topic: str | None) -> Subscription:
-    """People give Frigate's and Zigbee2MQTT's topics in many ways, and seldom those of availability."""
+    """What to subscribe to, whichever of its many spellings the topic was given in."""
     if format == "frigate":
         return _frigate(topic or format)
     if format == "zigbee2mqtt":
@@ -112,7 +112,7 @@ def _zigbee2mqtt(topic: str) -> Subscription:
 
 
 def _levels_in_base(levels: list[str]) -> int:
-    """Both a base topic and a friendly name may hold slashes, so where one ends has to be inferred."""
+    """How many levels are the base topic. It must be inferred, since a friendly name may hold slashes too."""
     for count, level in enumerate(levels, 1):
         if level.lower().startswith(("zigbee2mqtt", "z2m")):
             return count

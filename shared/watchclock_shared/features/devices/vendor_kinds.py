@@ -133,7 +133,7 @@ _BY_CODE: dict[tuple[str, str], tuple[str, ...]] = {
 
 
 def kinds_by_name(format: str) -> Mapping[str, str]:
-    """From each of the brand's names, in lower case, to our kind."""
+    """Our kind for each of the brand's names, in lower case."""
     return {name.lower(): kind for kind, names in NAMES.get(format, {}).items() for name in names}
 
 

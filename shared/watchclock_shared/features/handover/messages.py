@@ -24,7 +24,7 @@ class Some(Generic[T]):
 
 @dataclass
 class Named(Generic[T]):
-    """With the name of the checkpoint or route that it is about."""
+    """An item with the name of the checkpoint or route that it is about."""
 
     name: str
     item: T
@@ -32,7 +32,7 @@ class Named(Generic[T]):
 
 @dataclass(kw_only=True)
 class Handover:
-    """`notes`, `cleared`, `rounds` and `lapses` go back to `since`. The rest is how things stand."""
+    """What the next guard must know. `notes`, `cleared`, `rounds` and `lapses` go back to `since`."""
 
     since: int
     on_duty: list[GuardShift]

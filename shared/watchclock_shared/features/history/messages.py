@@ -34,7 +34,7 @@ class Outage:
 
 @dataclass(slots=True)
 class EventView:
-    """`time` is what the device claimed, uncorrected. A job's pings have the job's id as their device."""
+    """One raw event. `time` is what the device claimed. A job's pings have the job's id as their device."""
 
     id: str | None
     device: str
@@ -115,7 +115,7 @@ class Moment:
 
 @dataclass
 class AskTimeline(Question[Page[Moment]], Paging):
-    """Newest first. What began earlier is included if it reaches into the period, as a lapse may."""
+    """History, newest first. What began earlier is included if it reaches into the period, as a lapse may."""
 
     filter: Filter
     sorts: tuple[Sort, ...] = SORTS
@@ -125,7 +125,7 @@ class AskTimeline(Question[Page[Moment]], Paging):
 
 @dataclass
 class AskRawEvents(Question[Page[EventView]], Paging):
-    """Newest first, by their arrival."""
+    """Raw events, newest first by their arrival."""
 
     filter: Filter
     device: str | None = None

@@ -11,7 +11,7 @@ from watchclock_shared.vocabulary import Severity, State, Status
 
 @dataclass
 class SiteMetrics:
-    """The mappings are by id. Only a checkpoint with a threshold has a state: no other can be overdue."""
+    """What the metrics are made from, by id. Only a checkpoint with a threshold has a state."""
 
     last_seen: dict[str, int | None]
     checkpoint_states: dict[str, State]

@@ -9,6 +9,6 @@ from .records import Panic
 
 @dataclass(slots=True)
 class PanicWaiting(Question[Done]):
-    """From the web service to the timer, about a panic that ingest has left lying in the inbox."""
+    """A panic that ingest has left lying in the inbox, which the web service sends straight to the timer."""
 
     panic: Panic

@@ -28,7 +28,7 @@ class FromPhone(Record):
 
     @property
     def waited(self) -> int:
-        """In the inbox."""
+        """How long it lay in the inbox."""
         return max(self.at - (self.stored_at or self.at), 0)
 
 
@@ -62,4 +62,4 @@ class WebState(Record):
 
 @dataclass(slots=True)
 class LookInInbox:
-    """From the web service to ingest, which would otherwise find a new record only at its next second."""
+    """Tells ingest of a new record, which it would otherwise find only at its next second."""

@@ -18,7 +18,7 @@ def label_url(site: Site, tag: str) -> str:
 
 
 def why_labels_cannot_be_printed(site: Site) -> str | None:
-    """A label stays on its wall for years, so none is made with an address that no phone can open."""
+    """What keeps phones from opening the site's `url`, if anything. A label stays on its wall for years."""
     url = site.settings.url or ""
     match fault_for_phones(url):
         case "missing":

@@ -37,7 +37,7 @@ FORMULA = (
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReleasedEntry:
-    """`corrects` and `corrected_by` name only released entries. `photos` is how many it has."""
+    """An entry as the client reads it. `corrects` and `corrected_by` name only released ones."""
 
     number: int
     category: str
@@ -78,7 +78,7 @@ class LoggedAlert:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DailyActivity:
-    """With the report's rounds and entries, these make up the log of a shift or a day."""
+    """The shifts and alerts that, with the report's rounds and entries, make up the log of a shift or a day."""
 
     shifts: list[TimeOnDuty]
     alerts: list[LoggedAlert]
@@ -87,7 +87,7 @@ class DailyActivity:
 
 @dataclass(slots=True)
 class Figures:
-    """For one checkpoint, or for all. Shares run from 0 to 1, and are null when there is nothing to share."""
+    """One checkpoint's figures, or the total. Shares run from 0 to 1, or are null."""
 
     checkpoint: str
     name: str
@@ -114,12 +114,12 @@ class Figures:
 
     @property
     def is_only_on_routes(self) -> bool:
-        """It then has no duty of its own, and so no lapses and no compliance."""
+        """Whether it has no duty of its own, and so no lapses and no compliance."""
         return self.rule is not None and self.threshold_seconds is None
 
     @property
     def kind(self) -> CheckpointKind:
-        """The total is of no kind."""
+        """What its checkpoint is like. The total is like none."""
         return CHECKPOINT_KINDS[self.rule] if self.rule else CheckpointKind()
 
 
@@ -153,20 +153,21 @@ class UnwatchedTime:
 
 @dataclass(slots=True)
 class Report:
-    """`items` has each checkpoint; `total` leaves out welfare checks, and jobs unless there is nothing else.
+    """The patrol report.
 
+    `items` has each checkpoint; `total` leaves out welfare checks, and jobs unless there is nothing else.
     `lapses` fell due in the period. `carried_over` fell due before it, and were still overdue in it.
 
     `routes` counts every round that opened in the period. On a large site, `grids` and `rounds_not_done` have
     only the worst. `route` is the one that the report was narrowed to, if it was.
 
-    From `people` to `guard_rounds`, all is empty unless some visit on the site names someone. `guard` is
-    the id of the one who was asked for. That narrows `guards`, `changed_verdicts`, `actions` and `entries`,
-    fills `visits` and `guard_rounds`, and changes no figure of the site's. Long lists of what people did
-    have the latest.
+    From `people` to `guard_rounds`, all is empty unless some visit on the site names someone. `guard` is the
+    id of the one who was asked for. That narrows `guards`, `changed_verdicts`, `actions` and `entries`, fills
+    `visits` and `guard_rounds`, and changes no figure of the site's. Long lists of what people did have the
+    latest.
 
-    `entries` are those that were released. `daily` is there for a period of up to a day, on a site that
-    keeps shifts or releases entries. No part holds a note on an alert, or a reason that was kept back.
+    `entries` are those that were released. `daily` is there for a period of up to a day, on a site that keeps
+    shifts or releases entries. No part holds a note on an alert, or a reason that was kept back.
     """
 
     site: str
@@ -207,9 +208,10 @@ class Report:
 
 @dataclass
 class AskReport(Question[Report]):
-    """With `whole_grids` no round is left out of the grids, and too many are refused.
+    """Asks for the report.
 
-    `whole_list` does the same for one of the lists of what people did. `guard` is an id or a name.
+    With `whole_grids` no round is left out of the grids, and too many are refused. `whole_list` does the same
+    for one of the lists of what people did. `guard` is an id or a name.
     """
 
     start: int

@@ -24,7 +24,8 @@ class PointCounts:
 
 @dataclass(slots=True, kw_only=True)
 class RouteFigures:
-    """For one route, or for all. `rounds` is the sum of `done`, `missed`, `unverified` and `excused`.
+    """One route's counts, or the total. `rounds` is the sum of the four verdicts. `rounds` is the sum of
+    `done`, `missed`, `unverified` and `excused`.
 
     `open` rounds can still be walked in time, and are in no other count. The last three count flags.
     """
@@ -60,9 +61,10 @@ class GridPoint:
 
 @dataclass(slots=True, kw_only=True)
 class GridRound:
-    """`cells` and `visited_at` have one entry for each of the grid's points.
+    """One row of a grid.
 
-    So have `by` and `received_at`, unless the round names nobody. `received_at` is for a scan sent late.
+    `cells` and `visited_at` have one entry for each of the grid's points. So have `by` and `received_at`,
+    unless the round names nobody. `received_at` is for a scan sent late.
     """
 
     id: str
@@ -96,7 +98,7 @@ class Grid:
 
 @dataclass(slots=True)
 class RouteMute:
-    """It excuses each of the route's rounds that falls due meanwhile."""
+    """A mute of a whole route. It excuses each of its rounds that falls due meanwhile."""
 
     route: str
     start: From

@@ -29,7 +29,7 @@ def route_key(route: str) -> str:
 
 
 def route_in(key: str) -> str | None:
-    """None if it is a checkpoint's id."""
+    """The route in a `route_key`, or None if it is a checkpoint's id."""
     return key.partition(":")[2] or None
 
 
@@ -114,9 +114,10 @@ class Progress:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RouteView:
-    """`round` is the one to be walked now, and `last_round` the latest that is done or has closed.
+    """How a route stands.
 
-    `settled` counts the rounds that have closed, by the verdict that each had then.
+    `round` is the one to be walked now, and `last_round` the latest that is done or has closed. `settled`
+    counts the rounds that have closed, by the verdict that each had then.
     """
 
     id: str
@@ -201,4 +202,4 @@ class Openings:
 
 @dataclass
 class AskOpenings(Question[Openings]):
-    """It leaves out a route that is muted, and a round that is due or has nothing left to walk."""
+    """The rounds that have just opened, but for any that is muted, due, or has nothing left to walk."""

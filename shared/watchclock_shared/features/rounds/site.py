@@ -103,7 +103,7 @@ def _checkpoints(route: Route, site: "Site") -> Iterator[Mistake]:
 
 
 def _overlap(duty: Duty) -> Span | None:
-    """Any date may be a holiday, so its windows must clear those of every day before and after it too."""
+    """The first time in two duty windows at once. Any date may be a holiday, so those are tried on each."""
     weekly = [*duty.weekly, *((start + WEEK, end + WEEK) for start, end in duty.weekly)]
     weeks = [weekly]
     for days in ([day, *more] for day in range(1, 8) for more in ([], [day + 1])) if duty.on_holidays else ():

@@ -27,7 +27,7 @@ FLAG_WORDS: dict[Flag, str] = {"late": "late", "too_fast": "too fast", "out_of_o
 
 
 def say_openings(route: Route, site: Site, now: int, most: int) -> list[str]:
-    """There are none if its duty names only holidays, and none is ahead."""
+    """Says when the next rounds open. There are none if its duty names only holidays, and none is ahead."""
     to_come = (slot for slot in slots_from(site.timetable(route), now) if slot.opens >= now)
     by_opening = groupby(to_come, key=lambda slot: slot.opens)
     return [_say_opening(list(slots), site, now) for _, slots in islice(by_opening, most)]

@@ -100,7 +100,7 @@ class KeepReportDraft(Command):
 
 @dataclass
 class AskReportDraft(Question[ReportDraft]):
-    """Refused with 409 if it must no longer be sent."""
+    """Asks for a draft to send. It is refused with 409 if it must no longer go."""
 
     id: str
 
@@ -135,7 +135,7 @@ class SentReport(ReportReceipt):
 
 @dataclass
 class AskSentReports(Question[Page[SentReport]], Paging):
-    """Newest first."""
+    """The reports that have gone, newest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +151,7 @@ class AskSentPdf(Question[SentPdf]):
 
 @dataclass
 class SendTestReport(Question[PushResult]):
-    """For the notifier."""
+    """Asks the notifier to send one `[[report]]` a test."""
 
     report: str
     author: str

@@ -47,7 +47,7 @@ class SignOff(Command):
 
 @dataclass
 class SignOffOther(Command):
-    """It names a shift and not a person, so that a late repeat cannot end that person's next one."""
+    """Ends someone else's shift. It names the shift, so that a late repeat cannot end that person's next."""
 
     shift: int
 

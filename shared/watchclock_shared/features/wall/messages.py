@@ -34,7 +34,7 @@ class Stop:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RoundSummary:
-    """`times` is set if its duty window has that many rounds at any time, of which this is the `number`th."""
+    """A round in brief. With `times`, it is the `number`th of that many in its duty window."""
 
     id: str
     number: int
@@ -50,7 +50,7 @@ class RoundSummary:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RouteCard:
-    """`next` is the stop to walk to, though not before its `counts_from`."""
+    """One route on the wall. `next` is the stop to walk to, though not before its `counts_from`."""
 
     id: str
     name: str

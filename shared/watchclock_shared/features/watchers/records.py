@@ -44,7 +44,7 @@ class AlertGroup:
 
 @dataclass(slots=True)
 class WatcherWebhook(Record):
-    """Unlike a report, it says nothing of the conditions that it does not name."""
+    """A webhook's alerts. Unlike a report, it says nothing of the conditions that it does not name."""
 
     watcher: str
     group: AlertGroup

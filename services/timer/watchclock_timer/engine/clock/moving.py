@@ -50,9 +50,9 @@ def moved_stretch(stretch: Unwatched, correction: ClockCorrection) -> Unwatched 
 
 
 def reopened_outage(correction: ClockCorrection, outages: Sequence[Span], began_at: int) -> Unwatched | None:
-    """Moving times forward opens a stretch in which nothing was recorded, so it cannot count as watched.
+    """The outage that fills a stretch which moving times forward has opened, if one must be added.
 
-    Usually an outage grows to fill it. But there is none if it was taken for a jump that never happened.
+    Usually an outage grows to fill it, but there is none if it was taken for a jump that never happened.
     `outages` and `began_at` have already been moved.
     """
     start = correction.since

@@ -47,7 +47,7 @@ class ClockState:
 
 @dataclass(frozen=True, slots=True)
 class Agree:
-    """The two are close enough. The ledger's time goes on from the computer's."""
+    """The two are close enough, so the ledger's time goes on from the computer's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,10 @@ def reading(
     earliest: int,
     at_start: bool,
 ) -> Agree | Redate | Jump | Hold:
-    """`outages` are ingest's, latest first. `at_start` if it has only just found the clock like this."""
+    """Decides what it means that the computer's clock says `wall` when the ledger's time is `now`.
+
+    `outages` are ingest's, latest first. `at_start` is true if it has only just found the clock like this.
+    """
     if wall < earliest:
         return Hold(question=None)
     ahead = wall - now
@@ -145,7 +148,7 @@ def correction_if_confirmed(question: ClockQuestion) -> ClockCorrection:
 
 
 def question_after(question: ClockQuestion | None, correction: ClockCorrection) -> ClockQuestion | None:
-    """A step back may have undone some or all of the jump that an admin was being asked about."""
+    """What is left to ask an admin, once a step back has undone some or all of the jump in question."""
     if question is None or question.kind != "jumped" or correction.since != question.at + question.by:
         return question
     left = question.by + correction.by

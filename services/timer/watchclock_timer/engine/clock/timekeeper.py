@@ -24,7 +24,8 @@ _CLOCK = "the computer's clock"
 
 
 class Timekeeper:
-    """Ingest stamps everything with the computer's clock. This turns those stamps into the ledger's time.
+    """Turns ingest's stamps, which are by the computer's clock, into the ledger's time. This turns those
+    stamps into the ledger's time.
 
     The two are the same unless the clock is known to be wrong. `rules.py` decides that.
     """
@@ -50,7 +51,7 @@ class Timekeeper:
         context.now = max(context.now, to)
 
     def begin(self, wall: int) -> None:
-        """Ingest has been heard for the first time ever."""
+        """Starts the ledger's time, when ingest is heard for the first time ever."""
         at = max(wall, self._earliest)
         self._context.now = at
         self._ledger.head = replace(self._ledger.head, began_at=at)

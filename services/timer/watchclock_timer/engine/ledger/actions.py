@@ -80,7 +80,7 @@ class ActionStore(Store):
         self._put(**asdict(action))
 
     def latest_by_people(self, limit: int) -> list[StoredAction]:
-        """Newest first."""
+        """The latest things that people did, newest first."""
         return self._newest_first(_actions.by_person, limit)
 
     def about_alert(self, alert_id: str, limit: int) -> list[StoredAction]:

@@ -84,7 +84,7 @@ class AlertKey(NamedTuple):
 
 
 def alert_number(alert_id: str) -> int:
-    """An id is the alert's number, a hyphen and the timer's epoch. It is 0 for what is no id of ours."""
+    """The number in an alert's id, before the hyphen and the epoch. It is 0 for what is no id of ours."""
     return stored_number(alert_id.partition("-")[0]) or 0
 
 
@@ -104,11 +104,11 @@ class AlertStore(Store):
         return standing
 
     def standing(self, rule: Rule) -> Mapping[str, Alert]:
-        """By subject."""
+        """That rule's standing alerts, by subject."""
         return self._standing[rule]
 
     def all_standing(self) -> list[Alert]:
-        """Oldest first."""
+        """Every standing alert, oldest first."""
         alerts = (alert for by_subject in self._standing.values() for alert in by_subject.values())
         return sorted(alerts, key=lambda alert: alert_number(alert.id))
 
@@ -119,7 +119,7 @@ class AlertStore(Store):
         return found[0]
 
     def put(self, alert: Alert, as_json: str | None = None) -> None:
-        """`as_json` spares encoding it again, if the caller already has."""
+        """Stores an alert. `as_json` spares encoding it again, if the caller already has."""
         by_subject = self._standing[alert.rule]
         stood = by_subject.get(alert.subject)
         self._before.setdefault(AlertKey(alert.rule, alert.subject), stood)
@@ -240,7 +240,7 @@ class AlertStore(Store):
         return self._execute(waiting.order_by(_alerts.number.desc()).limit(1)).scalar()
 
     def standing_ids(self, rules: Collection[Rule], subjects: Collection[str]) -> dict[str, str]:
-        """By subject. It may hold other subjects too."""
+        """The ids of standing alerts, by subject. It may hold other subjects too."""
         query = select(_alerts.subject, _ID).where(_STANDS, _alerts.rule.in_(rules))
         if len(subjects) <= _FEW:
             query = query.where(_alerts.subject.in_(subjects))
@@ -262,7 +262,7 @@ class AlertStore(Store):
         return [(rule, severity, status, count) for rule, severity, status, count in rows]
 
     def standing_pictures(self) -> list[str]:
-        """As the paths that the API gives."""
+        """The pictures of standing alerts, as the paths that the API gives."""
         picture = func.json_extract(_alerts.data, "$.picture")
         return list(self._execute(select(picture).where(_STANDS, picture.is_not(None))).scalars())
 

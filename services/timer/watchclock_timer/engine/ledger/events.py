@@ -115,7 +115,7 @@ class EventStore(Store):
         below: int | None,
         limit: int,
     ) -> list[StoredEvent]:
-        """`senders` are devices, each with a source. `below` is an event's number."""
+        """Some raw events. `senders` are devices, each with a source, and `below` is an event's number."""
         first, past_last = map(self._first_number_from, arrived)
         past_last = past_last if below is None else min(past_last, below)
         query = select(self.table).where(_events.number >= first, _events.number < past_last)

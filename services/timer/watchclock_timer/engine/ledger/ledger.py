@@ -118,7 +118,7 @@ class Ledger:
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        """If the block raises, or what it wrote cannot be stored, memory and the tables are as before it."""
+        """Undoes the block in memory and in the tables, if it raises or what it wrote cannot be stored."""
         self._flush()
         self._keep()
         self._connection.exec_driver_sql("SAVEPOINT step")

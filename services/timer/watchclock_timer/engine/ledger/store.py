@@ -113,14 +113,14 @@ class Store(ABC):
             self.__connection.exec_driver_sql(_upsert(self.table), rows)
 
     def discard(self) -> None:
-        """After a rollback to a savepoint: forgets all that was changed since the last `keep`."""
+        """Forgets all that was changed since the last `keep`, after a rollback to a savepoint."""
         self.__waiting = []
 
     def keep(self) -> None:  # noqa: B027
         """What has been flushed so far will not be rolled back, except with the whole transaction."""
 
     def _queue_changes(self) -> None:  # noqa: B027
-        """For a store that holds things in memory: `_put` the rows of those that have changed."""
+        """Puts the rows of whatever has changed, in a store that holds things in memory."""
 
     def _put(self, **row: object) -> None:
         """Adds a row, or replaces the one with the same key. Every column must be given."""
@@ -186,7 +186,7 @@ class StateStore(Store, Generic[S]):
         return self._loaded.get(name)
 
     def some(self, names: Collection[str]) -> Mapping[str, S]:
-        """At least those of `names` that exist. A query about a few need not read them all."""
+        """The states of at least those `names` that exist. A query about a few need not read them all."""
         return self._read(names) if len(names) <= _FEW else self.all
 
     def field_of_each(self, field: str) -> dict[str, Any]:
@@ -222,7 +222,7 @@ class StateStore(Store, Generic[S]):
         return iter(())
 
     def is_expired(self, state: S, horizons: Horizons) -> bool:
-        """By default a state is kept until whatever put it removes it."""
+        """Whether a state is past keeping. By default it stays until whatever put it removes it."""
         return False
 
     def keep(self) -> None:

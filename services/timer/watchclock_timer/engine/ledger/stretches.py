@@ -63,7 +63,7 @@ class StretchStore(Store):
         self._execute(_LASTING.where(_stretches.device == owner).values(end=now))
 
     def during(self, span: Span, owners: Collection[str] | None = None) -> list[Unwatched]:
-        """This includes a stretch that starts at the span's very end."""
+        """The stretches that overlap the span, with any that starts at its very end."""
         start, end = span
         if owners is None:
             return _unwatched(self._execute(_DURING, {"start": start, "end": end}))
@@ -82,7 +82,7 @@ class StretchStore(Store):
         return sorted(self.outages((0, FOREVER)), reverse=True)
 
     def not_listening_since(self, start: int, device: str | None = None) -> list[Span]:
-        """For a device, this includes time out of the site file, when ingest refused what it sent."""
+        """When ingest was not listening, or refused what `device` sent since it was out of the site file."""
         since = (start, FOREVER)
         away = [each for each in self.during(since, [device]) if each.cause == "removed"] if device else []
         return self.outages(since) + spans_of(away)
@@ -93,7 +93,7 @@ class StretchStore(Store):
         return spans_of(each for each in stretches if each.cause in BLIND_CAUSES and each.source is None)
 
     def last_end(self, owner: str, cause: Cause, source: str) -> int:
-        """It is 0 if there has been no such stretch."""
+        """When the last such stretch ended, or 0 if there has been none."""
         this = (_stretches.device == owner, _stretches.cause == cause, _stretches.source == source)
         return self._execute(select(func.max(_stretches.end)).where(*this)).scalar() or 0
 

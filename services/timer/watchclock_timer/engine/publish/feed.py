@@ -19,7 +19,7 @@ _CONTENT_TYPE = "application/cloudevents+json; charset=utf-8"
 
 @dataclass
 class Published:
-    """The timer sends this to itself behind the entries. When it returns, the broker has had them all."""
+    """An echo that the timer sends itself behind the entries. When it returns, the broker has them."""
 
     after: int
     up_to: int
@@ -60,5 +60,5 @@ class FeedPublisher:
             self._awaiting_echo = False
 
     def _stop_waiting(self) -> None:
-        """An echo from before a reconnection will never come."""
+        """Gives up on the echo, since one from before a reconnection will never come."""
         self._awaiting_echo = False

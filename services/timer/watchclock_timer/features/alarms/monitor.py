@@ -97,7 +97,7 @@ class Alarms(Monitor):
         return event.kind == "video_loss" and not (state and fold(event.source) in state.video_lost)
 
     def _add_picture(self, device: str, event: Event) -> None:
-        """Some devices send the picture after the alarm."""
+        """Gives the standing alert the event's picture, since some devices send that after the alarm."""
         alert = self.ledger.alerts.standing("event").get(
             rules.alarm_subject(device, event.source, event.kind)
         )

@@ -46,9 +46,10 @@ def may_be_alarm(event: Event, possible_terms: Iterable[SiteTerms]) -> bool:
 def alarm_for(
     event: Event, device: str, at: int | None, is_visit: bool, possible_terms: Iterable[SiteTerms]
 ) -> Raised | None:
-    """For an active event. `at` is None while we do not know the time of day.
+    """How an active event is told, or None if it is no alarm.
 
-    Where we cannot know which version of the site file applied, or which of its alarms, the gravest wins.
+    `at` is None while we do not know the time of day. Where we cannot know which version of the site file
+    applied, or which of its alarms, the gravest wins.
     """
     answers = (each for terms in possible_terms for each in _alarms_under(terms, event, device, at, is_visit))
     return max(answers, key=lambda raised: SEVERITIES.index(raised.severity), default=None)

@@ -14,7 +14,7 @@ from watchclock_timer.engine.double_taps import just_now, same_author
 
 
 def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> Alert | None:
-    """None if it would change nothing."""
+    """The alert once it is acknowledged, or None if that would change nothing."""
     # The guard whom an alert is about cannot keep it from a supervisor.
     stops_escalation = command.role != "guard" or TRAITS[alert.rule].guard_stops_escalation
     escalates = alert.escalates and not stops_escalation
@@ -33,7 +33,7 @@ def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> 
 
 
 def with_note(alert: Alert, command: Command, note: str, now: int) -> Alert | None:
-    """None for a double tap."""
+    """The alert with that note, or None for a double tap."""
     earlier = _said_before(alert, command, note)
     if earlier and just_now(earlier.at, now):
         return None
@@ -52,7 +52,7 @@ def _with_response(alert: Alert, response: AlertResponse) -> Alert:
 
 
 def with_reminders(alert: Alert, every: int | None, targets: Collection[Target], now: int) -> Alert | None:
-    """None if it would change nothing."""
+    """The alert with reminders that often, or with none. None if that would change nothing."""
     if alert.status == "resolved":
         raise Refusal("That alert is over, so there is nothing to be reminded of", 409)
     if not every:
@@ -66,7 +66,7 @@ def with_reminders(alert: Alert, every: int | None, targets: Collection[Target],
 
 
 def with_receipt(alert: Alert, receipt: Receipt) -> Alert | None:
-    """None if it would change nothing."""
+    """The alert once that target has been told, or None if that would change nothing."""
     if receipt.outcome == "told_withdrawn":
         return replace(alert, told_withdrawn=[*alert.told_withdrawn, receipt.target])
     if receipt.outcome != "told" or receipt.target in alert.told:

@@ -30,7 +30,7 @@ from .store import EntryStore, note_last_entry
 
 
 def write_entry(context: Context, command: WriteEntry, now: int) -> None:
-    """The number is taken in the transaction that stores the entry, so none is skipped or given twice."""
+    """Stores an entry and numbers it in one transaction, so that no number is skipped or given twice."""
     ledger = context.ledger
     earlier = ledger[EntryStore].latest_with_key(command.key)
     if earlier and is_repeat(earlier, command, now):
@@ -87,7 +87,7 @@ def close_entry(context: Context, command: CloseEntry, now: int) -> None:
 
 
 def _beside(corrected: Entry, entry: Entry, command: WriteEntry) -> Entry:
-    """A correction takes what it does not say from the old entry, so that whatever finds one finds both."""
+    """Fills a correction in from the entry that it corrects, so that whatever finds one finds both."""
     return replace(
         entry,
         category=command.category or corrected.category,
@@ -134,5 +134,5 @@ def _refusals_name(field: str) -> Iterator[None]:
 
 
 def _record(context: Context, command: Command, deed: Deed, entry: Entry, now: int) -> None:
-    """It holds none of the entry's words, since the client's report may list what people did."""
+    """Puts a deed into History with none of the entry's words, since the client's report may list it."""
     record_action(context, command, deed, now, about=f"Entry {entry.number}", checkpoint=entry.checkpoint)

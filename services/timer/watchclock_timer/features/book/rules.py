@@ -12,7 +12,10 @@ _OLDEST = 366 * DAY
 
 
 def is_repeat(earlier: Entry, command: WriteEntry, now: int) -> bool:
-    """`earlier` has the command's key. The same words a while later are meant again, as "All quiet" is."""
+    """Whether a command repeats the `earlier` entry with its key.
+
+    The same words a while later are meant again, as "All quiet" is.
+    """
     written_at = now - command.age
     return not command.key_is_content or abs(written_at - earlier.written_at) < DOUBLE_TAP
 
@@ -28,12 +31,12 @@ def when_it_happened(command: WriteEntry, now: int) -> int:
 
 
 def opens_an_incident(category: str, corrected: Entry | None) -> bool:
-    """The correction of an incident is not a second one to close."""
+    """Whether an entry is an incident to be closed. The correction of one is not a second."""
     return category == INCIDENT and not (corrected and corrected.category == INCIDENT)
 
 
 def say_restored(kept: int, used: int) -> str:
-    """`kept` is the backup's last number, and `used` the highest that this computer has given out."""
+    """The entry that tells of a restore. `kept` is the backup's last number, and `used` this computer's."""
     ending = f"ends at entry {kept}" if kept else "has no entries"
     opening = f"A backup was restored, in which the book {ending}."
     if used > kept:

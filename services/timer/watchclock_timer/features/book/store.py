@@ -150,7 +150,7 @@ class EntryStore(Store):
         return self._read(*wanted)
 
     def releases(self, span: Span) -> list[Readable]:
-        """Of those that happened in that time. It reads no text, so it is quick over years."""
+        """The released entries of that time. It reads no text, so it is quick over years."""
         start, end = span
         query = select(_entries.number, _entries.happened_at, _entries.released_at).where(
             _entries.happened_at >= start, _entries.happened_at < end, _entries.released_at.is_not(None)
@@ -160,7 +160,7 @@ class EntryStore(Store):
         ]
 
     def open_incidents(self) -> list[Entry]:
-        """In order of number."""
+        """The incidents that nobody has closed, in order of number."""
         return self._read(_entries.open.is_(True))
 
     def matching(self, ask: AskEntries, after: int, limit: int) -> list[Entry]:
@@ -238,7 +238,7 @@ def entries_in_history(search: Search) -> list[Source]:
 
 
 def note_last_entry(data: Path, number: int) -> None:
-    """The entry is stored by now, so a failure here must not be taken for a failure to write it."""
+    """Notes the number in a file. The entry is stored by now, so a failure here is only logged."""
     try:
         write_whole(data / _LAST_ENTRY, f"{number}\n".encode())
     except OSError as error:

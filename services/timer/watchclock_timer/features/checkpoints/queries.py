@@ -135,7 +135,7 @@ def mutes_asked_for(snapshot: Snapshot, ask: AskMutes) -> dict[str, Mute]:
 
 
 def mutes_in_force(snapshot: Snapshot) -> dict[str, Mute]:
-    """By checkpoint or `route_key`. One that was set a moment ago starts ahead of the time judged."""
+    """The mutes that have not ended, by checkpoint or `route_key`, even one set ahead of the time judged."""
     lasting = snapshot.ledger[MuteStore].during((snapshot.now, FOREVER))
     return {mute.checkpoint: mute for mute in sorted(lasting, key=lambda mute: mute.start)}
 

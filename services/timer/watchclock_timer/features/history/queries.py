@@ -132,7 +132,7 @@ def search_for(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Searc
 
 
 def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: int) -> list[Found]:
-    """They are not all in a table, since a round is stored only once it has closed."""
+    """Finds History's rounds, which are not all in a table, since one is stored only once it has closed."""
     plans = snapshot.ledger[Plans].all
     names = [search.route] if search.route else None
     if place := search.place:
@@ -161,7 +161,7 @@ def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: in
 
 
 def _signatures(snapshot: Snapshot, text: str) -> list[Signature]:
-    """Of whoever has this id or has had this name, so that what he did under other names is found too."""
+    """Every signature of whoever has this id or has had this name, so that other names are found too."""
     return [each for member in roster_of(snapshot).matching(text) for each in member.signatures]
 
 
@@ -212,7 +212,10 @@ def action_in(row: Any) -> Action:
 
 
 def _as_seen_from(search: Search, row: Any) -> Action:
-    """The summary of a large change may not even name the chosen checkpoint, so it gets its own lines."""
+    """An action as shown under a filter.
+
+    A large change's summary may not name the place, so its lines lead.
+    """
     action = action_in(row)
     place = search.place.checkpoint if search.place else search.route and route_key(search.route)
     if not (place and row.lines_by_place):
@@ -240,14 +243,14 @@ def _position(cursor: str | None) -> Position | None:
 
 
 def device_name(site: Site, owner: str) -> str | None:
-    """None if the stretch's owner is no device."""
+    """The name of a stretch's owner, or None if that is no device."""
     if owner in (WHOLE_SITE, PHONES):
         return None
     return site.device[owner].label if owner in site.device else owner
 
 
 def any_depend_on_phones(schedules: Iterable[Schedule]) -> bool:
-    """If none ever has, the time in which no scan could be taken blinded nothing."""
+    """Whether any checkpoint was ever visited with a phone. If not, a stopped web service blinded nothing."""
     return any(terms.takes_phones or terms.covered_by_tags for each in schedules for terms in each.terms)
 
 
@@ -276,7 +279,7 @@ def story(snapshot: Snapshot, ask: AskStory) -> Story:
 
 
 def _round_of(snapshot: Snapshot, alert: Alert) -> Round | None:
-    """None too if the round is no longer kept."""
+    """The round that an alert is about, if there is one and it is still kept."""
     if not isinstance(alert.facts, RoundMissed) or alert.subject not in snapshot.ledger[Plans].all:
         return None
     reader = reader_of(snapshot, alert.subject)

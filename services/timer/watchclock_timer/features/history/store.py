@@ -158,7 +158,7 @@ class Timeline:
 
 
 def _find_visits(search: Search) -> list[Source]:
-    """A person has one for each of his signatures, since the index is in order of time only within each."""
+    """Finds visits, by each of a person's signatures apart, as the index is in order within each."""
     # A post's own timeline has the visits that covered it. Anywhere else each would be there twice.
     wanted = [_visits.checkpoint == search.place.checkpoint if search.place else _visits.via.is_(None)]
     if search.route:
@@ -270,13 +270,13 @@ def alerts_of_route(route: str) -> Condition:
 
 
 def _done_to(place: str) -> Condition:
-    """`place` is a checkpoint's id or a `route_key`, so it has no quotation mark."""
+    """Picks what was done to a checkpoint's id or a `route_key`, neither of which has a quotation mark."""
     changed_it = func.json_type(_actions.lines_by_place, f'$."{place}"').is_not(None)
     return (_actions.checkpoint == place) | changed_it
 
 
 def done_by(person: list[Signature], table: Table) -> Condition:
-    """Under one of his ids, or under one of his names before people had ids."""
+    """Picks what was done under one of his ids, or under one of his names before people had ids."""
     from_before_ids = table.c.author_id.is_(None) & table.c.author.in_([each.name for each in person])
     return table.c.author_id.in_([each.id for each in person if each.id]) | from_before_ids
 

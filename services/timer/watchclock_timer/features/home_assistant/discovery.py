@@ -18,7 +18,7 @@ _ROUTE_PREFIX = "route_"
 
 @dataclass(frozen=True, kw_only=True)
 class Sensor:
-    """The templates are Home Assistant's, over the retained state of the checkpoint or route."""
+    """One sensor. Its templates are Home Assistant's, over the retained state of a checkpoint or route."""
 
     component: str
     key: str  # ends its unique id, so it must never change

@@ -45,7 +45,7 @@ class Panics(Monitor):
             self.carry_out("panic", subject, rules.ending(alert), max(alert.opened_at, self.context.now))
 
     def redated(self, correction: ClockCorrection) -> None:
-        """A press is dated by its age, so it moves with its arrival even if it came before the error."""
+        """Dates each alert by its press, which moves with its arrival even if it came before the error."""
         for person, alert in list(self.ledger.alerts.standing("panic").items()):
             if isinstance(alert.facts, PanicPressed) and alert.since != alert.facts.pressed_at:
                 self.carry_out("panic", person, Restate(alert.facts, alert.facts.pressed_at, is_news=True))

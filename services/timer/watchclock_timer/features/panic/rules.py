@@ -9,7 +9,7 @@ from watchclock_timer.features.alarms.rules import CRITICAL_MERGE
 
 
 def opening(press: PanicPressed, standing: Alert | None) -> Open | Join:
-    """Presses in quick succession are one call. After a pause or an acknowledgement, a press is a new one."""
+    """Opens an alert for a press, unless it follows an unanswered one closely and so joins that."""
     merges_until = press.arrived_at + CRITICAL_MERGE
     if standing and standing.acked_at is None and press.arrived_at <= (standing.merges_until or 0):
         return Join(merges_until, severity="critical")
@@ -34,7 +34,7 @@ def restating(alert: Alert, last_point: str | None, last_seen_at: int | None) ->
 
 
 def ending(alert: Alert) -> Resolve | Wait:
-    """No scan and no "I'm OK" ends it, since he may have been made to send one."""
+    """Ends it once a supervisor has acknowledged. No scan does, since he may have been made to send one."""
     if alert.escalates:
         return Wait("no supervisor has acknowledged it")
     return Resolve("handled")

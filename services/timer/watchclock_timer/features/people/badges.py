@@ -30,7 +30,7 @@ def _badge_secret(ledger: Ledger) -> str:
 
 
 def remember_badge(ledger: Ledger, badge: SeenBadge) -> None:
-    """So that an admin can tie it to someone without typing its number."""
+    """Notes a badge that is tied to nobody, so that an admin can tie it without typing its number."""
     seen = ledger[SeenBadges]
     seen.put(fold(badge.number), badge)
     if len(seen.all) > SEEN_BADGES_KEPT:

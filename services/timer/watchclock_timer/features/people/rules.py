@@ -15,7 +15,7 @@ _DIGITS_SHOWN = 4
 
 @dataclass(frozen=True)
 class KnownPerson:
-    """Stored by author id. Someone who has been removed stays, under their last name and with no badges."""
+    """Someone with an account. One who has been removed stays, under their last name and with no badges."""
 
     name: str
     badges: tuple[str, ...] = ()  # folded
@@ -31,9 +31,10 @@ def tied_to(badge: str, people: Mapping[str, KnownPerson]) -> Who | None:
 
 
 def untied_holder(badge: str, name: str | None, secret: str) -> Who:
-    """A card's number is enough to copy it, and viewers see both the name and the id.
+    """A name and an id for a badge that is tied to nobody, neither of which gives its number away.
 
-    There are few enough numbers to try them all, so the digest needs the `secret`.
+    That number is enough to copy a card. There are few enough to try them all, so the digest needs the
+    `secret`.
     """
     digest = hashlib.blake2b(fold(badge).encode(), key=secret.encode(), digest_size=8).hexdigest()
     # A terminal that has no name for a card may give its number as one.
@@ -44,7 +45,7 @@ def untied_holder(badge: str, name: str | None, secret: str) -> Who:
 
 
 def known_by_name(name: str) -> Who:
-    """It is never taken for the account of that name, since a visitor may have a guard's name."""
+    """Someone whom a device names. He is not the account of that name, since a visitor may share it."""
     return Who(name, f"name:{fold(name)}")
 
 
@@ -81,7 +82,7 @@ class Roster:
         return sorted(self._members.values(), key=lambda member: fold(member.name))
 
     def of(self, name: str, author_id: str | None) -> Member:
-        """A stored round may name someone whose visits have all been pruned."""
+        """The member with that signature. One is made up for someone whose visits have all been pruned."""
         signature = Signature(name, author_id)
         if signature not in self._by_signature:
             member_id = self._id_of(signature)
@@ -102,7 +103,7 @@ class Roster:
         ]
 
     def only_one(self, text: str) -> Member:
-        """A report on one guard must never hold what another did under the same name."""
+        """The one member with that id or name. It refuses if several have had it, lest a report mix them."""
         ever = self.matching(text)
         found = [member for member in ever if fold(member.name) == fold(text)] or ever
         if not found:
@@ -113,7 +114,10 @@ class Roster:
         return found[0]
 
     def _id_of(self, signature: Signature) -> str:
-        """A name from before people had ids is taken for whoever has had it, unless several have."""
+        """The id behind a signature.
+
+        A name from before ids goes to whoever has had it, unless several have.
+        """
         if signature.id:
             return signature.id
         ids = self._ids_by_name.get(fold(signature.name), set())
@@ -121,14 +125,14 @@ class Roster:
 
 
 def _is_named_by_a_device(member_id: str) -> bool:
-    """Such a person is never taken for the account of that name, since a visitor may have a guard's name."""
+    """Whether it is known only by a badge or a device's word, and so is never taken for an account."""
     return member_id.startswith(("badge:", "name:"))
 
 
 def _members(
     signatures_of: dict[str, list[Signature]], present_names: Mapping[str, str]
 ) -> dict[str, Member]:
-    """Namesakes are numbered, as when a guard has left and another has been given his name."""
+    """Gives each member a name that no other has, by numbering namesakes."""
     names = {
         member_id: present_names.get(member_id, signatures[-1].name)
         for member_id, signatures in signatures_of.items()

@@ -23,7 +23,10 @@ from .rules import web_down
 
 
 class Phones(Monitor):
-    """A phone is no device: one that is idle or flat blinds nothing. Only the web service being down does."""
+    """Turns scans into visits.
+
+    A phone that is idle or flat blinds nothing; only a stopped web service does.
+    """
 
     name = "phones"
     hears = (Scan, UnreadPhoto, WebState)
@@ -59,7 +62,7 @@ class Phones(Monitor):
         ]
 
     def _visited(self, scan: Scan, arrival: Arrival) -> list[Visited]:
-        """Its checkpoint may have lost its tag while the scan waited, on the phone or in the inbox."""
+        """The checkpoints that a scan visits, even one that lost its tag while the scan waited."""
         index_at = partial(visit_index, self.context)
         return index_at(arrival.at).of_scan(scan) or index_at(arrival.happened_at).of_scan(scan)
 

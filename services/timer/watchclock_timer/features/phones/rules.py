@@ -8,7 +8,7 @@ WEB_DOWN_TOLD_AFTER = MINUTE
 
 
 def web_down(since: int | None, site_uses_phones: bool, now: int) -> Open | Resolve | Wait:
-    """Checkpoints with tags raise nothing while they are blind, so this one alert stands for them all."""
+    """Decides on the one alert that stands for all the checkpoints which a stopped web service blinds."""
     if not site_uses_phones:
         return Resolve("removed")
     if since is None:

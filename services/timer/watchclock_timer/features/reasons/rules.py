@@ -25,7 +25,7 @@ class StoredReason:
 
 
 def overdue_subject(checkpoint: str, overdue: list[Span], now: int) -> Subject:
-    """Only the time so far, since nobody can explain a lapse that has yet to begin."""
+    """What a reason for lapses explains: only the time so far, since nobody can explain the future."""
     start = min(start for start, _ in overdue)
     end = max(end for _, end in overdue)
     return Subject(checkpoint, (start, min(end, now)))
@@ -36,13 +36,13 @@ def round_subject(round: Round) -> Subject:
 
 
 def reasons_during(stored: Iterable[StoredReason], span: Span) -> list[GuardReason]:
-    """So when a late visit splits a lapse, each part that is still a lapse keeps the reasons of the whole."""
+    """The reasons that overlap a span. So each part of a lapse that a late visit splits keeps them."""
     start, end = span
     return [each.reason for each in stored if each.subject.span[0] < end and start < each.subject.span[1]]
 
 
 def is_said_already(earlier: Iterable[GuardReason], command: Command, text: str) -> bool:
-    """As by a double tap, or by a note that is sent again with an acknowledgement."""
+    """Whether this person gave those words before, as by a double tap or with an acknowledgement."""
     said = (command.author_id, command.author, text)
     return any((each.author_id, each.author, each.reason) == said for each in earlier)
 

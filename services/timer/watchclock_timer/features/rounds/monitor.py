@@ -49,7 +49,7 @@ _EACH_SECOND = 2000
 
 
 class Routes(Monitor):
-    """It hears of visits through `rounds.note_visit`, once the checkpoints' monitor has stored them."""
+    """Judges each route's rounds as they fall due, and stores their counts once they have closed."""
 
     name = ROUTES
     minds_acknowledgements_of = ("round",)
@@ -107,7 +107,9 @@ class Routes(Monitor):
                 self.states.put(name, replace(reader.state, alerted=None))
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
-        """If an edit could not be taken up, guards would be walking one timetable and judged by another."""
+        """All of the site, if an edit could not be taken up, since guards would be judged by the old
+        timetable.
+        """
         if subject == EVERY_SUBJECT:
             return [Unwatched(owner=WHOLE_SITE, start=self.context.now, cause="fault")]
         return []
@@ -162,7 +164,7 @@ class Routes(Monitor):
                     alerts.save(self.context, revised, "update", self.context.now)
 
     def _store_closed_rounds(self, reader: RouteReader) -> None:
-        """In order, and each only once its verdict awaits no sign of life, since that is tallied for good."""
+        """Stores and tallies closed rounds in order, each only once its verdict awaits no sign of life."""
         route = reader.route
         for counted in reader.unstored:
             slot = counted.expected.slot
@@ -236,7 +238,7 @@ def _round_of(alert: Alert) -> str:
 
 
 class SkippedRounds(Monitor):
-    """Such rounds are never stored, so the routes' monitor does not count them as they close."""
+    """Tallies the rounds of long outages for the metrics, a few at a time, since those are never stored."""
 
     name = "rounds in a long outage"
     hears = (Downtime,)

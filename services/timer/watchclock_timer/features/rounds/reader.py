@@ -39,7 +39,7 @@ _CLOCK_CHANGE = 2 * HOUR
 
 
 class RouteReader:
-    """It holds what it has read, so use one for a single judgement or answer."""
+    """Puts one route's rounds together. It holds what it has read, so use one for one judgement or answer."""
 
     def __init__(self, ledger: Ledger, route: str, now: int) -> None:
         self._ledger = ledger
@@ -103,7 +103,7 @@ class RouteReader:
         return due_from - LONGEST_WINDOW < at
 
     def count(self, rounds: list[Expected]) -> list[Counted]:
-        """Afresh, from the visits. The rounds are in order, and all before them are stored."""
+        """Counts those rounds afresh from the visits. They are in order, and all before them are stored."""
         if not rounds:
             return []
         start = min(each.counts_from for each in rounds)
@@ -200,7 +200,7 @@ class RouteReader:
 
     @cached_property
     def _far_edge(self) -> int:
-        """No round that has begun to count falls due later than this."""
+        """The latest that a round which has begun to count can fall due."""
         edges = [self._now]
         for terms, (_, end) in self.plan.in_force():
             if not terms.removed and end + LONGEST_WINDOW > self._now:

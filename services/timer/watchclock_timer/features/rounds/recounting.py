@@ -82,7 +82,7 @@ def _skipped_with_visits(context: Context, reader: RouteReader, changed: Span) -
 
 
 def reopen_rounds_from(context: Context, route: str, at: int) -> None:
-    """Visits have been moved along the timetable, so the rounds from then on are judged afresh."""
+    """Forgets the stored rounds from then on, to be judged afresh, since their visits have been moved."""
     ledger = context.ledger
     # The outage that brought the error may now be long enough to stand for the rounds inside it.
     at = min([at, *(start for start, _ in ledger.stretches.outages((at - 1, at)))])

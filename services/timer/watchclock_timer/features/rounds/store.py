@@ -67,7 +67,10 @@ class RoundStore(Store):
     def first_after(
         self, route: str, key: RoundKey, *, closing_from: int, opening_by: int
     ) -> StoredRound | None:
-        """After an edit, a round can fall due behind some that opened later, so both bounds are needed."""
+        """The next stored round within both bounds.
+
+        After an edit, one can be due behind some that opened later.
+        """
         query = select(self.table).where(
             _rounds.route == route,
             tuple_(*_KEY) > max(key, (closing_from - LONGEST_WINDOW, 0, 0)),
@@ -78,7 +81,7 @@ class RoundStore(Store):
         return next(self._read(query.order_by(*_KEY).limit(1)), None)
 
     def before(self, route: str, key: RoundKey, closing_from: int) -> list[StoredRound]:
-        """In the order in which they fell due."""
+        """The stored rounds before that one which closed late enough, in the order in which they fell due."""
         due, opens, number = key
         bounds = {"closing_from": closing_from, "due_from": closing_from - LONGEST_WINDOW}
         return list(self._read(_BEFORE, route=route, due=due, opens=opens, number=number, **bounds))
@@ -95,7 +98,10 @@ class RoundStore(Store):
         limit: int | None = None,
         newest_first: bool = False,
     ) -> list[StoredRound]:
-        """In order of opening, route and number. `past` is those three for the last one already read."""
+        """The rounds that opened in a span, by opening, route and number.
+
+        `past` is those for the last one read.
+        """
         start, end = span
         order = (_rounds.opens, _rounds.route, _rounds.number)
         query = select(self.table)

@@ -7,7 +7,10 @@ from .store import ReportStates
 
 
 class ReportsListed(Monitor):
-    """A `[[report]]`'s first period is the one in which it was added, so that time must be known."""
+    """Notes when each `[[report]]` is added and removed.
+
+    Its first period is the one in which it was added.
+    """
 
     name = "reports that send themselves"
 

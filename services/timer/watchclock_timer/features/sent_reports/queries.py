@@ -78,7 +78,7 @@ def _next(snapshot: Snapshot, report: ScheduledReport) -> NextReport:
 
 
 def draft_to_send(snapshot: Snapshot, ask: messages.AskReportDraft) -> ReportDraft:
-    """It is asked just before each try, so this is the last look at the clock and at what was withheld."""
+    """A draft, after a last look at the clock and at what was withheld. It is asked just before each try."""
     found = snapshot.ledger[SentReportStore].draft(ask.id)
     report = snapshot.site.report.get(found.report) if found else None
     if found is None or report is None or _next(snapshot, report).draft != ask.id:
@@ -133,7 +133,7 @@ def report_to_send(snapshot: Snapshot, ask: AskReportToSend) -> ReportToSend:
 
 
 def _readable_reasons(snapshot: Snapshot, period: Span) -> dict[int, StoredReason]:
-    """By number. A reason belongs to the period in which its round opened, or its lapse fell due."""
+    """The reasons not withheld, by number, of rounds that opened or lapses that fell due in the period."""
     start, end = period
     return {
         each.reason.number: each
@@ -143,7 +143,7 @@ def _readable_reasons(snapshot: Snapshot, period: Span) -> dict[int, StoredReaso
 
 
 def _with_subject(snapshot: Snapshot, stored: StoredReason) -> LateReason | None:
-    """None if late evidence has left nothing for it to explain."""
+    """A reason with what it explains, or None if late evidence has left nothing for it to explain."""
     about = stored.subject.about
     if about in snapshot.ledger[Schedules].all:
         lapses = snapshot.ledger[LapseStore].overlapping_at([about], stored.subject.span)

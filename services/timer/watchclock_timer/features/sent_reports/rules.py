@@ -59,13 +59,13 @@ def period_holding(site: Site, report: ScheduledReport, at: int) -> Span:
 
 
 def unsent_from(state: ReportState, period_at: PeriodAt, kept_since: int) -> int:
-    """The first report is of the period in which it was added. One whose history is gone is passed over."""
+    """Where the next report starts. The first is of the period of its adding, if history has that."""
     earliest, _ = period_at(max(state.added_at, kept_since))
     return max(state.sent_to, earliest)
 
 
 def due_at(period: Span, plans: Iterable[tuple[str, Plan]]) -> int:
-    """A round belongs to the period in which it opens, and may close in the next."""
+    """When a period's report may go: once its last round, which may close in the next, has settled."""
     start, end = period
     closings = [end]
     for route, plan in plans:

@@ -64,7 +64,7 @@ class SentReportStore(Store):
         self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf, "carried": encode(draft.carried)})
 
     def usable_draft(self, report: str, start: int) -> tuple[str, int] | None:
-        """Its id and its period's end. A draft is of no use once something in it may have been withheld."""
+        """The id and the period's end of a draft, unless something in it may have been withheld since."""
         query = select(_reports.id, _reports.end, _reports.last_withholding).where(
             _IS_DRAFT, _reports.report == report, _reports.start == start
         )
@@ -98,14 +98,14 @@ class SentReportStore(Store):
         return self._execute(query).first() is not None
 
     def mark_sent(self, receipt: ReportReceipt, misdated: bool) -> None:
-        """A restored ledger may lack the draft. The report is then listed without its PDF."""
+        """Records a report as sent. If a restored ledger lacks the draft, it is listed without its PDF."""
         row = asdict(receipt) | {"misdated": misdated}
         if not self._execute(update(self.table).where(_reports.id == receipt.id).values(row)).rowcount:
             self._put(**_EMPTY_ROW | row | {"made_at": receipt.sent_at})
         self._drop_drafts(receipt.report)
 
     def newest_first(self, limit: int, after: str | None = None) -> list[SentReport]:
-        """`after` is the id of the last one already read."""
+        """The reports that have gone. `after` is the id of the last one already read."""
         query = _LISTED.where(~_IS_DRAFT)
         if after:
             last_read = select(_reports.number).where(_reports.id == after).scalar_subquery()

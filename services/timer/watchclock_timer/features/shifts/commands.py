@@ -70,7 +70,7 @@ def _accept(context: Context, shift: GuardShift, command: SignOn, shown: Accepte
 
 
 def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff, note: str, now: int) -> None:
-    """They may have been signed off while they were typing, and the next guard still needs the note."""
+    """Adds a note to a shift that has ended, since its guard may have been signed off while typing."""
     if shift is None or now - (shift.end or now) > DAY:
         raise Refusal("You are not signed on, so there is no shift to leave that note with", 409)
     if shift.note == note or (shift.note or "").endswith(f"\n{note}"):
@@ -80,7 +80,7 @@ def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff,
 
 
 def _latest_of_author(context: Context, command: Command, now: int) -> GuardShift | None:
-    """Just after a start, a command can come before the time that the computer was off has been judged."""
+    """The author's last shift, ended first if he forgot it while the computer was off."""
     shift = context.ledger[ShiftStore].latest_of(_id_of(command))
     return end_if_forgotten(context, shift, now) if shift else None
 

@@ -27,7 +27,7 @@ _EVERYONE = "everyone"
 
 
 class Shifts(Monitor):
-    """Few are signed on at once, so they are all one subject."""
+    """Signs off those who forgot to, or whose account is gone. Few are on at once, so all are one subject."""
 
     name = "shifts"
     shifts = uses(ShiftStore)
@@ -100,9 +100,10 @@ def _forgotten_at(context: Context, shift: GuardShift) -> int:
 
 
 class Staffing(Monitor):
-    """A sign-on is a command, so unlike a visit it cannot wait in the spool while the timer is away.
+    """Tells when nobody is signed on during `[site] staffed`.
 
-    The 15 minutes therefore start afresh after any time in which the timer was out of reach.
+    A sign-on is a command, so unlike a visit it cannot wait in the spool. The 15 minutes therefore start
+    afresh after any time in which the timer was out of reach.
     """
 
     name = "staffed hours"
@@ -122,7 +123,9 @@ class Staffing(Monitor):
         return {self.context.site.id, *self.ledger.alerts.standing("unstaffed")}
 
     def check(self, vitals: Vitals) -> None:
-        """Judged time falls behind the clock while the broker is down, and then no command arrives either."""
+        """Starts the count afresh while judged time is behind the clock, since then no command arrives
+        either.
+        """
         if self.context.site.settings.staffed is None:
             return
         is_behind = vitals.now - self.context.now > rules.BRIEF
@@ -132,7 +135,7 @@ class Staffing(Monitor):
             self.wake(self.context.site.id)
 
     def redated(self, correction: ClockCorrection) -> None:
-        """While the clock was wrong, the hours were not known."""
+        """Starts the count afresh, since the hours were not known while the clock was wrong."""
         self._count_from(self.context.now)
 
     def judge(self, subject: str) -> None:
@@ -166,7 +169,9 @@ class Staffing(Monitor):
         return max(self.ledger[Rotas].latest.counts_from, self.ledger.head.began_at, *obstacles)
 
     def _has_another_calendar(self, since: int) -> bool:
-        """A new zone or list of holidays can also put us in the middle of staffed hours."""
+        """Whether the zone or the holidays have changed, which can also put us in the middle of staffed
+        hours.
+        """
         before = site_history(self.context).at(since - 1)
         site = self.context.site
         return (before.zone, before.holidays) != (site.zone.key, site.holidays)
@@ -177,7 +182,7 @@ class Staffing(Monitor):
             self.ledger[Rotas].change(replace(rota, counts_from=at))
 
     def _reinstate(self, at: int) -> None:
-        """`staffed` may have left the file only between a cut and a paste, which must repeat nothing."""
+        """Has the alert stand again, if `staffed` left the file only between a cut and a paste."""
         context = self.context
         start, _ = rules.staffed_hours(context.site, at)
         if start <= at and not self.shifts.on_duty():
@@ -186,7 +191,7 @@ class Staffing(Monitor):
 
 
 def staffing_changed(context: Context, now: int) -> None:
-    """A sign-on ends the alert at once, even while judged time stands still."""
+    """Has staffing judged again. A sign-on ends the alert at once, even while judged time stands still."""
     if context.ledger[ShiftStore].on_duty():
         alerts.carry_out(context, "unstaffed", context.site.id, Resolve("signed_on"), now)
     context.wake(Staffing.name, context.site.id)

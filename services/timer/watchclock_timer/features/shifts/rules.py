@@ -45,7 +45,7 @@ def shift_meant(signed_on_at: int, site: Site) -> Span:
 
 
 def forgotten_at(signed_on_at: int, site: Site, starts_edited_at: int) -> int:
-    """The end of the shift after their own, so that staying late is not taken for forgetting."""
+    """When they are taken to have forgotten: as the shift after their own ends, since people stay late."""
     _, own_end = shift_meant(signed_on_at, site)
     _, next_end = _shift_at(own_end, site)
     if signed_on_at >= starts_edited_at:
@@ -72,10 +72,11 @@ def handover_since(now: int, sign_ons: Iterable[int], site: Site) -> int:
 
 
 def taken_over(alert: Alert, command: Command, now: int) -> Alert | None:
-    """None for an alert that a handover leaves alone.
+    """The alert once the next guard has been shown it.
 
-    One that ended because its subject left the site file stands again if that returns. It must then still
-    be waiting for someone, so it is left alone as a standing one is.
+    None for an alert that a handover leaves alone. One that ended because its subject left the site file
+    stands again if that returns. It must then still be waiting for someone, so it is left alone as a standing
+    one is.
     """
     if alert.status != "resolved" or alert.reason == "removed" or alert.acked_at is not None:
         return None

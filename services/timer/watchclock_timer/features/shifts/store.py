@@ -33,7 +33,7 @@ _IN_ORDER = select(SHIFTS).order_by(_shifts.number)
 
 
 class ShiftStore(Store):
-    """Shifts are numbered in the order of signing on, and every list is in that order."""
+    """Each person's times on duty. They are numbered in the order of signing on, and listed in that order."""
 
     table = SHIFTS
 
@@ -60,7 +60,7 @@ class ShiftStore(Store):
         return next(iter(self._read(theirs.order_by(_shifts.number.desc()).limit(1))), None)
 
     def last_end(self) -> int:
-        """It is 0 if no shift has ended."""
+        """When the last shift ended, or 0 if none has."""
         return self._execute(select(func.max(_shifts.end)).where(_shifts.end < FOREVER)).scalar() or 0
 
     def undo_forgetting(self, shift: GuardShift) -> None:

@@ -57,10 +57,11 @@ def _has_all(words: list[str], name: str) -> bool:
 
 
 def overview(site: Site, points: list[CheckpointView], with_a_row: int) -> Overview:
-    """`points` has the most pressing first, and the first `with_a_row` of them are shown in full elsewhere.
+    """Sums a large site up by area.
 
-    Areas and marks keep the site file's order, so that each is always found in the same place. Only
-    where some have no mark do areas with marks come first, since the rest may run off the screen.
+    `points` has the most pressing first, and the first `with_a_row` are shown in full elsewhere. Areas and
+    marks keep the site file's order, so that each is always in the same place. Only where some have no mark
+    do areas with marks come first, since the rest may run off the screen.
     """
     place = {name: index for index, name in enumerate(site.checkpoint)}
     posts_and_mutes = [point for point in points[with_a_row:] if point.mute or _has_button(point)]

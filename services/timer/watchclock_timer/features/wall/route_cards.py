@@ -157,7 +157,7 @@ def _card(
 
 
 def _place(snapshot: Snapshot, name: str, mutes: Mapping[str, Mute], blindness: Evidence) -> Stop:
-    """As it stands apart from any round."""
+    """A stop as it stands, apart from any round."""
     schedule = snapshot.ledger[Schedules][name]
     sight = blindness.sight(name, schedule, (snapshot.now, snapshot.now))
     return Stop(

@@ -14,9 +14,10 @@ _MOST_PRESSING_FIRST: list[Pace] = ["past_due", "due_soon", "open", "waiting", "
 
 
 def round_to_show(rounds: Sequence[Counted], out_of_reach: Collection[str], now: int) -> Counted | None:
-    """`out_of_reach` are the points that are muted or removed, or that we cannot see.
+    """The round to walk now.
 
-    Such a point keeps the first of "three a night" unfinished all night, and must not hide the second.
+    `out_of_reach` are the points that are muted or removed, or that we cannot see. Such a point keeps the
+    first of "three a night" unfinished all night, and must not hide the second.
     """
     unfinished = [each for each in rounds if has_begun(each, now) and not is_over(each, now)]
     for each in unfinished:
@@ -64,7 +65,7 @@ def urgency(pace: Pace, *, due_at: int | None, next_opens_at: int | None) -> tup
 
 
 def route_to_follow(cards: Iterable[RouteCard], by_threshold: CheckpointView | None) -> RouteCard | None:
-    """None if no route has a next stop, or if `by_threshold`, a checkpoint with a countdown, cannot wait."""
+    """The route to walk next, unless `by_threshold`, a checkpoint with a countdown, cannot wait."""
     walkable = (card for card in cards if card.next and not card.next.counts_from)
     card = next(walkable, None)
     if card and card.round and by_threshold and by_threshold.state != "ok":

@@ -43,7 +43,7 @@ class Firing:
 
 @dataclass(frozen=True)
 class WatcherState:
-    """`last_time` is the time that its last report claimed, and `last_arrival` is when that arrived."""
+    """What a watcher last sent. `last_time` is what that claimed, and `last_arrival` is when it came."""
 
     since: Stamp
     last_arrival: Stamp | None = None
@@ -58,7 +58,7 @@ class WatcherState:
 
 
 def after_report(state: WatcherState, claimed: int | None, arrival: int) -> WatcherState | None:
-    """None if the report is older than the last one, and so changes nothing."""
+    """The state after a report, or None if that is older than the last one and so changes nothing."""
     # A report dated in the future would shut out every one until then.
     time = arrival if claimed is None else min(claimed, arrival)
     if time < state.last_time:
@@ -80,7 +80,7 @@ def facts_of(condition: Condition, watcher_name: str) -> ConditionReported:
 def reconcile(
     condition: Condition | None, standing: Alert | None, watcher_name: str, is_seed: bool, now: int
 ) -> Open | Restate | Resolve | Wait:
-    """For one key. `condition` is None if the report does not list it."""
+    """Decides what a report does to one key's alert. `condition` is None if the report does not list it."""
     if condition is None:
         return Resolve("gone")
     facts = facts_of(condition, watcher_name)
@@ -103,10 +103,11 @@ def reconcile(
 def silence(
     state: WatcherState, terms: WatcherTerms, not_listening: list[Span], zone: ZoneInfo, now: int
 ) -> Open | Resolve | Wait:
-    """Alertmanager and Grafana send nothing while all is well, so their quiet is no fault unless asked.
+    """Decides whether a watcher has stopped.
 
-    A watcher that has never sent anything may be of either sort, and is taken for a script. That is right
-    for a webhook too, since nothing has yet shown that its address works.
+    Alertmanager and Grafana send nothing while all is well, so their quiet is no fault unless asked. A
+    watcher that has never sent anything may be of either sort, and is taken for a script. That is right for a
+    webhook too, since nothing has yet shown that its address works.
     """
     if state.sends_webhooks and not terms.silent_after_is_written:
         return Resolve("removed")  # one can stand only if `silent_after` has just left the site file
@@ -124,7 +125,7 @@ def silence(
 
 
 def after_return(state: WatcherState, removed_at: int, now: int) -> WatcherState:
-    """Its reports were refused while it was out of the site file, so that time is not held against it."""
+    """The state of one that is back in the site file. Its time away is not held against it."""
     return replace(state, since=min(state.quiet_since + now - removed_at, now), removed_at=None)
 
 
@@ -136,7 +137,7 @@ class KeyChange(NamedTuple):
 def hear_webhook_alert(
     sent: GroupedAlert, group: str, known: Firing | None, standing: Alert | None, watcher_name: str, now: int
 ) -> KeyChange:
-    """For one alert in a webhook that arrived at `now`."""
+    """Decides what one alert in a webhook that arrived at `now` does to its key."""
     if known and now < known.heard_at:
         return KeyChange(Wait("a later webhook has been judged already"), known)
     if not sent.firing:
@@ -197,7 +198,7 @@ def _is_late_retry(sent: GroupedAlert, known: Firing, now: int) -> bool:
 
 
 def _fired_again(sent: GroupedAlert, standing: Alert, watcher_name: str, now: int) -> Open:
-    """It ended without our being told, and has come back. That is a new alert, and is pushed."""
+    """Opens a new alert for one that ended without our being told, and has come back."""
     return Open(
         facts_of(sent.condition, watcher_name),
         since=now,
@@ -208,5 +209,5 @@ def _fired_again(sent: GroupedAlert, standing: Alert, watcher_name: str, now: in
 
 
 def _is_before(one: int | None, other: int | None) -> bool:
-    """For times by the sender's clock, which are compared only with each other and may be missing."""
+    """Compares two times by the sender's clock, either of which may be missing."""
     return one is not None and other is not None and one < other

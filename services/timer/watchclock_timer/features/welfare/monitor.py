@@ -23,7 +23,7 @@ _INBOX_EMPTIED_WITHIN = SECOND
 
 
 class Welfare(Monitor):
-    """The checkpoints' monitor wakes it whenever it has judged a welfare check."""
+    """Opens and ends the alerts of welfare checks. The checkpoints' monitor wakes it after judging one."""
 
     name = WELFARE
     minds_acknowledgements_of = ("welfare",)
@@ -40,7 +40,7 @@ class Welfare(Monitor):
         self._review(subject)
 
     def check(self, vitals: Vitals) -> None:
-        """Judged time stands still while ingest is down, so the clock must do."""
+        """Judges by the clock while ingest is down, since judged time then stands still."""
         context = self.context
         if vitals.ingest_overdue and context.now:
             for point in context.site.checkpoints:

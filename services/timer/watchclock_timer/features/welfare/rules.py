@@ -24,20 +24,21 @@ def unanswered(schedule: Schedule, state: CheckpointState, since: int, now: int)
 
 
 def is_answered(alert: Alert, schedule: Schedule, state: CheckpointState, now: int) -> bool:
-    """The end of duty is no answer, and nor is a late scan that leaves him still overdue.
+    """Whether he has been heard from since.
 
-    An alert that was opened by the clock, while ingest was down, is ahead of the time being judged.
+    The end of duty is no answer, nor is a late scan that leaves him still overdue. An alert that was opened
+    by the clock, while ingest was down, is ahead of the time being judged.
     """
     return not unanswered(schedule, state, alert.since, max(now, alert.opened_at))
 
 
 def reason_for_ending(overdue: Iterable[Span]) -> Reason:
-    """`overdue` has the lapses during `time_concerned`."""
+    """Why it is over: he answered, or it was wrong. `overdue` has the lapses during `time_concerned`."""
     return "visited" if any(overdue) else "withdrawn"
 
 
 def time_concerned(alert: Alert, now: int) -> Span:
-    """It starts before the alert did, since one that opens after an outage may find its duty over."""
+    """The time that an alert is about. It starts earlier, since after an outage its duty may be over."""
     return (min(alert.since, alert.opened_at), alert.resolved_at or now)
 
 
@@ -54,7 +55,7 @@ def opening(facts: CheckpointOverdue, situation: Situation, now: int) -> Open | 
 
 
 def ending(alert: Alert, missed: list[Gap], sight: Sight, now: int) -> Resolve | Wait:
-    """For an alert that he has not answered."""
+    """Decides whether an unanswered alert ends, which takes a supervisor and the end of duty."""
     duty_ended_at = missed[-1].end
     if duty_ended_at is not None and duty_ended_at <= now and not alert.escalates:
         return Resolve("off_duty")
@@ -65,7 +66,7 @@ def ending(alert: Alert, missed: list[Gap], sight: Sight, now: int) -> Resolve |
 
 
 def with_unheard_time(sight: Sight, heard_until: int) -> Sight:
-    """While ingest is down, nothing in the ledger says yet that we are blind."""
+    """Adds the time since ingest was last heard as blind, which nothing in the ledger says yet."""
     start, end = sight.span
     if heard_until >= end:
         return sight
@@ -73,7 +74,7 @@ def with_unheard_time(sight: Sight, heard_until: int) -> Sight:
 
 
 def facts_of(situation: Situation, sight: Sight, last_point_name: str | None) -> CheckpointOverdue:
-    """It does not wait for a device's next sign as a patrol does, so until then it blames nobody."""
+    """The alert's facts. It opens without awaiting a device's next sign, so until then it blames nobody."""
     facts = overdue_facts(situation, sight)
     awaits_a_sign = any(stretch.cause in AWAITING_A_SIGN for stretch in sight.doubtful)
     is_proven = sight.verdict(situation.schedule.terms_at(facts.as_of).threshold) == "missed"

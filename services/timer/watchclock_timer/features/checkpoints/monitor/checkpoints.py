@@ -58,7 +58,7 @@ class Checkpoints(Monitor):
     states = uses(CheckpointStates)
 
     def configure(self, since: int) -> None:
-        """Only terms change here. Visits, lapses and mutes are left as they are."""
+        """Amends each checkpoint's terms. Its visits, lapses and mutes are left as they are."""
         site = self.context.site
         for point in site.checkpoints:
             terms = Terms.of(point, site, since)
@@ -128,7 +128,7 @@ class Checkpoints(Monitor):
         ]
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
-        """If an edit could not be taken up, visits from a new source would count for nothing."""
+        """All of the site, if an edit could not be taken up, since a new source's visits would not count."""
         if subject == EVERY_SUBJECT:
             return [Unwatched(owner=WHOLE_SITE, start=self.context.now, cause="fault")]
         return []

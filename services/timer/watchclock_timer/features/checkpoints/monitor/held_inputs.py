@@ -16,7 +16,7 @@ from .lapses import follow_up
 
 
 def without_repeats(context: Context, visited: list[Visited], event: Event, at: int) -> list[Visited]:
-    """For an `input`: those of `visited` for which it is a new press, or a release."""
+    """Those of `visited` for which an `input` event is a new press or a release, and not a repeat."""
     held_from: dict[str, int] = {}
     for checkpoint, via in visited:
         if via is None and (pressed_at := _note_event(context, checkpoint, event, at)) is not None:
@@ -30,7 +30,7 @@ def without_repeats(context: Context, visited: list[Visited], event: Event, at: 
 
 
 def forget_presses(context: Context, outage: Downtime) -> None:
-    """After an outage, in which a release would have gone unheard, and whose length may be only a guess."""
+    """Forgets which inputs are held after an outage, in which a release would have gone unheard."""
     for checkpoint, state in list(context.ledger[CheckpointStates].all.items()):
         if state.pressed_at is not None:
             pressed_at = pressed_at_after(
@@ -57,7 +57,7 @@ def _note_event(context: Context, checkpoint: str, event: Event, at: int) -> int
 
 
 def _doubt(context: Context, checkpoint: str, start: int, end: int) -> None:
-    """While the input is held, a real press could not be seen."""
+    """Puts the time in doubt for which an input was held, since a real press could not be seen."""
     if start >= end:
         return
     context.ledger.stretches.lengthen(

@@ -54,7 +54,7 @@ class OwnAlerts:
 
 
 def own_alerts(context: Context, rule: Rule) -> OwnAlerts | None:
-    """None if this feature judges that kind's alerts itself."""
+    """How a later feature judges that kind's alerts, or None if this one does."""
     return next((each for each in context.hooks.parts(OwnAlerts) if each.rule == rule), None)
 
 

@@ -62,7 +62,7 @@ def hear_leaving(context: Context, visited: Visited, event: Event, at: int) -> N
 
 
 def cut_short_what_we_cannot_see(context: Context, checkpoint: str) -> None:
-    """An active event holds its post only for as long as we would have heard the inactive one."""
+    """Ends each stay where its inactive event could first have gone unheard."""
     for episode in context.ledger[CheckpointStates][checkpoint].episodes.values():
         visit = (
             context.ledger[VisitStore].lasting(checkpoint, episode.event) if episode.stage == "held" else None

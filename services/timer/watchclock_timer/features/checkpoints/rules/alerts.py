@@ -31,7 +31,7 @@ class Situation:
 
 
 def opening(situation: Situation, now: int) -> Open | Wait:
-    """For a checkpoint with no standing alert."""
+    """Decides whether an alert opens for a checkpoint that has none standing."""
     sight = situation.sight
     severity = situation.schedule.latest.severity
     if held_back := _held_back(situation, now):
@@ -52,7 +52,7 @@ def opening(situation: Situation, now: int) -> Open | Wait:
 
 
 def restating(alert: Alert, situation: Situation) -> Restate | Wait:
-    """For a standing alert. Minutes that merely go by change nothing, since readers count those."""
+    """Decides whether a standing alert's facts have changed. Minutes that merely go by change nothing."""
     if failure := situation.state.failure:
         return restated(alert, _job_failed(situation, failure), since=failure.at)
     if situation.sight:
@@ -73,7 +73,7 @@ def restated(alert: Alert, facts: JobFailed | CheckpointOverdue, since: int) -> 
 
 
 def next_review(alert: Alert, situation: Situation, now: int) -> Wait:
-    """A standing alert says "not confirmed" only until a whole threshold has been watched."""
+    """When to look at a standing alert again. It is unconfirmed until a whole threshold has been watched."""
     sight = situation.sight
     if held_back := _held_back(situation, now):
         return held_back
@@ -98,7 +98,7 @@ def is_over(state: CheckpointState) -> bool:
 def reason_for_ending(
     alert: Alert, schedule: Schedule, last_seen: int | None, overdue: Iterable[Span], now: int
 ) -> Reason:
-    """`overdue` has the stretches by which its checkpoint's lapses ran over their threshold."""
+    """Why an alert is over. `overdue` has the times by which its checkpoint's lapses ran over."""
     if not TRAITS[alert.rule].takes_late_evidence and (last_seen or 0) >= alert.opened_at:
         return "visited"  # it may have opened on a job's failure, which is no lapse
     ended_at = alert.resolved_at or now
@@ -108,7 +108,10 @@ def reason_for_ending(
 
 
 def revised_reason(alert: Alert, reason_now: Reason, may_reinstate: bool) -> Reason | None:
-    """For a resolved alert, after its checkpoint's lapses have changed. None if its reason stands."""
+    """A resolved alert's new reason, after its checkpoint's lapses have changed.
+
+    None if the old one stands.
+    """
     was_withdrawn = alert.reason == "withdrawn"
     if reason_now == "withdrawn":
         return None if was_withdrawn else reason_now
@@ -198,7 +201,7 @@ def due_soon_from(due: int, threshold: int) -> int:
 
 
 def state_of(gap: Gap | None, due: int | None, *, alerted: bool, muted: bool, now: int) -> State:
-    """`due` is None while we are blind."""
+    """The one word for how a checkpoint with a threshold stands. `due` is None while we are blind."""
     if gap is None:
         return "overdue" if alerted else "off_duty"  # a job can fail outside its hours
     if muted:
@@ -213,7 +216,7 @@ def state_of(gap: Gap | None, due: int | None, *, alerted: bool, muted: bool, no
 
 
 def state_with_no_threshold(*, is_blind: bool, muted: bool) -> State:
-    """It is only on routes, so it is they that can be overdue."""
+    """The same for one that is only on routes, and so is never overdue itself."""
     if muted:
         return "muted"
     return "cannot_tell" if is_blind else "ok"

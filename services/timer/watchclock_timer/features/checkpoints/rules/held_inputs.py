@@ -29,5 +29,5 @@ def pressed_at_after(outage: Downtime, pressed_at: int, terms: Terms) -> int | N
 
 
 def is_only_a_long_press(stretch: Stretch, threshold: int) -> bool:
-    """A double tap or a firm thumb is no reason to tell anyone that the input may be stuck."""
+    """Whether an input was held only as by a firm thumb, which is no reason to say that it may be stuck."""
     return stretch.cause == "held" and stretch.end - stretch.start < min(_BRIEF, threshold // 2)

@@ -89,7 +89,7 @@ def instants_to_recount(schedule: Schedule, state: CheckpointState, now: int) ->
 def after_recount(
     state: CheckpointState, recounted: Span, lapses: list[Lapse], unsettled: list[int]
 ) -> CheckpointState:
-    """`lapses` are all that now start within `recounted`, and `unsettled` those that await a sign."""
+    """The state once `lapses` are all that start within `recounted`. `unsettled` ones await a sign."""
     start, end = recounted
     lapsing_since = state.lapsing_since
     if lapsing_since is not None and start <= lapsing_since < end:
@@ -108,7 +108,7 @@ def after_recount(
 
 @dataclass(frozen=True, slots=True)
 class TakingBack:
-    """A supervisor ends every excuse that stands for a lapse."""
+    """A supervisor's ending of every excuse that stands for a lapse."""
 
     author: str
     author_id: str | None
@@ -116,7 +116,7 @@ class TakingBack:
 
 
 def excuses_after(deeds: Iterable[Excuse | TakingBack]) -> list[Excuse]:
-    """`deeds` are in the order in which they were done."""
+    """The excuses that those deeds leave, each marked if it was taken back. `deeds` are in order."""
     excuses: list[Excuse] = []
     for deed in deeds:
         if isinstance(deed, Excuse):
@@ -149,7 +149,7 @@ def is_a_double_tap(given: Excuse, earlier: list[Excuse]) -> bool:
 
 
 def needs_taking_back(lapse: Lapse) -> bool:
-    """If that has been done already, as by the first tap of two, there is nothing wrong and nothing to do."""
+    """Whether an excuse stands. It refuses if there never was one, but not after the first tap of two."""
     if lapse.excuses:
         return lapse.excuse is not None
     if lapse.verdict == "excused":

@@ -128,7 +128,7 @@ class Place:
 
 
 def place_named(text: str, schedules: Mapping[str, Schedule]) -> Place:
-    """By its id, or by a whole name that it has had, so that "Door 1" is never Door 10."""
+    """Finds a checkpoint by its id, or by a whole name that it has had, so that "Door 1" is never Door 10."""
     wanted = fold(text)
     checkpoint = wanted if wanted in schedules else _only_one_named(text, schedules)
     all_terms = schedules[checkpoint].terms

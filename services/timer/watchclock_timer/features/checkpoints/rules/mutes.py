@@ -64,10 +64,7 @@ def with_mute(state: CheckpointState, mute: Mute) -> CheckpointState:
 
 
 def moved_mute(mute: Mute, correction: ClockCorrection, was_ended_early: bool) -> Mute:
-    """Re-dates a mute.
-
-    A mute that ran its course keeps its length, even if its end fell within the stretch that moves.
-    """
+    """Re-dates a mute. One that ran its course keeps its length."""
     start = correction(mute.start)
     end = correction(mute.end) if was_ended_early else start + mute.end - mute.start
     return replace(mute, start=start, end=end)

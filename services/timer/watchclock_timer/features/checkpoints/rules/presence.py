@@ -20,7 +20,7 @@ _MAY_HAVE_LOST_A_MESSAGE: tuple[Cause, ...] = ("unreadable", "fault")
 
 
 def can_last(event: Event, terms: Terms) -> bool:
-    """`terms` are those of the checkpoint where it took place."""
+    """Whether an event can begin or end a stay. `terms` are those of the checkpoint where it took place."""
     return terms.kind.is_manned and event.kind not in _MOMENTARY_KINDS and event.paired is not False
 
 

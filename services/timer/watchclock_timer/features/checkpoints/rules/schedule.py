@@ -72,7 +72,7 @@ class Terms:
 
     @property
     def has_threshold(self) -> bool:
-        """Without one it has no duty of its own, and so no gaps."""
+        """Whether it has one. If not, it has no duty of its own, and so no gaps."""
         return self.threshold < FOREVER
 
     @property
@@ -80,7 +80,10 @@ class Terms:
         return not Duty.parse(self.duty).always
 
     def threshold_from(self, start: int) -> int:
-        """For a gap that starts then. A guard has real minutes, but a job runs by the wall clock."""
+        """The threshold of a gap that starts then.
+
+        A guard has real minutes, but a job runs by the wall clock.
+        """
         if not self.kind.is_pinged:
             return self.threshold
         return with_repeated_hour(self.threshold, start, ZoneInfo(self.zone))
@@ -127,7 +130,7 @@ class Schedule:
         return self.terms[-1]
 
     def amended(self, terms: Terms) -> "Schedule":
-        """Itself, if the new terms say the same as the latest."""
+        """The schedule with those terms added, or itself if they say the same as the latest."""
         if replace(terms, since=self.latest.since) == self.latest:
             return self
         earlier = [each for each in self.terms if each.since < terms.since]
@@ -145,7 +148,7 @@ class Schedule:
         return self.terms[max(self._index(at), 0)]
 
     def while_listed(self, visits: list[int]) -> list[int]:
-        """Without those that were kept in case it came back to the site file, when it did not."""
+        """Those visits, but for any that were kept in case it came back to the site file, when it did not."""
         if not any(terms.removed for terms in self.terms):
             return visits
         return [at for at in visits if not self.terms_at(at).removed]
@@ -192,7 +195,7 @@ class Schedule:
         return Gap(start, end, self.terms_at(last_instant).threshold_from(start))
 
     def running_gap(self, quiet_from: int | None, now: int) -> Gap | None:
-        """While someone is present, it has only just begun."""
+        """The gap that holds `now`, or None off duty. While someone is present, it has only just begun."""
         window = self.window(now)
         if window is None:
             return None
@@ -200,7 +203,7 @@ class Schedule:
         return self.gap(max(duty_start, min(quiet_from or 0, now)), None, now)
 
     def gaps_during(self, span: Span, visits: list[int], now: int) -> Iterator[Gap]:
-        """`visits` are all those in the span, in order. Its first and last gap are cut short at its ends."""
+        """The gaps in a span, the first and last cut short at its ends. `visits` are all in it, in order."""
         for duty_start, duty_end in self.on_duty(*span):
             inside = visits[bisect_right(visits, duty_start) : bisect_left(visits, duty_end)]
             for start, end in pairwise([duty_start, *inside, duty_end]):
@@ -218,7 +221,7 @@ class Schedule:
         return [self.gap(start, end if end <= now else None, now) for start, end in pairwise(edges)]
 
     def _index(self, at: int) -> int:
-        """Of the terms in force at that time. It is -1 before the checkpoint was first configured."""
+        """The index of the terms in force at that time, or -1 before the checkpoint was first configured."""
         return bisect_right(self.terms, at, key=lambda terms: terms.since) - 1
 
     def _in_force(self, index: int) -> Span:

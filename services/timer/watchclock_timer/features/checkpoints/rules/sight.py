@@ -82,7 +82,7 @@ def _total(stretches: Iterable[Stretch]) -> int:
 
 
 def since_last_signs(devices: Mapping[str, DeviceState]) -> Iterator[Unwatched]:
-    """These stretches are never stored, since each sign of life would change one."""
+    """The time since each device's last sign. It is never stored, since each sign would change it."""
     for name, device in devices.items():
         if not device.silent:
             cause: Cause = "pending" if device.supervised else "unsupervised"

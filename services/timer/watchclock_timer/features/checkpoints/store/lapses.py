@@ -112,7 +112,7 @@ class LapseStore(Store):
         return next(iter(self._read(this)), None)
 
     def overdue_during(self, checkpoint: str, span: Span) -> list[Span]:
-        """From when it fell due to when it ended, for each lapse that overlaps the span."""
+        """The time from due to end of each lapse that overlaps the span."""
         start, end = span
         overdue = []
         # Stopping at the first that is too old keeps the cost from growing with history.
@@ -148,7 +148,10 @@ class LapseStore(Store):
     def falling_due(
         self, span: Span, *, checkpoint: str | None, after: tuple[int, str] | None, limit: int
     ) -> list[StoredLapse]:
-        """In order of due time and then checkpoint. `after` is that pair for the last one already read."""
+        """The lapses due in a span, by due time and checkpoint.
+
+        `after` is that pair for the last one read.
+        """
         start, end = span
         query = _STORED.where(_lapses.due_at >= start, _lapses.due_at < end)
         if checkpoint:
@@ -203,7 +206,7 @@ class ExcuseStore(Store):
         )
 
     def covering(self, checkpoint: str, gap: Gap) -> list[Excuse]:
-        """Oldest first. A late visit that splits a lapse leaves each part with the excuses of the whole."""
+        """A gap's excuses, oldest first. Each part of a lapse that a late visit splits has all of them."""
         return [] if gap.end is None else self._within(checkpoint, gap.start, gap.end)
 
     def _within(self, about: str, start: int, end: int) -> list[Excuse]:

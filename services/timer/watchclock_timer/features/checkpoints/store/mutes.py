@@ -34,7 +34,7 @@ class MuteStore(Store):
     table = MUTES
 
     def put(self, mute: Mute) -> None:
-        """It replaces the checkpoint's mute with the same start, which is how one is ended early."""
+        """Stores a mute in the place of any with the same start, which is how one is ended early."""
         self._put(**asdict(mute))
 
     def during(self, span: Span, checkpoint: str | None = None) -> list[Mute]:

@@ -188,7 +188,7 @@ class VisitStore(Store):
         )
 
     def count_during(self, checkpoint: str, span: Span) -> int:
-        """Of its own visits."""
+        """How many visits of its own a checkpoint had."""
         start, end = span
         return self._execute(_COUNT, {"checkpoint": checkpoint, "start": start, "end": end}).scalar() or 0
 
@@ -208,13 +208,13 @@ class VisitStore(Store):
         return [(Signature(name, by_id), at) for name, by_id, at in rows if at is not None]
 
     def count_by_maker(self, checkpoint: str, span: Span) -> list[tuple[Signature, How, int]]:
-        """Of its own visits that name someone."""
+        """How many visits of its own each person made to a checkpoint, in each way."""
         start, end = span
         rows = self._execute(_BY_MAKER, {"checkpoint": checkpoint, "start": start, "end": end})
         return [(Signature(name, by_id), how or "device", count) for name, by_id, how, count in rows]
 
     def sent_late(self, span: Span) -> dict[str, list[Visit]]:
-        """By checkpoint and in order, the scans of that time that were sent late, covering ones too."""
+        """The scans of that time that were sent late, covering ones too, by checkpoint and in order."""
         start, end = span
         found: dict[str, list[Visit]] = defaultdict(list)
         for row in self._execute(_SENT_LATE.order_by(_visits.at), {"start": start, "end": end}):
@@ -231,7 +231,7 @@ class VisitStore(Store):
     def latest_in_each_step(
         self, checkpoints: Collection[str], since: int, step: int
     ) -> dict[str, list[int]]:
-        """For drawing: of visits that are too close together to tell apart, only the last."""
+        """The last visit in each step of time, by checkpoint. Closer ones could not be drawn apart."""
         query = (
             select(_visits.checkpoint, func.max(_visits.at))
             .where(_visits.checkpoint.in_(checkpoints), _visits.at >= since)

@@ -56,7 +56,7 @@ class DeviceClocks(Monitor):
                 self.carry_out("device_clock", name, Resolve("withdrawn"))
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
-        """If its clock is wrong and we cannot notice, its visits are all dated to the wrong time."""
+        """The device from then on, if its clock may be wrong, since all its visits would be misdated."""
         heard = arrival.record
         if isinstance(heard, Heard) and heard.time is not None and abs(heard.time - arrival.at) > TOLERANCE:
             return [Unwatched(owner=heard.device, start=arrival.at, cause="fault")]

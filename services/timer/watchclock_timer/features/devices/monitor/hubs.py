@@ -92,7 +92,10 @@ class Hubs(Monitor):
         self._doubt(device.id, dict.fromkeys(unvouched, at), at)
 
     def _doubt(self, name: str, doubted: Mapping[str, int], now: int) -> None:
-        """`doubted` has each source that is in doubt now, and since when."""
+        """Starts and ends the doubt about a device's sources.
+
+        `doubted` has each that is in doubt, and since when.
+        """
         state = self.devices.get(name)
         if state is None or doubted.keys() == set(state.doubted):
             return

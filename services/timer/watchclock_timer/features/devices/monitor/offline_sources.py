@@ -20,7 +20,7 @@ from watchclock_timer.features.devices.store import DeviceStates, SourceStates
 
 
 class OfflineSources(Monitor):
-    """Blinds that source's checkpoints, and no others. Its subjects are devices."""
+    """Blinds the checkpoints of a source that is offline, and no others. Its subjects are devices."""
 
     name = "offline sources"
     hears = (Heard, Link)

@@ -37,7 +37,7 @@ class Pictures(Monitor):
             self._hear_of_picture(heard.device, new.event, arrival)
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
-        """The record may have said that a camera is dark."""
+        """The device from then on, if the record may have said that a camera is dark."""
         record = arrival.record
         if isinstance(record, Heard) and any(map(picture_is_lost, record.events)):
             return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
@@ -66,7 +66,7 @@ class Pictures(Monitor):
         self._note_picture(name, source, lost)
 
     def _has_heard_since(self, at: int, name: str, source: str) -> bool:
-        """A stale record's word holds only if nothing has been heard of that source since."""
+        """Whether that source has been heard of since, in which case a stale record's word is void."""
         word_at = self.devices[name].picture_word_at.get(fold(source), 0)
         return word_at > at or self.ledger.events.any_active_after(at, name, source)
 

@@ -95,14 +95,17 @@ class Devices(Monitor):
             context.announce(SightChanged(subject))
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
-        """A lost sign of life can only make us blind, but lost word of trouble could get a guard blamed."""
+        """The device from then on, if word of trouble was lost.
+
+        A lost sign of life can only make us blind.
+        """
         record = arrival.record
         if isinstance(record, Unreadable) or (isinstance(record, Link) and record.trouble):
             return [Unwatched(owner=record.device, start=arrival.at, cause="fault")]
         return []
 
     def doubt_while_failing(self, subject: str) -> list[Unwatched]:
-        """We would not notice if the device, or a new one that could not be taken up, went silent."""
+        """That device or the whole site, since we would not notice one going silent."""
         if subject == EVERY_SUBJECT:
             return [Unwatched(owner=WHOLE_SITE, start=self.context.now, cause="fault")]
         state = self.devices.get(subject)
@@ -173,14 +176,14 @@ class Devices(Monitor):
         context.agenda.device_settled(name, context.now)
 
     def _follow_supervision(self, name: str, terms: DeviceTerms) -> None:
-        """Quiet from before a heartbeat or probe was added or taken away proves nothing after it."""
+        """Starts the device's quiet afresh when a heartbeat or probe is added or taken away."""
         state = self.devices[name]
         if state.supervised != terms.supervised:
             self._doubt_quiet(name)
             self.devices.put(name, replace(state, since=self.context.now, supervised=terms.supervised))
 
     def _follow_removal(self, name: str) -> None:
-        """Its alerts end at once. What we know of it is kept for a while, in case it comes back."""
+        """Ends a removed device's alerts at once, and keeps its state a while, in case it comes back."""
         now = self.context.now
         state = self.devices[name]
         removed_at = state.removed_at or now

@@ -56,7 +56,7 @@ def silence(
 
 
 def quiet_is_doubtful(state: DeviceState, now: int) -> bool:
-    """At a sign of life: whether the time since the last one could hide a cut cable."""
+    """Whether the time since a device's last sign of life could hide a cut cable."""
     return not state.supervised and now - state.quiet_since > DOUBT_AFTER
 
 
@@ -66,7 +66,7 @@ def probe_counts(state: DeviceState, terms: DeviceTerms) -> bool:
 
 
 def offline_since(quiet_for: int | None, known_alive_at: int, now: int) -> int:
-    """A sender may take a day to notice a flat battery, so we were blind since that source last spoke."""
+    """When an offline source last spoke. Its sender may have taken a day to notice a flat battery."""
     last_spoke = 0 if quiet_for is None else now - quiet_for
     return min(max(last_spoke, known_alive_at), now)
 

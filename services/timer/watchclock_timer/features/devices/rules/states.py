@@ -71,7 +71,7 @@ class SourceState:
 
 
 def picture_is_lost(event: Event) -> bool | None:
-    """None if the event says nothing of its source's picture. Any other active event needs a picture."""
+    """Whether an event says that its source has no picture, or None. Any other active event needs one."""
     if event.kind == "video_loss":
         return event.active
     return False if event.active else None
@@ -84,7 +84,10 @@ def after_loss_report(last: LossReports | None, merge: int, now: int) -> LossRep
 
 
 def repeats_have_stopped(reports: LossReports, unheard: Iterable[Span], now: int) -> bool:
-    """At a sign of life. Repeats could have gone on in `unheard`, so the pause is counted from after that."""
+    """Whether a loss is no longer being repeated.
+
+    The pause counts from after `unheard`, when it may have been.
+    """
     pause_from = max([reports.latest_at, *(end for _, end in unheard)])
     return reports.repeating and now - pause_from > reports.merge
 

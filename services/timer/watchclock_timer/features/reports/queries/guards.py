@@ -28,7 +28,10 @@ MOST_LATE_ROUNDS = 2000
 
 
 class GuardsInReport:
-    """It is shown each route's rounds as they are read, and then adds its part to the report."""
+    """Works out who did what.
+
+    It is shown each route's rounds as they are read, and then adds to the report.
+    """
 
     def __init__(self, snapshot: Snapshot, ask: AskReport, period: Span) -> None:
         start, end = period
@@ -115,7 +118,7 @@ class GuardsInReport:
         return [visit_view(each.row, self._snapshot.now) for each in found]
 
     def _latest(self, sort: Sort, is_whole: bool) -> list[Found]:
-        """Oldest first."""
+        """The latest rows of that sort, oldest first."""
         limit = MOST_IN_A_WHOLE_LIST + 1 if is_whole else MOST_LISTED
         found = Timeline(self._snapshot).find(sort, self._search, past=None, limit=limit)
         if len(found) > MOST_IN_A_WHOLE_LIST:

@@ -70,7 +70,10 @@ def reach_of_gaps(schedules: Iterable[Schedule], period: Span) -> Span:
 def changed_gaps(
     snapshot: Snapshot, schedules: Mapping[str, Schedule], late: Mapping[str, list[Visit]], period: Span
 ) -> Iterator[ChangedVerdict]:
-    """Like lapses, they belong to the period in which they would have fallen due."""
+    """The gaps whose verdict late scans changed.
+
+    Each belongs to the period in which it would have been due.
+    """
     start, end = period
     for checkpoint, visits in late.items():
         schedule = schedules.get(checkpoint)

@@ -172,7 +172,7 @@ def _checkpoints(
 
 
 def _only_on_routes(snapshot: Snapshot, scope: Scope, period: Span) -> Iterator[Figures]:
-    """Their visits are only counted, since a large site has millions in a month."""
+    """The rows of checkpoints with no threshold. Visits are only counted, since there may be millions."""
     start, end = period
     for name, schedule in scope.schedules.items():
         terms = _terms(schedule, period, snapshot.now)
@@ -184,7 +184,7 @@ def _only_on_routes(snapshot: Snapshot, scope: Scope, period: Span) -> Iterator[
 
 
 def _terms(schedule: Schedule, period: Span, now: int) -> Terms:
-    """Those at the period's end, but with its last threshold if it gave that up in the period."""
+    """The terms at the period's end, but with the last threshold if it gave that up in the period."""
     start, end = period
     terms = schedule.terms_at(min(end - 1, now))
     thresholds = [each.threshold for each, _ in schedule.parts(start, end) if each.has_threshold]
@@ -198,7 +198,7 @@ def _route_mutes(mutes: list[Mute]) -> Iterator[RouteMute]:
 
 
 def _outages(snapshot: Snapshot, scope: Scope, past: Span, only_used: bool) -> Iterator[Outage]:
-    """With `only_used`, a camera that serves none of the scope's checkpoints is left out."""
+    """The blind time to list. With `only_used`, a camera that serves nothing in the scope is left out."""
     all_terms = (terms for schedule in scope.schedules.values() for terms in schedule.terms)
     used = {(terms.device, source) for terms in all_terms for source in terms.sources}
     has_phones = any_depend_on_phones(scope.schedules.values())
@@ -217,7 +217,7 @@ def _outages(snapshot: Snapshot, scope: Scope, past: Span, only_used: bool) -> I
 def released_entries(
     snapshot: Snapshot, period: Span, scope: Scope, route: str | None, guard: str | None
 ) -> list[ReleasedEntry]:
-    """In the order in which they happened. `guard` is a person's id."""
+    """The entries that the client may read, in the order in which they happened. `guard` is a person's id."""
     book = snapshot.ledger[EntryStore]
 
     def is_wanted(entry: Entry) -> bool:
@@ -235,7 +235,7 @@ def released_entries(
 def daily_activity(
     snapshot: Snapshot, period: Span, route: str | None, has_entries: bool
 ) -> DailyActivity | None:
-    """None for a longer period, and for a site that has no use for it."""
+    """The log of a shift or a day. None for a longer period, and for a site that has no use for it."""
     start, end = period
     if end - start > LONGEST_DAY:
         return None

@@ -68,9 +68,10 @@ def reported_rounds(
     whole_grids: bool,
     show_to: Callable[[list[Outcome]], None],
 ) -> ReportedRounds:
-    """One route is read at a time, and only what may be shown is kept, so that a large site fits memory.
+    """Counts every route's rounds, and makes the grids.
 
-    So whatever else needs every round is shown each route's in passing.
+    One route is read at a time, so that a large site fits memory, and whatever else needs every round is
+    shown each route's in passing.
     """
     skipped = _skipped(snapshot, period, routes)
     _refuse_too_many(snapshot, period, routes, sum(map(len, skipped.values())), whole_grids)

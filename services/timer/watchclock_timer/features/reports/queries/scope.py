@@ -28,7 +28,7 @@ class Scope:
 
 
 def whole_site(snapshot: Snapshot, period: Span, past: Span) -> Scope:
-    """Its checkpoints are in the site file's order, and then those that have left it."""
+    """The scope of every checkpoint: those in the site file in its order, and then those that have left."""
     ledger = snapshot.ledger
     listed = [name for name in snapshot.site.checkpoint if name in snapshot.ledger[Schedules].all]
     removed = sorted(snapshot.ledger[Schedules].all.keys() - snapshot.site.checkpoint.keys())
@@ -41,7 +41,10 @@ def whole_site(snapshot: Snapshot, period: Span, past: Span) -> Scope:
 
 
 def one_route(snapshot: Snapshot, route: str, terms: list[RouteTerms], period: Span, past: Span) -> Scope:
-    """It reads no other route's visits, rounds or lapses, so it is as quick on a large site as on a small."""
+    """The scope of one route.
+
+    It reads nothing of any other, so it is as quick on a large site as on a small.
+    """
     ledger = snapshot.ledger
     schedules = {
         name: snapshot.ledger[Schedules][name] for each in reversed(terms) for name in each.checkpoints
@@ -86,7 +89,7 @@ def without_setting_up(snapshot: Snapshot, scope: Scope) -> Scope:
 
 
 def _without_stopgap_threshold(schedule: Schedule) -> Schedule:
-    """A new point needs a threshold until it is on a route. If that never fell due, it judged nothing."""
+    """The schedule without a threshold that a new point had, unpassed, only until it was on a route."""
     first = schedule.terms[0]
     for index, terms in enumerate(schedule.terms):
         if terms.threshold == first.threshold:

@@ -41,23 +41,23 @@ def fell_due_in(period: Span, lapse: Lapse) -> bool:
 
 
 def is_carried_into(period: Span, lapse: Lapse, now: int) -> bool:
-    """It is counted in an earlier period, but its overdue time bears on this one's compliance."""
+    """Whether a lapse is counted in an earlier period, but its overdue time bears on this one."""
     start, _ = period
     _, end = gap_of(lapse).span(now)
     return lapse.due_at < start < end
 
 
 def making_up_the_total(points: list[CheckpointPeriod], has_routes: bool) -> list[CheckpointPeriod]:
-    """Jobs say nothing about guards, so they make up the total only where there is nothing else.
+    """The checkpoints that the total is of: places, or else jobs if there is nothing else.
 
-    A welfare check is for the guard's safety and is no measure of his work, so it never does.
+    A welfare check is for the guard's safety and is no measure of his work, so it never counts.
     """
     guarded = [point for point in points if point.terms.kind.is_a_place]
     return guarded if guarded or has_routes else [point for point in points if point.terms.kind.is_pinged]
 
 
 def unwatched_times(points: list[CheckpointPeriod]) -> list[UnwatchedTime]:
-    """Longest first. Time that had two causes counts under both."""
+    """Duty time that was not watched, by cause and longest first. Time with two causes counts under both."""
     lengths: Counter[Cause] = Counter()
     for point in points:
         stretches = [*point.sight.blind, *point.sight.doubtful]
@@ -120,7 +120,10 @@ def figures(point: CheckpointPeriod, period: Span, now: int, in_total: bool) -> 
 
 
 def figures_without_threshold(checkpoint: str, terms: Terms, visits: int) -> Figures:
-    """For one that was only on routes. With no duty of its own, it adds only its visits to the total."""
+    """The row of one that was only on routes.
+
+    With no duty of its own, it adds only its visits to the total.
+    """
     return replace(total([]), checkpoint=checkpoint, name=terms.name, rule=terms.rule, visits=visits)
 
 
@@ -179,7 +182,7 @@ def _at_least(compliance: float | None, unverified_overdue: int, unexcused: int)
 
 
 def _seconds_rounded_up(duration: int) -> int:
-    """Up, so that a lapse never counts for nothing."""
+    """Whole seconds, rounded up so that a lapse never counts for nothing."""
     return -(-duration // SECOND)
 
 
@@ -210,7 +213,7 @@ def _longest_gap(duty: list[Span], visits: list[int]) -> int:
 
 
 def heat_map(points: list[CheckpointPeriod], past: Span, period: Span, zone: ZoneInfo, now: int) -> list[Day]:
-    """`past` is the part of the report's `period` that has been judged."""
+    """The grid of days by hours. `past` is the part of the report's `period` that has been judged."""
     grid = _Grid(past, zone)
     on_duty: set[Span] = set()
     blind: set[Span] = set()

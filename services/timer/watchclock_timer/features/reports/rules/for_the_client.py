@@ -51,7 +51,7 @@ def without_withheld_reasons(judged: Judged) -> Judged:
 
 
 def released_entry(entry: Entry, is_released: Callable[[int], bool]) -> ReleasedEntry:
-    """The closing note is left out, since it may have been written after a supervisor read the entry."""
+    """What the client reads of an entry. It lacks the closing note, which may be newer than the release."""
     return ReleasedEntry(
         number=entry.number,
         category=entry.category,

@@ -11,7 +11,7 @@ from .rounds import Outcome
 
 
 class GuardTally:
-    """It is told of things one at a time, so that a large site's rounds need not all be held at once."""
+    """Counts what each person did, a thing at a time, so that a large site's rounds need not all be held."""
 
     def __init__(self, roster: Roster, chosen: Member | None) -> None:
         self._roster = roster
@@ -21,7 +21,7 @@ class GuardTally:
 
     @property
     def rows(self) -> list[GuardFigures]:
-        """By name, since any other order would read as a ranking. Whoever was chosen always has a row."""
+        """Each person's figures by name, lest they read as a ranking. Whoever was chosen always has a row."""
         if self._chosen:
             return [self._row(self._chosen)]
         return sorted(self._rows.values(), key=lambda row: fold(row.name))

@@ -46,7 +46,7 @@ class Outcome:
 
     @staticmethod
     def of_points(counted: Counted, verdicts: tuple[PointVerdict, ...]) -> "Outcome":
-        """For a round that has fallen due, and that nobody has excused."""
+        """The outcome of a round that has fallen due, and that nobody has excused."""
         verdict = round_verdict(verdicts)
         return Outcome(counted, verdict, verdict, verdicts)
 
@@ -154,7 +154,7 @@ class RoutePeriod:
 
     @cached_property
     def checkpoints(self) -> list[str]:
-        """In the order of its latest round, and then those that had left the route by then."""
+        """Its points in the order of its latest round, and then those that had left the route by then."""
         lists = dict.fromkeys(each.counted.expected.terms.checkpoints for each in reversed(self.outcomes))
         return list(dict.fromkeys(name for checkpoints in lists for name in checkpoints))
 
@@ -165,7 +165,10 @@ def worst_routes(routes: Iterable[RoutePeriod]) -> list[RoutePeriod]:
 
 
 def grids_that_fit(worst_first: Iterable[RoutePeriod], name_of: Callable[[str], str]) -> list[Grid]:
-    """The worst route has a grid even if that must be cut short. The others have a whole one or none."""
+    """The grids that there is room for.
+
+    The worst route's may be cut short; the others are whole or absent.
+    """
     grids: list[Grid] = []
     room = MOST_CELLS
     for route in worst_first:

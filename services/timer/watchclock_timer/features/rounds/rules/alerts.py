@@ -49,7 +49,7 @@ def not_heard_since(due: int, devices: Mapping[str, DeviceState]) -> frozenset[s
 
 
 def opening(situation: Situation, standing: Alert | None, now: int) -> Open | Wait:
-    """For the route's latest due round, if it has not opened an alert yet."""
+    """Decides whether the route's latest due round opens an alert, if it has not opened one yet."""
     if not situation.outstanding or situation.round.excuse:
         return Wait("nothing is outstanding")
     if now < situation.listening_from:
@@ -74,7 +74,7 @@ def opening(situation: Situation, standing: Alert | None, now: int) -> Open | Wa
 
 
 def reviewing(alert: Alert, situation: Situation, now: int) -> Resolve | Restate | Wait:
-    """For a standing alert that has not turned out to be wrong."""
+    """Decides what becomes of a standing alert that has not turned out to be wrong."""
     round = situation.round
     if now <= round.due_at:
         return Wait("the clock has been set back a little")
@@ -100,7 +100,7 @@ def was_walked_in_time(round: Round) -> bool:
 
 
 def after_late_evidence(alert: Alert, round: Round | None, now: int) -> Alert | None:
-    """For a resolved alert. None if its reason stands."""
+    """A resolved alert with the reason that late evidence gives it, or None if its reason stands."""
     was_withdrawn = alert.reason == "withdrawn"
     if round is None or fell_due_only_by_a_wrong_clock(round, now):
         return None if was_withdrawn else with_reason(alert, "withdrawn", now, by=None)

@@ -23,7 +23,7 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """It follows from visits alone, so nothing that we later learn of an outage or a mute can change it."""
+    """The visits that a round counts. Nothing that we later learn of an outage or a mute can change it."""
 
     times: tuple[int | None, ...]  # for each of the round's checkpoints, in their order
     flags: tuple[Flag, ...] = ()
@@ -42,13 +42,13 @@ class Counted:
 
     @property
     def times(self) -> dict[str, int]:
-        """By checkpoint, for those that were visited."""
+        """When each checkpoint was visited, for those that were."""
         pairs = zip(self.expected.terms.checkpoints, self.count.times, strict=True)
         return {checkpoint: at for checkpoint, at in pairs if at is not None}
 
     @property
     def makers(self) -> dict[str, Maker]:
-        """By checkpoint, for those whose visit names someone."""
+        """Who visited each checkpoint, for those whose visit names someone."""
         checkpoints = self.expected.terms.checkpoints
         return {checkpoints[place]: share.by for share in self.count.shares for place in share.points}
 
@@ -64,7 +64,7 @@ class Counted:
 def count_rounds(
     rounds: Iterable[Expected], visits: Mapping[str, Sequence[Seen]], earlier: Iterable[Counted]
 ) -> Iterator[Counted]:
-    """`rounds` and `earlier` are in the order in which they fall due, and each point's visits in theirs."""
+    """Gives each round its visits. The rounds, `earlier` and each point's visits are all in order."""
     last_counted: dict[str, int] = {}
     for each in earlier:
         last_counted |= each.times
@@ -84,7 +84,7 @@ def count_rounds(
 
 
 def _between(visits: Sequence[Seen], first: int, last: int) -> Sequence[Seen]:
-    """Both ends are included."""
+    """The visits from `first` to `last`, both included."""
     return visits[bisect_left(visits, (first,)) : bisect_right(visits, (last, FOREVER))]
 
 
@@ -121,7 +121,7 @@ def _shares(candidates: list[Sequence[Seen]]) -> tuple[Share, ...]:
 
 
 def _hold_a_walk_in_order(candidates: list[Sequence[Seen]]) -> bool:
-    """Passing the last gate on the way to the first is no offence, so any of a point's visits will do."""
+    """Whether some of the visits are in the route's order. Passing the last gate on the way is no offence."""
     reached_at = -FOREVER
     for visits in candidates:
         later = _between(visits, reached_at, FOREVER)

@@ -18,12 +18,12 @@ from .counts import Counted
 
 
 def has_begun(counted: Counted, now: int) -> bool:
-    """It has opened, or a guard has started it early."""
+    """Whether it has opened, or a guard has started it early."""
     return counted.expected.slot.opens <= now or bool(counted.times)
 
 
 def to_be_walked(rounds: Sequence[Counted], now: int) -> Counted | None:
-    """`rounds` are in the order in which they fall due."""
+    """The first that has begun and is not over. `rounds` are in the order in which they fall due."""
     return next((each for each in rounds if has_begun(each, now) and not is_over(each, now)), None)
 
 
@@ -65,7 +65,7 @@ def _next_point(points: Sequence[RoundPoint]) -> str | None:
 def opening_of(
     rounds: Sequence[Counted], mutes: Sequence[Mute], name_of: Callable[[str], str], now: int
 ) -> Opening | None:
-    """`rounds` are one route's, in the order in which they fall due. `mutes` are all that have not ended."""
+    """What one route has just opened that is still to be walked, if anything. `mutes` have not ended."""
     opens_at = max((at for each in rounds if (at := each.expected.slot.opens) <= now), default=None)
     if opens_at is None or now - opens_at > JUST_OPENED:
         return None

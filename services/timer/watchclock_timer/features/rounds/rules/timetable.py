@@ -85,7 +85,7 @@ class Plan:
         return max(terms.timetable.early for terms in self.terms)
 
     def amended(self, terms: RouteTerms) -> "Plan":
-        """Itself, if the new terms say the same as the latest."""
+        """The plan with those terms added, or itself if they say the same as the latest."""
         if replace(terms, since=self.latest.since) == self.latest:
             return self
         earlier = [each for each in self.terms if each.since < terms.since]
@@ -150,9 +150,10 @@ class RouteState:
 
 
 def expected_after(route: str, plan: Plan, after: RoundKey, outages: Sequence[Span]) -> Iterator[Expected]:
-    """In the order in which they fall due. An edit applies to the rounds that have not yet opened.
+    """The rounds that a plan asks for, in the order in which they fall due.
 
-    It skips those whose duty window passed wholly inside a long outage. `skipped_after` gives them.
+    An edit applies to those that have not yet opened. It skips those whose duty window passed wholly inside a
+    long outage, which `skipped_after` gives.
     """
     due_from, _, _ = after
     long_outages = list(filter(is_long, outages))
@@ -190,7 +191,7 @@ def _opening_in(
 
 
 def after_late_visit(state: RouteState, at: int) -> RouteState:
-    """Visits that are far apart stay apart, so that the rounds between them are not counted again."""
+    """Notes a visit that is still to be counted. Far-off ones stay apart, to spare the rounds between."""
     near = [(first, last) for first, last in state.changed if first - HOUR <= at <= last + HOUR]
     times = [at, *(edge for span in near for edge in span)]
     far = [span for span in state.changed if span not in near]

@@ -142,7 +142,7 @@ def _proof(throughout: Sight, between_neighbours: Sight | None, too_brief: bool)
 
 
 def _between_neighbours(times: Sequence[int | None], index: int) -> Span | None:
-    """From one to the other of the visits at its nearest visited neighbours, if it has one on each side."""
+    """The time between the visits at its nearest visited neighbours, if it has one on each side."""
     before = next((at for at in reversed(times[:index]) if at is not None), None)
     after = next((at for at in times[index + 1 :] if at is not None), None)
     # With no time between them, nothing was watched between them.
@@ -152,7 +152,7 @@ def _between_neighbours(times: Sequence[int | None], index: int) -> Span | None:
 
 
 def _could_not_have_been_walked_unseen(sights: list[Sight], shortest: int | None) -> bool:
-    """So that a reboot hides no missed round."""
+    """Whether all the unwatched time was too short for a round, so that a reboot hides no missed one."""
     if shortest is None:
         return False
     edges = [edge for sight in sights for span in _unwatched(sight) for edge in span]
@@ -183,7 +183,7 @@ def is_new_round_excuse(round: Round, given: Excuse) -> bool:
 
 
 def round_needs_taking_back(round: Round) -> bool:
-    """If that has been done already, as by the first tap of two, there is nothing wrong and nothing to do."""
+    """Whether an excuse stands. It refuses if there never was one, but not after the first tap of two."""
     if round.excuses:
         return round.excuse is not None
     if round.verdict == "excused":
