@@ -22,7 +22,7 @@ from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import MuteRoute
 from watchclock_shared.messages.records import Downtime
-from watchclock_shared.time.durations import MINUTE, SECOND
+from watchclock_shared.time.durations import DAY, MINUTE, SECOND
 
 ZONE = "Europe/London"
 STARTS = ["2026-03-28T23:00Z", "2026-10-24T23:00Z", "2026-06-05T22:00Z"]  # clocks go forward, back, nowhere

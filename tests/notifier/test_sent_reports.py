@@ -22,7 +22,7 @@ from watchclock_shared.features.sent_reports.messages import (
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from watchclock_shared.time.instants import parse_time
 from watchclock_timer.restoring import mark_restored
-from watchclock_web.banners import banners
+from watchclock_web.core.live.banners import banners
 
 BOX = device(silent_after="900d")
 POINT = checkpoint(threshold="900d")

@@ -23,7 +23,7 @@ print(datetime(2026, 1, 1, tzinfo=ZoneInfo("Asia/Singapore")).strftime("%z"))
         "watchclock_ingest.service",
         "watchclock_notifier.service",
         "watchclock_timer.service",
-        "watchclock_web.service",
+        "watchclock_web.core.service",
     ],
 )
 def test_wrong_zone_files_on_the_computer_are_ignored(module, tmp_path):

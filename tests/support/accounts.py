@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from werkzeug.security import generate_password_hash
 
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 PASSWORD = "correct horse"
 # A hash names its own method, so this one is checked in microseconds where a real one takes 0.1 s.

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 
 def person(site, name):

@@ -14,18 +14,21 @@ from tests.support.story import Story
 from watchclock.simulation.virtual_host import virtual_host
 from watchclock_shared.features import AnyRecord
 from watchclock_shared.features.alerts.links import AckLinks, Grant
-from watchclock_shared.features.rounds import messages as commands
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
-from watchclock_web.accounts import Accounts
+from watchclock_timer.engine.feature import Features
+from watchclock_timer.features import FEATURES
 from watchclock_web.app import create_app
-from watchclock_web.service import Web
-from watchclock_web.threaded_accounts import ThreadedAccounts
+from watchclock_web.core.accounts.accounts import Accounts
+from watchclock_web.core.accounts.threaded import ThreadedAccounts
+from watchclock_web.core.service import Web
 
 INGEST_PORT = 8081
+
+_COMMANDS = {command.__name__: command for command in Features(FEATURES).commands}
 
 
 class Visitor(FlaskClient):
@@ -158,5 +161,5 @@ class Website(Story):
 
     def _note_command(self, packet):
         message_type = packet.topic.split("/")[5]
-        if shape := getattr(commands, message_type, None):
+        if shape := _COMMANDS.get(message_type):
             self.commands.append(decode(shape, packet.payload))

@@ -29,7 +29,7 @@ from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.durations import SECOND, parse_duration
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.service import Timer
-from watchclock_web.service import Web
+from watchclock_web.core.service import Web
 
 
 class Crash(BaseException):

@@ -10,8 +10,8 @@ from watchclock_shared.time.durations import DAY
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.people.badges import SEEN_BADGES_KEPT
 from watchclock_timer.features.people.store import People
-from watchclock_web.accounts import Accounts
-from watchclock_web.roster import RosterSender
+from watchclock_web.core.accounts.accounts import Accounts
+from watchclock_web.features.people.roster import RosterSender
 
 CARD = "2874619305"
 

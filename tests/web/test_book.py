@@ -10,7 +10,7 @@ from tests.support.accounts import add_person
 from tests.support.people import page_of, person
 from tests.support.photos import jpeg
 from tests.support.sites import HEADER, checkpoint, device, route
-from watchclock_web.photographs import LARGEST_FILE
+from watchclock_web.core.photographs import LARGEST_FILE
 
 SMALL = jpeg(Image.new("RGB", (40, 30)))
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.sites import checkpoint, device, site
 from watchclock_shared.features.devices.messages import Source
-from watchclock_web.pages.source_rows import source_rows
+from watchclock_web.features.setup.sources import source_rows
 
 DOOR = "AccessControllerEvent"
 

@@ -10,7 +10,7 @@ from tests.support import sites
 from tests.support.story import at
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import Who
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 ROOF = sites.tagged("roof", name="Roof door")
 LABEL = f"/t/{sites.tag('roof')}"

@@ -4,7 +4,7 @@ from tests.support.accounts import add_person
 from tests.support.browser import chromium, expect, signed_in
 from tests.support.sites import checkpoint, device
 from tests.support.waiting import eventually
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 
 def test_the_wall_asks_who_is_acting_and_a_badge_names_its_holder(install):

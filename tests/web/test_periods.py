@@ -1,7 +1,7 @@
 from tests.support.sites import HEADER, site
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.instants import local, parse_time
-from watchclock_web.periods import named_periods
+from watchclock_web.core.periods import named_periods
 
 LONDON = site(header=HEADER.replace("Asia/Singapore", "Europe/London") + 'shifts = ["07:00", "19:00"]\n')
 

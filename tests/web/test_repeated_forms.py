@@ -6,7 +6,7 @@ import gevent
 import pytest
 
 from tests.support.accounts import PASSWORD
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 NEW_PASSWORD = "battery staple"
 

@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 from tests.support.sites import HEADER, checkpoint, device, job
-from watchclock_web.pages import report_lists
+from watchclock_web.features.reports import lists as report_lists
 
 BOX = device(heartbeat="30s")
 DAY = "from=2026-03-09&to=2026-03-10"

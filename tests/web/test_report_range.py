@@ -38,7 +38,7 @@ def test_a_site_with_no_cannot_tell_reads_nothing_of_a_range(website):
 
 
 def test_a_table_that_is_cut_keeps_the_worst(website, monkeypatch):
-    monkeypatch.setattr(import_module("watchclock_web.pages.report"), "ROWS_SHOWN", 1)
+    monkeypatch.setattr(import_module("watchclock_web.features.reports.pages"), "ROWS_SHOWN", 1)
     site = website(
         device(),
         device("beating", heartbeat="30s"),

@@ -13,10 +13,10 @@ from sqlalchemy import Engine, event
 from tests.support.accounts import PASSWORD, write_lock
 from tests.support.sites import device
 from watchclock_shared.storage.pictures import picture_folder, picture_name
-from watchclock_web import threaded_accounts
-from watchclock_web.accounts import Accounts
-from watchclock_web.passwords import hash_password
-from watchclock_web.threaded_accounts import ThreadedAccounts
+from watchclock_web.core.accounts import threaded as threaded_accounts
+from watchclock_web.core.accounts.accounts import Accounts
+from watchclock_web.core.accounts.passwords import hash_password
+from watchclock_web.core.accounts.threaded import ThreadedAccounts
 
 PICTURE = b"\xff\xd8\xff a picture"
 

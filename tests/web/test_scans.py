@@ -11,10 +11,10 @@ from tests.support.photos import jpeg, photograph
 from tests.support.sites import HEADER, checkpoint, device, key, table, tag, tagged, welfare
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
-from watchclock_web.access.callers import Caller
-from watchclock_web.scans.makers import pass_for
-from watchclock_web.scans.tags import KNOWN_TAGS, Tags, digest_of
-from watchclock_web.scans.tickets import ticket_for
+from watchclock_web.core.access.callers import Caller
+from watchclock_web.core.tags import KNOWN_TAGS, Tags, digest_of
+from watchclock_web.features.phones.makers import pass_for
+from watchclock_web.features.phones.tickets import ticket_for
 
 URL = "http://guard-room:8080"
 LABEL = f"{URL}/t/{tag('roof')}"

@@ -9,7 +9,7 @@ from tests.support.accounts import add_person
 from tests.support.sites import HEADER, checkpoint, device, route, route_points
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.time.durations import DAY
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 BOX = device(heartbeat="30s")
 

@@ -8,7 +8,7 @@ from werkzeug.security import generate_password_hash
 
 from tests.support.accounts import PASSWORD, add_person
 from tests.support.sites import device
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 NEW_PASSWORD = "battery staple"
 

@@ -13,7 +13,8 @@ from watchclock_shared.site import versions as versions_module
 from watchclock_shared.site.versions import VERSIONS, Author, SiteVersions
 from watchclock_shared.site.watch import SiteWatch
 from watchclock_siteedit.editing import SiteFile, WouldRevive
-from watchclock_web.scans.tags import digest_of
+from watchclock_web.core.tags import digest_of
+from watchclock_web.features.site_file.editor import SiteEditor
 
 ANN = Author("Ann", "person:ann")
 LOOSENED = "East Corner: threshold 60m → 90m"
@@ -238,7 +239,7 @@ def test_versions_are_bounded_and_private_and_history_misses_none(site, monkeypa
 
 
 def test_a_page_can_preview_list_and_go_back_as_its_admin(site):
-    editor = site.app.extensions["watchclock"].site_editor
+    editor = site.app.extensions["watchclock"].part(SiteEditor)
     assert editor.preview(loosen).lines == [LOOSENED]
     by_hand(site)
     site.reload()

@@ -11,10 +11,10 @@ from tests.support.forms import open_form
 from watchclock_shared.features.devices.site import Mapping
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.duty import Duty
-from watchclock_web.forms.descriptions import FORMS
-from watchclock_web.forms.duty import read_duty, show_duty
-from watchclock_web.forms.push import read_push
-from watchclock_web.forms.typed import Mistyped, Typed
+from watchclock_web.features.site_file.forms.descriptions.tables import all_forms
+from watchclock_web.features.site_file.forms.duty import read_duty, show_duty
+from watchclock_web.features.site_file.forms.push import read_push
+from watchclock_web.features.site_file.forms.typed import Mistyped, Typed
 
 HEADER = """[site]
 id = "test"
@@ -120,9 +120,14 @@ def admin(site):
     return site.signed_in("admin")
 
 
+def forms(site):
+    with site.app.app_context():
+        return all_forms()
+
+
 def every_form(site):
     yield "site"
-    for table, form in FORMS.items():
+    for table, form in forms(site).items():
         if table != "site":
             yield from (f"{table}/entry/{each}" for each in form.entries(site.current.site))
 
@@ -135,9 +140,9 @@ def keys_of(model):
     return {field.alias or name for name, field in model.model_fields.items()}
 
 
-def test_every_key_of_the_site_file_has_a_field():
-    assert set(FORMS) == keys_of(Site)
-    for form in FORMS.values():
+def test_every_key_of_the_site_file_has_a_field(site):
+    assert set(forms(site)) == keys_of(Site)
+    for form in forms(site).values():
         keys = keys_of(form.model) - {"id"}
         if "map" in keys:
             keys = keys - {"map"} | {f"map.{key}" for key in keys_of(Mapping)}
@@ -152,7 +157,7 @@ def test_saving_any_form_unchanged_leaves_the_file_as_it_was(site, admin):
 
 
 def test_no_page_holds_a_secret_until_it_is_asked_for(site, admin):
-    for path in [*every_form(site), *FORMS]:
+    for path in [*every_form(site), *forms(site)]:
         page = admin.get(f"/setup/edit/{path}").text
         assert "secret-" not in page, path
         assert "<b>Corner" not in page, path
@@ -397,7 +402,8 @@ def test_a_file_with_a_mistake_or_that_is_read_only_is_said_before_anyone_types(
 def test_a_narrower_alarm_goes_first_and_cannot_be_moved_behind_the_wider(site, admin):
     open_form(admin, "alarm/new").save(kind="line crossing", device="box")
     open_form(admin, "alarm/new").save(kind="fire")
-    narrow, _, fire = FORMS["alarm"].entries(site.current.site)
+    with site.app.app_context():
+        narrow, _, fire = all_forms()["alarm"].entries(site.current.site)
     refusal = admin.submit(f"/setup/edit/alarm/entry/{narrow}/move", way="down", number=1)
     assert "It was not moved" in refusal.text
     admin.submit(f"/setup/edit/alarm/entry/{fire}/move", way="up", number=3)

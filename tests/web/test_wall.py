@@ -12,7 +12,7 @@ from watchclock_shared.features.alerts.messages import Acknowledge, AddNote
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import HOUR
-from watchclock_web.short_names import families
+from watchclock_web.features.wall.short_names import families
 
 BOX = device(heartbeat="30s")
 AMBULANCE = "Ambulance called"

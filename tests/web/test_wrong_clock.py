@@ -11,7 +11,7 @@ from itsdangerous import TimestampSigner
 from tests.support.sites import device
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import DAY
-from watchclock_web.accounts import Accounts
+from watchclock_web.core.accounts.accounts import Accounts
 
 YEAR_SECONDS = 365 * 86400
 LASTING = "watchclock-test"

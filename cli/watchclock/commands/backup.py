@@ -21,7 +21,7 @@ from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.storage.presence import is_lost
 from watchclock_shared.storage.remedies import missing
 from watchclock_timer.schema import SCHEMA as LEDGER
-from watchclock_web.scans.tags import KNOWN_TAGS
+from watchclock_web.core.tags import KNOWN_TAGS
 from watchclock_web.schema import SCHEMA as USERS
 
 # The spool is copied before the ledger. The spool drops a record once the ledger has it, so in the other

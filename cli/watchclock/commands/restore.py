@@ -23,7 +23,7 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.restoring import mark_restored, tell_of_restore
 from watchclock_timer.schema import SCHEMA as LEDGER
-from watchclock_web.scans.tags import KNOWN_TAGS
+from watchclock_web.core.tags import KNOWN_TAGS
 from watchclock_web.schema import SCHEMA as USERS
 
 from .backup import DATABASES, KEYS, SITE_FILE

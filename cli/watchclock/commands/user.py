@@ -6,21 +6,20 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
+from watchclock.options import Options, with_options
 from watchclock_shared.errors import Refusal
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import ROLES
 
-from ..options import Options, with_options
-
 if TYPE_CHECKING:
-    from watchclock_web.accounts import Accounts
+    from watchclock_web.core.accounts.accounts import Accounts
 
 _ROLE = click.Choice([role for role in ROLES if role != "subscriber"], case_sensitive=False)
 _AUTHOR = "The command line"
 
 
 def _accounts(options: Options) -> "Accounts":
-    from watchclock_web.accounts import Accounts
+    from watchclock_web.core.accounts.accounts import Accounts
 
     chosen = click.get_current_context().get_parameter_source("data") is not ParameterSource.DEFAULT
     if not (chosen or options.data.exists() or options.config.exists()):
@@ -33,7 +32,7 @@ def _accounts(options: Options) -> "Accounts":
 
 def _password_hash() -> str:
     """Never from an argument, which other users of the computer could read."""
-    from watchclock_web.passwords import hash_password
+    from watchclock_web.core.accounts.passwords import hash_password
 
     if sys.stdin.isatty():
         return hash_password(click.prompt("Password", hide_input=True, confirmation_prompt=True))
@@ -60,7 +59,7 @@ def list_people(options: Options) -> None:
 @with_options
 def add(options: Options, name: str, role: str, no_password: bool) -> None:
     """Add someone."""
-    from watchclock_web.users.person import NO_PASSWORD
+    from watchclock_web.core.accounts.person import NO_PASSWORD
 
     _accounts(options).add(name, role, NO_PASSWORD if no_password else _password_hash(), _AUTHOR)
     click.echo(f"Added {name} as {role}.")

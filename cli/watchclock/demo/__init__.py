@@ -15,8 +15,8 @@ from watchclock_shared.site.load import load_site
 from watchclock_shared.site.tables import new_token
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
-from watchclock_web.accounts import Accounts
-from watchclock_web.passwords import hash_password
+from watchclock_web.core.accounts.accounts import Accounts
+from watchclock_web.core.accounts.passwords import hash_password
 
 from .box import Box
 from .history import live_a_week

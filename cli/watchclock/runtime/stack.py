@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import click
 
+from watchclock.options import Options
 from watchclock_shared.bus.base import Bus, Packet
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.messages.topics import Topics
@@ -28,7 +29,6 @@ from watchclock_shared.time.clock import Clock
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Service
 
-from ..options import Options
 from .online_status import OnlineStatus
 from .rivals import Rivals, circle_of, refuse_if_taken
 from .site_ids import id_to_use, leave_note, one_at_a_time
@@ -195,11 +195,11 @@ class Stack(ExitStack):
         return notifier
 
     def _web(self, host: Host) -> Running:
-        from watchclock_web.accounts import Accounts
         from watchclock_web.app import create_app
-        from watchclock_web.roster import RosterSender
-        from watchclock_web.service import Web
-        from watchclock_web.threaded_accounts import ThreadedAccounts
+        from watchclock_web.core.accounts.accounts import Accounts
+        from watchclock_web.core.accounts.threaded import ThreadedAccounts
+        from watchclock_web.core.service import Web
+        from watchclock_web.features.people.roster import RosterSender
 
         web = Web(host)
         people = Accounts(host.data, host.clock.now)

@@ -3,130 +3,101 @@
 import hashlib
 from pathlib import Path
 
-from flask import Flask
+from flask import Blueprint, Flask, Response, abort, send_file
+from jinja2 import FileSystemLoader
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.links import AckLinks
-from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.files import lasting_secret
 
-from .access.callers import identify_callers
-from .access.headers import add_security_headers
-from .access.repeats import answer_repeats
-from .access.roles import enforce_roles
-from .access.throttle import Throttle
-from .api import asyncapi, openapi  # noqa: F401 (importing them declares every endpoint)
-from .api.endpoints import allow_uploads, api
-from .context import Context
-from .display import add_template_helpers
-from .error_replies import reply_to_error
-from .health import health
-from .live import Live
-from .metrics import metrics
-from .pages.account import account
-from .pages.ack_link import ack_link
-from .pages.alert import alert_page
-from .pages.book import book
-from .pages.first_run import first_run
-from .pages.frame import frame_variables
-from .pages.history import history
-from .pages.importing import importing
-from .pages.labels import labels
-from .pages.login import login
-from .pages.new_sources import new_sources
-from .pages.patrol import patrol
-from .pages.people import people
-from .pages.phones import phones
-from .pages.report import report
-from .pages.round import round_page
-from .pages.sent_reports import sent_reports
-from .pages.setup import setup
-from .pages.shifts import shifts
-from .pages.site_forms import site_forms
-from .pages.versions import versions
-from .pages.wall import wall
-from .pages.welcome import welcome
-from .picture_files import PictureFiles
-from .scans.photos import ScanPhotos
-from .service import Web
-from .site_editor import SiteEditor
-from .threaded_accounts import ThreadedAccounts
-from .uploaded_lists import Previews
+from .core.access.callers import identify_callers
+from .core.access.headers import add_security_headers
+from .core.access.repeats import answer_repeats
+from .core.access.roles import enforce_roles
+from .core.access.throttle import Throttle
+from .core.accounts.threaded import ThreadedAccounts
+from .core.api.asyncapi import asyncapi
+from .core.api.endpoints import allow_uploads
+from .core.api.openapi import openapi
+from .core.context import Context
+from .core.display import add_template_helpers
+from .core.error_replies import reply_to_error
+from .core.live.frame import frame_variables, streams
+from .core.live.live import Live
+from .core.picture_files import PictureFiles
+from .core.service import Web
+from .features import FEATURES
 
 SESSION_KEY = "sessions.key"
-_BLUEPRINTS = (
-    api,
-    metrics,
-    health,
-    wall,
-    alert_page,
-    history,
-    report,
-    round_page,
-    setup,
-    people,
-    login,
-    welcome,
-    account,
-    ack_link,
-    phones,
-    labels,
-    patrol,
-    versions,
-    importing,
-    new_sources,
-    first_run,
-    site_forms,
-    sent_reports,
-    shifts,
-    book,
-)
 
 
 def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
-    data = web.host.data
-    app = Flask(__name__)
+    """The core with every feature's pages, endpoints, templates and static files."""
+    app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=256 * 1024, SEND_FILE_MAX_AGE_DEFAULT=86400)
     # Flask's own line would hold the path, and some paths are secrets.
     app.log_exception = lambda info: app.logger.error("A request failed", exc_info=info)  # type: ignore[method-assign,assignment]
+    _add_templates(app, web)
+    _add_static_files(app)
 
-    add_template_helpers(app.jinja_env, web)
-    app.jinja_env.globals["edition"] = _edition(Path(app.root_path) / "static")
-    app.context_processor(frame_variables)
-    pictures = PictureFiles(data)
-    photo_thread = Threads(1)
-    app.extensions["watchclock"] = Context(
+    pictures = PictureFiles(web.host.data)
+    context = app.extensions["watchclock"] = Context(
         web=web,
         accounts=accounts,
         pictures=pictures,
-        photo_thread=photo_thread,
-        scan_photos=ScanPhotos(web.host, photo_thread),
-        phone_writers=Threads(2),
-        label_thread=Threads(1),
-        spreadsheet_thread=Threads(1),
-        import_previews=Previews(),
-        site_editor=SiteEditor(web.host.current),
-        ack_links=AckLinks(data),
         throttle=Throttle(),
         live=Live(web, app.jinja_env, pictures),
         ingest_port=ingest_port,
     )
 
-    identify_callers(app, lasting_secret(data / SESSION_KEY), web.host.site.id)
+    identify_callers(app, lasting_secret(web.host.data / SESSION_KEY), web.host.site.id)
     app.before_request(allow_uploads)  # first, since the checks that follow may read the body
     answer_repeats(app)
     enforce_roles(app)
     app.after_request(add_security_headers)
-
-    for blueprint in _BLUEPRINTS:
-        app.register_blueprint(blueprint)
     app.register_error_handler(Refusal, reply_to_error)
     app.register_error_handler(HTTPException, reply_to_error)
+
+    api = Blueprint("api", __name__, url_prefix="/api/v1")
+    api.get("/openapi.json")(openapi)
+    api.get("/asyncapi.json")(asyncapi)
+    for feature in FEATURES:
+        endpoints = feature.api.endpoints if feature.api else []
+        context.add_parts([*(make(context) for make in feature.keeps), *feature.parts, *endpoints])
+        for endpoint in endpoints:
+            endpoint.add_to(api)
+        for pages in feature.pages:
+            app.register_blueprint(pages)
+    app.register_blueprint(api)
+    app.register_blueprint(streams)
     return app
 
 
-def _edition(static: Path) -> str:
-    """Changes with the files, so that a browser never runs last release's script on this one's pages."""
-    contents = b"".join(path.read_bytes() for path in sorted(static.iterdir()))
-    return hashlib.sha256(contents).hexdigest()[:10]
+def _folders(name: str) -> list[Path]:
+    """The core's folder of that name, and that of each feature which has one."""
+    folders = [Path(__file__).with_name("core") / name, *(feature.folder(name) for feature in FEATURES)]
+    return [folder for folder in folders if folder.is_dir()]
+
+
+def _add_templates(app: Flask, web: Web) -> None:
+    app.jinja_env.loader = FileSystemLoader(_folders("templates"))
+    add_template_helpers(app.jinja_env, web)
+    app.jinja_env.globals.update(
+        LINKS=sorted((each.link for each in FEATURES if each.link), key=lambda link: link.place),
+        IN_HEAD=[each.in_head for each in FEATURES if each.in_head],
+        IN_BODY=[each.in_body for each in FEATURES if each.in_body],
+    )
+    app.context_processor(frame_variables)
+
+
+def _add_static_files(app: Flask) -> None:
+    """Serves each under its own name alone, whichever feature has it."""
+    files = {path.name: path for folder in _folders("static") for path in sorted(folder.iterdir())}
+
+    @app.get("/static/<path:filename>")
+    def static(filename: str) -> Response:
+        return send_file(files.get(filename) or abort(404))
+
+    # It changes with the files, so that a browser never runs last release's script on this one's pages.
+    contents = b"".join(path.read_bytes() for path in files.values())
+    app.jinja_env.globals["edition"] = hashlib.sha256(contents).hexdigest()[:10]

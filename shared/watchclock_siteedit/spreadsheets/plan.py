@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.time.durations import HOUR
+from watchclock_siteedit.checkpoints import NewCheckpoints
 from watchclock_siteedit.draft import Draft
 
 from .values import Value
@@ -69,16 +70,15 @@ class Plan:
         return f"{added} to add, {counts[False]:,} to change, {self.unchanged:,} unchanged."
 
     def apply(self, draft: Draft) -> None:
-        joining: dict[str, list[str]] = {}
+        new = NewCheckpoints(draft)
         for change in self.changes:
             if change.old is None:
-                draft.add("checkpoint", {"id": change.id, **change.values})
+                new.add({"id": change.id, **change.values})
             elif change.values:
                 draft.update("checkpoint", change.id, change.values)
             for route in change.routes:
-                joining.setdefault(route, []).append(change.id)
-        for route, points in joining.items():
-            draft.set("route", route, "checkpoints", [*draft.site.route[route].checkpoints, *points])
+                new.put_on(route, change.id)
+        new.finish()
 
 
 def counted(count: int, noun: str) -> str:

@@ -78,7 +78,7 @@ class LoggedAlert:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DailyActivity:
-    """The shifts and alerts that, with the report's rounds and entries, make up the log of a shift or a day."""
+    """The shifts and alerts that, with the report's rounds and entries, make the log of a shift or day."""
 
     shifts: list[TimeOnDuty]
     alerts: list[LoggedAlert]

@@ -1,0 +1,1 @@
+"""What every page and endpoint stands on: who is calling, the API's frame, live pages and base templates."""

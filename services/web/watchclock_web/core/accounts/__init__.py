@@ -1,0 +1,1 @@
+"""People, their passwords, sessions, phones and badges, as kept in users.db."""

@@ -1,0 +1,1 @@
+"""The API's frame: declaring endpoints, reading their input, and the documents that describe them."""

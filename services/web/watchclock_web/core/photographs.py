@@ -1,0 +1,61 @@
+"""Turns an upload into a small, upright picture with nothing else in it, such as where it was taken."""
+
+from io import SEEK_END, BytesIO
+from typing import IO, TYPE_CHECKING
+
+from watchclock_shared.codes import CHECKED, paint_out_every_code
+from watchclock_shared.errors import Refusal
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+LARGEST_FILE = 13 * 1024 * 1024
+QUEUE_SECONDS = 20  # for a turn on the thread that opens photographs
+MOST_PIXELS = 52_000_000
+_MOST_DECODED = 17_000_000
+"""Only a JPEG can be decoded at a fraction of its size, so this is the limit for the other formats."""
+_LONGEST_SIDE = 1600
+_LARGEST_KEPT = 400 * 1024
+
+
+def open_photograph(upload: IO[bytes], field: str) -> "Image":
+    """It keeps a thread busy for up to a second. The size is checked before any pixel is decoded."""
+    from PIL import Image, ImageOps  # a site that uploads nothing is spared their memory
+
+    too_large = Refusal("That picture has too many pixels; send a smaller one", 413, field)
+    try:
+        picture = Image.open(upload, formats=["JPEG", "PNG", "WEBP"])
+        if picture.width * picture.height > MOST_PIXELS:
+            raise too_large
+        picture.draft("RGB", (_LONGEST_SIDE * 3 // 4, _LONGEST_SIDE * 3 // 4))
+        if picture.width * picture.height > _MOST_DECODED:
+            raise too_large
+        picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError):  # Pillow raises each of these for a damaged file
+        raise Refusal("That is not a whole picture; send a JPEG, PNG or WebP", field=field) from None
+    plain = Image.new("RGB", upright.size, "white")
+    plain.paste(upright, mask=upright)
+    return plain
+
+
+def reduced_for_keeping(upload: IO[bytes], field: str) -> bytes:
+    """A JPEG that is small enough to be in every backup, and in which no label can be scanned."""
+    if upload.seek(0, SEEK_END) > LARGEST_FILE:
+        raise Refusal(f"That picture is too large; the limit is {LARGEST_FILE >> 20} MB", 413, field)
+    upload.seek(0)
+    picture = open_photograph(upload, field)
+    paint_out_every_code(picture)
+    while len(content := as_jpeg(picture, CHECKED)) > _LARGEST_KEPT:
+        side = max(picture.size) * 4 // 5
+        picture.thumbnail((side, side))
+    return content
+
+
+def as_jpeg(picture: "Image", comment: bytes = b"") -> bytes:
+    content = BytesIO()
+    picture.save(content, "JPEG", quality=80, comment=comment)
+    return content.getvalue()

@@ -1,0 +1,230 @@
+"""Endpoints for the occurrence book. A 200 means that the timer has committed it."""
+
+import hashlib
+from base64 import b64decode, b64encode
+from functools import partial
+from typing import Annotated
+
+from flask import Response, request
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from watchclock_shared.codes import without_codes
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.book.messages import (
+    CATEGORIES,
+    LONGEST_CATEGORY,
+    LONGEST_TEXT,
+    MOST_PHOTOS,
+    AskEntries,
+    AskEntry,
+    AskEntryPhoto,
+    AskEntryWritten,
+    CloseEntry,
+    Entry,
+    ReleaseEntry,
+    WithholdEntry,
+    WriteEntry,
+)
+from watchclock_shared.features.phones.records import Who
+from watchclock_shared.messages.question import Page
+from watchclock_shared.time.durations import DAY, FOREVER, SECOND
+from watchclock_web.core.access.acting import actor
+from watchclock_web.core.access.callers import caller
+from watchclock_web.core.api.endpoints import Api, takes_uploads
+from watchclock_web.core.api.parameters import (
+    MOST_DIGITS,
+    SEARCH_SECONDS,
+    TIME,
+    Body,
+    OptionalWords,
+    Paged,
+    Ranged,
+    number_in,
+    time_given,
+)
+from watchclock_web.core.commands import Signature, send_command, signed_by_caller
+from watchclock_web.core.context import ask, context
+from watchclock_web.core.photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
+from watchclock_web.features.phones.makers import maker_of
+
+api = Api()
+
+_LONGEST_WAIT = 30 * DAY
+"""Far longer than for a scan, since a late entry changes no verdict and refusing it would lose it."""
+Name = Annotated[str | None, Field(max_length=200)]
+
+
+def _text(text: str) -> str:
+    """A browser counts a line's end as one character, and then sends it as two."""
+    text = text.replace("\r\n", "\n")
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(
+            f"that has {len(text):,} characters, and an entry holds {LONGEST_TEXT:,}; split it in two"
+        )
+    return text
+
+
+def _category(category: str) -> str:
+    return " ".join(category.lower().split())
+
+
+class EntryBody(Body):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    text: Annotated[str, Field(min_length=1), AfterValidator(_text)] = Field(
+        description=f"Up to {LONGEST_TEXT} characters."
+    )
+    category: Annotated[str, Field(max_length=LONGEST_CATEGORY), AfterValidator(_category)] | None = Field(
+        None,
+        description=f"{', '.join(CATEGORIES)}, or any other. An incident stays open until closed.",
+    )
+    happened_at: Name = Field(None, description=f"{TIME} By default, when it was written.")
+    corrects: int | None = Field(None, ge=1, lt=10**MOST_DIGITS, description="An earlier entry's number.")
+    checkpoint: Name = None
+    alert: Name = None
+    round: Name = None
+    id: Name = Field(None, description="The same id again, from the same writer, is the same entry.")
+    age_seconds: float = Field(
+        0, ge=0, le=_LONGEST_WAIT // SECOND, allow_inf_nan=False, description="How long ago it was written."
+    )
+    made_by: str | None = Field(None, max_length=2000, description="For the patrol page.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: object) -> object:
+        """A form sends a field that was left empty, and that is one not given."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value != ""}
+
+
+class CloseBody(Body):
+    note: OptionalWords = None
+
+
+class EntriesQuery(Paged, Ranged):
+    checkpoint: str | None = None
+    alert: str | None = None
+    round: str | None = None
+    released: bool | None = None
+    open: bool | None = Field(None, description="True for the incidents that nobody has closed.")
+
+
+@api.endpoint("POST", "/entries", "guard")
+@takes_uploads(MOST_PHOTOS * LARGEST_FILE)
+def write_entry(body: EntryBody) -> Entry:
+    """Write in the occurrence book. A form may have up to 5 files named photo."""
+    arrived_at = context().now()
+    age = round(body.age_seconds * SECOND)
+    # The wall's shared login asks who is writing, unless the entry carries its writer's pass.
+    sender = Who(caller().name, caller().author_id) if body.made_by else actor()
+    maker = maker_of(body.made_by, age, sender)
+    happened_at = _happened_at(body.happened_at)
+    photos = _photos()
+    command = WriteEntry(
+        # Two programs may well both count from 1, so an id is the same only if the writer is.
+        key=f"{maker.by.id}/id/{body.id}" if body.id else f"{maker.by.id}/content/{_digest(body, photos)}",
+        key_is_content=not body.id,
+        text=body.text,
+        category=body.category,
+        happened_at=happened_at,
+        age=age + _time_spent_on(photos, since=arrived_at),
+        sent_by=maker.sent_by.name if maker.sent_by else None,
+        checkpoint=body.checkpoint,
+        alert=body.alert,
+        round=body.round,
+        corrects=body.corrects,
+        photos=photos,
+        **_signed_by(maker.by),
+    )
+    send_command(command)
+    return ask(AskEntryWritten(command.key))
+
+
+@api.endpoint("GET", "/entries", "viewer")
+def list_entries(query: EntriesQuery) -> Page[Entry]:
+    """The occurrence book, in order of number. The period is that in which they happened."""
+    end = time_given("to", query.end)
+    question = AskEntries(
+        start=time_given("from", query.start) or 0,
+        end=FOREVER if end is None else end,
+        **query.model_dump(exclude={"start", "end"}),
+    )
+    return ask(question, seconds=SEARCH_SECONDS)
+
+
+@api.endpoint("GET", "/entries/<number>", "viewer")
+def one_entry(number: str) -> Entry:
+    """One entry."""
+    return ask(AskEntry(number_in(number, "entry")))
+
+
+@api.endpoint("GET", "/entries/<number>/photos/<position>", "viewer", also=("image/jpeg",))
+def entry_photo(number: str, position: str) -> Response:
+    """One of an entry's photographs. The first is 1."""
+    question = AskEntryPhoto(number_in(number, "entry"), number_in(position, "photograph"))
+    stored = b64decode(ask(question, seconds=SEARCH_SECONDS))
+    return Response(
+        context().threads("photographs").run(partial(without_codes, stored)), mimetype="image/jpeg"
+    )
+
+
+@api.endpoint("POST", "/entries/<number>/release", "supervisor")
+def release_entry(number: str) -> Entry:
+    """Let the client's report show an entry, with its photographs."""
+    send_command(ReleaseEntry(number_in(number, "entry"), **signed_by_caller()))
+    return one_entry(number)
+
+
+@api.endpoint("DELETE", "/entries/<number>/release", "supervisor")
+def withhold_entry(number: str) -> Entry:
+    """Take back its release. A report that has been sent stays as it was."""
+    send_command(WithholdEntry(number_in(number, "entry"), **signed_by_caller()))
+    return one_entry(number)
+
+
+@api.endpoint("POST", "/entries/<number>/close", "guard")
+def close_entry(number: str, body: CloseBody) -> Entry:
+    """Close an incident. 409 for any other entry."""
+    send_command(CloseEntry(number_in(number, "entry"), body.note or None, **signed_by_caller()))
+    return one_entry(number)
+
+
+def _happened_at(text: str | None) -> int | None:
+    try:
+        return time_given("happened_at", text or None)
+    except Refusal as refusal:
+        raise Refusal(str(refusal), field="happened_at") from None
+
+
+def _photos() -> list[str]:
+    if stray := next((name for name in request.files if name != "photo"), None):
+        raise Refusal(f'Send each photograph as "photo", not as "{stray[:40]}"', field="photo")
+    # A form whose chooser was left empty sends a file with no name.
+    uploads = [upload for upload in request.files.getlist("photo") if upload.filename]
+    if len(uploads) > MOST_PHOTOS:
+        raise Refusal(f"An entry holds up to {MOST_PHOTOS} photographs", field="photo")
+    photos = []
+    for position, upload in enumerate(uploads, 1):
+        try:
+            reduce = partial(reduced_for_keeping, upload.stream, "photo")
+            photos.append(b64encode(context().threads("photographs").run(reduce, QUEUE_SECONDS)).decode())
+        except Refusal as refusal:
+            which = f"Photograph {position}: " if len(uploads) > 1 and refusal.field else ""
+            raise Refusal(f"{which}{refusal}", refusal.status, refusal.field) from None
+    return photos
+
+
+def _time_spent_on(photos: list[str], since: int) -> int:
+    """A double tap's second request waits for the first one's photographs, and must still count as one."""
+    return max(context().now() - since, 0) if photos else 0
+
+
+def _digest(body: EntryBody, photos: list[str]) -> str:
+    content = body.model_dump_json(exclude={"age_seconds", "made_by"})
+    return hashlib.sha256("\n".join([content, *photos]).encode()).hexdigest()
+
+
+def _signed_by(writer: Who) -> Signature:
+    command_id = context().web.host.rpc.new_id()
+    return Signature(id=command_id, author=writer.name, author_id=writer.id, role=caller().role)

@@ -1,0 +1,8 @@
+"""Everything that happened, as one timeline under one filter."""
+
+from watchclock_web.core.feature import Feature, Link
+
+from .api import api
+from .pages import history
+
+FEATURE = Feature(__file__, api=api, pages=[history], link=Link("/history", "History", "viewer", place=3))

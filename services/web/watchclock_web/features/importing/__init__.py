@@ -1,0 +1,8 @@
+"""Importing checkpoints from a spreadsheet, and exporting them to one."""
+
+from watchclock_web.core.feature import Feature
+
+from .pages import importing
+from .previews import Previews
+
+FEATURE = Feature(__file__, pages=[importing], keeps=[lambda _: Previews()])

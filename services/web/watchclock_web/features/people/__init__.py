@@ -1,0 +1,14 @@
+"""Accounts: signing in, and managing people, their phones and their badges."""
+
+from watchclock_web.core.feature import Feature, Link
+
+from .adding_phones import phones
+from .pages import people
+from .signing_in import account, login
+from .welcome import welcome
+
+FEATURE = Feature(
+    __file__,
+    pages=[login, welcome, account, people, phones],
+    link=Link("/people", "People", "admin", place=6),
+)

@@ -1,0 +1,82 @@
+"""Managing people."""
+
+from collections import Counter
+
+from flask import Blueprint, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_web.core.access.acting import MustChoose, ask_who_is_acting
+from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.roles import needs
+from watchclock_web.core.accounts.accounts import PEOPLE_ROLES
+from watchclock_web.core.accounts.person import Person
+from watchclock_web.core.context import context
+
+from .person import person_page, tell_roster
+
+people = Blueprint("people", __name__)
+people.register_blueprint(person_page)
+people.app_errorhandler(MustChoose)(ask_who_is_acting)
+
+
+@people.route("/people", methods=["GET", "POST"])
+@needs("admin")
+def page() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _listing()
+    try:
+        confirmation = _make_change()
+    except Refusal as refusal:
+        return _listing(refusal), refusal.status
+    tell_roster()
+    flash(confirmation)
+    return redirect("/people")
+
+
+def _listing(error: Refusal | None = None) -> str:
+    accounts = context().accounts
+    everyone = accounts.people()
+    phones = Counter(phone.person_id for phone in accounts.phones())
+    badges = Counter({each.id: len(each.badges) for each in accounts.roster().people})
+    return render_template(
+        "people.html",
+        people=everyone,
+        summaries={each.id: _summary(each, phones[each.id], badges[each.author_id]) for each in everyone},
+        changes=accounts.changes(),
+        roles=PEOPLE_ROLES,
+        error=error,
+    )
+
+
+def _summary(person: Person, phones: int, badges: int) -> str:
+    if person.is_shared:
+        return "Shared login"
+    counts = {"phone": phones, "badge": badges}
+    parts = [f"{count} {noun}{'s' if count > 1 else ''}" for noun, count in counts.items() if count]
+    if not person.has_password:
+        parts.append("no password")
+    return ", ".join(parts).capitalize()
+
+
+def _make_change() -> str:
+    """Does what the form asks, and returns the words that confirm it."""
+    accounts = context().accounts
+    author = caller().name
+    name = request.form.get("name", "")
+    role = request.form.get("role", "")
+    password = request.form.get("password", "")
+    match request.form.get("do"):
+        case "add":
+            accounts.add(name, role, password, author)
+            return f"{name} can now sign in." if password else f"{name} is added, with no password."
+        case "role":
+            accounts.set_role(name, role, author)
+            return f"{name} now has the role {role}."
+        case "password":
+            accounts.set_password(name, password, author)
+            return f"{name} has a new password, and is signed out everywhere."
+        case "remove":
+            accounts.remove(name, author)
+            return f"{name} is removed, and signed out everywhere."
+    raise Refusal("That is not something that this page does")

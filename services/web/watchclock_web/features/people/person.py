@@ -1,0 +1,89 @@
+"""One person's phones and badges, and whether their login is shared."""
+
+from flask import Blueprint, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.people.messages import AskSeenBadges, SeenBadge, SetRoster
+from watchclock_shared.vocabulary import fold
+from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.roles import needs
+from watchclock_web.core.accounts.person import Person
+from watchclock_web.core.context import ask, context
+
+person_page = Blueprint("person", __name__)
+
+
+@person_page.route("/people/<person_id>", methods=["GET", "POST"])
+@needs("admin")
+def page(person_id: str) -> ResponseReturnValue:
+    person = person_with(person_id)
+    if request.method != "POST":
+        return _show(person)
+    try:
+        confirmation = _make_change(person.name)
+    except Refusal as refusal:
+        return _show(person, refusal), refusal.status
+    tell_roster()
+    flash(confirmation)
+    return redirect(f"/people/{person.id}")
+
+
+def person_with(person_id: str) -> Person:
+    for person in context().accounts.people():
+        if person.id == person_id:
+            return person
+    raise Refusal("There is no such person; they may have been removed", 404)
+
+
+def tell_roster() -> None:
+    """So that the very next badge is known. If this is lost, `RosterSender` makes up for it."""
+    context().web.host.rpc.tell("timer", context().accounts.roster())
+
+
+def _show(person: Person, error: Refusal | None = None) -> str:
+    accounts = context().accounts
+    roster = accounts.roster()
+    return render_template(
+        "person.html",
+        person=person,
+        phones=[phone for phone in accounts.phones() if phone.person_id == person.id],
+        badges=[number for each in roster.people if each.id == person.author_id for number in each.badges],
+        untied=_untied_badges(roster, person),
+        error=error,
+    )
+
+
+def _untied_badges(roster: SetRoster, person: Person) -> list[SeenBadge] | None:
+    """Those under this person's name come first, and then the latest. None if the timer cannot say."""
+    try:
+        seen = ask(AskSeenBadges())
+    except Refusal:
+        return None
+    tied = {fold(number) for each in roster.people for number in each.badges}
+    untied = [badge for badge in seen if fold(badge.number) not in tied]
+    return sorted(untied, key=lambda badge: fold(badge.shown_as) != fold(person.name))
+
+
+def _make_change(name: str) -> str:
+    """Does what the form asks, and returns the words that confirm it."""
+    accounts = context().accounts
+    author = caller().name
+    badge = request.form.get("badge", "")
+    match request.form.get("do"):
+        case "sign_out_phone":
+            accounts.sign_out_phone(name, request.form.get("phone", ""), author)
+            return "That phone is signed out."
+        case "tie":
+            accounts.tie_badge(name, badge, author)
+            return f"From now on, visits with that badge are by {name}."
+        case "untie":
+            accounts.untie_badge(name, badge, author)
+            return f"That badge is no longer tied to {name}."
+        case "share":
+            accounts.set_shared(name, True, author)
+            return f"{name} is now a shared login, and asks who is acting."
+        case "unshare":
+            accounts.set_shared(name, False, author)
+            return f"{name} is now one person's account."
+    raise Refusal("That is not something that this page does")

@@ -1,0 +1,76 @@
+"""Signing in and out, and changing one's own password."""
+
+from urllib.parse import unquote, urlsplit
+
+from flask import Blueprint, current_app, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_web.core.access.callers import caller, check_password, sign_in, sign_out
+from watchclock_web.core.access.roles import needs
+from watchclock_web.core.context import context
+from watchclock_web.core.way_back import local_path
+
+login = Blueprint("login", __name__)
+
+account = Blueprint("account", __name__)
+
+
+@login.route("/login", methods=["GET", "POST"])
+@needs(None)
+def page() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _form()
+    try:
+        credentials = check_password(request.form.get("name", ""), request.form.get("password", ""))
+        sign_in(credentials)
+    except Refusal as refusal:
+        return _form(refusal), refusal.status
+    return redirect(_onward())
+
+
+@login.post("/logout")
+@needs("viewer")
+def logout() -> ResponseReturnValue:
+    sign_out()
+    return redirect("/login")
+
+
+def _onward() -> str:
+    """Where signing in leads: to `next` if that is something of ours that a browser can open."""
+    wanted = local_path("next")
+    if wanted is None:
+        return "/"
+    path = unquote(urlsplit(wanted).path)
+    # A browser resolves "..", so such a path leads elsewhere than the route that it matches.
+    if ".." in path.split("/") or path == request.path:
+        return "/"
+    return wanted if current_app.url_map.bind("").test(path, "GET") else "/"
+
+
+def _form(error: Refusal | None = None) -> str:
+    return render_template(
+        "login.html",
+        nobody=not context().accounts.people(),
+        error=error,
+        leads_to_patrol=_onward().startswith(("/patrol", "/t/")),
+        leads_to_download=_onward().startswith("/api/v1/report"),
+    )
+
+
+@account.route("/account", methods=["GET", "POST"])
+@needs("viewer")
+def own_account() -> ResponseReturnValue:
+    if caller().key_token:
+        raise Refusal("A key has no password", 403)
+    if request.method != "POST":
+        return render_template("account.html")
+    try:
+        current = check_password(caller().name, request.form.get("current", ""))
+        changed = context().accounts.change_own_password(current, request.form.get("password", ""))
+    except Refusal as refusal:
+        error = "That is not your current password" if refusal.status == 401 else refusal
+        return render_template("account.html", error=error), 400
+    sign_in(changed)  # the change ended every session of theirs, this one too
+    flash("Your password is changed, and your other screens are signed out.")
+    return redirect("/account")

@@ -1,0 +1,95 @@
+"""The sheet of labels for checkpoints with tags, and replacing one."""
+
+import logging
+from functools import partial
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.phones.tags import new_tag, why_labels_cannot_be_printed
+from watchclock_siteedit.draft import Draft
+from watchclock_web.core.access.roles import needs
+from watchclock_web.core.context import context
+from watchclock_web.core.tags import digest_of
+from watchclock_web.features.site_file.editor import site_editor
+
+from .label_sheet import chosen_points, draw_labels
+
+log = logging.getLogger("web")
+labels = Blueprint("labels", __name__)
+
+
+class _AlreadyReplaced(Exception):
+    """The tag that the admin was asked about has gone, so replacing again would spoil a new label."""
+
+
+@labels.get("/labels")
+@needs("admin")
+def sheet() -> ResponseReturnValue:
+    site = context().site
+    if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
+        # Its words also serve `watchclock check`, whose reader has the site file before him.
+        cause = obstacle.replace("the url in [site]", "the site's address").replace("[site]", "the site")
+        return render_template("labels.html", obstacle=cause), 409
+    points = chosen_points(
+        site,
+        checkpoint=request.args.get("checkpoint", ""),
+        area=request.args.get("area", ""),
+        route=request.args.get("route", ""),
+    )
+    tagged = site.tagged.values()
+    return render_template(
+        "labels.html",
+        labels=context().threads("labels").run(partial(draw_labels, site, points)),
+        point_choices=[(point.id, point.label) for point in tagged],
+        area_choices=[(area, area) for area in dict.fromkeys(point.area for point in tagged) if area],
+        route_choices=[
+            (route.id, route.label)
+            for route in site.routes
+            if any(site.checkpoint[each].tag for each in route.checkpoints)
+        ],
+    )
+
+
+@labels.route("/labels/<checkpoint>/replace", methods=["GET", "POST"])
+@needs("admin")
+def replace(checkpoint: str) -> ResponseReturnValue:
+    site = context().site
+    point = site.checkpoint.get(checkpoint)
+    if point is None or point.tag is None:
+        raise Refusal("There is no such checkpoint with a tag", 404)
+    if request.method != "POST":
+        return _ask_to_confirm(point)
+    try:
+        site_editor().edit(partial(_replace_tag, point.id, request.form.get("old", "")))
+    except _AlreadyReplaced:
+        flash(f"The label at {point.label} had already been replaced, so it was not replaced again.")
+    except Refusal as refusal:
+        return _ask_to_confirm(point, refusal), refusal.status
+    else:
+        log.info("The tag of %s was replaced from the browser", point.id)
+        flash(f"The old label at {point.label} no longer works. Print this one, and put it in its place.")
+    return redirect(url_for("labels.sheet", checkpoint=point.id))
+
+
+def _replace_tag(checkpoint: str, old_digest: str, draft: Draft) -> None:
+    point = draft.site.checkpoint.get(checkpoint)
+    if point is None or point.tag is None:
+        raise Refusal("That checkpoint no longer has a tag, so nothing was changed", 409)
+    if digest_of(point.tag) != old_digest:
+        raise _AlreadyReplaced
+    draft.set("checkpoint", checkpoint, "tag", new_tag())
+
+
+def _ask_to_confirm(point: Checkpoint, refusal: Refusal | None = None) -> str:
+    assert point.tag
+    obstacle = site_editor().obstacle()
+    return render_template(
+        "replace_tag.html",
+        point=point,
+        digest=digest_of(point.tag),
+        obstacle=obstacle or (str(refusal) if refusal else None),
+        can_try=obstacle is None,
+    )

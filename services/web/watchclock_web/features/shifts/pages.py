@@ -1,0 +1,85 @@
+"""The handover, and signing on and off."""
+
+from flask import Blueprint, current_app, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from itsdangerous import BadSignature, URLSafeSerializer
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.handover.messages import AskHandover, Handover, summarise
+from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
+from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols
+from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.roles import needs
+from watchclock_web.core.api.parameters import SEARCH_SECONDS
+from watchclock_web.core.commands import send_command
+from watchclock_web.core.context import ask
+
+from .api import signed_for_shift
+
+shifts = Blueprint("shifts", __name__)
+
+
+@shifts.route("/shift", methods=["GET", "POST"])
+@needs("guard")
+def page() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _render()
+    try:
+        done = _sign_on() if "handover" in request.form else _sign_off()
+    except MustChoose:
+        return _render("Choose your name first."), 400
+    except Refusal as refusal:
+        return _render(f"{refusal}."), refusal.status
+    if caller().is_shared:
+        return redirect("/")  # left on this page, the guard room's screen would show no new warning
+    flash(done)
+    return redirect("/shift")
+
+
+def _sign_on() -> str:
+    try:
+        summary, cleared = _sealer().loads(request.form["handover"])
+    except BadSignature:
+        raise Refusal("That handover is out of date, so please read this one") from None
+    signature = signed_for_shift(request.form.get("person"))
+    send_command(SignOn(AcceptedHandover(summary, cleared), **signature))
+    return f"{signature['author']} is signed on, and has accepted the handover."
+
+
+def _sign_off() -> str:
+    # A browser counts a line break as one character, and sends it as two.
+    note = request.form.get("note", "").replace("\r\n", "\n").strip()
+    if len(note) > LONGEST_NOTE:
+        raise Refusal(f"A note can have up to {LONGEST_NOTE:,} characters, and this one has {len(note):,}")
+    signature = signed_for_shift(request.form.get("person"))
+    send_command(SignOff(note or None, **signature))
+    return f"{signature['author']} is signed off{', and the note is kept' if note else ''}."
+
+
+def _render(error: str | None = None) -> str:
+    try:
+        handover = ask(AskHandover(), seconds=SEARCH_SECONDS)
+    except Refusal as refusal:
+        if "note" not in request.form:
+            raise
+        # An error page would lose the note.
+        return render_template("shift_unsent.html", error=error or refusal)
+    me = caller()
+    return render_template(
+        "shift.html",
+        handover=handover,
+        sealed=_sealed(handover),
+        mine=next((shift for shift in handover.on_duty if shift.by_id == me.author_id), None),
+        people=[(each.id, each.name) for each in everyone_who_patrols()] if me.is_shared else [],
+        leaving=[(shift.by_id, shift.by) for shift in handover.on_duty if shift.by_id.startswith("person:")],
+        error=error,
+    )
+
+
+def _sealed(handover: Handover) -> str:
+    """The form carries what the page showed, so that nothing which came up later is taken as seen."""
+    return _sealer().dumps([summarise(handover), [alert.id for alert in handover.cleared.shown]])
+
+
+def _sealer() -> URLSafeSerializer:
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="handover")

@@ -1,0 +1,81 @@
+"""The forms for a `[[notify]]` and a `[[report]]`."""
+
+from watchclock_shared.features import TRAITS
+from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.site.model import Target
+from watchclock_web.features.site_file.forms.form import Field, Form
+from watchclock_web.features.site_file.forms.secret_widgets import Push
+from watchclock_web.features.site_file.forms.widgets import Choice, Duration, Switch, Ticks
+
+from .common import name_field
+
+_LEAST_SEVERITIES = {
+    "critical": "Critical alerts",
+    "warning": "Warnings and critical alerts",
+    "info": "All alerts",
+}
+_PERIODS = {
+    "": "Choose…",
+    "shift": "Each shift",
+    "day": "Each day",
+    "week": "Each week",
+    "month": "Each month",
+}
+_NOWHERE = "Say where to send it."
+NOTIFY = Form(
+    table="notify",
+    model=Target,
+    noun="push target",
+    heading="Push targets",
+    about="Phones, mailboxes and chats that are told of alerts.",
+    columns=("url", "min_severity", "after"),
+    fields=[
+        name_field("Whose it is, such as Supervisor's phone."),
+        Field("url", "Send by", widget=Push(), required=_NOWHERE),
+        Field("min_severity", "Tell it of", widget=Choice(_LEAST_SEVERITIES, usual="warning")),
+        Field(
+            "after",
+            "Wait first for",
+            "To escalate: it is told only of what nobody has acknowledged in this time.",
+            Duration(),
+            default="it is told at once",
+        ),
+        Field(
+            "remind",
+            "Remind it every",
+            "Until the alert is acknowledged.",
+            Duration(),
+            default="it is told once",
+            is_folded=True,
+        ),
+        Field("all_clear", "Also tell it when an alert ends", widget=Switch(), is_folded=True),
+        Field("prompts", "Also tell it when a round opens", widget=Switch(), is_folded=True),
+        Field(
+            "role",
+            "Its links acknowledge as",
+            "A supervisor's also stop a missed patrol or round from escalating.",
+            Choice({"guard": "A guard", "supervisor": "A supervisor"}, usual="guard"),
+            is_folded=True,
+        ),
+        Field(
+            "rules",
+            "Only these alerts",
+            widget=Ticks({rule: traits.label for rule, traits in TRAITS.items()}),
+            default="all of them",
+            is_folded=True,
+        ),
+    ],
+)
+REPORT = Form(
+    table="report",
+    model=ScheduledReport,
+    noun="sent report",
+    heading="Sent reports",
+    about="Who is sent the patrol report as a PDF, and how often.",
+    columns=("url", "every"),
+    fields=[
+        name_field("Who gets it, such as Client."),
+        Field("every", "How often", widget=Choice(_PERIODS), required="Choose how often it is sent."),
+        Field("url", "Send by", widget=Push(with_ntfy=False), required=_NOWHERE),
+    ],
+)

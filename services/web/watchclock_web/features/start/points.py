@@ -1,0 +1,98 @@
+"""Adding points with tags from a list of names, and removing the starter's examples."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.devices.messages import AskDevices
+from watchclock_shared.features.devices.site import Device
+from watchclock_shared.features.history.messages import AskVisits
+from watchclock_shared.features.phones.tags import new_tag
+from watchclock_shared.messages.question import LONGEST_PAGE
+from watchclock_shared.site.examples import spare_box, spare_points, untouched_points
+from watchclock_shared.site.model import Site
+from watchclock_shared.time.durations import HOUR, spell_duration
+from watchclock_shared.vocabulary import fold
+from watchclock_siteedit.checkpoints import NewCheckpoints
+from watchclock_siteedit.draft import Draft
+from watchclock_web.core.context import ask
+from watchclock_web.features.site_file.forms.typed import Mistyped
+
+from .settings import read_name
+
+MOST_NAMES = 1000  # as many as a route can have
+STOPGAP_THRESHOLD = HOUR
+"""A point that is on no route must have a threshold, and the route is a later step."""
+
+
+def read_names(text: str) -> list[str]:
+    lines = [line for line in text.splitlines() if line.strip()]
+    if len(lines) > MOST_NAMES:
+        raise Mistyped(f"That is {len(lines):,} names. Add at most {MOST_NAMES:,} at a time.")
+    names: dict[str, str] = {}
+    for name in map(read_name, lines):
+        if fold(name) in names:
+            raise Mistyped(f"“{name}” is in the list twice. Give each point a name of its own.")
+        names[fold(name)] = name
+    return list(names.values())
+
+
+def add_tags(names: list[str], route_id: str, draft: Draft) -> list[str]:
+    """Returns the names that it added. The site has a point for each of the others already."""
+    site = draft.site
+    route = site.route.get(route_id)
+    if route_id and route is None:
+        raise Refusal("That route has meanwhile been removed, so nothing was added", 409)
+    examples = {point.id for point in untouched_points(site)}
+    known = {fold(point.label) for point in site.checkpoints if point.id not in examples}
+    new_names = [name for name in names if fold(name) not in known]
+    if route and len(route.checkpoints) + len(new_names) > MOST_NAMES:
+        raise Mistyped(f"A route has at most {MOST_NAMES:,} points, so these do not fit on {route.label}.")
+    new = NewCheckpoints(draft)
+    threshold = {} if route else {"threshold": spell_duration(STOPGAP_THRESHOLD)}
+    for name in new_names:
+        point_id = new.add({"name": name, "tag": new_tag(), **threshold})
+        if route:
+            new.put_on(route.id, point_id)
+    new.finish()
+    return new_names
+
+
+@dataclass(frozen=True)
+class Use:
+    """What the timer knows of the examples, which the site file cannot show."""
+
+    visited: Collection[str]
+    heard: Collection[str]
+
+    @staticmethod
+    def asked(site: Site) -> "Use":
+        points = untouched_points(site)
+        devices = ask(AskDevices(limit=LONGEST_PAGE)).items
+        return Use(
+            visited={point.id for point in points if _has_own_visit(point)},
+            heard={device.id for device in devices if device.last_heard_at},
+        )
+
+    def spare(self, site: Site) -> tuple[list[Checkpoint], Device | None]:
+        points = spare_points(site, self.visited)
+        box = spare_box(site, leaving=[point.id for point in points])
+        # A box that has been heard may be sending alarms, which need no checkpoint.
+        return points, None if box is None or box.id in self.heard else box
+
+
+def _has_own_visit(point: Checkpoint) -> bool:
+    """A post is also given the visits of the points that cover it. Over a page of those is use enough."""
+    visits = ask(AskVisits(checkpoint=point.id, limit=LONGEST_PAGE))
+    return visits.next is not None or any(visit.via is None for visit in visits.items)
+
+
+def remove_examples(use: Use, offered: Collection[str], with_box: bool, draft: Draft) -> None:
+    """Only those that the admin was shown, and that are still spare."""
+    points, box = use.spare(draft.site)
+    leaving = [point for point in points if point.id in offered]
+    for point in leaving:
+        draft.remove("checkpoint", point.id)
+    if box and with_box and leaving == points:
+        draft.remove("device", box.id)

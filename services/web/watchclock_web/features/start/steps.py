@@ -1,0 +1,134 @@
+"""The order of the steps, and what each one's view does alike.
+
+How far a site has got is read from the site file, so any admin can resume.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from flask import redirect, render_template, request, session
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.examples import (
+    STARTER_NAME,
+    has_starters_zone,
+    spare_box,
+    spare_points,
+    untouched_points,
+)
+from watchclock_shared.site.mistakes import SiteMistakes
+from watchclock_shared.site.model import Site
+from watchclock_siteedit.draft import Draft
+from watchclock_web.core.context import context
+from watchclock_web.features.site_file.editor import site_editor
+from watchclock_web.features.site_file.forms.mistake_words import sentence
+from watchclock_web.features.site_file.forms.typed import Mistyped
+
+WAY_BACK = "start_step"
+"""The session's key for the step that an admin was last at. base.html links to it from pages that help."""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    title: str
+
+    @property
+    def path(self) -> str:
+        return f"/start/{self.name}"
+
+
+_STEPS = [
+    Step("name", "Name"),
+    Step("zone", "Time zone"),
+    Step("address", "Address"),
+    Step("points", "Points"),
+    Step("examples", "Examples"),
+    Step("route", "Route"),
+    Step("phone", "Phone"),
+    Step("test", "Test"),
+    Step("done", "What next"),
+]
+STEP = {step.name: step for step in _STEPS}
+
+
+def steps_for(site: Site, here: str) -> list[Step]:
+    """Those that have something to ask of this site, and the one that the admin is at."""
+    has_examples = untouched_points(site) or spare_box(site, leaving=())
+    is_idle = {"examples": not has_examples, "test": not site.targets}
+    return [step for step in _STEPS if step.name == here or not is_idle.get(step.name)]
+
+
+def step_after(site: Site, here: str) -> Step:
+    steps = steps_for(site, here)
+    return steps[steps.index(STEP[here]) + 1]
+
+
+def own_points(site: Site) -> list[Checkpoint]:
+    examples = {point.id for point in untouched_points(site) if point.id not in site.routes_through}
+    return [point for point in site.checkpoints if point.id not in examples]
+
+
+def where_to_resume(site: Site) -> Step:
+    settings = site.settings
+    is_open = {
+        "name": settings.name in (None, STARTER_NAME),
+        "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
+        "address": not settings.url,
+        "points": not own_points(site),
+        "examples": bool(spare_points(site, visited=())) and not site.routes,
+        "route": not site.routes,
+        "phone": not site.targets,
+    }
+    return next((STEP[name] for name in is_open if is_open[name]), STEP["done"])
+
+
+class StepPage:
+    """One request for a step. `errors` has a sentence for each refused field, and under "" for the form."""
+
+    def __init__(self, name: str) -> None:
+        self._step = STEP[name]
+        self._status = 200
+        self.is_sent = request.method == "POST"
+        self.errors: dict[str, str] = {}
+
+    @contextmanager
+    def field(self, name: str) -> Iterator[None]:
+        """A refusal in here ends the block, and is shown beside that field."""
+        try:
+            yield
+        except Mistyped as mistake:
+            self._refuse(name, str(mistake), 400)
+        except SiteMistakes as mistakes:
+            self._refuse(name, sentence(mistakes.mistakes[0]), 400)
+        except Refusal as refusal:
+            self._refuse("", f"{refusal}.", refusal.status)
+
+    def save(self, change: Callable[[Draft], None]) -> None:
+        site_editor().edit(change)
+
+    def move_on(self) -> ResponseReturnValue:
+        return redirect(step_after(context().site, self._step.name).path)
+
+    def draw(self, **variables: object) -> ResponseReturnValue:
+        session[WAY_BACK] = self._step.path
+        steps = steps_for(context().site, self._step.name)
+        index = steps.index(self._step)
+        html = render_template(
+            f"start_{self._step.name}.html",
+            steps=steps,
+            step=self._step,
+            earlier=steps[index - 1] if index else None,
+            later=steps[index + 1] if index + 1 < len(steps) else None,
+            errors=self.errors,
+            obstacle=site_editor().obstacle(),
+            **variables,
+        )
+        return html, self._status
+
+    def _refuse(self, field: str, words: str, status: int) -> None:
+        self.errors[field] = words
+        self._status = status

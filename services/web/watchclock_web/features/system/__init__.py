@@ -1,0 +1,8 @@
+"""Watchclock's own health, and its clock."""
+
+from watchclock_web.core.feature import Feature
+
+from .api import api
+from .pages import health
+
+FEATURE = Feature(__file__, api=api, pages=[health])

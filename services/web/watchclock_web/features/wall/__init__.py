@@ -1,0 +1,13 @@
+"""The wall screen."""
+
+from watchclock_web.core.feature import Feature, Link
+from watchclock_web.core.live.live import LivePage
+
+from .pages import wall, wall_asked_for
+
+FEATURE = Feature(
+    __file__,
+    pages=[wall],
+    link=Link("/", "Wall", "viewer", place=1),
+    parts=[LivePage("wall", wall_asked_for)],
+)

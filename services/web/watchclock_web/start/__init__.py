@@ -1,1 +1,0 @@
-"""The guided start: its steps, and what each makes of its answers. pages/first_run.py has the views."""

@@ -1,1 +1,0 @@
-"""The parts of users.db. `Accounts` puts them together."""
