@@ -8,9 +8,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from watchclock_ingest.formats import FORMATS
-from watchclock_ingest.formats.memory import Memory
-from watchclock_ingest.formats.model import Request
+from watchclock_ingest.features.devices.formats import FORMATS
+from watchclock_ingest.reading.model import Memory, Request
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.devices.site import Mapping

@@ -7,7 +7,7 @@ import pytest
 
 from tests.devices.parsing import NOON, SCENE, SCENE_64, events, heard, only, read, reported, request
 from tests.support.sites import checkpoint, device, site, table
-from watchclock_ingest.formats import hikvision, hikvision_access
+from watchclock_ingest.features.devices.formats import hikvision, hikvision_access
 
 OWN_NAME = "AccessControllerEvent"
 

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from tests.devices.parsing import JPEG, events, read, refusal
-from watchclock_ingest.formats.model import Reading
+from watchclock_ingest.reading.model import Reading
 from watchclock_shared.features.devices.site import Mapping
 from watchclock_shared.features.devices.vendor_kinds import NAMES
 

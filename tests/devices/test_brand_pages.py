@@ -6,7 +6,7 @@ import pytest
 
 from tests.devices.parsing import read
 from tests.support.mosquitto import PROJECT
-from watchclock_ingest.formats import contact_id, hikvision_access
+from watchclock_ingest.features.devices.formats import contact_id, hikvision_access
 from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED, NAMES, kinds_now
 from watchclock_shared.vocabulary import KINDS
 

@@ -6,8 +6,8 @@ import zlib
 import pytest
 
 from tests.devices.parsing import events, multipart, read, refusal
-from watchclock_ingest.formats import FORMATS
-from watchclock_ingest.formats.model import LARGEST_BODY
+from watchclock_ingest.features.devices.formats import FORMATS
+from watchclock_ingest.reading.model import LARGEST_BODY
 from watchclock_shared.features.devices.site import Mapping
 
 MAPPING = Mapping(kind="kind")

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.devices.parsing import INDEX, JPEG, JPEG_64, NOON, multipart, request, sample
-from watchclock_ingest.formats import FORMATS
-from watchclock_ingest.formats.excerpt import excerpt
-from watchclock_ingest.formats.watcher import read_report
+from watchclock_ingest.features.devices.formats import FORMATS
+from watchclock_ingest.features.watchers.reports import read_report
+from watchclock_ingest.reading.excerpt import excerpt
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.site import Mapping
 from watchclock_shared.storage.pictures import picture_name

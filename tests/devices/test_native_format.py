@@ -1,7 +1,7 @@
 import pytest
 
 from tests.devices.parsing import JPEG, JPEG_64, NOON, events, multipart, only, read, refusal
-from watchclock_ingest.formats.model import Reading, Sighting
+from watchclock_ingest.reading.model import Reading, Sighting
 
 FORM = "application/x-www-form-urlencoded"
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.devices.parsing import JPEG, JPEG_64, NOON, SCENE, SCENE_64, events, heard, multipart, only, read
 from tests.support.sites import START, device
-from watchclock_ingest.formats import FORMATS
-from watchclock_ingest.formats.memory import Memory
+from watchclock_ingest.features.devices.formats import FORMATS
+from watchclock_ingest.reading.model import Memory
 from watchclock_shared.time.durations import HOUR
 
 SECONDS = START // 1000

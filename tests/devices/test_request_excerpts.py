@@ -4,7 +4,7 @@ import zlib
 import pytest
 
 from tests.devices.parsing import INDEX, JPEG, JPEG_64, multipart, request, sample
-from watchclock_ingest.formats.excerpt import excerpt
+from watchclock_ingest.reading.excerpt import excerpt
 
 TOKEN = "q7m2x9c4v8b1n5k3"
 SECRETS = [

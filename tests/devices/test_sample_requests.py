@@ -6,7 +6,7 @@ import pytest
 
 from tests.devices.parsing import INDEX, JPEG, SAMPLES, SCENE, heard, sample
 from tests.support.sites import device
-from watchclock_ingest.formats import FORMATS
+from watchclock_ingest.features.devices.formats import FORMATS
 from watchclock_shared.time.instants import rfc3339
 
 each_sample = pytest.mark.parametrize("entry", INDEX, ids=lambda entry: entry["name"])

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.devices.parsing import JPEG, JPEG_64, NOON, events, multipart, only, read, refusal
-from watchclock_ingest.formats import FORMATS
-from watchclock_ingest.formats.model import Reading
+from watchclock_ingest.features.devices.formats import FORMATS
+from watchclock_ingest.reading.model import Reading
 
 VENDORS = ["hikvision", "dahua", "uniview", "aibox", "vigi", "reolink", "unifi"]
 SECONDS = NOON // 1000

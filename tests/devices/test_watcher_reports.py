@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from tests.devices.parsing import NOON, request
-from watchclock_ingest.formats.watcher import read_report
+from watchclock_ingest.features.watchers.reports import read_report
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.watchers.records import Condition
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.devices.parsing import reported, request
 from tests.support.webhooks import firing, webhook
-from watchclock_ingest.formats.watcher import read_report
+from watchclock_ingest.features.watchers.reports import read_report
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.watchers.records import AlertGroup, Condition
 from watchclock_shared.messages.wire import decode, encode

@@ -203,7 +203,7 @@ class Run:
     def _after_commit(self, process, database):
         if process.name == "ingest":
             newer = "SELECT number, body FROM records WHERE number > ?"
-            for number, body in database.connection.connection.execute(newer, [self._last_number]).fetchall():
+            for number, body in database.read().execute(newer, [self._last_number]).fetchall():
                 self._last_number = number
                 self.stored.append(json.loads(body))
                 if self.stored[-1]["type"] == "clock_step":

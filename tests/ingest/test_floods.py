@@ -8,7 +8,8 @@ from werkzeug.test import Client
 
 from tests.support import sites
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
-from watchclock_ingest import app, limits
+from watchclock_ingest import admission as limits
+from watchclock_ingest import app
 from watchclock_ingest.app import IngestApp
 from watchclock_ingest.service import Ingest
 from watchclock_shared.bus.memory import MemoryBroker

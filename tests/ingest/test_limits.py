@@ -3,8 +3,8 @@ import os
 import pytest
 
 from tests.support.sites import HEADER, site
-from watchclock_ingest.limits import RateLimit
-from watchclock_ingest.picture_store import PictureStore
+from watchclock_ingest.admission import RateLimit
+from watchclock_ingest.pictures import PictureStore
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.messages import PicturesInUse
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE

@@ -14,10 +14,10 @@ from tests.support import sites
 from tests.support.users_broker import PASSWORD, UsersBroker
 from tests.support.waiting import eventually, free_port
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock_ingest.feature import on_a_thread
+from watchclock_ingest.features.devices.subscriptions import connection
+from watchclock_ingest.features.devices.subscriptions.connection import Connection, trouble_with
 from watchclock_ingest.service import Ingest
-from watchclock_ingest.subscriptions import connection
-from watchclock_ingest.subscriptions.connection import Connection, trouble_with
-from watchclock_ingest.subscriptions.roster import on_a_thread
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.features.devices.mqtt import Broker
 from watchclock_shared.site.watch import CurrentSite

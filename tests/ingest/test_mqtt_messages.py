@@ -10,9 +10,9 @@ from tests.devices.parsing import JPEG
 from tests.support import sites
 from tests.support.users_broker import as_payload, frigate_event
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
-from watchclock_ingest.picture_store import PictureStore
-from watchclock_ingest.subscriptions.intake import Intake
-from watchclock_ingest.subscriptions.model import LARGEST_PAYLOAD, Lost, Message
+from watchclock_ingest.features.devices.subscriptions.intake import Intake
+from watchclock_ingest.features.devices.subscriptions.model import LARGEST_PAYLOAD, Lost, Message
+from watchclock_ingest.pictures import PictureStore
 from watchclock_ingest.traffic import TrafficLog
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.features.devices.records import Heard, Link, Unreadable

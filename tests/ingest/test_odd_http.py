@@ -9,7 +9,7 @@ import pytest
 from tests.support.installation import Installation
 from tests.support.sites import device, job, token, watcher
 from tests.support.waiting import eventually
-from watchclock_ingest.limits import LogLimit
+from watchclock_ingest.broken_requests import LogLimit
 from watchclock_shared.time.durations import MINUTE
 
 PRESS = "GET /e/{token}?source=east HTTP/1.1\r\n"

@@ -9,7 +9,7 @@ from tests.support import sites
 from tests.support.installation import Installation
 from tests.support.sites import job, token
 from tests.support.waiting import eventually
-from watchclock_ingest.formats.ping import read_ping
+from watchclock_ingest.features.checkpoints.pings import read_ping
 from watchclock_shared.errors import Refusal
 
 BACKUP = sites.site(job(name="Nightly  Copy (NAS)")).checkpoint["backup"]

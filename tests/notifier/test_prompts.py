@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.sites import HEADER, START, checkpoint, device, route, route_points, site, target
-from watchclock_notifier.rules.prompts import still_of_use, to_prompt, word_prompt
+from watchclock_notifier.features.rounds.rules import still_of_use, to_prompt, word_prompt
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.rounds.messages import MuteRoute, Opening
 from watchclock_shared.messages.alerts import AskFeed

@@ -5,7 +5,7 @@ import pytest
 from tests.support.sites import HEADER, table, target
 from watchclock.commands.doctor import checked_site
 from watchclock.runtime.url_check import url_mistakes, url_mistakes_from_subprocess
-from watchclock_notifier.reports.sending import recipient_of
+from watchclock_notifier.features.sent_reports.making import recipient_of
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.site.watch import SiteWatch

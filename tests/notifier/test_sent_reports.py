@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.mailbox import Mailbox, body_of, pdf_of, words_in
 from tests.support.sites import HEADER, checkpoint, device, route, route_points, site, table, target
-from watchclock_notifier.reports import mailer
+from watchclock_notifier.features.sent_reports import mailer
 from watchclock_shared.features.alerts.messages import PushResult
 from watchclock_shared.features.book.messages import ReleaseEntry, WithholdEntry, WriteEntry
 from watchclock_shared.features.sent_reports.messages import (

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.sites import HEADER, device, site, target
-from watchclock_notifier.rules.proof import after_delivery, after_failed_extra
+from watchclock_notifier.rules.health import after_delivery, after_failed_extra
 from watchclock_shared.features.alerts.messages import SendTestPush
 
 BOX = device(silent_after="30d")

@@ -347,7 +347,7 @@ def test_a_damaged_database_is_set_aside(alone, tmp_path, caplog, damage):
 def test_a_database_that_is_damaged_in_use_is_written_anew(alone, tmp_path):
     it = alone()
     alert = it.open("before")
-    connection = it.run(2).notifier.store._database.connection.connection
+    connection = it.run(2).notifier.store._database.read()
     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     overwrite(tmp_path / "deliveries.db")
     connection.execute("PRAGMA shrink_memory")

@@ -9,7 +9,7 @@ from tests.support.mosquitto import PROJECT
 from tests.support.sites import HEADER, checkpoint, device, table, token
 from tests.support.users_broker import UsersBroker
 from tests.support.waiting import eventually
-from watchclock_ingest.subscriptions.connection import trouble_with
+from watchclock_ingest.features.devices.subscriptions.connection import trouble_with
 from watchclock_shared.features.devices.mqtt import parse_broker
 
 SITE = [device(), checkpoint(), table("key", id="home-assistant", token=token("home-assistant"))]

@@ -189,7 +189,7 @@ def test_an_idle_minute_commits_only_ingests_notes(world):
     sizes = {}
 
     def note(process, database):
-        changes = database.connection.connection.total_changes
+        changes = database._driver().total_changes
         if sizes.setdefault(process.name, changes) != changes or process.name == "ingest":
             commits.append(process.name)
         sizes[process.name] = changes

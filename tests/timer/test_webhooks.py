@@ -6,7 +6,7 @@ from tests.devices.parsing import request
 from tests.support.sites import watcher
 from tests.support.story import offset
 from tests.support.webhooks import firing, grafana_test, resolved, webhook
-from watchclock_ingest.formats.watcher import read_report
+from watchclock_ingest.features.watchers.reports import read_report
 from watchclock_shared.features.alerts.messages import Acknowledge
 from watchclock_shared.features.watchers.records import WatcherWebhook
 from watchclock_shared.messages.wire import decode

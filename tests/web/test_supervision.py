@@ -10,8 +10,8 @@ from werkzeug.test import Client
 from tests.support.sites import device, token
 from watchclock.simulation.virtual_host import virtual_host
 from watchclock_ingest import app
-from watchclock_ingest.heartbeats import steady_interval
-from watchclock_ingest.prober import accepts_connection
+from watchclock_ingest.feature import accepts_connection
+from watchclock_ingest.features.devices.probes import steady_interval
 from watchclock_ingest.service import Ingest
 from watchclock_shared.messages.status import IngestStatus
 

@@ -11,10 +11,11 @@ from typing import Literal
 from watchclock.options import Options
 from watchclock.runtime.nightly import last_backup_at
 from watchclock.runtime.url_check import url_mistakes
-from watchclock_ingest.prober import accepts_connection
-from watchclock_ingest.subscriptions.connection import trouble_with
+from watchclock_ingest.feature import accepts_connection
+from watchclock_ingest.features.devices.subscriptions.connection import trouble_with
+from watchclock_notifier.features.sent_reports.mailer import failing_reports
 from watchclock_notifier.schema import SCHEMA as DELIVERIES
-from watchclock_notifier.store import failing_reports, failing_targets
+from watchclock_notifier.store import failing_targets
 from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.site import Device

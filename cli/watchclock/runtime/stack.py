@@ -167,8 +167,8 @@ class Stack(ExitStack):
 
     def _ingest(self, host: Host) -> Running:
         from watchclock_ingest.app import IngestApp
+        from watchclock_ingest.feature import on_a_thread
         from watchclock_ingest.service import Ingest
-        from watchclock_ingest.subscriptions.roster import on_a_thread
 
         ingest = Ingest(host, spawn=on_a_thread)
         self._servers["ingest"].serve(IngestApp(ingest))

@@ -13,51 +13,25 @@ from werkzeug.routing import Map, Rule
 
 from watchclock_shared.errors import Refusal
 
-from .admission import Admission
+from .admission import OUR_FAULT, WRONG_METHOD, WRONG_PATH
 from .broken_requests import BrokenRequests
-from .commits import Commits
-from .formats import FORMATS
-from .handlers import Handlers
-from .pings import Pings
-from .receiver import Receiver
-from .replies import Replies
-from .service import Ingest
-from .supervision_offers import SupervisionOffers
-from .watcher_reports import WatcherReports
+from .feature import Context
+from .features import FEATURES
+from .front import Front
 
 log = logging.getLogger("ingest")
 
-_ANY_WRITE = ["GET", "POST", "PUT"]  # many devices can only send a GET
+_CAUSES = {404: WRONG_PATH, 405: WRONG_METHOD}
 
 
 class IngestApp:
     """The WSGI app. The server is lenient for it, and tells it of requests that are too broken even so."""
 
-    def __init__(self, ingest: Ingest) -> None:
-        store = Commits(ingest).store
-        admission = Admission(ingest, store)
-        SupervisionOffers(ingest, admission.senders)
-        receiver = Receiver(ingest.host)
-        replies = Replies(ingest.traffic)
-        handlers = Handlers(ingest, admission, receiver, store, replies)
-        pings = Pings(admission, store, replies)
-        reports = WatcherReports(admission, receiver, store, replies)
-        self._refuse = handlers.refuse
-        self.hear_broken_request = BrokenRequests(ingest.host, admission, store, replies).hear
-
-        paths = [
-            Rule("/healthz", endpoint=handlers.health, methods=["GET"]),
-            Rule("/e/<token>", endpoint=handlers.event_with_token, methods=_ANY_WRITE),
-            Rule("/e/<token>/<path:_suffix>", endpoint=handlers.event_with_token, methods=_ANY_WRITE),
-            Rule("/e", endpoint=handlers.event_with_login, methods=_ANY_WRITE),
-            Rule("/ping/<token>", endpoint=pings.ping, methods=_ANY_WRITE),
-            Rule("/ping/<token>/<path:path>", endpoint=pings.ping, methods=_ANY_WRITE),
-            Rule("/watch/<token>", endpoint=reports.report, methods=["POST", "PUT"]),
-        ]
-        for prefix in _fixed_prefixes():
-            paths.append(
-                Rule(f"/{prefix}/<path:_rest>", endpoint=handlers.event_with_login, methods=_ANY_WRITE)
-            )
+    def __init__(self, ingest: Context) -> None:
+        self._front = Front(ingest)
+        self.hear_broken_request = BrokenRequests(self._front, FEATURES).hear
+        paths = [Rule("/healthz", endpoint=self._health, methods=["GET"])]
+        paths += [path for feature in FEATURES for path in feature.paths(self._front)]
         # By default a stray slash is answered with a redirect, which devices do not follow.
         self._paths = Map(paths, strict_slashes=False, merge_slashes=False).bind("")
 
@@ -72,14 +46,23 @@ class IngestApp:
             reply = self._refuse(http, InternalServerError())
         return reply(environ, start_response)
 
+    def _health(self, _http: Request) -> Response:
+        if not self._front.ingest.spool.storing:
+            return Response("cannot store\n", 503, mimetype="text/plain")
+        return Response("ok\n", mimetype="text/plain")
+
+    def _refuse(self, http: Request, error: Refusal | HTTPException) -> Response:
+        """Answers with the error. A handler that raised a `Refusal` has already told the timer of it."""
+        if isinstance(error, Refusal):
+            return self._front.refuse(error.status, str(error))
+        status = error.code or 500
+        self._front.admission.note_refusal(http, _CAUSES.get(status, OUR_FAULT), status in _CAUSES)
+        hint = "ingest takes /e/<token>, /ping/<token> and /watch/<token>"
+        return self._front.refuse(status, f"{error.name}; {hint}")
+
     def _reply_to(self, http: Request) -> Response:
         if http.method == "OPTIONS" and (allowed := self._paths.allowed_methods(http.path)):
             return Response(headers={"Allow": ", ".join([*allowed, "OPTIONS"])})
         handler, arguments = self._paths.match(http.path, http.method)
         reply: Response = handler(http, **arguments)
         return reply
-
-
-def _fixed_prefixes() -> set[str]:
-    """The first part of each path that some brand posts to whatever it is told, such as `LAPI`."""
-    return {path.split("/")[1] for format in FORMATS.values() for path in format.fixed_paths}

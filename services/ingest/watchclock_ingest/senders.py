@@ -1,12 +1,19 @@
-"""Remembers each device's tokens and each sender's address, to tell whose a refused request is."""
+"""Works out which sender a refused request came from, by the tokens and addresses that each has had."""
 
 import json
 import logging
+import re
+import sys
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from pathlib import Path
+from typing import TypeVar
 
 import gevent
+from werkzeug import Request
+from werkzeug.datastructures import Authorization
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.site import Device
@@ -16,16 +23,31 @@ from watchclock_shared.runtime.server import off_the_loop
 from watchclock_shared.site.model import Site
 from watchclock_shared.storage.files import write_whole
 
-from .shared_addresses import Address, is_shared, parse_address
+from .logins import signed_with
 
 FILENAME = "senders.json"
 _TOKENS_KEPT = 4  # for each device, with its present one
 _SECONDS_BETWEEN_SAVES = 5
 log = logging.getLogger("ingest")
 
+Address = IPv4Address | IPv6Address
+Sender = Device | Checkpoint | Watcher
+_THIS_COMPUTER = (ip_address("127.0.0.1"), ip_address("::1"))
+_DOCKER_DESKTOP = ip_network("192.168.65.0/24")
+_PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-proto", "x-real-ip"}
+_PROXY_KEYS = [f"HTTP_{name.upper().replace('-', '_')}" for name in _PROXY_HEADERS]
+
+Owner = TypeVar("Owner")
+_HEADER_NAME = re.compile(r"^([\w-]+):", re.MULTILINE)
+_LOGIN = re.compile(r"^authorization:(.*)", re.MULTILINE | re.IGNORECASE)
+_SEARCHED = 2048  # a head may be far longer, and it is searched once for every token
+
 
 class Senders:
-    """It is kept in a file, since a token is often changed along with a restart. It lets nobody in."""
+    """Remembers each device's tokens and each sender's address.
+
+    It is kept in a file, since a token is often changed along with a restart. It lets nobody in.
+    """
 
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -39,8 +61,8 @@ class Senders:
         self._load()
         self._follow_site()
 
-    def note(self, sender: Device | Checkpoint | Watcher, address: str, by_proxy: bool) -> None:
-        """It has given its present token from there."""
+    def note(self, sender: Sender, address: str, by_proxy: bool) -> None:
+        """Notes that a sender has given its present token from that address."""
         self._follow_site()
         name = _name(sender)
         if self._addresses.get(name) != address or (name in self._behind_proxy) != by_proxy:
@@ -59,7 +81,7 @@ class Senders:
         return Counter(address for sender in self._all() for address in self._addresses_of(sender))
 
     def tokens(self) -> Iterator[tuple[str, Device]]:
-        """Present and former ones, but none that has since been given to someone else."""
+        """Each device's present and former tokens, but none that has since been given to someone else."""
         self._follow_site()
         site = self._host.site
         for device in site.devices:
@@ -81,15 +103,15 @@ class Senders:
             return device if address in declared else None
         return None if by_site_file_only or is_shared(address) else device
 
-    def last_address(self, sender: Device | Checkpoint | Watcher) -> Address | None:
+    def last_address(self, sender: Sender) -> Address | None:
         address = self._addresses.get(_name(sender))
         return parse_address(address) if address else None
 
-    def _all(self) -> list[Device | Checkpoint | Watcher]:
+    def _all(self) -> list[Sender]:
         site = self._host.site
         return [*site.devices, *site.checkpoints, *site.watchers]
 
-    def _addresses_of(self, sender: Device | Checkpoint | Watcher) -> set[Address]:
+    def _addresses_of(self, sender: Sender) -> set[Address]:
         last = self.last_address(sender)
         return _declared_addresses(sender) | ({last} if last else set())
 
@@ -139,13 +161,94 @@ class Senders:
             gevent.sleep(_SECONDS_BETWEEN_SAVES)
 
 
-def _name(sender: Device | Checkpoint | Watcher) -> str:
-    """A device and a watcher may have the same id."""
+def _name(sender: Sender) -> str:
+    """A sender's class and id, since a device and a watcher may have the same id."""
     return f"{type(sender).__name__}/{sender.id}"
 
 
-def _declared_addresses(sender: Device | Checkpoint | Watcher) -> set[Address]:
+def _declared_addresses(sender: Sender) -> set[Address]:
     if not isinstance(sender, Device):
         return set()
     probed = parse_address(sender.probe[0]) if sender.probe else None
     return {address for address in (sender.address, probed) if address}
+
+
+def parse_address(text: str) -> Address | None:
+    """The IP address in a text, or None for a host name.
+
+    A port that listens on IPv6 spells IPv4 callers its own way, which is undone.
+    """
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def is_shared(address: Address) -> bool:
+    """Whether many callers have this address, as do all on this computer or behind Docker or a router."""
+    return address in _THIS_COMPUTER or address in _DOCKER_DESKTOP or address in _gateways()
+
+
+def came_through_proxy(header_names: Iterable[str]) -> bool:
+    return any(name.lower() in _PROXY_HEADERS for name in header_names)
+
+
+def has_proxy_headers(environ: Mapping[str, object]) -> bool:
+    """The same for a parsed request. Every event is asked this, so it does not list all the headers."""
+    return not environ.keys().isdisjoint(_PROXY_KEYS)
+
+
+@cache
+def _gateways() -> set[Address]:
+    """The addresses of this computer's gateways.
+
+    Only Linux has this table, but every container runs on Linux.
+    """
+    try:
+        routes = Path("/proc/net/route").read_text().splitlines()[1:]
+    except OSError:
+        return set()
+    return {IPv4Address(int(route.split()[2], 16).to_bytes(4, sys.byteorder)) for route in routes}
+
+
+def sender_of(request: Request, senders: Senders, on_no_path: bool = False) -> Device | None:
+    """The device that sent a request: by a token of its own, present or former, or else by its address."""
+    login = request.authorization
+    if device := _owner_of_token_in(f"{request.full_path[:_SEARCHED]} {_password(login)}", senders.tokens()):
+        return device
+    if login and login.type == "digest":
+        for token, device in senders.tokens():
+            if signed_with(token, login, request):
+                return device
+    if came_through_proxy(name for name, _ in request.headers):
+        return None
+    # An installer who has tried a device's URL may go on to browse from the same laptop.
+    is_browsing = on_no_path and request.method == "GET" and not request.query_string
+    return senders.alone_at(request.remote_addr or "", by_site_file_only=is_browsing)
+
+
+def sender_of_broken(head: str, address: str, senders: Senders, site: Site) -> Sender | None:
+    """The same for a request that could not be parsed, which may also be a job's or a watcher's."""
+    header = _LOGIN.search(head)
+    login = Authorization.from_header(header[1].strip()) if header and header[1].isascii() else None
+    text = f"{head[:_SEARCHED]} {_password(login)}"
+    scripts = [
+        (token, holder) for token, holder in site.holder.items() if isinstance(holder, Checkpoint | Watcher)
+    ]
+    owners: list[tuple[str, Sender]] = [*senders.tokens(), *scripts]
+    if owner := _owner_of_token_in(text, owners):
+        return owner
+    if came_through_proxy(_HEADER_NAME.findall(head)):
+        return None
+    return senders.alone_at(address, by_site_file_only=False)
+
+
+def _password(login: Authorization | None) -> str:
+    return (login.token or login.get("password") or "")[:_SEARCHED] if login else ""
+
+
+def _owner_of_token_in(text: str, owners: Iterable[tuple[str, Owner]]) -> Owner | None:
+    """The longest wins, since one token may be part of another."""
+    found = {token: owner for token, owner in owners if token in text}
+    return found[max(found, key=len)] if found else None

@@ -100,7 +100,10 @@ class Spool:
         return self._newest_number - self.confirmed.number
 
     def append(self, record: Record) -> Future[None]:
-        """After the next `commit` the future is done, or has failed. A group's records share one."""
+        """Stamps a record and queues it.
+
+        After the next `commit` the future is done, or has failed. A group's records share one.
+        """
         with self._lock:
             record.at = self._stamp()
             return self._add(record, record.at).committed
@@ -205,9 +208,10 @@ class Spool:
         return self._group
 
     def _write(self, bodies: list[str], now: int, trim: bool) -> None:
-        """With `trim`, also deletes what is confirmed, and notes that we are alive.
+        """Writes records in one transaction.
 
-        Most commits skip that, since a record's own stamp shows that we were alive.
+        With `trim`, also deletes what is confirmed, and notes that we are alive. Most commits skip that,
+        since a record's own stamp shows that we were alive.
         """
         with self._database.write() as connection:
             if bodies:

@@ -9,8 +9,8 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.messages import RequestNote, Traffic, WrongToken
 from watchclock_shared.site.model import Site
 
-from .formats.excerpt import excerpt, hide_secrets
-from .formats.model import Reading, Request
+from .reading.excerpt import excerpt, hide_secrets
+from .reading.model import Reading, Request, remember
 
 # For each device. The sorts are counted apart, so that a stream of heartbeats cannot push out an event.
 _KEPT = {"event": 8, "heartbeat": 2, "unreadable": 4, "link": 2}
@@ -86,14 +86,13 @@ class TrafficLog:
         self._seen[device, sort].append(seen)
 
     def wrong_token(self, address: str, now: int) -> None:
-        earlier = self._wrong.pop(address, None)
-        self._wrong[address] = WrongToken(address, earlier.count + 1 if earlier else 1, now)
-        if len(self._wrong) > _ADDRESSES:
-            oldest = next(iter(self._wrong))
-            del self._wrong[oldest]
+        earlier = self._wrong.get(address)
+        remember(
+            self._wrong, address, WrongToken(address, earlier.count + 1 if earlier else 1, now), _ADDRESSES
+        )
 
     def summary(self, site: Site, devices: Collection[str] | None = None) -> Traffic:
-        """Runs on another thread than `note`, so it copies each collection before going through it."""
+        """What Setup shows of the latest requests. It runs on another thread, so it copies what it reads."""
         requests: dict[str, list[RequestNote]] = {}
         for (device, _), latest in list(self._seen.items()):
             if devices is None or device in devices:

@@ -1,21 +1,106 @@
 """Keeps each alert's delivery up to date, and from it what every target is owed."""
 
+import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from watchclock_shared.features.alerts.messages import PushResult, Receipt
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.wire import decode
+from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.site.model import Site, Target
+from watchclock_shared.storage.files import write_whole
+from watchclock_shared.time.durations import MINUTE
 
-from .roster import Roster
 from .rules import results, routing
 from .rules.clock import SetBack
-from .rules.lanes import Lane, lane_for, lanes_of
-from .rules.model import Delivery, Notice, PushItem, is_own
+from .rules.model import Delivery, Lane, Notice, PushItem, TargetTerms, is_own, lane_for, lanes_of
 from .rules.owed import Owed, owed_to
-from .still_owed import StillOwed
 from .store import Store
+
+KEPT_FOR = 10 * MINUTE
+
+FILENAME = "still-owed.json"
+log = logging.getLogger("notifier")
+
+
+class Roster:
+    """The site file's targets, and for a while those that have left it.
+
+    A file that is saved between a cut and a paste lacks targets that nobody meant to remove. They go on
+    being owed their pushes, which are sent when they return. Their terms are stored, so that this holds
+    across a restart too.
+    """
+
+    def __init__(self, host: Host, store: Store) -> None:
+        self._clock = host.clock
+        self._terms = store.targets
+        self.targets = {name: terms.as_target(name) for name, terms in self._terms.all.items()}
+        self._absent: dict[str, Every] = {}  # by target, the countdown to forgetting it
+        self.follow(host.site)
+
+    def is_present(self, target: str) -> bool:
+        return target in self.targets and target not in self._absent
+
+    def follow(self, site: Site) -> None:
+        for target in site.targets:
+            self._note(target)
+        for name in self.targets:
+            if name not in site.target and name not in self._absent:
+                self._absent[name] = Every(self._clock, KEPT_FOR, first=KEPT_FOR)
+
+    def forget_long_absent(self) -> bool:
+        """Whether there were any."""
+        gone = [name for name, countdown in self._absent.items() if countdown.wait() <= 0]
+        for name in gone:
+            del self._absent[name]
+            del self.targets[name]
+            self._terms.drop(name)
+        return bool(gone)
+
+    def _note(self, target: Target) -> None:
+        self.targets[target.id] = target
+        self._absent.pop(target.id, None)
+        terms = TargetTerms.of(target)
+        if terms != self._terms.all.get(target.id):
+            self._terms.put(target.id, terms)
+
+
+class StillOwed:
+    """For each standing alert with several targets, those that have yet to be told.
+
+    The ledger says who was told. It cannot say whether another target was still owed the alert, or was
+    added later, or was told after the backup that the ledger came from. Only the first is to be pushed to.
+    """
+
+    def __init__(self, host: Host) -> None:
+        self._path = host.data / FILENAME
+        self._durable = host.durable
+        self._failing = False
+        try:
+            self.targets = decode(dict[str, list[str]], self._path.read_bytes())  # by the alert's id
+        except (OSError, ValueError):
+            self.targets = {}
+
+    def save(self, targets: Mapping[str, list[str]]) -> None:
+        if targets == self.targets:
+            return
+        content = json.dumps(targets).encode()
+        try:
+            if self._durable:
+                write_whole(self._path, content)
+            else:
+                self._path.write_bytes(content)
+        except OSError as error:
+            if not self._failing:
+                log.warning("Cannot write %s: %s", FILENAME, error.strerror)
+            self._failing = True
+            return
+        self._failing = False
+        self.targets = dict(targets)
 
 
 class Deliveries:

@@ -1,26 +1,28 @@
-"""Sends what is owed, at each lane's pace. A push is recorded only after it has succeeded."""
+"""Sends what is owed at each lane's pace, and test pushes. A push is recorded only after it has succeeded."""
 
 import logging
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from typing import Literal
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.links import AckLinks, Grant
-from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.alerts.messages import PushResult, SendTestPush
 from watchclock_shared.messages.status import TargetStatus
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.runtime.jobs import Job
 from watchclock_shared.site.model import Site, Target
 from watchclock_shared.time.durations import FOREVER
 
 from .deliveries import Deliveries
-from .free_lanes import FreeLanes
 from .rules.clock import SetBack
-from .rules.lanes import Lane, lanes_of
-from .rules.links import alert_to_acknowledge
-from .rules.model import PushItem
+from .rules.health import Proof, after_delivery, after_failed_extra
+from .rules.model import Lane, PushItem, lanes_of
 from .rules.owed import Owed
 from .rules.pacing import (
     HANGING_AFTER,
@@ -32,13 +34,14 @@ from .rules.pacing import (
     longest_retry,
     next_push_at,
 )
-from .rules.proof import Proof, after_delivery, after_failed_extra
-from .rules.push_text import Push, word_push
+from .rules.push_text import Push, alert_to_acknowledge, word_push
 from .store import Store
 
 log = logging.getLogger("notifier")
 Send = Callable[[Target, Push], PushResult]
 _IDS_LOGGED = 5
+
+_AT_ONCE = 4  # for each target
 
 
 def send_safely(send: Send, target: Target, push: Push) -> PushResult:
@@ -214,3 +217,61 @@ class Dispatcher:
 def _first_ids(items: Sequence[PushItem]) -> str:
     ids = ", ".join(item.alert.id for item in items[:_IDS_LOGGED])
     return f"{ids} and more" if len(items) > _IDS_LOGGED else ids
+
+
+class FreeLanes:
+    """Gives each job the first lane of a name that has no other job. Any thread may use it."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._lock = threading.Lock()
+        self._busy: set[str] = set()
+
+    def run(self, name: str, job: Job) -> None:
+        with self._lock:
+            numbered = (f"{name} {number}" for number in count(1))
+            lane = next(each for each in numbered if each not in self._busy)
+            self._busy.add(lane)
+
+        def run_and_free() -> None:
+            try:
+                job()
+            finally:
+                with self._lock:
+                    self._busy.remove(lane)
+
+        self._host.lane(lane)(run_and_free)
+
+
+class Trials:
+    """Sends each test in a lane that is free, so that one which hangs keeps no other waiting."""
+
+    def __init__(self, host: Host, dispatcher: Dispatcher, send: Send) -> None:
+        self._host = host
+        self._dispatcher = dispatcher
+        self._send = send
+        self._lock = threading.Lock()
+        self._under_way: Counter[str] = Counter()  # by target
+        host.rpc.answer(SendTestPush, self._test, partial(FreeLanes(host).run, "test"))
+
+    def _test(self, test: SendTestPush) -> PushResult:
+        site = self._host.site
+        target = site.target.get(test.target)
+        if target is None:
+            raise Refusal("There is no such target", 404)
+        push = Push(
+            title=f"{site.settings.label}: test push",
+            body=f"{test.author} sent this to check that alerts reach you. Nothing is wrong.",
+            priority="info",
+        )
+        with self._lock:
+            if self._under_way[target.id] >= _AT_ONCE:
+                raise Refusal(f"{target.label} has not yet answered the earlier tests; wait for those", 429)
+            self._under_way[target.id] += 1
+        started_at = self._host.clock.now()
+        result = send_safely(self._send, target, push)
+        with self._lock:
+            self._under_way[target.id] -= 1
+        log.info("A test push to %s, for %r: %s", target.id, test.author, result.error or "delivered")
+        self._host.post(partial(self._dispatcher.finish_extra, target, "test", result, started_at))
+        return result

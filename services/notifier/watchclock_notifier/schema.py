@@ -1,4 +1,4 @@
-"""The notifier's table. `Store` in `store.py` lists each kind of entry, with the shape of its JSON."""
+"""The notifier's table. Each `Kind` of entry says what the shape of its JSON is."""
 
 from pathlib import Path
 

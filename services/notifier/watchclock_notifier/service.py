@@ -13,17 +13,14 @@ from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import MINUTE, SECOND
 
 from . import deadman, sender
-from .clock_watch import ClockWatch
-from .deliveries import Deliveries
-from .dispatcher import Dispatcher, Send
+from .deliveries import Deliveries, Roster
+from .dispatcher import Dispatcher, Send, Trials
+from .feature import Context, Wait, wait_on_this_thread
+from .features import FEATURES
 from .follower import Follower
-from .prompter import Prompter
-from .reports.errands import Wait, wait_on_this_thread
-from .reports.mailer import Mailer
-from .roster import Roster
+from .rules.clock import SetBack
 from .rules.health import chain_works, push_problem
 from .store import Store
-from .trials import Trials
 
 TIMER_DOWN_AFTER = 2 * MINUTE
 _CATCH_UP_PATIENCE = 5 * SECOND
@@ -34,8 +31,7 @@ class Notifier:
 
     The `Follower` reads alerts from the timer, `Deliveries` works out what each target is owed, and the
     `Dispatcher` sends it. The notifier also watches the timer, and raises an alert of its own if that stops.
-    Apart from all that, the `Prompter` tells those who ask when a round opens, and the `Mailer` sends
-    the reports.
+    Whatever else is sent is the work of a feature.
     """
 
     def __init__(
@@ -48,13 +44,13 @@ class Notifier:
         self._host = host
         self._site = host.site
         self._send = send or partial(sender.send, host.data)
-        self.store = Store(host)
+        self.store = Store(host, [kind for feature in FEATURES for kind in feature.entries])
         self._roster = Roster(host, self.store)
         self.deliveries = Deliveries(host, self.store, self._roster)
         self._follower = Follower(host, self.store, self.deliveries)
         self._dispatcher = Dispatcher(host, self.store, self.deliveries, self._send)
-        self._prompter = Prompter(host, self.store, self._dispatcher, self._send)
-        self._mailer = Mailer(host, self.store, wait)
+        context = Context(host, self.store, self._dispatcher, self._send, wait)
+        self._workers = [feature.worker(context) for feature in FEATURES]
         self._deadman = deadman.Deadman(host, fetch)
         self._beat: Beat | None = None
         self._status: NotifierStatus | None = None
@@ -82,8 +78,8 @@ class Notifier:
         if self._own is None and self._beat_overdue.wait() <= 0:
             self._say_timer_is_gone()
         wait = self._dispatch()
-        self._prompter.tick()
-        self._mailer.tick()
+        for worker in self._workers:
+            worker.tick()
         self.store.save()
         self.deliveries.save_still_owed()
         if self._second.due():
@@ -114,8 +110,8 @@ class Notifier:
         if beat.problem:
             return  # a timer that beats but cannot judge is as good as gone
         self._beat_overdue.restart()
-        self._prompter.hear(beat)
-        self._mailer.hear(beat)
+        for worker in self._workers:
+            worker.hear(beat)
         if self._own:
             resolved = replace(self._own, status="resolved", reason="heard", resolved_at=beat.now)
             self.deliveries.learn(resolved, is_new=False)
@@ -190,7 +186,9 @@ class Notifier:
 
     def _report(self) -> None:
         targets = [self._status_with_extras(target) for target in self._site.targets]
-        status = NotifierStatus(targets, self._mailer.statuses(), self._push_problem())
+        status = NotifierStatus(targets, problem=self._push_problem())
+        for worker in self._workers:
+            status = worker.add_status(status)
         if self._status_time.due() or status != self._status:
             self._status = status
             self._host.rpc.tell("web", status)
@@ -203,3 +201,25 @@ class Notifier:
         # A failed test or prompt is soon given up, so it would count long after its fault had ended.
         targets = [self._status_of_pushes(target) for target in self._site.targets]
         return push_problem(targets, self._dispatcher.stuck_targets())
+
+
+class ClockWatch:
+    """Compares the clock with running time, which nothing can set.
+
+    A leap forward needs no mending. It only brings waits to their end, as a sleep of the computer should.
+    """
+
+    def __init__(self, host: Host) -> None:
+        self._clock = host.clock
+        self._offset: int | None = None
+
+    def set_back(self) -> SetBack | None:
+        """Any step back since the last call. The first call allows for one since the last run."""
+        now = self._clock.now()
+        before = self._offset
+        self._offset = now - self._clock.running()
+        if before is None:
+            return SetBack(step=0, now=now)
+        step = before - self._offset
+        # Less than a second is only the time between our two readings, and can hold up nothing for long.
+        return SetBack(step, now) if step >= SECOND else None

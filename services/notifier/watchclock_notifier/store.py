@@ -2,8 +2,10 @@
 
 import logging
 import sqlite3
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
@@ -11,18 +13,15 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.messages import Receipt
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
-from watchclock_shared.storage.database import PlainDatabase, explain
+from watchclock_shared.storage.database import Damaged, PlainDatabase, explain, is_corruption
 
-from .damage import is_damage, set_aside
-from .rules.lanes import Lane
-from .rules.model import Delivery, TargetTerms
+from .rules.model import Delivery, Lane, TargetTerms
 from .rules.pacing import Pace
 from .schema import SCHEMA
 
 T = TypeVar("T")
 log = logging.getLogger("notifier")
 _CURSOR_ID = ""  # there is only one
-_REPORT_PACE = "report pace"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +32,27 @@ class Cursor:
     event_id: str | None  # lets the timer notice that this number now means another entry
 
 
+@dataclass(frozen=True)
+class Kind(Generic[T]):
+    """One sort of entry. Its name and the JSON of its shape are part of the file's format."""
+
+    name: str
+    shape: type[T]
+
+
+_PACES = Kind("pace", Pace)
+
+
 class Entries(Generic[T]):
     """All the stored values of one kind, by id.
 
     `all` is a read-only view. Every change goes through `put` or `drop`, which note it for the next save.
     """
 
-    def __init__(self, connection: sqlite3.Connection, kind: str, shape: type[T]) -> None:
-        rows = connection.execute("SELECT id, data FROM entries WHERE kind = ?", (kind,)).fetchall()
-        self._kind = kind
-        self._values = {entry_id: decode(shape, data) for entry_id, data in rows}
+    def __init__(self, connection: sqlite3.Connection, kind: Kind[T]) -> None:
+        rows = connection.execute("SELECT id, data FROM entries WHERE kind = ?", (kind.name,)).fetchall()
+        self._kind = kind.name
+        self._values = {entry_id: decode(kind.shape, data) for entry_id, data in rows}
         self._unsaved: set[str] = set()
         self.all: Mapping[str, T] = MappingProxyType(self._values)
 
@@ -78,8 +88,9 @@ class Entries(Generic[T]):
 class Store:
     """The whole of deliveries.db, read at the start and held in memory. `save` writes what has changed."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, of_features: Sequence[Kind[Any]] = ()) -> None:
         self._host = host
+        self._of_features = of_features
         self.failing = False
         self._damaged = False  # since it was opened
         try:
@@ -92,28 +103,22 @@ class Store:
 
     def _open_and_read(self) -> None:
         self._database = PlainDatabase(self._host.data, SCHEMA, self._host.durable)
+        self._kinds: dict[Kind[Any], Entries[Any]] = {}
         try:
-            # The names of the kinds are part of the file's format.
-            connection = self._database.read()
-            self.deliveries = Entries(connection, "case", Delivery)  # by the alert's id
-            self.paces = Entries(connection, "pace", Pace)  # by the lane's name
-            self.receipts = Entries(connection, "receipt", Receipt)  # until the timer has them
-            self.targets = Entries(connection, "target", TargetTerms)
-            self.prompted = Entries(connection, "prompted", dict[str, int])  # by target
-            self.report_paces = Entries(connection, _REPORT_PACE, Pace)  # by report
-            self._cursors = Entries(connection, "cursor", Cursor)
+            self.deliveries = self[Kind("case", Delivery)]  # by the alert's id
+            self.paces = self[_PACES]  # by the lane's name
+            self.receipts = self[Kind("receipt", Receipt)]  # until the timer has them
+            self.targets = self[Kind("target", TargetTerms)]
+            self._cursors = self[Kind("cursor", Cursor)]
+            self._kinds |= {kind: self[kind] for kind in self._of_features}  # now, so that any damage shows
         except (ValueError, sqlite3.Error):
             self._database.close()
             raise
-        self._kinds: list[Entries[Any]] = [
-            self.deliveries,
-            self.paces,
-            self.receipts,
-            self.targets,
-            self.prompted,
-            self.report_paces,
-            self._cursors,
-        ]
+
+    def __getitem__(self, kind: Kind[T]) -> Entries[T]:
+        if kind not in self._kinds:
+            self._kinds[kind] = Entries(self._database.read(), kind)
+        return self._kinds[kind]
 
     @property
     def cursor(self) -> Cursor | None:
@@ -130,7 +135,7 @@ class Store:
         """In one transaction, or a crash could leave the cursor past an alert that was never stored."""
         if self._damaged and not self._replace_database():
             return
-        changed = [kind for kind in self._kinds if kind.has_unsaved]
+        changed = [kind for kind in self._kinds.values() if kind.has_unsaved]
         if not changed:
             return
         try:
@@ -162,18 +167,32 @@ class Store:
         except (Refusal, OSError):
             return False  # `failing` stays set, and the next save tries again
         self._damaged = False
-        for kind in self._kinds:
+        for kind in self._kinds.values():
             kind.mark_all_unsaved()
         return True
 
 
 def failing_targets(connection: sqlite3.Connection) -> dict[str, str]:
     """The error of each target whose latest push failed, for a process that only reads the file."""
-    paces = Entries(connection, "pace", Pace).all
+    paces = Entries(connection, _PACES).all
     return {Lane.named(name).target: pace.error for name, pace in paces.items() if pace.error}
 
 
-def failing_reports(connection: sqlite3.Connection) -> dict[str, str]:
-    """The same, for each `[[report]]`."""
-    paces = Entries(connection, _REPORT_PACE, Pace).all
-    return {report: pace.error for report, pace in paces.items() if pace.error}
+def is_damage(error: Exception) -> bool:
+    """Whether a new file would mend it. It would not mend a full disk, or a file from a newer release."""
+    if isinstance(error, sqlite3.Error):
+        # For text that is no longer UTF-8 the driver raises an error of its own, with no code.
+        is_bad_text = isinstance(error, sqlite3.OperationalError) and not hasattr(error, "sqlite_errorcode")
+        return is_bad_text or is_corruption(error)
+    return isinstance(error, Damaged | ValueError)  # the latter is for a row that cannot be read
+
+
+def set_aside(data: Path) -> None:
+    folder = Path(tempfile.mkdtemp(prefix="damaged-", dir=data))
+    for ending in ("", "-wal", "-shm"):
+        path = data / (SCHEMA.filename + ending)
+        if path.exists():
+            path.replace(folder / path.name)
+    log.error(
+        "%s was damaged. It is set aside in %s, and pushes go on with a new one", SCHEMA.filename, folder
+    )

@@ -1,6 +1,7 @@
-"""Whether the whole chain works, from a device to a phone. The deadman is pinged only while it does."""
+"""Whether a target works, and whether the whole chain does, from a device to a phone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from watchclock_shared.messages.status import FRESH, Beat, TargetStatus
 
@@ -22,3 +23,20 @@ def chain_works(fresh_beat: Beat | None, pushes_move: bool, can_store: bool) -> 
     if fresh_beat.now - (fresh_beat.judged_until or 0) >= FRESH:
         return False
     return pushes_move and can_store
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    delivered_at: int | None = None  # the latest of any sort that arrived
+    error: str | None = None  # of a test or a prompt that has failed since then
+    failed_at: int | None = None
+
+
+def after_delivery(now: int) -> Proof:
+    return Proof(delivered_at=now)
+
+
+def after_failed_extra(proof: Proof, error: str, started_at: int, now: int) -> Proof:
+    if proof.delivered_at is not None and proof.delivered_at > started_at:
+        return proof  # something arrived while this one hung, and that is the later news
+    return replace(proof, error=error, failed_at=proof.failed_at or now)

@@ -13,7 +13,7 @@ from watchclock_shared.text.labels import REASON_WORDS
 from watchclock_shared.text.times import say_time, say_when
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
-from .model import NEEDS_ATTENTION, PushItem, PushKind
+from .model import NEEDS_ATTENTION, PushItem, PushKind, is_own
 
 Priority = Severity | Literal["low"]
 NAMED = 5
@@ -147,3 +147,16 @@ def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
     if alert.acked_by and alert.acked_at:
         lines.append(f"Acknowledged by {alert.acked_by} ({said(alert.acked_at)}).")
     return "\n".join(lines)
+
+
+def alert_to_acknowledge(items: Sequence[PushItem]) -> Alert | None:
+    if len(items) != 1:
+        # One tap on a digest would acknowledge alerts that its reader has not seen.
+        return None
+    alert = items[0].alert
+    if alert.status == "resolved" or is_own(alert):
+        return None
+    # A guard's acknowledgement leaves a patrol alert escalating, so a supervisor still needs the link.
+    if alert.acked_at and not alert.escalates:
+        return None
+    return alert

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+_SAY_SUCCESS_FALSE = {"Join", "QQ", "Synology"}
+
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
@@ -27,7 +29,6 @@ _CODES: dict[str, Callable[[Any], object]] = {
     "DingTalk": lambda reply: int(reply["errcode"]),
     "WeComBot": lambda reply: int(reply["errcode"]),
 }
-_SAY_SUCCESS_FALSE = {"Join", "QQ", "Synology"}
 
 
 def redirect_error(exchanges: Sequence[Exchange]) -> str | None:

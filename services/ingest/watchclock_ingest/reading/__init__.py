@@ -1,0 +1,1 @@
+"""Opens a request's body, and makes its values into what fields need, for any feature that takes one."""

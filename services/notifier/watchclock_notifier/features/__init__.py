@@ -1,0 +1,5 @@
+"""The list of features."""
+
+from . import rounds, sent_reports
+
+FEATURES = [rounds.FEATURE, sent_reports.FEATURE]

@@ -1,1 +1,0 @@
-"""Reports that send themselves. The timer says which is due, and these make it, send it and say so."""
