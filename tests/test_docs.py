@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.docs import toml_blocks
 from tests.support.mosquitto import PROJECT
 from watchclock.simulation.play import judge_scenario
 from watchclock.simulation.scenario import Scenario
@@ -18,10 +19,6 @@ from watchclock_shared.site import model
 from watchclock_shared.site.load import parse_site
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
-
-
-def toml_blocks(name):
-    return re.findall(r"```toml\n(.*?)```", (PROJECT / "docs" / name).read_text(), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))

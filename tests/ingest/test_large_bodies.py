@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from tests.devices.parsing import JPEG, multipart, only
+from tests.support.parsing import JPEG, multipart, only
 
 
 def test_a_picture_in_a_multipart_body_is_copied_only_once():

@@ -15,7 +15,7 @@ from tests.support.installation import Installation
 from tests.support.sites import checkpoint, device, job, token, watcher
 from tests.support.waiting import eventually
 
-SAMPLES = Path(__file__).parents[1] / "devices/samples"
+SAMPLES = Path(__file__).parents[1] / "features/devices/samples"
 INDEX = json.loads((SAMPLES / "index.json").read_text())
 NATIVE = ["auth", "hangs-up", "cut-off", "stalled", "limits", "refused"]
 

@@ -38,3 +38,11 @@ def signed_in(browser, site, name, width=1920, height=1080, **options):
     page.get_by_role("button", name="Sign in").click()
     expect(page.locator("header")).to_be_visible()
     return page
+
+
+NOTE_SOFT_TONES = """window.soft = []; const start = OscillatorNode.prototype.start;
+  window.opened = () => Number(document.querySelector("[data-round-opened]")?.dataset.roundOpened ?? 0);
+  addEventListener("DOMContentLoaded", () => (window.openedAtLoad = opened()));
+  OscillatorNode.prototype.start = function (at) {
+    if (this.type === "sine") soft.push(opened());
+    start.call(this, at) }"""

@@ -1,5 +1,6 @@
 """Photographs as a phone would take them."""
 
+from base64 import b64encode
 from io import BytesIO
 from random import Random
 
@@ -23,3 +24,9 @@ def photograph(*texts, size=(1280, 960), seed=0):
         label = Image.open(code).convert("RGB").rotate(random.uniform(-25, 25), expand=True, fillcolor="grey")
         scene.paste(label, (size[0] // 12 + number * size[0] // 2, size[1] // 5))
     return jpeg(ImageEnhance.Brightness(scene.filter(ImageFilter.GaussianBlur(1.5))).enhance(0.35))
+
+
+def grainy(seed, size=(640, 480)):
+    return b64encode(
+        jpeg(Image.frombytes("RGB", size, Random(seed).randbytes(size[0] * size[1] * 3)))
+    ).decode()

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from requests import Session
 from requests.adapters import HTTPAdapter
 
-JPEG = (Path(__file__).parents[1] / "devices/samples/axis-bare-picture.jpg").read_bytes()
+JPEG = (Path(__file__).parents[1] / "features/devices/samples/axis-bare-picture.jpg").read_bytes()
 
 
 @dataclass

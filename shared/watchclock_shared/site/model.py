@@ -6,10 +6,7 @@ from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import (
-    Field,
-    PlainValidator,
-)
+from pydantic import Field, PlainValidator
 
 from watchclock_shared.features import Rule, SiteKeys
 from watchclock_shared.features.alarms.site import Alarm
@@ -23,16 +20,7 @@ from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.timetable import Timetable
 from watchclock_shared.vocabulary import SEVERITIES, Role, Severity, fold
 
-from .tables import (
-    Destination,
-    Duration,
-    Entry,
-    Listed,
-    Lowered,
-    Table,
-    Token,
-    WebAddress,
-)
+from .tables import Destination, Duration, Entry, Listed, Lowered, Table, Token, WebAddress
 
 
 def _date(value: object) -> date:
