@@ -18,6 +18,7 @@ def covering_note(report: Report, late: Latecomers) -> str:
         total = report.total
         figure = "cannot tell" if total.compliance_at_least is None else say_compliance(total)
         lines.append(f"Compliance: {figure}. Visits: {total.visits:,}. Lapses: {_verdicts(total)}.")
+    lines += [tally.words() for tally in report.tallies]
     if report.entries:
         lines.append(f"Entries from the occurrence book: {len(report.entries):,}.")
     if late.entries:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from .messages.facts import Facts
 from .messages.records import Record
+from .messages.tallies import Tally
 from .site.mistakes import Mistake
 from .site.tables import Table
 from .vocabulary import Reason, Severity
@@ -56,6 +57,8 @@ class Feature:
     """What those alerts know, and so what they say."""
     records: Sequence[type[Record]] = ()
     """What ingest tells the timer for it."""
+    tallies: Sequence[type[Tally]] = ()
+    """What it counts for History and the report."""
     deeds: Mapping[str, str] = field(default_factory=dict)
     """What History says after a person's name, by the kind of action. It may hold `{duration}`."""
     checks: Mapping[type[Table], Callable[[Any, "Site"], Iterable[Mistake]]] = field(default_factory=dict)

@@ -29,6 +29,7 @@ class Summary:
     total: FigureRow
     working: list[str]
     formula: str
+    tallies: list[str]
 
 
 def summary_of(report: Report) -> Summary:
@@ -46,4 +47,5 @@ def summary_of(report: Report) -> Summary:
         total=figure_row(report.total),
         working=[*([BY_THRESHOLD] if report.routes else []), *working(report), *remarks(report)],
         formula=formula(report),
+        tallies=[tally.words() for tally in report.tallies],
     )

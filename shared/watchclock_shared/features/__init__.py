@@ -13,6 +13,7 @@ from pydantic import Field
 
 from watchclock_shared.messages.facts import Facts
 from watchclock_shared.messages.records import Record
+from watchclock_shared.messages.tallies import Tally
 
 from . import (
     alarms,
@@ -20,6 +21,7 @@ from . import (
     book,
     checkpoints,
     devices,
+    drills,
     engine,
     panic,
     phones,
@@ -31,6 +33,7 @@ from . import (
     watchers,
     welfare,
 )
+from .drills.site import DrillKeys
 from .shifts.site import ShiftKeys
 
 FEATURES = [
@@ -43,6 +46,7 @@ FEATURES = [
     watchers.FEATURE,
     devices.FEATURE,
     phones.FEATURE,
+    drills.FEATURE,
     system.FEATURE,
     engine.FEATURE,
     alerts.FEATURE,
@@ -59,7 +63,7 @@ CLIENTS_LOG_RULES = [rule for rule, traits in TRAITS.items() if traits.in_client
 LEDGER_RULES = [rule for rule, traits in TRAITS.items() if traits.in_ledger]
 
 
-class SiteKeys(ShiftKeys):
+class SiteKeys(DrillKeys, ShiftKeys):
     """The keys that features add to `[site]`."""
 
 
@@ -74,8 +78,10 @@ if TYPE_CHECKING:
     Deed = str
     AnyFacts = Facts
     AnyRecord = Record
+    AnyTally = Tally
 else:
     Rule = Literal[*TRAITS]
     Deed = Literal[*DEEDS]
     AnyFacts = _any_of(shape for each in FEATURES for shape in each.facts)
     AnyRecord = _any_of(shape for each in FEATURES for shape in each.records)
+    AnyTally = _any_of(shape for each in FEATURES for shape in each.tallies)

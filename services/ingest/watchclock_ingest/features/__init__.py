@@ -1,5 +1,5 @@
 """The list of features."""
 
-from . import checkpoints, devices, phones, watchers
+from . import checkpoints, devices, drills, phones, watchers
 
-FEATURES = [devices.FEATURE, checkpoints.FEATURE, phones.FEATURE, watchers.FEATURE]
+FEATURES = [devices.FEATURE, checkpoints.FEATURE, phones.FEATURE, watchers.FEATURE, drills.FEATURE]

@@ -37,6 +37,7 @@
   } else if data.has_compliance {
     compliance-summary(data.summary)
   }
+  for sentence in data.summary.tallies { par(strong(sentence)) }
   missing-fonts-notice(missing)
   if data.summary.not_begun == none and data.summary.guard == none {
     daily(data.daily)

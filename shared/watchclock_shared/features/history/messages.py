@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from watchclock_shared.features import Rule
+from watchclock_shared.features import AnyTally, Rule
 from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.book.messages import Entry
 from watchclock_shared.features.checkpoints.kinds import CheckpointRule
@@ -14,6 +14,7 @@ from watchclock_shared.messages.evidence import From, Lapse, Mute, To
 from watchclock_shared.messages.question import Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import BlindCause, Status
 
 Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "entry", "action"]
@@ -156,8 +157,10 @@ class Choices:
     checkpoint: CheckpointPast | None
     has_entries: bool = False  # whether anyone has written in the occurrence book
     open_incidents: int = 0
+    tallies: list[AnyTally] = field(default_factory=list)
 
 
 @dataclass
 class AskChoices(Question[Choices]):
     checkpoint: str | None = None
+    tallied: Span | None = None  # the period to count, if tallies are wanted

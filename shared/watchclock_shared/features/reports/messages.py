@@ -7,7 +7,7 @@ accident.
 from dataclasses import dataclass, field
 from typing import Literal
 
-from watchclock_shared.features import Rule
+from watchclock_shared.features import AnyTally, Rule
 from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
 from watchclock_shared.features.checkpoints.messages import VisitView
@@ -203,6 +203,7 @@ class Report:
     guard_rounds: list[GuardRound] = field(default_factory=list)
     entries: list[ReleasedEntry] = field(default_factory=list)
     daily: DailyActivity | None = None
+    tallies: list[AnyTally] = field(default_factory=list)  # only in a report on the whole site
     next: None = None
 
 

@@ -1,9 +1,9 @@
 """History as one timeline, by when things happened."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.alerts.messages import Action
@@ -27,9 +27,11 @@ from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Page
+from watchclock_shared.messages.tallies import Tally
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
@@ -58,6 +60,16 @@ from .examples import discarded_examples
 from .store import Found, HistoryRows, Position, Search, Timeline
 
 _STORY_LINES = 500
+
+
+class Tallier(NamedTuple):
+    """Counts something over a period, or gives None. A later feature lists this among its `parts`."""
+
+    tally: Callable[[Snapshot, Span], Tally | None]
+
+
+def tallies(snapshot: Snapshot, period: Span) -> list[Tally]:
+    return [tally for each in snapshot.hooks.parts(Tallier) if (tally := each.tally(snapshot, period))]
 
 
 def page_of_timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
@@ -98,6 +110,7 @@ def history_choices(snapshot: Snapshot, ask: AskChoices) -> Choices:
         routes={name: plan.latest.name for name, plan in snapshot.ledger[Plans].all.items()},
         people={member.id: member.name for member in roster_of(snapshot).members},
         checkpoint=_checkpoint_past(snapshot, ask.checkpoint) if ask.checkpoint else None,
+        tallies=tallies(snapshot, ask.tallied) if ask.tallied else [],
     )
     return snapshot.completed(found)
 

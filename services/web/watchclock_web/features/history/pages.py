@@ -85,7 +85,9 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
     error = None
     try:
         wanted = query.as_filter(site)
-        choices = ask(AskChoices(query.checkpoint), seconds=SEARCH_SECONDS)
+        is_of_whole_site = not (tab or wanted.checkpoint or wanted.route or wanted.person)
+        tallied = (wanted.start, wanted.end) if is_of_whole_site else None
+        choices = ask(AskChoices(query.checkpoint, tallied), seconds=SEARCH_SECONDS)
         page = _ask_for(tab, wanted, query)
     except Refusal as refusal:
         error = refusal

@@ -32,7 +32,7 @@ from watchclock_timer.features.checkpoints.rules.schedule import Schedule, Terms
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
-from watchclock_timer.features.history.queries import any_depend_on_phones, device_name, search_for
+from watchclock_timer.features.history.queries import any_depend_on_phones, device_name, search_for, tallies
 from watchclock_timer.features.history.store import Timeline
 from watchclock_timer.features.reports.rules.figures import (
     CheckpointPeriod,
@@ -130,6 +130,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         route_mutes=list(_route_mutes(mutes)),
         entries=entries,
         daily=None if ask.guard else daily_activity(snapshot, period, ask.route, bool(entries)),
+        tallies=[] if ask.guard or ask.route else tallies(snapshot, period),
     )
     return guards.added_to(made, scope)
 

@@ -61,6 +61,13 @@ class HostAndPort(Text):
         return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+class TimeOfDayInput(Text):
+    input_type = "time"
+
+    def spell(self, value: int) -> str:
+        return say_clock(value)
+
+
 class Fixed(Widget):
     """It is shown, and cannot be changed."""
 

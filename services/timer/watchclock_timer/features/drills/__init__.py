@@ -1,0 +1,14 @@
+"""The daily drill: its alert, and the record of who answered it or why it could not run."""
+
+from watchclock_timer.engine.feature import Feature
+from watchclock_timer.features.history.queries import Tallier
+
+from . import queries
+from .monitor import Drills, DrillTimes
+
+FEATURE = Feature(
+    stores=[DrillTimes],
+    monitors=[Drills],
+    queries={"history": [queries.page_of_drills]},
+    parts=[Tallier(queries.tally)],
+)
