@@ -6,8 +6,9 @@ import shutil
 import pytest
 from jinja2 import Template
 
-from tests.support.sites import HEADER, checkpoint, device, site
+from tests.support.sites import HEADER, checkpoint, device, job, site, target
 from watchclock_shared.features.checkpoints.messages import AskCheckpoints, AskLapses, MuteFor
+from watchclock_shared.features.checkpoints.records import Ping
 from watchclock_shared.features.devices.records import Heard
 from watchclock_shared.features.history.messages import AskEvents
 from watchclock_shared.features.reports.messages import AskReport
@@ -268,3 +269,11 @@ def test_an_outage_is_blind_even_when_a_set_back_clock_hides_its_length(world, s
     it.run("5s").time.now -= set_back
     it.start("ingest")
     assert [cause for cause, _ in outages(it.run("10s"))] == ["off"]
+
+
+@pytest.mark.parametrize("phase", [0, 250, 500, 900])
+def test_a_deadline_is_pushed_without_waiting_for_the_next_second(world, phase):
+    it = world(job(threshold="20s"), target()).run(3000 + phase)
+    it.request(Ping("backup", "success"))
+    (alert,) = it.run("25s").alerts()
+    assert 0 <= it.delivered[0].at - (alert.since + 20_000) <= 110

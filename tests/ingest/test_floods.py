@@ -1,7 +1,6 @@
 """What ingest stores when a device floods it."""
 
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from werkzeug.test import Client
@@ -9,8 +8,8 @@ from werkzeug.test import Client
 from tests.support import sites
 from watchclock.simulation.virtual_host import VirtualTime, virtual_host
 from watchclock_ingest import admission as limits
-from watchclock_ingest import app
 from watchclock_ingest.app import IngestApp
+from watchclock_ingest.front import Front
 from watchclock_ingest.service import Ingest
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.features.devices.records import Heard, Unreadable
@@ -26,7 +25,7 @@ def stored():
 
 @pytest.fixture
 def client(tmp_path, monkeypatch, stored):
-    monkeypatch.setattr(app, "Commits", lambda _: SimpleNamespace(store=stored.append))
+    monkeypatch.setattr(Front, "store", lambda _, record: stored.append(record))
     current = CurrentSite(sites.site(sites.device()))
     bus = MemoryBroker().client()
     ingest = Ingest(virtual_host("ingest", tmp_path, current, bus, VirtualTime(sites.START), Random(0)))

@@ -10,8 +10,8 @@ from sqlalchemy import create_engine
 
 from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.alchemy import Database, alembic_config
-from watchclock_shared.storage.database import remove_database
+from watchclock_shared.storage.alchemy import Database
+from watchclock_shared.storage.database import alembic_config, remove_database
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.engine.ledger.ledger import is_storage_failure
 from watchclock_web.schema import SCHEMA

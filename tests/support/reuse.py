@@ -5,17 +5,18 @@ of an empty database. Each is made by the real code the first time, and real pro
 """
 
 import pytest
+import sqlalchemy
 from flask import Flask
 from jinja2 import BytecodeCache
 from werkzeug.routing import Rule
 
-from watchclock_shared.storage import alchemy, database
+from watchclock_shared.storage import database
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _reuse():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(alchemy, "create_engine", _sharing_compiled_sql(alchemy.create_engine))
+        patch.setattr(sqlalchemy, "create_engine", _sharing_compiled_sql(sqlalchemy.create_engine))
         patch.setattr(database, "_create", _copying_empty_databases(database._create))
         patch.setattr(Rule, "_compile_builder", _sharing_url_builders(Rule._compile_builder))
         patch.setitem(Flask.jinja_options, "bytecode_cache", _CompiledTemplates())

@@ -15,7 +15,7 @@ from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import local
-from watchclock_timer.engine.monitor import Backups
+from watchclock_timer.engine.vitals import Backups
 
 from .rotation import NightlyBackup, leading_up_to, surplus
 

@@ -24,12 +24,12 @@ from .engine.commands import obey
 from .engine.feature import Features
 from .engine.judge import Judge
 from .engine.ledger.ledger import Ledger
-from .engine.monitor import INGEST_DOWN_AFTER, Backups, Vitals
 from .engine.publish.beat import BeatPublisher
 from .engine.publish.feed import FeedPublisher
 from .engine.publish.state import StatePublisher
 from .engine.queries import Answerer, Lane, Snapshot
 from .engine.transaction import LedgerUnavailable, Transactions
+from .engine.vitals import INGEST_DOWN_AFTER, Backups, Vitals
 from .features import FEATURES
 from .schema import SCHEMA
 

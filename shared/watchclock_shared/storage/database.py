@@ -9,13 +9,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .files import sync_folder
 from .open_files import OpenFiles
 from .presence import expect, is_lost
 from .remedies import damaged, is_expendable, missing
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+    from sqlalchemy import Connection, Engine
 
 C = TypeVar("C")
 log = logging.getLogger("database")
@@ -95,7 +100,7 @@ class DatabaseFile(ABC, Generic[C]):
             version = check(self.path, schema, thorough=small)
             synchronous = "FULL" if durable else "OFF"
             if version != schema.versions[-1]:
-                from .alchemy import upgrade  # only now, since it costs memory
+                # only now, since it costs memory
 
                 upgrade(self.path, schema, version)
             self._connect(f"synchronous={synchronous}")
@@ -296,3 +301,51 @@ def connect(path: Path, pragma: str | None = None) -> sqlite3.Connection:
         connection.execute(f"PRAGMA {pragma}")
         connection.execute(f"PRAGMA journal_size_limit={8 * 2**20}")
     return connection
+
+
+def upgrade(path: Path, schema: Schema, version: str) -> None:
+    """Migrates a file from that format to the latest in one transaction, and keeps the old one beside it."""
+    from alembic import command
+    from sqlalchemy.exc import DBAPIError
+
+    spare = path.with_name(f"{path.name}.before-{schema.versions[-1]}")
+    spare.unlink(missing_ok=True)
+    copy_database(path, spare)
+    engine = open_engine(path, "BEGIN IMMEDIATE", "synchronous=FULL")
+    try:
+        with engine.begin() as connection:
+            command.upgrade(alembic_config(schema, connection), "head")
+    except DBAPIError as error:
+        raise refusal_for(error, path) from None
+    finally:
+        engine.dispose()
+    log.info("Upgraded %s from format %s; the old one is kept as %s", path, version, spare.name)
+
+
+def alembic_config(schema: Schema, connection: "Connection") -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection, "metadata": schema.metadata})
+    config.set_main_option("script_location", "watchclock_shared.storage:migrations")
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("version_locations", str(schema.migrations).replace("%", "%%"))
+    return config
+
+
+def open_engine(path: Path, begin: str, pragma: str) -> "Engine":
+    from sqlalchemy import URL, create_engine, event  # only now, since ingest and the notifier do without
+
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        creator=lambda: connect(path, pragma),
+        hide_parameters=True,
+        max_overflow=-1,
+    )
+
+    # Left to itself, the driver begins a transaction only at the first write. What was read before that
+    # is then outside it, and another connection's update in between would be overwritten unnoticed.
+    @event.listens_for(engine, "begin")
+    def start(connection: "Connection") -> None:
+        connection.connection.cursor().execute(begin)
+
+    return engine

@@ -113,3 +113,13 @@ def test_an_earlier_panics_acknowledgement_is_no_answer_to_this_one(site):
 
     assert answer(300)["acked_by"] == "supervisor"
     assert answer(10) is None
+
+
+def test_a_poll_is_one_question_to_the_timer(website, monkeypatch):
+    site = website(ROOF, *(sites.welfare(f"lone-{number}") for number in range(10))).add_people("guard")
+    guard = site.signed_in("guard")
+    rpc = site.web.host.rpc
+    ask, asked = rpc.ask, []
+    monkeypatch.setattr(rpc, "ask", lambda to, question: asked.append(question) or ask(to, question))
+    assert len(guard.get("/patrol/state?panic_by=someone").json["news"]["welfare"]) == 10
+    assert len(asked) == 1

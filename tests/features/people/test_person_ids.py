@@ -15,7 +15,7 @@ from tests.support.accounts import QUICK_HASH, add_person
 from tests.support.sites import device, table, target, token
 from watchclock.commands.user import user
 from watchclock_shared.errors import Refusal
-from watchclock_shared.storage.alchemy import alembic_config
+from watchclock_shared.storage.database import alembic_config
 from watchclock_web.core.accounts.accounts import Accounts, Credentials
 from watchclock_web.schema import SCHEMA
 

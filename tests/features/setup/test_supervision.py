@@ -2,7 +2,6 @@
 
 import socket
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from werkzeug.test import Client
@@ -12,6 +11,7 @@ from watchclock.simulation.virtual_host import virtual_host
 from watchclock_ingest import app
 from watchclock_ingest.feature import accepts_connection
 from watchclock_ingest.features.devices.probes import steady_interval
+from watchclock_ingest.front import Front
 from watchclock_ingest.service import Ingest
 from watchclock_shared.messages.status import IngestStatus
 
@@ -58,7 +58,7 @@ class Bench:
 
 @pytest.fixture
 def bench(website, monkeypatch):
-    monkeypatch.setattr(app, "Commits", lambda _: SimpleNamespace(store=lambda record: None))
+    monkeypatch.setattr(Front, "store", lambda _, record: None)
     it = Bench(website(device(), device("other")).with_site_file().add_people("admin"))
     yield it
     it.ingest.close()

@@ -19,9 +19,9 @@ from .faults import Faults
 from .feature import Features
 from .ledger.faults import SetAside
 from .ledger.ledger import Ledger
-from .monitor import Vitals
 from .retention import prune
 from .runner import Runner
+from .vitals import Vitals
 
 RECORDS = "records"
 """The part that has failed if a record cannot be read or its events stored, so that no monitor gets it."""

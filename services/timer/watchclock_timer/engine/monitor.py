@@ -1,45 +1,21 @@
 """The one interface between the judge and whatever it watches."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import ClassVar
 
 from watchclock_shared.features import Rule
 from watchclock_shared.messages.records import Record
-from watchclock_shared.storage.disk import Disk
 from watchclock_shared.time.correction import ClockCorrection
-from watchclock_shared.time.durations import MINUTE
 
 from . import alerts
 from .arrivals import Arrival
 from .context import Context
 from .decisions import Decision, Wait
 from .unwatched import Unwatched
-
-INGEST_DOWN_AFTER = 2 * MINUTE
+from .vitals import Vitals
 
 EVERY_SUBJECT = ""
 """What may be misjudged while a monitor's `configure` or `begin` is failing."""
-
-
-@dataclass(frozen=True, slots=True)
-class Backups:
-    """How the nightly backups stand."""
-
-    last_at: int | None
-    have_had_time: bool  # one has been due for long enough, while we ran, to have been made
-    failure: str | None  # why the latest try failed
-
-
-@dataclass(frozen=True, slots=True)
-class Vitals:
-    """What the service measures for itself. `now` is the clock's, which moves even if ingest has stopped."""
-
-    now: int
-    disk: Disk
-    ingest_overdue: bool
-    ingest_just_heard: bool
-    backups: Backups | None = None  # None if the site keeps none
 
 
 class Monitor:

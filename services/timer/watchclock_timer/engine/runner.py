@@ -14,8 +14,9 @@ from .arrivals import Arrival
 from .context import Context
 from .faults import Faults
 from .ledger.faults import FailingStep, Step
-from .monitor import EVERY_SUBJECT, Monitor, Vitals
+from .monitor import EVERY_SUBJECT, Monitor
 from .unwatched import WHOLE_SITE, Unwatched
+from .vitals import Vitals
 
 
 class Runner:

@@ -12,8 +12,9 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve, Wait
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.ledger.ledger import uses
-from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE
+from watchclock_timer.engine.vitals import Vitals
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.people.store import People
 from watchclock_timer.features.site_file.rules import RETURN_WITHIN

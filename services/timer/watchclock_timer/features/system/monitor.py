@@ -7,8 +7,9 @@ from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.decisions import Resolve
-from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, WHOLE_SITE
+from watchclock_timer.engine.vitals import Vitals
 
 from . import rules
 

@@ -3,7 +3,7 @@
 from watchclock_shared.features.system.alerts import BackupOverdue, DiskLow, IngestDown, SystemWasOff
 from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_timer.engine.decisions import Open, Resolve, Wait
-from watchclock_timer.engine.monitor import INGEST_DOWN_AFTER, Vitals
+from watchclock_timer.engine.vitals import INGEST_DOWN_AFTER, Vitals
 
 SYSTEM_OFF_AFTER = 2 * MINUTE
 BACKUP_OVERDUE_AFTER = 2 * DAY

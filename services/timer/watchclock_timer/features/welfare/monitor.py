@@ -5,8 +5,9 @@ from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Reason
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import uses
-from watchclock_timer.engine.monitor import Monitor, Vitals
+from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import is_long
+from watchclock_timer.engine.vitals import Vitals
 from watchclock_timer.features.checkpoints.monitor.lapses import OwnAlerts
 from watchclock_timer.features.checkpoints.rules.alerts import Situation, restated
 from watchclock_timer.features.checkpoints.rules.schedule import Gap
