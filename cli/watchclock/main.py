@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.counts import counted
 from watchclock_shared.vocabulary import SERVICES, Service
 
 from .commands.user import user
@@ -94,11 +95,11 @@ def check(options: Options, file: Path | None) -> None:
     for route in site.routes:
         click.echo(say_next_rounds(route, site, wall_time()))
     counts = [
-        _counted(len(site.devices), "device"),
-        _counted(len(site.checkpoints), "checkpoint"),
-        *([_counted(len(site.routes), "route")] if site.routes else []),
-        _counted(len(site.watchers), "watcher"),
-        _counted(len(site.targets), "target"),
+        counted(len(site.devices), "device"),
+        counted(len(site.checkpoints), "checkpoint"),
+        *([counted(len(site.routes), "route")] if site.routes else []),
+        counted(len(site.watchers), "watcher"),
+        counted(len(site.targets), "target"),
     ]
     click.echo(f"{path} is good: {', '.join(counts)}.")
 
@@ -177,7 +178,7 @@ def report(url: str, command: Sequence[str], allow_empty: bool) -> None:
     from .commands.report import send_report
 
     count = send_report(url, command, allow_empty)
-    click.echo(f"Reported {_counted(count, 'condition')}.", err=True)
+    click.echo(f"Reported {counted(count, 'condition')}.", err=True)
 
 
 @watchclock.command()
@@ -219,7 +220,7 @@ def restore(options: Options, file: Path, force: bool, only_users: bool) -> None
 @with_options
 def afresh(options: Options, database: str, force: bool) -> None:
     """Give up a lost or damaged database, and start with an empty one. Stop Watchclock first."""
-    from .commands.afresh import start_afresh
+    from .commands.restore import start_afresh
 
     click.echo(start_afresh(options.data, database, force))
 
@@ -250,17 +251,16 @@ def prepare_compose(options: Options, secrets: Path, deploy: Path) -> None:
 
 @contextmanager
 def _quoting_values() -> Iterator[None]:
-    """For a command that someone runs on a file which they can read. A service's output is a log."""
+    """Has a site file's mistakes quote its values.
+
+    For a command that someone runs on a file which they can read. A service's output is a log.
+    """
     from watchclock_shared.site.mistakes import SiteMistakes
 
     try:
         yield
     except SiteMistakes as mistakes:
         raise Refusal(mistakes.for_owner()) from None
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def main() -> None:

@@ -15,12 +15,11 @@ from watchclock_shared.features.reports.messages import (
 from watchclock_shared.features.reports.rounds import Grid, GridRound
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.text.labels import REASON_WORDS
-from watchclock_shared.text.times import say_duration, say_time
+from watchclock_shared.text.times import say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import MINUTE
 
-from .reason_words import reasons
 from .round_words import grids_left_out, round_notes
-from .words import isolated, stamp
+from .words import isolated, reasons
 
 NOBODY_SIGNED_ON = "Nobody was signed on in this period."
 NOTHING_LOGGED = "Nothing was recorded in this period."
@@ -37,13 +36,13 @@ class LogLine:
 
 
 def entry_title(entry: ReleasedEntry) -> str:
-    """`Entry 12, incident: East Gate`."""
+    """An entry's heading, such as `Entry 12, incident: East Gate`."""
     title = f"Entry {entry.number}, {isolated(entry.category)}"
     return f"{title}: {isolated(entry.about)}" if entry.about else title
 
 
 def entry_byline(entry: ReleasedEntry, zone: tzinfo) -> str:
-    said = f"{stamp(entry.happened_at, zone)} · written by {isolated(entry.by)}"
+    said = f"{say_stamp(entry.happened_at, zone)} · written by {isolated(entry.by)}"
     if entry.written_at - entry.happened_at > _WRITTEN_LATER:
         said += f", {say_time(entry.written_at, zone, entry.happened_at)}"
     return said
@@ -57,7 +56,7 @@ def entry_remarks(entry: ReleasedEntry, zone: tzinfo) -> list[str]:
     if entry.open:
         sentences.append("Still open.")
     elif entry.closed_at:
-        sentences.append(f"Closed on {stamp(entry.closed_at, zone)}.")
+        sentences.append(f"Closed on {say_stamp(entry.closed_at, zone)}.")
     return sentences
 
 
@@ -66,11 +65,11 @@ def shift_end(shift: TimeOnDuty, zone: tzinfo) -> str:
         return "Still signed on"
     # Such a shift ends when someone or something else ended it, so its length would mislead.
     remark = say_duration(shift.end - shift.start) if shift.signed_off else "did not sign off"
-    return f"{stamp(shift.end, zone)} ({remark})"
+    return f"{say_stamp(shift.end, zone)} ({remark})"
 
 
 def log(report: Report) -> list[LogLine]:
-    """Oldest first."""
+    """The lines of a shift's or a day's log, oldest first."""
     if report.daily is None:
         return []
     zone = ZoneInfo(report.timezone)
@@ -132,7 +131,7 @@ def _alert(alert: LoggedAlert, zone: tzinfo) -> LogLine:
 
 
 def _entry(entry: ReleasedEntry, zone: tzinfo) -> LogLine:
-    """The whole of it is under "Occurrence book"."""
+    """An entry's line in the log. The whole of it is under "Occurrence book"."""
     text = " ".join(entry.text.split())
     excerpt = text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
     said = " ".join([f"{isolated(entry.by)}: “{isolated(excerpt)}”", *entry_remarks(entry, zone)])

@@ -36,7 +36,7 @@ def say_compliance(item: Figures) -> SaidCompliance:
 
 
 def formula(report: Report) -> str:
-    """The range is explained only to a reader who will meet one."""
+    """How compliance is worked out. The range is explained only to a reader who will meet one."""
     has_range = any(_is_range(item) for item in [report.total, *report.items])
     return report.formula if has_range else FORMULA_WITHOUT_RANGE
 
@@ -59,12 +59,15 @@ def _is_range(item: Figures) -> bool:
 
 
 def _is_charged_later(item: Figures) -> bool:
-    """Blind time delays a missed lapse's overdue time, which may so begin only after the period's end."""
+    """Whether a missed lapse's overdue time counts only in a later period.
+
+    Blind time delays a missed lapse's overdue time, which may so begin only after the period's end.
+    """
     return item.missed > 0 and item.compliance_at_least == 1
 
 
 def _lower_end(item: Figures) -> str:
-    """Rounded down, so that "at least" stays true."""
+    """The lower end of compliance, rounded down so that "at least" stays true."""
     # A float may hold a whole number of tenths as a hair less, which must not cost a tenth.
     tenths = floor(round((item.compliance_at_least or 0) * 1000, 9))
     return percent(tenths / 1000)

@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Generic, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.features.reports.messages import Report
@@ -12,47 +13,61 @@ from watchclock_shared.time.instants import local
 
 Item = TypeVar("Item")
 Value = str | int | float | None
-Columns = Mapping[str, Callable[[Item], Value]]
+
+
+class Time(NamedTuple, Generic[Item]):
+    """A column of instants, in the site's time. It gets a twin with the offset, after the other columns."""
+
+    of: Callable[[Item], int | None]
+
+
+Columns = Mapping[str, Callable[[Item], Value] | Time[Item]]
 """Each column's heading, and how to get its value from the item that a row is about."""
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def table(columns: Columns[Item], items: Iterable[Item]) -> bytes:
+def table(
+    report: Report,
+    items: Iterable[Item],
+    columns: Columns[Item],
+    then: Columns[Item] | None = None,
+    last: Columns[Item] | None = None,
+) -> bytes:
+    """The CSV of those items. Each row also says which report it is from, in case it is pasted elsewhere.
+
+    People's spreadsheets refer to columns by position, so those that were added later go in `then`, which
+    comes before the twins of the times, or in `last`.
+    """
+    zone = ZoneInfo(report.timezone)
+    about: Columns[Item] = {
+        "site": lambda _: report.site,
+        "period_from": Time(lambda _: report.start),
+        "period_to": Time(lambda _: report.end),
+        "timezone": lambda _: report.timezone,
+        "as_of": Time(lambda _: report.as_of),
+    }
+    first = {**columns, **about, **(then or {})}
+    twins = {
+        f"{name}_iso": _spelt(column, partial(_time_with_offset, zone=zone))
+        for name, column in first.items()
+        if isinstance(column, Time)
+    }
+    cells = {
+        name: _spelt(column, partial(site_time, zone=zone)) if isinstance(column, Time) else column
+        for name, column in {**first, **twins, **(last or {})}.items()
+    }
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel")
-    writer.writerow(map(_inert, columns))
-    for item in items:
-        writer.writerow(_inert(value_of(item)) for value_of in columns.values())
+    writer.writerow(map(_inert, cells))
+    writer.writerows([_inert(value_of(item)) for value_of in cells.values()] for item in items)
     # Without the byte order mark, Excel reads the file in the computer's legacy code page.
     return text.getvalue().encode("utf-8-sig", errors="backslashreplace")
 
 
-def about(report: Report) -> Columns[object]:
-    """The same in every row, so that rows pasted together from several reports can be told apart."""
-    zone = ZoneInfo(report.timezone)
-    period_from = site_time(report.start, zone)
-    period_to = site_time(report.end, zone)
-    as_of = site_time(report.as_of, zone)
-    return {
-        "site": lambda _: report.site,
-        "period_from": lambda _: period_from,
-        "period_to": lambda _: period_to,
-        "timezone": lambda _: report.timezone,
-        "as_of": lambda _: as_of,
-    }
-
-
-def about_with_offsets(report: Report) -> Columns[object]:
-    zone = ZoneInfo(report.timezone)
-    period_from = time_with_offset(report.start, zone)
-    period_to = time_with_offset(report.end, zone)
-    as_of = time_with_offset(report.as_of, zone)
-    return {
-        "period_from_iso": lambda _: period_from,
-        "period_to_iso": lambda _: period_to,
-        "as_of_iso": lambda _: as_of,
-    }
+def _spelt(column: Time[Item], spell: Callable[[int], str]) -> Callable[[Item], Value]:
+    spell = lru_cache(maxsize=1)(spell)  # some columns are the same in every row
+    return lambda item: None if (at := column.of(item)) is None else spell(at)
 
 
 def _inert(value: Value) -> Value:
@@ -63,12 +78,12 @@ def _inert(value: Value) -> Value:
 
 
 def site_time(at: int, zone: tzinfo) -> str:
-    """With a `T` or an offset, Excel would keep it as text."""
+    """A time as Excel reads one. With a `T` or an offset, it would keep it as text."""
     return f"{local(at, zone):%Y-%m-%d %H:%M:%S}"
 
 
-def time_with_offset(at: int, zone: tzinfo) -> str:
-    """Each time has this twin, for programs, and for the hour that comes twice when the clocks go back."""
+def _time_with_offset(at: int, zone: tzinfo) -> str:
+    """A time for programs, which also tells apart the hour that comes twice when the clocks go back."""
     return local(at, zone).isoformat(timespec="seconds")
 
 
@@ -78,7 +93,7 @@ def flag(is_so: bool) -> int:
 
 
 def share(share: float | None) -> float | None:
-    """Only a perfect figure reads 1."""
+    """A share to four places. Only a perfect figure reads 1."""
     if share is None:
         return None
     return 1 if share >= 1 else min(round(share, 4), 0.9999)

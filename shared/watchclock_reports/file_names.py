@@ -9,7 +9,10 @@ from watchclock_shared.time.spans import Span
 
 
 def file_stem(site_id: str, period: Span, zone: tzinfo) -> str:
-    """Such as `patrol-report-maple-2026-03-01-to-2026-03-31`. It sorts by the period's start."""
+    """A download's name, such as `patrol-report-maple-2026-03-01-to-2026-03-31`.
+
+    It sorts by the period's start.
+    """
     return f"patrol-report-{site_id}-{_period(period, zone)}"
 
 
@@ -29,7 +32,7 @@ def _period(period: Span, zone: tzinfo) -> str:
 
 
 def _moment(at: int, zone: tzinfo) -> str:
-    """With no colon, which Windows does not allow in a name."""
+    """A time for a file's name, with no colon, which Windows does not allow."""
     moment = local(at, zone)
     seconds = f"{moment:%S}" if moment.second else ""
     offset = f"{moment:%z}" if clocks_change_near(at, zone) else ""

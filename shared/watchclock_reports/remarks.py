@@ -1,4 +1,4 @@
-"""What a reader must be told so as not to misread a report, the same on screen and in the PDF."""
+"""What a reader must be told so as not to misread a report, and what to keep of a list that is too long."""
 
 from collections import Counter
 from datetime import date, datetime, time, timedelta
@@ -10,7 +10,8 @@ from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.text.labels import CAUSE_WORDS
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
-from watchclock_shared.time.instants import instant, local
+from watchclock_shared.time.instants import instant, utc_offset
+from watchclock_shared.vocabulary import Verdict
 
 from .words import percent
 
@@ -24,6 +25,8 @@ CARRIED_OVER = (
     "These fell due before this period, so they are not in its counts. "
     "Unless they are excused, the time by which they ran into it bears on its compliance."
 )
+
+_GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 
 
 def has_begun(report: Report) -> bool:
@@ -42,14 +45,17 @@ def has_lapses(report: Report) -> bool:
 
 
 def tabled(report: Report) -> list[Figures]:
-    """Those with a threshold come first. A report that is about rounds has only jobs and welfare checks."""
+    """The rows of the report's tables.
+
+    Those with a threshold come first. A report that is about rounds has only jobs and welfare checks.
+    """
     if has_compliance(report):
         return sorted(report.items, key=lambda item: item.is_only_on_routes)
     return [item for item in report.items if not item.in_total]
 
 
 def remarks(report: Report) -> list[str]:
-    """They go under the site's figures."""
+    """The sentences that go under the site's figures."""
     return [*_carried_over(report), *_unwatched(report), *_clock_changes(report)]
 
 
@@ -60,7 +66,10 @@ def no_lapses(report: Report) -> str:
 
 
 def no_outages(report: Report) -> str:
-    """Time that is doubtful is no outage, so having none does not mean that we could see."""
+    """What to say when there was no outage.
+
+    Time that is doubtful is no outage, so having none does not mean that we could see.
+    """
     if report.routes_total and report.routes_total.points.unverified:
         return "No outage was recorded, but some points of rounds were not watched throughout."
     share = report.total.watched_share
@@ -122,7 +131,7 @@ def _clock_changes(report: Report) -> list[str]:
         # From just before midnight, since some zones change their clocks at midnight itself.
         start = max(instant(midnight) - 1, report.start)
         end = min(instant(midnight + timedelta(days=1)) - 1, report.end - 1)
-        if start < end and (change := _offset(end, zone) - _offset(start, zone)):
+        if start < end and (change := utc_offset(end, zone) - utc_offset(start, zone)):
             how = f"{'forward' if change > 0 else 'back'} {say_duration(abs(change))}"
             sentences.append(
                 f"The clocks go {how} on {say_date(day)}. "
@@ -131,5 +140,21 @@ def _clock_changes(report: Report) -> list[str]:
     return sentences
 
 
-def _offset(at: int, zone: ZoneInfo) -> int:
-    return (local(at, zone).utcoffset() or timedelta()) // timedelta(milliseconds=1)
+def worst_checkpoints(items: list[Figures], most: int) -> list[Figures]:
+    """All of them in their own order if they fit, and otherwise the worst, worst first."""
+    if len(items) <= most:
+        return items
+    return sorted(items, key=_rank)[:most]
+
+
+def worst_lapses(lapses: list[Lapse], most: int) -> list[Lapse]:
+    """The gravest and then the latest lapses, listed in the order in which they fell due."""
+    gravest = sorted(lapses, key=lambda lapse: (_GRAVEST_FIRST.index(lapse.verdict), -lapse.due_at))
+    return sorted(gravest[:most], key=lambda lapse: lapse.due_at)
+
+
+def _rank(item: Figures) -> tuple[bool, int, int, float, bool]:
+    # A lapse that fell due in an earlier period is in neither count, so only the lower end shows it.
+    lower_end = 1 if item.compliance_at_least is None else item.compliance_at_least
+    has_figure = item.compliance_at_least is not None
+    return (item.is_only_on_routes, -item.missed, -item.unverified, lower_end, has_figure)

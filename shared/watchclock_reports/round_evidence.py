@@ -6,6 +6,7 @@ from datetime import tzinfo
 from watchclock_shared.features.checkpoints.words import VISIT_WORDS, say_sender
 from watchclock_shared.features.rounds.messages import Flag, Round, RoundPoint, route_in
 from watchclock_shared.features.rounds.words import POINT_WORDS, ROUND_WORDS
+from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
@@ -131,8 +132,7 @@ def _flag(round: Round, flag: Flag) -> str:
 def _names(round: Round, points: list[RoundPoint]) -> str:
     if len(points) == len(round.points) > 1:
         return f"all {len(points):,} points"
-    named = ", ".join(isolated(point.name) for point in points[:_MOST_NAMED])
-    return f"{named} and {len(points) - _MOST_NAMED:,} more" if len(points) > _MOST_NAMED else named
+    return say_some([isolated(point.name) for point in points[:_MOST_NAMED]], _MOST_NAMED, len(points))
 
 
 def _shortest(round: Round) -> str:

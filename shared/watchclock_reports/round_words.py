@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.reports.rounds import Cell, Grid, GridRound, RouteFigures
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
+from watchclock_shared.text.counts import counted
 from watchclock_shared.text.times import say_clock, say_time
 from watchclock_shared.time.instants import local
 
@@ -36,8 +37,8 @@ def headline(figures: RouteFigures) -> str:
         return "No round has fallen due yet" if figures.open else "No round in this period"
     points = figures.points
     return (
-        f"{figures.done:,} of {_some(figures.rounds, 'round')}, "
-        f"{points.visited:,} of {_some(points.expected, 'point')}"
+        f"{figures.done:,} of {counted(figures.rounds, 'round')}, "
+        f"{points.visited:,} of {counted(points.expected, 'point')}"
     )
 
 
@@ -52,14 +53,15 @@ def working(figures: RouteFigures, report: Report) -> list[str]:
         sentences.append(f"Rounds flagged: {listed}. A flag changes no verdict.")
     if figures.open:
         verb = "is" if figures.open == 1 else "are"
-        sentences.append(f"{_some(figures.open, 'round')} can still be walked, and {verb} not counted yet.")
+        sentences.append(f"{counted(figures.open, 'round')} can still be walked, and {verb} not counted yet.")
     return sentences
 
 
 def _while_off(report: Report) -> list[str]:
     zone = ZoneInfo(report.timezone)
     return [
-        f"Watchclock was off for {_some(each.rounds, 'round')}, from {from_to(each.start, each.end, zone)}. "
+        f"Watchclock was off for {counted(each.rounds, 'round')}, "
+        f"from {from_to(each.start, each.end, zone)}. "
         "Each counts as “cannot tell” unless it was muted, and none is listed by itself."
         for each in report.rounds_while_off
     ]
@@ -127,7 +129,7 @@ def drawn_cells(round: GridRound, zone: tzinfo) -> list[tuple[CellClass, str]]:
 
 
 def legend(grid: Grid) -> dict[CellClass, str]:
-    """The two rare sorts of cell are explained only to a reader who will meet them."""
+    """What each sort of cell means. The two rare ones are explained only to a reader who will meet them."""
     met = {cell for round in grid.rounds for cell in round.cells}
     return {
         cell: words for cell, words in CELL_WORDS.items() if cell in met or cell not in ("open", "absent")
@@ -165,7 +167,7 @@ def not_done_left_out(report: Report) -> str | None:
 
 def none_not_done(report: Report) -> str:
     if count := _count_while_off(report):
-        return f"None, apart from the {_some(count, 'round')} for which Watchclock was off."
+        return f"None, apart from the {counted(count, 'round')} for which Watchclock was off."
     if any(route.rounds for route in report.routes):
         return "Every round that has fallen due was done."
     return "No round has fallen due in this period."
@@ -173,7 +175,3 @@ def none_not_done(report: Report) -> str:
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.checkpoints.words import say_sender, was_sent_late
 from watchclock_shared.features.history.messages import Outage
 from watchclock_shared.features.reports.messages import Hour, Report
-from watchclock_shared.features.rounds.messages import route_key
-from watchclock_shared.messages.evidence import Excuse, Lapse, Mute, Stretch, Visit
+from watchclock_shared.features.reports.rounds import GridRound
+from watchclock_shared.features.rounds.messages import Round, route_key
+from watchclock_shared.messages.evidence import Excuse, GuardReason, Lapse, Mute, Stretch, Visit
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
@@ -41,6 +42,8 @@ _MOST_LISTED = 5
 # Devices send whole seconds and requests take a moment, so a smaller difference is no evidence.
 _NOTABLE_DIFFERENCE = 2 * SECOND
 
+Judged = Lapse | Round | GridRound
+
 
 def period(report: Report) -> str:
     """`March 2026`, `Mon 9 Mar 2026`, a range of whole days with both included, or of times."""
@@ -49,8 +52,8 @@ def period(report: Report) -> str:
     end = local(report.end, zone)
     is_whole_days = first < end and first.time() == end.time() == time.min
     if not is_whole_days:
-        until = say_clock(report.end, zone) if first.date() == end.date() else stamp(report.end, zone)
-        return f"{stamp(report.start, zone)} to {until}"
+        until = say_clock(report.end, zone) if first.date() == end.date() else say_stamp(report.end, zone)
+        return f"{say_stamp(report.start, zone)} to {until}"
     last = end - timedelta(days=1)
     if first.date() == last.date():
         return say_date(first)
@@ -60,19 +63,14 @@ def period(report: Report) -> str:
     return f"{say_date(first)} to {say_date(last)}"
 
 
-def stamp(at: int, zone: tzinfo) -> str:
-    """`Mon 9 Mar 2026 22:05`."""
-    return say_stamp(at, zone)
-
-
 def from_to(start: int, end: int | None, zone: tzinfo) -> str:
     """`Mon 9 Mar 2026 22:05 to 23:40`."""
     until = "now" if end is None else say_time(end, zone, start)
-    return f"{stamp(start, zone)} to {until}"
+    return f"{say_stamp(start, zone)} to {until}"
 
 
 def percent(share: float | None) -> str:
-    """Only a perfect figure reads 100%."""
+    """A share as a percentage. Only a perfect figure reads 100%."""
     if share is None:
         return DASH
     if share >= 1:
@@ -181,7 +179,7 @@ def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
 
 
 def made_by(how: How | None, name: str) -> str:
-    """`scanned by Aisha`."""
+    """Who made a visit and how, such as `scanned by Aisha`."""
     return f"{_MADE_BY[how or 'device']} {isolated(name)}"
 
 
@@ -261,7 +259,10 @@ def _span(start: int, end: int, zone: tzinfo) -> str:
 
 
 def when(at: int, zone: tzinfo, beside: int | None = None) -> str:
-    """To the second. The date is left out if it is that of `beside`, and the year is added if it is not."""
+    """A time to the second.
+
+    The date is left out if it is that of `beside`, and the year is added if it is not.
+    """
     moment = local(at, zone)
     other = moment if beside is None else local(beside, zone)
     clock = say_clock(at, zone, seconds=True)
@@ -269,3 +270,16 @@ def when(at: int, zone: tzinfo, beside: int | None = None) -> str:
         return clock
     year = "" if other.year == moment.year else f" {moment.year}"
     return f"{moment.day} {moment:%b}{year} {clock}"
+
+
+def on_duty(judged: Judged) -> list[str]:
+    """One sentence, or none. It says who was signed on, and not who made or missed a visit."""
+    return [f"On duty: {', '.join(map(isolated, judged.on_duty))}."] if judged.on_duty else []
+
+
+def reasons(judged: Judged, zone: tzinfo) -> list[str]:
+    return [say_reason(each, zone) for each in judged.reasons]
+
+
+def say_reason(given: GuardReason, zone: tzinfo) -> str:
+    return f"Reason given by {isolated(given.author)} on {when(given.at, zone)}: “{isolated(given.reason)}”."

@@ -1,4 +1,4 @@
-"""The one exception that is meant for people."""
+"""The exceptions that are meant for people."""
 
 
 class Refusal(Exception):
@@ -8,3 +8,15 @@ class Refusal(Exception):
         super().__init__(text)
         self.status = status
         self.field = field  # the parameter of a request that is at fault, if one is
+
+
+class BadValue(ValueError):
+    """A value that cannot be used. `complaint` follows a name for it, as in "is not a date".
+
+    It is kept apart from the `value`, which may be a secret, so that each reader is told only what he may be.
+    """
+
+    def __init__(self, complaint: str, value: object = None) -> None:
+        super().__init__(complaint if value is None else f'"{value}" {complaint}')
+        self.complaint = complaint
+        self.value = None if value is None else str(value)

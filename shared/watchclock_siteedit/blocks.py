@@ -37,7 +37,7 @@ class Layout:
 
 
 def cut_up(text: str) -> Layout:
-    """`text` is valid TOML, and ends with a line break."""
+    """Cuts a site file into its blocks. `text` is valid TOML, and ends with a line break."""
     layout = Layout()
     lines = re.split(r"(?<=\n)", text)
     done = 0
@@ -76,7 +76,7 @@ def cut_up(text: str) -> Layout:
 
 
 def join_up(blocks: Iterable[Block]) -> str:
-    """Inline entries may have new neighbours, so this adds any comma or line break that they then need."""
+    """Joins blocks into text, with any comma or line break that an inline entry's new neighbour needs."""
     blocks = list(blocks)
     texts = []
     in_comment = False

@@ -9,8 +9,7 @@ from watchclock_shared.site.load import parse_site
 from watchclock_shared.site.model import Site
 
 from .blocks import Block, cut_up, join_up
-from .entry_text import EntryText
-from .spelling import spell_key, spell_value
+from .entry_text import EntryText, spell_key, spell_value
 
 Which = str | int | None
 """An entry's id, or its position in its table from 0 as the draft is now. `[site]` needs neither."""
@@ -18,9 +17,10 @@ _FIELDS = {field.alias: name for name, field in Site.model_fields.items()}
 
 
 class Draft:
-    """`site` is what the file said before any change. A table is named as in the file, like "checkpoint".
+    """A site file's text, with changes that leave all the rest of it as it was typed.
 
-    A value is text, a number, a truth value, a date, or a list or mapping of those. None removes its key.
+    `site` is what the file said before any change. A table is named as in the file, like "checkpoint". A
+    value is text, a number, a truth value, a date, or a list or mapping of those. None removes its key.
     Nothing is checked here: `SiteFile` refuses a draft that has a mistake.
     """
 
@@ -29,16 +29,16 @@ class Draft:
         self._read(content, site)
 
     def set(self, table: str, which: Which, key: str, value: object) -> None:
-        """The key may be dotted, as "map.kind" is."""
+        """Sets one key of an entry. It may be dotted, as "map.kind" is."""
         self.update(table, which, {key: value})
 
     def update(self, table: str, which: Which, values: Mapping[str, object]) -> None:
-        """Keys that it does not name stay as they are."""
+        """Sets several keys of an entry. Those that it does not name stay as they are."""
         entry = self._entry(table, which)
         self._write(table, entry, values)
 
     def add(self, table: str, values: Mapping[str, object]) -> None:
-        """After the last entry of its table, or else at the end of the file."""
+        """Adds an entry after the last of its table, or else at the end of the file."""
         if table == "site" or table not in _FIELDS:
             raise ValueError(f"A site file has no [[{table}]]")
         layout = self._layout
@@ -70,7 +70,7 @@ class Draft:
             blocks[index].gap = entry.gap + blocks[index].gap
 
     def move(self, table: str, which: str | int, by: int) -> None:
-        """Up its table if `by` is negative, with its own comments. It stops at either end."""
+        """Moves an entry with its comments, up its table if `by` is negative. It stops at either end."""
         entries = self._layout.entries.get(table, [])
         blocks = self._layout.blocks
         position = entries.index(self._entry(table, which))
@@ -125,7 +125,7 @@ class Draft:
         return entry
 
     def _gather(self, entry: Block) -> None:
-        """TOML lets a part of an entry come after another table. To be changed, it must be in one piece."""
+        """Puts an entry into one piece, since TOML lets a part of it come after another table."""
         for stray in entry.strays:
             self._layout.blocks.remove(stray)
             entry.body += entry.below + stray.gap + stray.above + stray.body

@@ -1,21 +1,26 @@
 """Changes the site file for someone who is not typing in it, such as an admin in a browser."""
 
 import hashlib
+import os
+import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.change_words import say_changes, say_revivals
+from watchclock_shared.features.devices.mqtt import Broker
+from watchclock_shared.site.changes import differences, say_changes, say_revivals
 from watchclock_shared.site.load import parse_site, read_site_file
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.urls import UrlMistakes, check_urls
 from watchclock_shared.site.versions import BY_HAND, Author, SiteVersions
+from watchclock_shared.storage.files import sync_folder
 
 from .draft import Draft
-from .going_back import put_back, take_earlier
 from .rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
 
 _CHANGED_MEANWHILE = "Someone else has just changed the site file, so nothing was saved; look and try again"
@@ -45,7 +50,7 @@ class _Trial:
 
 
 class WouldRevive(Refusal):
-    """Going back would bring secrets back into use, and its author has not agreed to those."""
+    """Refuses to go back, since that would bring back secrets that its author has not agreed to."""
 
     def __init__(self, revived: list[str]) -> None:
         super().__init__("Going back would bring old secrets back into use, so nothing was changed", 409)
@@ -72,7 +77,7 @@ class SiteFile:
         self._on_saved = on_saved
 
     def version(self) -> str:
-        """For a form to hand back as `based_on`."""
+        """The file's version, for a form to hand back as `based_on`."""
         return _version(read_site_file(self._path))
 
     def check_editable(self) -> None:
@@ -230,3 +235,82 @@ def mend_it_first(mistake: str) -> Refusal:
 
 def _version(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def take_earlier(draft: Draft, content: bytes, keep_secrets: bool) -> None:
+    """Puts an earlier version's content into the draft.
+
+    With `keep_secrets`, a secret that has been replaced since keeps its present value. One that has been
+    removed since has no present value, so it comes back either way.
+    """
+    draft.replace(content)
+    if not keep_secrets:
+        return
+    for each in differences(draft.site, parse_site(content, Path("site.toml"), Site)):
+        present = each.old
+        if each.field is None or present is None or each.new is None:
+            continue
+        entry_id = getattr(each.entry, "id", None)
+        if isinstance(present, Broker):
+            if each.new.user is not None:
+                draft.set(each.table, entry_id, each.key, _with_login(present))
+        elif not each.field.repr:
+            draft.set(each.table, entry_id, each.key, present)
+
+
+def put_back(real: Path, broken: bytes, good: bytes, versions: SiteVersions, author: Author) -> str:
+    """Gives the name of the copy of `broken`. Call it within `turn_to_rewrite`."""
+    with versions.turn():
+        copy = _keep_beside(real, broken)
+        try:
+            rewrite(real, broken, good)
+        except (OSError, ChangedMeanwhile):
+            copy.unlink()
+            raise
+        line = f"Went back to the last good version, and kept the file with the mistake as {copy.name}"
+        with suppress(OSError):  # the file is mended, and what is in force has not changed
+            versions.note_again(good, author, line)
+    return copy.name
+
+
+def _keep_beside(real: Path, content: bytes) -> Path:
+    """Keeps a broken file beside the real one, where the person who typed it will look.
+
+    It holds secrets, so it is as private as the file.
+    """
+    names = (real.with_name(f"{real.name}.broken-{number}") for number in count(1))
+    copy = next(each for each in names if not os.path.lexists(each))
+    like = real.stat()
+    descriptor = os.open(copy, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            with suppress(PermissionError):
+                os.fchown(descriptor, -1, like.st_gid)
+                os.fchmod(descriptor, _mode_for_copy(like, real.parent.stat()))
+                os.fchown(descriptor, like.st_uid, -1)  # only root may
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+    except OSError:
+        copy.unlink()
+        raise
+    sync_folder(real.parent)
+    return copy
+
+
+def _mode_for_copy(file: os.stat_result, folder: os.stat_result) -> int:
+    """The permissions for a copy of the site file.
+
+    Under Compose the file's owner is not in its group, and we cannot give him the copy. There the folder is
+    his and shuts everyone else out, so letting "others" read lets in only him.
+    """
+    is_his_alone = (
+        folder.st_uid == file.st_uid and folder.st_gid == file.st_gid and not folder.st_mode & stat.S_IRWXO
+    )
+    lets_him_in = stat.S_IROTH if is_his_alone and file.st_uid != os.geteuid() else 0
+    return stat.S_IMODE(file.st_mode) | lets_him_in
+
+
+def _with_login(broker: Broker) -> str:
+    login = ":".join(quote(part, safe="") for part in (broker.user, broker.password) if part)
+    return f"{'mqtts' if broker.tls else 'mqtt'}://{login}{'@' if login else ''}{broker.address}"

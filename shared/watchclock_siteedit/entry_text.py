@@ -1,19 +1,24 @@
 """Sets and removes keys in the text of one entry, and leaves its other lines alone."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, cast
 
+from watchclock_shared.errors import Refusal
 from watchclock_shared.site.lines import statements
-
-from .long_lists import with_values
-from .spelling import spell_key, spell_value
 
 Names = tuple[str, ...]
 """The way to a value from the top of the file, such as `("device", "map", "kind")`."""
 _NAMES_IN_ANY_CASE = 3
 """Any deeper name is a device's own word, as in `device.map.kinds`, and its letter case matters."""
+
+_VALUE = r"""(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[\w:.+-]+)"""
+_LINE = re.compile(rf"(?P<indent>[ \t]*)(?:(?P<value>{_VALUE})[ \t]*,?)?(?P<rest>[ \t]*(?:#.*)?\r?\n)")
+_OPENING = re.compile(r"[^#\[]*=[ \t]*\[[ \t]*(#.*)?\r?\n")
 
 
 @dataclass(eq=False)
@@ -31,7 +36,10 @@ class _Line:
 
 
 class EntryText:
-    """tomlkit is handed one key at a time. Given more, it moves keys and tables away from their comments."""
+    """Sets and removes keys in the text of one entry. tomlkit is handed one key at a time.
+
+    Given more, it moves keys and tables away from their comments.
+    """
 
     def __init__(self, text: str) -> None:
         self._lines: list[_Line] = []
@@ -56,7 +64,10 @@ class EntryText:
         return "".join(line.remarks + line.text for line in self._lines) + self._last_remarks
 
     def set(self, names: Names, value: object) -> None:
-        """None removes it. A mapping takes the place of the whole table of that name."""
+        """Sets a key, or removes it if the value is None.
+
+        A mapping takes the place of the whole table of that name.
+        """
         names = self._as_spelt(names)
         within = [line for line in self._lines if _starts_with(line.names, names)]
         keys = (line for line in self._lines if not line.is_header)
@@ -117,7 +128,7 @@ def _change(line: _Line, names: Names, value: object) -> None:
 
 
 def _put(table: Any, names: Names, depth: int, value: object) -> None:
-    """`table` is tomlkit's, and is where the first `depth` names lead."""
+    """Puts a value into a table. `table` is tomlkit's, and is where the first `depth` names lead."""
     import tomlkit
 
     name = _spelling_of(names[depth], table, depth)
@@ -136,7 +147,7 @@ def _put(table: Any, names: Names, depth: int, value: object) -> None:
 
 
 def _in_the_style_of(present: Any, value: object) -> str:
-    """Single quotes stay, if they can hold the new text."""
+    """A value as TOML. Single quotes stay, if they can hold the new text."""
     had_single_quotes = isinstance(present, str) and cast(Any, present).as_string().startswith("'")
     if had_single_quotes and isinstance(value, str) and value.isprintable() and "'" not in value:
         return f"'{value}'"
@@ -163,3 +174,58 @@ def _spelling_of(name: str, present: Iterable[str], depth: int) -> str:
 
 def _starts_with(names: Names, start: Names) -> bool:
     return names[: len(start)] == start
+
+
+def spell_key(*names: str) -> str:
+    return ".".join(name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _quoted(name) for name in names)
+
+
+def spell_value(value: object) -> str:
+    if isinstance(value, str):
+        return _quoted(value)
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(spell_value, value))}]"
+    if isinstance(value, Mapping):
+        pairs = [f"{spell_key(key)} = {spell_value(each)}" for key, each in value.items() if each is not None]
+        return f"{{{', '.join(pairs)}}}"
+    raise TypeError(f"A site file cannot hold a {type(value).__name__}")
+
+
+def _quoted(text: str) -> str:
+    """Text as a TOML string.
+
+    JSON's escapes are all TOML 1.0's too. tomlkit's own include one of TOML 1.1, which tomllib refuses.
+    """
+    if re.search("[\ud800-\udfff]", text):
+        raise Refusal("That text has a broken character in it, so nothing was changed; type it again")
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def with_values(text: str, values: Sequence[object]) -> str | None:
+    """A key's list with new values, each beside the comments that it had.
+
+    `text` is a key and its list. The answer is None unless that has one value on each line.
+    """
+    opening, *others = re.findall(r"[^\n]*\n", text) or [""]
+    if not _OPENING.fullmatch(opening) or not others or not others[-1].lstrip().startswith("]"):
+        return None
+    typed: dict[str, str] = {}
+    above = ""  # comments on lines of their own, which go with the next value
+    indent = "  "
+    for line in others[:-1]:
+        parts = _LINE.fullmatch(line)
+        if parts is None:
+            return None
+        if not parts["value"]:
+            above += line
+            continue
+        indent = parts["indent"]
+        value = tomllib.loads(f"value = {parts['value']}")["value"]
+        typed[spell_value(value)] = f"{above}{indent}{parts['value']},{parts['rest']}"
+        above = ""
+    lines = [typed.pop(spelt, f"{indent}{spelt},\n") for spelt in map(spell_value, values)]
+    return "".join([opening, *lines, above, others[-1]])

@@ -49,7 +49,10 @@ def turn_to_rewrite(path: Path) -> Iterator[Path]:
 
 
 def rewrite(real: Path, old: bytes, new: bytes) -> None:
-    """Call it within `turn_to_rewrite`. After an OSError, the file still has the old content."""
+    """Gives a file new content.
+
+    Call it within `turn_to_rewrite`. After an OSError, the file still has the old content.
+    """
     original = _original(real)
     stand_in = _stand_in(real)
     try:
@@ -72,7 +75,10 @@ def rewrite(real: Path, old: bytes, new: bytes) -> None:
 
 
 def _finish_interrupted(real: Path) -> None:
-    """After a power cut the stand-in may still be in place, and the file's owner could not edit that."""
+    """Puts the real file back after a rewrite that was interrupted.
+
+    After a power cut the stand-in may still be in place, and the file's owner could not edit that.
+    """
     original = _original(real)
     if _stand_in(real).exists():
         _stand_in(real).unlink()

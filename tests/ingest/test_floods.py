@@ -6,7 +6,7 @@ import pytest
 from werkzeug.test import Client
 
 from tests.support import sites
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_ingest import admission as limits
 from watchclock_ingest.app import IngestApp
 from watchclock_ingest.front import Front

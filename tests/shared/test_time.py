@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from watchclock.simulation.virtual_host import VirtualTime
+from watchclock.simulation.rehearsal import VirtualTime
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import DAY, HOUR, parse_duration
 from watchclock_shared.time.duty import Duty

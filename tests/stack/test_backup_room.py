@@ -14,7 +14,7 @@ from tests.support.sites import HEADER, START, site
 from watchclock.commands.restore import restore_backup
 from watchclock.options import Options
 from watchclock.runtime import nightly
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.versions import LAST_GOOD

@@ -7,7 +7,7 @@ from tests.support.sites import HEADER, START, site
 from watchclock.commands import doctor
 from watchclock.options import Options
 from watchclock.runtime.nightly import Nightly
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.alchemy import Database

@@ -4,7 +4,7 @@ from random import Random
 
 from tests.support import sites
 from tests.support.users_broker import as_payload, frigate_event
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_ingest.features.devices.subscriptions.intake import Intake
 from watchclock_ingest.features.devices.subscriptions.model import Lost, Message
 from watchclock_ingest.pictures import PictureStore

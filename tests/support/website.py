@@ -11,7 +11,7 @@ from flask.testing import FlaskClient
 from tests.support import sites
 from tests.support.accounts import PASSWORD, add_person, csrf_token
 from tests.support.story import Story
-from watchclock.simulation.virtual_host import virtual_host
+from watchclock.simulation.rehearsal import virtual_host
 from watchclock_shared.features import AnyRecord
 from watchclock_shared.features.alerts.links import AckLinks, Grant
 from watchclock_shared.messages.status import FRESH

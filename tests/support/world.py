@@ -11,7 +11,7 @@ from random import Random
 from unittest import mock
 
 from tests.support.sites import START, site
-from watchclock.simulation.virtual_host import VirtualTime
+from watchclock.simulation.rehearsal import VirtualTime
 from watchclock_ingest.service import Ingest
 from watchclock_notifier.service import Notifier
 from watchclock_shared.bus.base import Packet

@@ -15,7 +15,7 @@ from tests.support.sites import device
 from watchclock_shared.storage.pictures import picture_folder, picture_name
 from watchclock_web.core.accounts import threaded as threaded_accounts
 from watchclock_web.core.accounts.accounts import Accounts
-from watchclock_web.core.accounts.passwords import hash_password
+from watchclock_web.core.accounts.database import hash_password
 from watchclock_web.core.accounts.threaded import ThreadedAccounts
 
 PICTURE = b"\xff\xd8\xff a picture"

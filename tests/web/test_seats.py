@@ -1,7 +1,7 @@
 import pytest
 
 from watchclock_shared.errors import Refusal
-from watchclock_web.core.live.seats import Seats
+from watchclock_web.core.live.live import Seats
 
 
 def test_a_newcomer_gets_a_seat_from_whoever_holds_the_most():

@@ -18,8 +18,7 @@ from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import sync_folder
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.storage.pictures import picture_folder
-from watchclock_shared.storage.presence import is_lost
-from watchclock_shared.storage.remedies import missing
+from watchclock_shared.storage.presence import is_lost, missing
 from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.core.tags import KNOWN_TAGS
 from watchclock_web.schema import SCHEMA as USERS
@@ -34,7 +33,7 @@ SITE_FILE = "site.toml"
 
 
 def has_room_for_backup(data: Path) -> bool:
-    """While a backup is written, the disk holds both a copy of the ledger and the zip file."""
+    """Whether the disk can hold both a copy of the ledger and the zip file, as it must meanwhile."""
     disk = Disk.under(data)
     needed = 2 * (data / LEDGER.filename).stat().st_size
     return disk.free - needed >= disk.reserve

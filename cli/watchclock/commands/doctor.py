@@ -29,8 +29,8 @@ from watchclock_shared.storage.alchemy import read_only
 from watchclock_shared.storage.database import check, connect
 from watchclock_shared.storage.disk import Disk
 from watchclock_shared.storage.files import is_claimed
-from watchclock_shared.storage.presence import is_lost
-from watchclock_shared.storage.remedies import missing
+from watchclock_shared.storage.presence import is_lost, missing
+from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.clock import EARLIEST, wall_time
 from watchclock_shared.time.durations import MINUTE
@@ -46,7 +46,6 @@ from .backup import DATABASES
 from .next_rounds import say_next_rounds
 
 _PATIENCE_SECONDS = 4
-_POINTS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -213,7 +212,7 @@ def _tags(data: Path, site: Site) -> Iterator[Finding]:
     if never_seen := [name for name in tagged if name not in seen]:
         yield Finding(
             "warn",
-            f"No label has been scanned yet at {_some_of(never_seen)}. "
+            f"No label has been scanned yet at {say_some(never_seen)}. "
             "Print the labels from the Setup page, put them up, and scan each one.",
         )
     else:
@@ -226,13 +225,6 @@ def _ever_visited(data: Path, checkpoints: Collection[str]) -> set[str]:
     return {name for name, state in states.items() if state.seen_here}
 
 
-def _some_of(names: list[str]) -> str:
-    named = ", ".join(names[:_POINTS_NAMED])
-    if len(names) > _POINTS_NAMED:
-        named += f" and {len(names) - _POINTS_NAMED} more"
-    return named
-
-
 def _routes(data: Path, site: Site) -> Iterator[Finding]:
     seen = _ever_visited(data, site.routes_through)
     for route in site.routes:
@@ -242,7 +234,7 @@ def _routes(data: Path, site: Site) -> Iterator[Finding]:
 def _route(route: Route, site: Site, never_seen: list[str]) -> Finding:
     if not never_seen:
         return Finding("ok", say_next_rounds(route, site, wall_time()))
-    named = _some_of(never_seen)
+    named = say_some(never_seen)
     return Finding(
         "warn",
         f'Route "{route.id}" has never had a check-in at {named}, so no round of it has been done. '

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from random import SystemRandom
 
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_ingest.spool import BATCH_RECORDS
 from watchclock_shared.bus.memory import MemoryBroker
@@ -65,7 +65,7 @@ def _judge(staged: Path, batches: list[Batch]) -> None:
 
 
 def _batches(folder: Path) -> Iterator[Batch]:
-    """As ingest would send them, but with no pulse."""
+    """A spool's records in batches, as ingest would send them but with no pulse."""
     with closing(connect(folder / SPOOL.filename, "query_only=ON")) as connection:
         saved = connection.execute("SELECT confirmed_epoch, confirmed_number FROM spool").fetchone()
         rows = connection.execute("SELECT epoch, body FROM records ORDER BY number").fetchall()

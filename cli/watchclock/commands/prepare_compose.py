@@ -21,7 +21,10 @@ BROKER_ID = 1883  # Mosquitto's user and group; docker-compose.yml puts Promethe
 
 
 def prepare(options: Options, secrets: Path, deploy: Path) -> None:
-    """`deploy` is the checkout's folder of settings for Mosquitto and Prometheus."""
+    """Makes the secrets and sets the owners.
+
+    `deploy` is the checkout's folder of settings for Mosquitto and Prometheus.
+    """
     logins = options.broker_logins
     assert logins
     if not options.config.exists() and not (options.data / LAST_GOOD).exists():
@@ -54,9 +57,10 @@ def _hand_over(folder: Path, owner: int, group: int, mode: int) -> None:
 
 
 def _let_group_read(folder: Path, group: int) -> None:
-    """After a clone under umask 027 or 077, a container's user can read nothing in the checkout.
+    """Lets a group read all in a folder.
 
-    Only the group is let in, and not everyone, because the folder may hold the broker's private key.
+    After a clone under umask 027 or 077, a container's user can read nothing in the checkout. Only the group
+    is let in, and not everyone, because the folder may hold the broker's private key.
     """
     for path in (folder, *folder.rglob("*")):
         if path.is_symlink():

@@ -1,12 +1,16 @@
-"""Brings back a backup. It is checked whole before anything is moved, and nothing is deleted."""
+"""Brings back a backup, or gives up one database on purpose.
+
+A backup is checked whole before anything is moved, and nothing is deleted.
+"""
 
 import re
 import shutil
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import UTC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,19 +20,24 @@ from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
-from watchclock_shared.storage.database import check
+from watchclock_shared.storage.database import Schema, check, is_sound
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
 from watchclock_shared.storage.presence import expect, stop_expecting
 from watchclock_shared.time.clock import wall_time
+from watchclock_shared.time.instants import local
 from watchclock_shared.vocabulary import SERVICES
-from watchclock_timer.restoring import mark_restored, tell_of_restore
+from watchclock_timer.restoring import (
+    highest_number_used,
+    mark_restored,
+    tell_of_fresh_start,
+    tell_of_restore,
+)
 from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.core.tags import KNOWN_TAGS
 from watchclock_web.schema import SCHEMA as USERS
 
 from .backup import DATABASES, KEYS, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
-from .set_aside import aside_folder, database_files, set_aside, where_it_went
 from .thin_backups import CONTENTS, rebuild_ledger
 
 _IN_FOLDERS = re.compile(
@@ -173,3 +182,49 @@ def _unpack(file: Path, staged: Path, data: Path) -> None:
         cause, _, _advice = without_path.partition(", and was left")
         raise Refusal(f"{file} cannot be restored, and nothing was changed: its {cause}") from None
     (staged / "received.zip").unlink(missing_ok=True)
+
+
+def database_files(data: Path, schemas: Iterable[Schema]) -> list[Path]:
+    """Those of the databases that are there now, with the working files that SQLite keeps beside them."""
+    paths = [data / (schema.filename + ending) for schema in schemas for ending in ("", "-wal", "-shm")]
+    return [path for path in paths if path.exists()]
+
+
+def aside_folder(data: Path, command: str) -> Path:
+    """The folder for what a command sets aside. It is not made until something goes in it."""
+    return data / f"before-{command}-{local(wall_time(), UTC):%Y%m%d-%H%M%S-%f}"
+
+
+def set_aside(paths: Iterable[Path], aside: Path) -> None:
+    for path in paths:
+        aside.mkdir(exist_ok=True)
+        path.replace(aside / path.name)
+
+
+def where_it_went(aside: Path) -> str:
+    return f" What was there before is in {aside}." if aside.exists() else ""
+
+
+def start_afresh(data: Path, name: str, force: bool) -> str:
+    """Returns what to tell the user."""
+    if not data.is_dir():
+        raise Refusal(f"There is no folder {data}; point --data at the site's folder")
+    schema = next(each for each in DATABASES if each.filename == f"{name}.db")
+    path = data / schema.filename
+    aside = aside_folder(data, "afresh")
+    book = ""
+    with ExitStack() as held:
+        for service in SERVICES:
+            held.enter_context(claim(data, service))
+        if not force and is_sound(path, schema):
+            raise Refusal(f"{path} is sound; pass --force to set it aside all the same")
+        # The notifier's database is about the alerts and the feed of one ledger, and goes with it.
+        going = (LEDGER, DELIVERIES) if schema is LEDGER else (schema,)
+        last_entry = highest_number_used(data)
+        set_aside(database_files(data, going), aside)
+        stop_expecting(path)
+        if schema is LEDGER:
+            mark_restored(data, wall_time())  # so that the new feed repeats no number of the old one
+            if said := tell_of_fresh_start(data, last_entry, wall_time()):
+                book = f"\nThe occurrence book now says: {said}"
+    return f"Watchclock will start with an empty {schema.filename}.{book}{where_it_went(aside)}"

@@ -9,12 +9,13 @@ from watchclock.options import Options
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.versions import Author, SiteVersions
+from watchclock_shared.text.counts import counted
 from watchclock_siteedit.editing import SiteFile
+from watchclock_siteedit.spreadsheets import LARGEST_FILE
 from watchclock_siteedit.spreadsheets.exporting import export
-from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan, counted
+from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan
 from watchclock_siteedit.spreadsheets.planning import choose_defaults, plan_import
 from watchclock_siteedit.spreadsheets.reading import Listing, choose_listing, read_listings
-from watchclock_siteedit.spreadsheets.sheet import LARGEST_FILE
 from watchclock_siteedit.spreadsheets.values import duration_of
 
 _AUTHOR = Author("watchclock import")

@@ -136,7 +136,7 @@ def resting_on(whole: Path, others: Iterable[Path]) -> dict[Path, _Contents]:
 
 
 def _identity(path: Path) -> Identity | None:
-    """Of a whole backup's ledger. None for any other file."""
+    """The identity of a whole backup's ledger. None for any other file."""
     with suppress(*UNREADABLE), zipfile.ZipFile(path) as archive:
         ledger = archive.getinfo(LEDGER.filename)
         return (ledger.file_size, ledger.CRC)

@@ -14,8 +14,9 @@ from watchclock_shared.vocabulary import ROLES
 if TYPE_CHECKING:
     from watchclock_web.core.accounts.accounts import Accounts
 
-_ROLE = click.Choice([role for role in ROLES if role != "subscriber"], case_sensitive=False)
 _AUTHOR = "The command line"
+
+_ROLE = click.Choice([role for role in ROLES if role != "subscriber"], case_sensitive=False)
 
 
 def _accounts(options: Options) -> "Accounts":
@@ -31,8 +32,8 @@ def _accounts(options: Options) -> "Accounts":
 
 
 def _password_hash() -> str:
-    """Never from an argument, which other users of the computer could read."""
-    from watchclock_web.core.accounts.passwords import hash_password
+    """Asks for a password and hashes it. It is never an argument, which other users could read."""
+    from watchclock_web.core.accounts.database import hash_password
 
     if sys.stdin.isatty():
         return hash_password(click.prompt("Password", hide_input=True, confirmation_prompt=True))
@@ -59,7 +60,7 @@ def list_people(options: Options) -> None:
 @with_options
 def add(options: Options, name: str, role: str, no_password: bool) -> None:
     """Add someone."""
-    from watchclock_web.core.accounts.person import NO_PASSWORD
+    from watchclock_web.core.accounts.database import NO_PASSWORD
 
     _accounts(options).add(name, role, NO_PASSWORD if no_password else _password_hash(), _AUTHOR)
     click.echo(f"Added {name} as {role}.")

@@ -16,12 +16,11 @@ from watchclock_shared.site.tables import new_token
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_web.core.accounts.accounts import Accounts
-from watchclock_web.core.accounts.passwords import hash_password
+from watchclock_web.core.accounts.database import hash_password
 
-from .box import Box
+from .box import Box, start_phone
+from .guards import duty_around
 from .history import live_a_week
-from .phone import start_phone
-from .walks import duty_around
 
 
 def run_demo(real: Options) -> None:

@@ -1,11 +1,13 @@
-"""A simulated box and the guards' phones, which send real requests."""
+"""Stand-ins for the demo's devices and phones, which send real requests and print what they get."""
 
 import json
 import sched
+import threading
 import time
 import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlencode
 
 import click
@@ -15,10 +17,9 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.instants import rfc3339
 
-from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guard_at
+from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guard_at, walks
 from .history import PATROL_EVERY
 from .scene import fallen_figure
-from .walks import walks
 
 _CAMERA = "car-park-camera"
 
@@ -127,3 +128,22 @@ class Box:
         request = urllib.request.Request(f"{self._web_url}/api/v1/{path}", json.dumps(body).encode(), headers)
         with suppress(OSError):
             self._direct.open(request, timeout=5).close()
+
+
+class _Phone(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        push = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        what_happens = "The client is sent a PDF" if self.path == "/client" else "The phone buzzes"
+        click.echo(f"  {what_happens}: {push['title']}")
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, format: str, *_: object) -> None:
+        """Keeps the access log off the terminal."""
+
+
+def start_phone() -> int:
+    """Returns the port that it listens on."""
+    server = HTTPServer(("127.0.0.1", 0), _Phone)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server.server_port

@@ -16,9 +16,8 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
-from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in
+from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in, walks
 from .paperwork import Paperwork
-from .walks import walks
 
 PATROL_EVERY = 45 * MINUTE
 # How long before now each point was last seen. East Corner is overdue, and the box holds back Loading Bay's.

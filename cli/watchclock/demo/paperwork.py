@@ -44,7 +44,10 @@ class Paperwork:
         ]
 
     def _change_shift(self, is_latest: bool) -> None:
-        """Only the latest has a handover, since working one out for each would slow the demo's start."""
+        """Signs one guard off and the next on.
+
+        Only the latest has a handover, since working one out for each would slow the demo's start.
+        """
         ask = self._rehearsal.ask
         ask(SignOff(_NOTE if is_latest else None, **self._signed_by_guard(ago=SHIFT)))
         accepted = None

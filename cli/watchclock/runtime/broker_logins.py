@@ -34,7 +34,7 @@ def write_key_logins(site: Site, folder: Path) -> None:
 
 
 def _hashed(password: str) -> str:
-    """In the format of mosquitto_passwd, where $7$ stands for PBKDF2 with SHA-512."""
+    """A password's hash as mosquitto_passwd writes it, where $7$ stands for PBKDF2 with SHA-512."""
     salt = secrets.token_bytes(12)
     digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _ROUNDS)
     return f"$7${_ROUNDS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"

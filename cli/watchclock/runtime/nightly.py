@@ -3,8 +3,10 @@
 import logging
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 from watchclock.commands.backup import has_room_for_backup, write_backup_file
@@ -17,17 +19,28 @@ from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import local
 from watchclock_timer.engine.vitals import Backups
 
-from .rotation import NightlyBackup, leading_up_to, surplus
-
 log = logging.getLogger("backup")
 _NIGHT_ENDS = 3 * HOUR
 _LONGER_THAN_ANY_DAY = 26 * HOUR
 _TIME_TO_MAKE_ONE = 30 * MINUTE
 _NAME = re.compile(r"nightly-(\d{4}-\d\d-\d\d)(?:_(\d+))?\.zip")
 
+_LEAP = timedelta(days=30)
+"""A longer gap between two backups is more likely a wrong clock than a holiday."""
+
+
+@dataclass(frozen=True, order=True)
+class NightlyBackup:
+    day: date
+    number: int  # 1, unless a clock that was set back has brought the day round again
+    path: Path
+
 
 def nightly_backups(data: Path) -> list[NightlyBackup]:
-    """By date, oldest first. A file that someone has renamed is theirs, and is left out."""
+    """The nightly backups by date, oldest first.
+
+    A file that someone has renamed is theirs, and is left out.
+    """
     found = []
     for path in (data / "backups").glob("nightly-*.zip"):
         if name := _NAME.fullmatch(path.name):
@@ -62,7 +75,10 @@ class Nightly:
         self._thinned_against: NightlyBackup | None = None
 
     def status(self) -> Backups | None:
-        """For the timer, which asks every few seconds. It goes by the files, whatever has gone wrong."""
+        """How the backups stand, which the timer asks every few seconds.
+
+        It goes by the files, whatever has gone wrong.
+        """
         if not self._host.site.settings.keep_backups:
             self._patience.restart()
             return None
@@ -133,3 +149,43 @@ class Nightly:
         for leftover in [*data.glob(".backup-*/*"), *data.glob("backups/.*.part")]:
             if abs(now - leftover.stat().st_mtime * SECOND) > HOUR:  # a wrong clock may have dated it ahead
                 leftover.unlink()
+
+
+def surplus(backups: Sequence[NightlyBackup], today: date, keep: int) -> list[NightlyBackup]:
+    """The backups that are no longer to be kept.
+
+    `backups` are oldest first. Those dated after today are counted apart, so that they neither displace new
+    ones nor are displaced by them: either they were made under a clock that was ahead, or they are good and
+    the clock is now behind.
+    """
+    past = [backup for backup in backups if backup.day <= today]
+    future = [backup for backup in backups if backup.day > today]
+    most = 2 * keep
+    outlived = _outlived(past, today, keep)
+    remaining = [backup for backup in past if backup not in outlived]
+    return outlived + remaining[:-most] + future[most:]
+
+
+def leading_up_to(newest: NightlyBackup, backups: Sequence[NightlyBackup]) -> list[NightlyBackup]:
+    """The older ones with no leap since. Any other may be under another clock, and be deleted for that."""
+    run = [newest]
+    for backup in reversed(backups):
+        if backup < newest and run[-1].day - backup.day <= _LEAP:
+            run.append(backup)
+    return sorted(run[1:])
+
+
+def _outlived(past: Sequence[NightlyBackup], today: date, keep: int) -> list[NightlyBackup]:
+    """The backups that are past their time.
+
+    Only an unbroken run of days shows that time has really passed, since a jump leaves a gap.
+    """
+    days = {backup.day for backup in past}
+    if not all(today - timedelta(days=ago) in days for ago in range(keep + 1)):
+        return []
+    last_day_to_go = today - timedelta(days=keep)
+    outlived = [backup for backup in past if backup.day <= last_day_to_go]
+    before_a_leap = [backup for backup in outlived if last_day_to_go - backup.day > _LEAP]
+    if before_a_leap:
+        outlived.remove(before_a_leap[-1])  # it may be the last that was made under a right clock
+    return outlived

@@ -61,7 +61,10 @@ class Rivals:
 
 
 def refuse_if_taken(bus: Bus, site_id: str, meanwhile: Callable[[], object]) -> None:
-    """Asks on a bus of its own before the timer starts, so that one which must refuse publishes nothing."""
+    """Refuses to start if another timer has this site's id on the broker.
+
+    Asks on a bus of its own before the timer starts, so that one which must refuse publishes nothing.
+    """
     rivals = Rivals(bus, site_id, started_at=FOREVER)
     give_up_at = time.monotonic() + _ANSWERED_WITHIN_SECONDS
     bus.start()

@@ -16,9 +16,10 @@ from watchclock_shared.vocabulary import Service
 
 @contextmanager
 def one_at_a_time(data: Path) -> Iterator[None]:
-    """Hold this to read or leave a note, or two services that start together could choose different ids.
+    """Lets one service at a time choose the site's id.
 
-    The lock is on the folder, because a lock file made by Compose's first step would belong to root.
+    Hold this to read or leave a note, or two services that start together could choose different ids. The
+    lock is on the folder, because a lock file made by Compose's first step would belong to root.
     """
     folder = os.open(data, os.O_RDONLY)
     try:
@@ -37,7 +38,10 @@ def id_to_use(data: Path, wanted: str) -> str:
 
 
 def leave_note(data: Path, service: Service, used: str, wanted: str) -> IO[str]:
-    """The note counts until the result is closed or the process dies."""
+    """Notes which id this process runs under.
+
+    The note counts until the result is closed or the process dies.
+    """
     path = data / f"{service}.site-id"
     content = f"{used} {wanted}\n"
     path.touch()

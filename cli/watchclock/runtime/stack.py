@@ -22,6 +22,7 @@ from watchclock_shared.messages.topics import Topics
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.loop import Lanes, Loop
+from watchclock_shared.runtime.resources import return_free_memory, use_one_heap
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage.files import claim
@@ -118,7 +119,10 @@ class Stack(ExitStack):
             self._chores.append(partial(self._follow_new_id, wanted))
 
     def _follow_new_id(self, wanted: str) -> None:
-        """Services are seldom all down at once in a restart, so those that came back first go again."""
+        """Restarts a service whose site has a new id.
+
+        Services are seldom all down at once in a restart, so those that came back first go again.
+        """
         data = self._options.data
         if self._watch.waiting_id == wanted:
             with one_at_a_time(data):
@@ -158,7 +162,7 @@ class Stack(ExitStack):
         loop.start(running.tick)
 
     def _bus(self, will: Packet | None) -> Bus:
-        """`will` is what the broker publishes for us if the connection is lost."""
+        """The bus for a service. `will` is what the broker publishes for us if the connection is lost."""
         if url := self._options.broker_url:
             from watchclock_shared.bus.mqtt import MqttBus
 
@@ -234,6 +238,7 @@ class Stack(ExitStack):
                 status.announce()
             if self.rivals:
                 self.rivals.announce()
+            return_free_memory()
         for chore in self._chores:
             chore()
         return _POLL
@@ -243,6 +248,7 @@ def run_until_stopped(
     options: Options, services: Sequence[Service], once_started: Callable[[], None] | None = None
 ) -> None:
     """Runs the services until Ctrl-C or SIGTERM."""
+    use_one_heap()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _frame: signals.append(received))

@@ -14,14 +14,20 @@ _PATIENCE_SECONDS = 30
 
 
 def url_mistakes(targets: Sequence[Destination]) -> list[str | None]:
-    """For a command that soon ends, since this loads Apprise and its 20 MiB for good."""
+    """What is wrong with each target's url.
+
+    For a command that soon ends, since this loads Apprise and its 20 MiB for good.
+    """
     from watchclock_notifier.sender import url_mistake
 
     return [url_mistake(target) for target in targets]
 
 
 def url_mistakes_from_subprocess(targets: Sequence[Destination]) -> list[str | None]:
-    """For a service. The urls hold passwords, so they go by a pipe, and any traceback is dropped."""
+    """The same for a service, which must not load Apprise.
+
+    The urls hold passwords, so they go by a pipe, and any traceback is dropped.
+    """
     question = json.dumps([target.model_dump(include={"id", "url", "every"}) for target in targets])
     try:
         finished = subprocess.run(

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, Literal, TypeVar, cast
 from uuid import uuid4
 
+from watchclock_shared.bus.base import Bus
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.bus.rpc import Rpc
 from watchclock_shared.features.checkpoints.messages import AskLapses
@@ -21,13 +22,14 @@ from watchclock_shared.messages.records import Batch, Downtime, Event, Position,
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.messages.wire import encode
+from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import at_once
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.disk import Disk
+from watchclock_shared.time.clock import EARLIEST, Clock
+from watchclock_shared.vocabulary import Service
 from watchclock_timer.service import Timer
-
-from .virtual_host import VirtualTime, virtual_host
 
 A = TypeVar("A")
 _BATCH = 1000
@@ -35,7 +37,7 @@ _A_GUARD = Who("A guard", "person:rehearsal")
 
 
 def check_in(point: Checkpoint, happened: int | None, arrives_at: int | None = None) -> Record:
-    """A scan is dated by its age, so one that is late needs both times."""
+    """The record of a visit. A scan is dated by its age, so one that is late needs both times."""
     if point.kind.is_pinged:
         return Ping(point.id, "success")
     if point.device is None:
@@ -70,7 +72,7 @@ class Rehearsal:
         self.hear_raw(encode(record).decode())
 
     def hear_raw(self, body: str) -> None:
-        """For a record that is already JSON, or that only claims to be."""
+        """Hands the timer a record that is already JSON, or that only claims to be."""
         self._waiting.append(body)
         if len(self._waiting) >= _BATCH:
             self.pulse(self.time.now)
@@ -119,3 +121,36 @@ class Rehearsal:
         host = virtual_host("timer", self._data, self.current, self._bus, self.time, self._random)
         self.timer = Timer(host, disk=lambda: Disk(free=1, size=1))
         self._bus.start()
+
+
+class VirtualTime:
+    """Time that moves only when told to. Setting `now` by itself is the computer's clock jumping."""
+
+    def __init__(self, now: int, earliest: int = EARLIEST) -> None:
+        self.now = now
+        self.running = 0
+        self._asleep = 0
+        self._earliest = earliest
+
+    def sleep(self, duration: int) -> None:
+        self.now += duration
+        self._asleep += duration
+
+    def move_to(self, at: int) -> None:
+        self.running += at - self.now
+        self.now = at
+
+    def clock(self) -> Clock:
+        return Clock(
+            wall=lambda: self.now,
+            running=lambda: self.running,
+            elapsed=lambda: self.running + self._asleep,
+            earliest=self._earliest,
+        )
+
+
+def virtual_host(
+    service: Service, data: Path, current: CurrentSite, bus: Bus, time: VirtualTime, random: Random
+) -> Host:
+    """Its commits skip the disk sync, so its databases must not hold anything that matters."""
+    return Host(service, data, current, bus, time.clock(), random, at_once, lambda _: at_once, durable=False)

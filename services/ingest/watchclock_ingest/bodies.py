@@ -17,9 +17,9 @@ from werkzeug import Request as HttpRequest
 from werkzeug.exceptions import ClientDisconnected
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.runtime.allocator import return_large_blocks
 from watchclock_shared.runtime.device_http import BODY_ERRORS
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.runtime.resources import return_large_blocks
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.disk import Disk
 

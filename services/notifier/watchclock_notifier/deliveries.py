@@ -70,10 +70,10 @@ class Roster:
 
 
 class StillOwed:
-    """For each standing alert with several targets, those that have yet to be told.
+    """A spare note of the targets that each standing alert has yet to reach, outside deliveries.db.
 
-    The ledger says who was told. It cannot say whether another target was still owed the alert, or was
-    added later, or was told after the backup that the ledger came from. Only the first is to be pushed to.
+    The ledger says who was told. It cannot say whether another target was still owed the alert, or was added
+    later, or was told after the backup that the ledger came from. Only the first is to be pushed to.
     """
 
     def __init__(self, host: Host) -> None:
@@ -214,7 +214,7 @@ class Deliveries:
                 self._update(delivery.with_notice(target, results.without_failures(notice)))
 
     def receipts_recorded(self, receipt_ids: Iterable[str], head: int) -> None:
-        """The timer has these receipts in its ledger, and `head` is the latest number in its feed."""
+        """Notes that the timer has these receipts. `head` is the latest number in its feed."""
         for receipt_id in receipt_ids:
             receipt = self._store.receipts.all[receipt_id]
             if delivery := self.all.get(receipt.alert):
@@ -236,7 +236,7 @@ class Deliveries:
                 self._finished.remove(alert_id)
 
     def _put(self, delivery: Delivery) -> None:
-        """For a change that has no bearing on what is owed. Any other goes through `_update`."""
+        """Stores a change that has no bearing on what is owed. Any other goes through `_update`."""
         # Without this test, each start and each edit of the site file would rewrite every row.
         if delivery != self.all.get(delivery.alert.id):
             self._store.deliveries.put(delivery.alert.id, delivery)

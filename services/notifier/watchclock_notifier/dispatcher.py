@@ -108,7 +108,7 @@ class Dispatcher:
         return sorted({lane.target for lane in self._stuck if self._deliveries.owed.get(lane)})
 
     def retry_at_once(self, target: str) -> None:
-        """For when a target's settings have changed, or some push has shown that it works."""
+        """Forgets a target's failures, once its settings have changed or a push has shown that it works."""
         for lane in lanes_of(target):
             pace = self._pace(lane)
             if pace.failing_since:
@@ -186,7 +186,7 @@ class Dispatcher:
         return replace(push, link=screen)
 
     def _send_and_report(self, lane: Lane, flight: _Flight) -> None:
-        """Runs on the push's own thread, so it touches no state."""
+        """Sends one push. It runs on that push's own thread, so it touches no state."""
         if flight.turn.set_running_or_notify_cancel():
             result = send_safely(self._send, flight.target, flight.push)
             self._host.post(partial(self._finish, lane, flight, result))

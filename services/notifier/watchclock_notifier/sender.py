@@ -51,7 +51,7 @@ def url_mistake(target: Destination) -> str | None:
     if isinstance(target, ScheduledReport):
         return _unfit_for_reports(plugin)
     if len(plugin) > 1:
-        return "its url has several recipients, so a retry could tell some twice; give each a [[notify]]"
+        return "its url has several recipients, so a retry could tell some twice; add a target for each"
     return None
 
 
@@ -60,14 +60,14 @@ def _unfit_for_reports(plugin: Any) -> str | None:
         return "its service cannot carry a PDF; use one that takes attachments, such as mailtos://"
     # A server that refuses one copy has still delivered the others, and Apprise calls that a failure.
     if len(plugin) > 1 or getattr(plugin, "cc", None) or getattr(plugin, "bcc", None):
-        return "its url has several recipients, so a retry could send some two copies; give each a [[report]]"
+        return "its url has several recipients, so a retry could send some two copies; add a report for each"
     if is_mail(plugin) and not plugin.targets:
         return "its url has no valid recipient; end it with ?to=client@example.com"
     return None
 
 
 def send_with_file(report: ScheduledReport, push: Push, file: Path, timeout: float) -> PushResult:
-    """Unlike an alert's picture, the file is the point, so nothing is sent without it."""
+    """Sends a report. Unlike an alert's picture, the file is the point, so nothing is sent without it."""
     plugin = plugin_for(report, push)
     with recorded_exchanges() as http:
         return _checked(_try(plugin, report, push, file, timeout, http), plugin, report, http)

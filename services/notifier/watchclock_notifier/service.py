@@ -138,7 +138,7 @@ class Notifier:
                 self._dispatcher.retry_at_once(target.id)
 
     def _check_urls(self) -> None:
-        """This also loads Apprise, which the first alert should not have to wait for."""
+        """Checks each target's URL. That also loads Apprise, which the first alert should not wait for."""
 
         def check() -> None:
             self._url_mistakes = {target.id: sender.url_mistake(target) for target in self._site.targets}

@@ -69,7 +69,10 @@ class Entries(Generic[T]):
         self._unsaved.add(entry_id)
 
     def write_unsaved(self, connection: sqlite3.Connection) -> None:
-        """They stay unsaved until `mark_saved`, since the commit may yet fail."""
+        """Writes the entries that have changed.
+
+        They stay unsaved until `mark_saved`, since the commit may yet fail.
+        """
         for entry_id in sorted(self._unsaved):
             key = (self._kind, entry_id)
             if entry_id in self._values:
@@ -122,7 +125,7 @@ class Store:
 
     @property
     def cursor(self) -> Cursor | None:
-        """None until we know where in the feed to start."""
+        """Our place in the feed, or None until we know where to start."""
         return self._cursors.all.get(_CURSOR_ID)
 
     def put_cursor(self, cursor: Cursor) -> None:
@@ -132,7 +135,7 @@ class Store:
         self._cursors.drop(_CURSOR_ID)
 
     def save(self) -> None:
-        """In one transaction, or a crash could leave the cursor past an alert that was never stored."""
+        """Writes all changes in one transaction, or a crash could leave the cursor past an unstored alert."""
         if self._damaged and not self._replace_database():
             return
         changed = [kind for kind in self._kinds.values() if kind.has_unsaved]

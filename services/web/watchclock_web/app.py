@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from flask import Blueprint, Flask, Response, abort, send_file
+from flask import Blueprint, Flask, Response, abort, current_app, request, send_file
 from jinja2 import FileSystemLoader
 from werkzeug.exceptions import HTTPException
 
@@ -11,24 +11,31 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
 
 from .core.access.callers import identify_callers
-from .core.access.headers import add_security_headers
 from .core.access.repeats import answer_repeats
 from .core.access.roles import enforce_roles
 from .core.access.throttle import Throttle
 from .core.accounts.threaded import ThreadedAccounts
-from .core.api.asyncapi import asyncapi
+from .core.api.documents import asyncapi, openapi
 from .core.api.endpoints import allow_uploads
-from .core.api.openapi import openapi
 from .core.context import Context
 from .core.display import add_template_helpers
 from .core.error_replies import reply_to_error
 from .core.live.frame import frame_variables, streams
 from .core.live.live import Live
-from .core.picture_files import PictureFiles
+from .core.photographs import PictureFiles
 from .core.service import Web
 from .features import FEATURES
 
 SESSION_KEY = "sessions.key"
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_YEAR_IN_SECONDS = 365 * 86400
 
 
 def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
@@ -101,3 +108,16 @@ def _add_static_files(app: Flask) -> None:
     # It changes with the files, so that a browser never runs last release's script on this one's pages.
     contents = b"".join(path.read_bytes() for path in files.values())
     app.jinja_env.globals["edition"] = hashlib.sha256(contents).hexdigest()[:10]
+
+
+def add_security_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    if _names_its_edition() and response.status_code in (200, 304):
+        # It can never change, and the patrol page must not outlast its scripts on a phone with no signal.
+        response.cache_control.max_age = _YEAR_IN_SECONDS
+    return response
+
+
+def _names_its_edition() -> bool:
+    return request.endpoint == "static" and current_app.jinja_env.globals["edition"] in request.args

@@ -1,64 +1,29 @@
-"""The web service's tables."""
+"""The tables of users.db."""
 
 from pathlib import Path
 
-from sqlalchemy import Boolean, Column, Integer, MetaData, Table, Text, text
+from watchclock_shared.storage.database import Schema
 
-from watchclock_shared.storage.alchemy import schema_of
-
-metadata = MetaData()
-SCHEMA = schema_of("users.db", metadata, Path(__file__).with_name("migrations"))
-users = Table(
-    "users",
-    metadata,
-    Column("login", Text, primary_key=True),  # the name, folded, so that letter case does not matter
-    Column("name", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("password_hash", Text, nullable=False),
-    # The ledger refers to people by this. It is random, since a counter would give the same ids out
-    # again if this file were lost or restored alone. SQLite makes it, so that people get one even
-    # from a web service of the release before, still running after `watchclock user` has upgraded the file.
-    Column("id", Text, nullable=False, unique=True, server_default=text("(lower(hex(randomblob(12))))")),
-    Column("is_shared", Boolean, nullable=False, server_default=text("0")),
-)
-# Those who have been removed, so that an id in the ledger always leads to someone.
-former_users = Table(
-    "former_users",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("removed_at", Integer, nullable=False),
-)
-sessions = Table(
-    "sessions",
-    metadata,
-    Column("token_hash", Text, primary_key=True),
-    Column("login", Text, nullable=False),
-    Column("started_at", Integer, nullable=False),
-    Column("phone", Text),  # what sort of phone it is on, if it is on one
-    Column("by_code", Boolean, nullable=False, server_default=text("0")),
-)
-# Codes that sign a phone in. A used one stays, so that opening it again can lead on to the patrol page.
-phone_codes = Table(
-    "phone_codes",
-    metadata,
-    Column("code_hash", Text, primary_key=True),
-    Column("person", Text, nullable=False),
-    Column("made_at", Integer, nullable=False),
-    Column("is_used", Boolean, nullable=False),
-)
-badges = Table(
-    "badges",
-    metadata,
-    Column("folded", Text, primary_key=True),
-    Column("number", Text, nullable=False),
-    Column("person", Text, nullable=False),
-)
-changes = Table(
-    "changes",
-    metadata,
-    Column("number", Integer, primary_key=True),
-    Column("at", Integer, nullable=False),
-    Column("author", Text, nullable=False),
-    Column("what", Text, nullable=False),
-)
+_TABLES = [
+    # `login` is the name, folded, so that letter case does not matter.
+    # The ledger refers to people by `id`. It is random, since a counter would give the same ids out again
+    # if this file were lost or restored alone. SQLite makes it, so that people get one even from a web
+    # service of the release before, still running after `watchclock user` has upgraded the file.
+    "CREATE TABLE users ( login TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL,"
+    " password_hash TEXT NOT NULL, id TEXT DEFAULT (lower(hex(randomblob(12)))) NOT NULL,"
+    " is_shared BOOLEAN DEFAULT 0 NOT NULL, PRIMARY KEY (login), UNIQUE (id) )",
+    # Those who have been removed, so that an id in the ledger always leads to someone.
+    "CREATE TABLE former_users ( id TEXT NOT NULL, name TEXT NOT NULL, removed_at INTEGER NOT NULL,"
+    " PRIMARY KEY (id) )",
+    # `phone` is the sort of phone that it is on, if it is on one.
+    "CREATE TABLE sessions ( token_hash TEXT NOT NULL, login TEXT NOT NULL, started_at INTEGER NOT NULL,"
+    " phone TEXT, by_code BOOLEAN DEFAULT 0 NOT NULL, PRIMARY KEY (token_hash) )",
+    # Codes that sign a phone in. A used one stays, so that opening it again can lead on to the patrol page.
+    "CREATE TABLE phone_codes ( code_hash TEXT NOT NULL, person TEXT NOT NULL, made_at INTEGER NOT NULL,"
+    " is_used BOOLEAN NOT NULL, PRIMARY KEY (code_hash) )",
+    "CREATE TABLE badges ( folded TEXT NOT NULL, number TEXT NOT NULL, person TEXT NOT NULL,"
+    " PRIMARY KEY (folded) )",
+    "CREATE TABLE changes ( number INTEGER NOT NULL, at INTEGER NOT NULL, author TEXT NOT NULL,"
+    " what TEXT NOT NULL, PRIMARY KEY (number) )",
+]
+SCHEMA = Schema("users.db", lambda: _TABLES, Path(__file__).with_name("migrations"))

@@ -7,11 +7,10 @@ from itertools import accumulate
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import activity_words as said
-from watchclock_reports.reason_words import say_reason
-from watchclock_reports.words import isolated, stamp
+from watchclock_reports.words import isolated, say_reason
 from watchclock_shared.features.reports.messages import ReleasedEntry, Report
 from watchclock_shared.features.sent_reports.messages import Latecomers, LateReason
-from watchclock_shared.text.times import say_time
+from watchclock_shared.text.times import say_stamp, say_time
 
 from .lists import Listing, latest_rows
 
@@ -60,7 +59,7 @@ class Daily:
 
 
 def printed_entries(report: Report, late: Latecomers) -> list[ReleasedEntry]:
-    """As many as can be typeset in good time. Latecomers get room first, and then the latest."""
+    """As many entries as can be typeset in good time. Latecomers get room first, and then the latest."""
     entries = [*report.entries, *late.entries]
     return _latest_within(entries[-MOST_ENTRIES:], MOST_CHARACTERS, lambda entry: len(entry.text))
 
@@ -74,7 +73,7 @@ def pictured_entries(printed: list[ReleasedEntry]) -> list[ReleasedEntry]:
 def entries_of(
     report: Report, entries: list[ReleasedEntry], printed: list[ReleasedEntry]
 ) -> Listing[EntryRow]:
-    """`entries` are those of one section, and `printed` those that have room in the whole PDF."""
+    """The rows of one section's entries. `printed` are those that have room in the whole PDF."""
     zone = ZoneInfo(report.timezone)
     with_room = {entry.number for entry in printed}
     pictured = {entry.number for entry in pictured_entries(printed)}
@@ -92,7 +91,7 @@ def late_reasons_of(report: Report, late: Latecomers) -> Listing[LateReasonRow]:
     zone = ZoneInfo(report.timezone)
 
     def row(each: LateReason) -> LateReasonRow:
-        due = f"{'Round' if each.is_for_round else 'Visit'} due {stamp(each.due_at, zone)}"
+        due = f"{'Round' if each.is_for_round else 'Visit'} due {say_stamp(each.due_at, zone)}"
         return LateReasonRow(isolated(each.name), due, say_reason(each.reason, zone))
 
     return latest_rows(late.reasons, row, if_empty="")
@@ -103,7 +102,7 @@ def daily_of(report: Report) -> Daily | None:
         return None
     zone = ZoneInfo(report.timezone)
     shifts = [
-        ShiftRow(isolated(shift.by), stamp(shift.start, zone), said.shift_end(shift, zone))
+        ShiftRow(isolated(shift.by), say_stamp(shift.start, zone), said.shift_end(shift, zone))
         for shift in report.daily.shifts
     ]
 
@@ -132,7 +131,7 @@ def _entry_row(entry: ReleasedEntry, is_pictured: bool, zone: tzinfo) -> EntryRo
 
 
 def _lines(text: str) -> list[str]:
-    """Past a page of them the rest run on, so that one entry of very short lines cannot fill forty."""
+    """An entry's lines. Past a page of them the rest run on, so that very short ones cannot fill forty."""
     lines = [isolated(line) for line in text.splitlines() if line.strip()]
     if len(lines) > _MOST_LINES:
         return [*lines[:_MOST_LINES], " / ".join(lines[_MOST_LINES:])]

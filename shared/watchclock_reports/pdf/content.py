@@ -11,9 +11,8 @@ from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.sent_reports.messages import Latecomers
 
 from .activity import Daily, EntryRow, LateReasonRow, daily_of, entries_of, late_reasons_of, printed_entries
-from .checkpoints import Checkpoints, checkpoints_of
+from .figures import Checkpoints, HeatMap, Summary, checkpoints_of, heat_map_of, summary_of
 from .guards import Guards, guards_of
-from .heat_map import HeatMap, heat_map_of
 from .lists import (
     LapseRow,
     Listing,
@@ -27,7 +26,6 @@ from .lists import (
     withdrawals_of,
 )
 from .rounds import Rounds, rounds_of
-from .summary import Summary, summary_of
 
 # Han characters take different forms by region, and Noto Sans CJK has a family for each.
 _HAN_REGIONS = {

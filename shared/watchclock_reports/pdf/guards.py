@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import guard_words as said
-from watchclock_reports.words import checkpoint_names, from_to, isolated, stamp, when
+from watchclock_reports.words import checkpoint_names, from_to, isolated, when
 from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardRound
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.times import say_stamp
 
 from .lists import Listing, latest_rows
 
@@ -66,7 +67,7 @@ def _changed_verdicts(report: Report) -> Listing[Line]:
 
     def line(changed: ChangedVerdict) -> Line:
         scans = [said.late_scan(scan, changed.due_at, zone, names) for scan in changed.scans]
-        return Line(isolated(changed.name), stamp(changed.due_at, zone), [said.change(changed), *scans])
+        return Line(isolated(changed.name), say_stamp(changed.due_at, zone), [said.change(changed), *scans])
 
     not_examined = said.not_examined(report)
     listing = latest_rows(report.changed_verdicts, line, if_empty=not_examined or said.NO_LATE_SCANS)

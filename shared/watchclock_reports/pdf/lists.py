@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import remarks
-from watchclock_reports.reason_words import on_duty, reasons
+from watchclock_reports.remarks import worst_lapses
 from watchclock_reports.words import (
     DASH,
     blinded,
@@ -16,17 +16,17 @@ from watchclock_reports.words import (
     isolated,
     lapse_length,
     named_mutes,
+    on_duty,
+    reasons,
     route_names,
-    stamp,
 )
-from watchclock_reports.worst import worst_lapses
 from watchclock_shared.features.alerts.words import say_withdrawal
 from watchclock_shared.features.history.messages import Outage
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
-from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.times import say_duration, say_stamp
 from watchclock_shared.vocabulary import Verdict
 
 Item = TypeVar("Item")
@@ -111,7 +111,7 @@ def _lapse_listing(report: Report, lapses: list[Lapse], introduction: str | None
             notes.append(remarks.time_carried(lapse, report))
         return LapseRow(
             checkpoint=isolated(names.get(lapse.checkpoint, lapse.checkpoint)),
-            due=stamp(lapse.due_at, zone),
+            due=say_stamp(lapse.due_at, zone),
             notes=notes,
             verdict=lapse.verdict,
             verdict_words=VERDICT_WORDS[lapse.verdict],
@@ -199,5 +199,5 @@ def latest_rows(items: list[Item], row: Callable[[Item], Row], if_empty: str) ->
 
 
 def _times(start: int, end: int | None, zone: tzinfo) -> Times:
-    until = DASH if end is None else f"to {stamp(end, zone)}"
-    return Times(stamp(start, zone), until)
+    until = DASH if end is None else f"to {say_stamp(end, zone)}"
+    return Times(say_stamp(start, zone), until)

@@ -3,13 +3,14 @@
 from base64 import b64decode, b64encode
 from io import BytesIO
 from math import sqrt
+from typing import Protocol, TypeVar
 
 from PIL import Image
 
-from watchclock_reports.asking import Ask
 from watchclock_shared.codes import without_codes
 from watchclock_shared.features.book.messages import AskEntryPhoto
 from watchclock_shared.features.reports.messages import ReleasedEntry
+from watchclock_shared.messages.question import Question
 
 from .activity import pictured_entries
 
@@ -18,9 +19,17 @@ BYTES_FOR_ALL = 6_500_000
 _LONGEST_SIDE = 1200
 _QUALITY = 65
 
+A = TypeVar("A")
+
+
+class Ask(Protocol):
+    """Puts a question to the timer and waits. It raises `Refusal` if there is no answer."""
+
+    def __call__(self, question: Question[A], /) -> A: ...
+
 
 def photographs_of(printed: list[ReleasedEntry], ask: Ask) -> dict[int, list[dict[str, object]]]:
-    """By the entry's number, as the template takes them.
+    """The entries' photographs as the template takes them, by the entry's number.
 
     They are fetched one at a time, so only one is ever on the bus or in memory at its full size.
     """
@@ -53,7 +62,10 @@ def _shrunk(original: bytes, most_bytes: int) -> tuple[bytes, tuple[int, int]]:
 
 
 def _as_svg(jpeg: bytes, width: int, height: int) -> str:
-    """Typst is handed only text, and no file is written. It copies the JPEG in here to the PDF as it is."""
+    """Wraps a JPEG in SVG.
+
+    Typst is handed only text, and no file is written. It copies the JPEG in here to the PDF as it is.
+    """
     size = f'width="{width}" height="{height}"'
     source = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} href="{source}"/></svg>'

@@ -1,27 +1,46 @@
-"""Makes one PDF, in a process of its own and within a time limit."""
+"""Makes PDFs, each in a process of its own and within a time limit.
+
+They are made one at a time, since each takes a whole core and much memory. They wait on threads of their own,
+since in a service's small pool they would hold up check-ins and sign-ins.
+"""
 
 import json
 import logging
+import re
 import subprocess
 import sys
+import threading
+import unicodedata
+from concurrent.futures import Future
 from dataclasses import is_dataclass
+from functools import partial
 from pathlib import Path
 
-from watchclock_reports.asking import Ask
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.sent_reports.messages import Latecomers
+from watchclock_shared.runtime.jobs import fulfil
 from watchclock_shared.time.durations import SECOND
 
 from .activity import printed_entries
 from .content import content_of
-from .legible import legible
-from .photographs import photographs_of
+from .photographs import Ask, photographs_of
 
 TIME_LIMIT_SECONDS = 60
 TYPESETTER = Path(__file__).with_name("typeset.py")
 
 log = logging.getLogger("pdf")
+
+# These only hint at where to break a line or which style of a sign to draw, so nothing is lost with them.
+_HINTS = re.compile("[\u00ad\u200b\u2060\ufeff\ufe00-\ufe0f]")
+_JOINERS = "\u200c\u200d"
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u2066\u2067\u2068\u2069"
+# Controls, invisible formatting, halves of surrogate pairs, and characters for private use.
+_SHAPELESS_CATEGORIES = ("Cc", "Cf", "Cs", "Co")
+
+MOST_ORDERS = 4  # the one being made, and those that wait for it
+_places = threading.BoundedSemaphore(MOST_ORDERS)
+_turn = threading.Lock()
 
 
 def render_pdf(report: Report, ask: Ask | None = None, late: Latecomers | None = None) -> bytes:
@@ -31,7 +50,7 @@ def render_pdf(report: Report, ask: Ask | None = None, late: Latecomers | None =
     content = json.dumps(_as_json(content_of(report, late)), ensure_ascii=False)
     lines = f"{content}\n{photographs}".encode()
     created_seconds = report.as_of // SECOND
-    # -P keeps this folder off the module path, where our `queue.py` would hide Python's own.
+    # -P keeps this folder off the module path, where our modules could hide Python's own.
     command = [sys.executable, "-P", str(TYPESETTER), str(created_seconds)]
     try:
         finished = subprocess.run(
@@ -60,7 +79,7 @@ def _could_not_make() -> Refusal:
 
 
 def _as_json(value: object) -> object:
-    """Every string is made legible here, so that no section can forget to."""
+    """The content as JSON values. Every string is made legible here, so that no section can forget to."""
     if isinstance(value, str):
         return legible(value)
     if isinstance(value, list):
@@ -68,3 +87,50 @@ def _as_json(value: object) -> object:
     if is_dataclass(value):
         return {name: _as_json(field) for name, field in vars(value).items()}
     return value
+
+
+def legible(text: str) -> str:
+    """Text on one line, with each character that has no shape spelled by its code, such as `[U+202E]`."""
+    text = _HINTS.sub("", unicodedata.normalize("NFC", text))
+    text = " ".join(text.split())
+    # Noto Sans has no minus sign, and a dash spares the report a whole font for that one character.
+    text = text.replace("−", "–")
+    if text.isprintable():
+        return text
+    return "".join(f"[U+{ord(char):04X}]" if _is_shapeless(char) else char for char in text)
+
+
+def _is_shapeless(char: str) -> bool:
+    """Whether a character has nothing to draw.
+
+    Joiners and direction marks do not count, because many scripts cannot be written without them.
+    """
+    if char in _JOINERS or char in _DIRECTION_MARKS:
+        return False
+    return unicodedata.category(char) in _SHAPELESS_CATEGORIES
+
+
+def order_pdf(report: Report, ask: Ask | None = None) -> Future[bytes]:
+    """Returns at once. The future ends with the PDF, or with a `Refusal` that says why there is none.
+
+    `ask` is called on another thread, for the photographs.
+    """
+    if not _places.acquire(blocking=False):
+        raise Refusal(f"{MOST_ORDERS} other PDFs are being made; try again in a minute", 503)
+    pdf: Future[bytes] = Future()
+    render = partial(_render_in_turn, report, ask)
+    # Python waits for an executor's threads at exit, so a service could not stop until every PDF was done.
+    try:
+        threading.Thread(target=fulfil, args=(pdf, render), name="pdf", daemon=True).start()
+    except RuntimeError:
+        _places.release()
+        raise Refusal("The computer is too short of memory for a PDF; try again in a minute", 503) from None
+    return pdf
+
+
+def _render_in_turn(report: Report, ask: Ask | None) -> bytes:
+    try:
+        with _turn:
+            return render_pdf(report, ask)
+    finally:
+        _places.release()

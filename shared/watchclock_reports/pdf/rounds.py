@@ -5,10 +5,9 @@ from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import round_words
-from watchclock_reports.reason_words import on_duty, reasons
 from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.round_words import CellClass
-from watchclock_reports.words import from_to, isolated
+from watchclock_reports.words import from_to, isolated, on_duty, reasons
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, RouteFigures
 from watchclock_shared.features.rounds.messages import Round, RoundVerdict
@@ -57,7 +56,7 @@ class Column:
 
 @dataclass
 class GridSheet:
-    """A route with more points than fit across a page has several."""
+    """One page-wide part of a route's grid. A route with more points than fit across has several."""
 
     name: str
     headline: str

@@ -22,11 +22,12 @@ from gunicorn.config import Config
 from gunicorn.http.errors import ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .connections import Connection, Connections
-from .descriptors import connections_for_a_port
 from .device_http import LENIENT_SETTINGS, DeviceConnection, ServesDevices
 from .jobs import fulfil
+from .resources import connections_for_a_port
 
 T = TypeVar("T")
 _BACKLOG = 4096  # connections that the kernel holds for us, at no cost in descriptors

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from ..errors import Refusal
+from watchclock_shared.errors import Refusal
+
 from .checks import mistakes
 from .mistakes import Mistake, SiteMistakes
 from .model import Site
-from .shape import all_keys, shape_mistake
-from .syntax import syntax_mistake
+from .shape import all_keys, shape_mistake, syntax_mistake
 
 LARGEST = 16 * 2**20
 S = TypeVar("S", bound=Site)

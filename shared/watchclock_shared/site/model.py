@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import Field, PlainValidator
 
+from watchclock_shared.errors import BadValue
 from watchclock_shared.features import Rule, SiteKeys
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.checkpoints.site import Checkpoint
@@ -29,9 +30,9 @@ def _date(value: object) -> date:
     elif found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(value).strip()):
         day = date(*map(int, found.groups()))
     else:
-        raise ValueError(f'"{value}" is not a date; write the year first, like 2026-12-25')
+        raise BadValue("is not a date; write the year first, like 2026-12-25", value)
     if not 1971 <= day.year < 3000:
-        raise ValueError(f'"{value}" is not between the years 1971 and 2999')
+        raise BadValue("is not between the years 1971 and 2999", value)
     return day
 
 
@@ -43,7 +44,7 @@ def _zone(value: object) -> ZoneInfo:
         for known in available_timezones():
             if known.lower() == name.lower().replace(" ", "_"):
                 return ZoneInfo(known)
-    raise ValueError(f'"{name}" is not a time zone; use a name like "Asia/Singapore" or "Europe/London"')
+    raise BadValue('is not a time zone; use a name like "Asia/Singapore" or "Europe/London"', name)
 
 
 class _Whereabouts(Entry):

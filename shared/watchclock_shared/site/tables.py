@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from watchclock_shared.errors import BadValue
 from watchclock_shared.time.durations import DAY, SECOND, parse_duration
 from watchclock_shared.time.duty import Duty, time_of_day
 from watchclock_shared.vocabulary import kind_named
@@ -36,7 +37,7 @@ def _listed(value: object) -> object:
 
 def _id(value: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", value):
-        raise ValueError(f'"{value}" is not an id; use up to 64 lower-case letters, digits and hyphens')
+        raise BadValue("is not an id; use up to 64 lower-case letters, digits and hyphens", value)
     return value
 
 
@@ -49,7 +50,7 @@ def _token(value: str) -> str:
 def _duration(value: object) -> int:
     duration = parse_duration(str(value))
     if duration < SECOND:
-        raise ValueError('must be at least "1s"')
+        raise BadValue('must be at least "1s"')
     return duration
 
 
@@ -68,9 +69,9 @@ def _web_address(value: str) -> str:
     try:
         parts = urlsplit(value)
     except ValueError:  # its words may quote the address's login
-        raise ValueError("must be a web address; percent-encode any odd character in it") from None
+        raise BadValue("must be a web address; percent-encode any odd character in it") from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must be a web address that starts with http:// or https://")
+        raise BadValue("must be a web address that starts with http:// or https://")
     return value
 
 

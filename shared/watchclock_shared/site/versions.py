@@ -18,11 +18,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..errors import Refusal
-from ..messages.wire import decode, encode
-from ..storage.files import sync_folder, write_whole
-from ..time.clock import wall_time
-from .change_words import say_changes, say_changes_by_place
+from watchclock_shared.errors import Refusal
+from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.storage.files import sync_folder, write_whole
+from watchclock_shared.time.clock import wall_time
+
+from .changes import say_changes, say_changes_by_place
 from .load import parse_site
 from .model import Site
 

@@ -14,9 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from watchclock_shared.errors import Refusal
 
 from .files import sync_folder
-from .open_files import OpenFiles
-from .presence import expect, is_lost
-from .remedies import damaged, is_expendable, missing
+from .presence import OpenFiles, damaged, expect, is_expendable, is_lost, missing
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -100,8 +98,6 @@ class DatabaseFile(ABC, Generic[C]):
             version = check(self.path, schema, thorough=small)
             synchronous = "FULL" if durable else "OFF"
             if version != schema.versions[-1]:
-                # only now, since it costs memory
-
                 upgrade(self.path, schema, version)
             self._connect(f"synchronous={synchronous}")
             if not is_expendable(self.path):
@@ -193,11 +189,16 @@ class DatabaseFile(ABC, Generic[C]):
 
 
 class PlainDatabase(DatabaseFile[sqlite3.Connection]):
-    """A database of a table or two that one thread uses. It spares its process SQLAlchemy's 13 MiB."""
+    """A database of a few small tables. It spares its process SQLAlchemy's 13 MiB."""
 
     def read(self) -> sqlite3.Connection:
         """The connection, for the thread that also writes."""
         return self._connection
+
+    def reader(self) -> AbstractContextManager[sqlite3.Connection]:
+        """A connection of its own for any other thread, which no write holds up."""
+        self._keep_in_place_if_idle()
+        return closing(connect(self.path, "query_only=ON"))
 
     def _connect(self, pragma: str) -> None:
         self._pragma = pragma

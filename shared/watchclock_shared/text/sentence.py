@@ -13,3 +13,7 @@ class Sentence:
 
     def __str__(self) -> str:
         return self.pattern.format_map(self.values)
+
+
+def as_sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."

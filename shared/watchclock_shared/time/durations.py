@@ -2,6 +2,8 @@
 
 import re
 
+from watchclock_shared.errors import BadValue
+
 SECOND = 1000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
@@ -15,10 +17,10 @@ _PART = r"(\d{1,9}(?:\.\d{1,3})?) *(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)
 def parse_duration(text: str) -> int:
     spelled = text.strip().lower()
     if not re.fullmatch(f"(?:{_PART})+", spelled):
-        raise ValueError(f'"{text}" is not a duration; write it like "90s", "10m", "1h30m" or "2d"')
+        raise BadValue('is not a duration; write it like "90s", "10m", "1h30m" or "2d"', text)
     total = sum(round(float(count) * _UNITS[unit[0]]) for count, unit in re.findall(_PART, spelled))
     if total > _LONGEST:
-        raise ValueError(f'"{text}" is too long; the most is 3650d')
+        raise BadValue("is too long; the most is 3650d", text)
     return total
 
 

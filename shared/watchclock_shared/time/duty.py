@@ -7,6 +7,8 @@ from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
+from watchclock_shared.errors import BadValue
+
 from .durations import DAY, FOREVER, HOUR, MINUTE
 from .instants import instant, local
 from .spans import Span, clip, merge, subtract
@@ -24,14 +26,14 @@ def time_of_day(text: str) -> int:
         since_midnight = hours * HOUR + minutes * MINUTE
         if minutes <= 59 and since_midnight <= DAY:
             return since_midnight
-    raise ValueError(f'"{text}" is not a time of day; write it like "22:00"')
+    raise BadValue('is not a time of day; write it like "22:00"', text)
 
 
 def _day(word: str) -> int:
     for number, name in enumerate(_DAYS):
         if len(word) >= 3 and name.startswith(word):
             return number
-    raise ValueError(f'"{word}" is not a day; use mon, tue, wed, thu, fri, sat, sun or holiday')
+    raise BadValue("is not a day; use mon, tue, wed, thu, fri, sat, sun or holiday", word)
 
 
 def _days(text: str) -> list[int]:
@@ -52,7 +54,7 @@ def _windows_of(line: str) -> list[tuple[int, Span]]:
     tidy = re.sub(r"\s*[-–]\s*", "-", line.strip().lower())
     found = re.fullmatch(r"([a-z, -]*?) *([\d:.]+)-([\d:.]+)", tidy)
     if not found:
-        raise ValueError(f'"{line}" is not a duty window; write it like "mon-fri 22:00-06:00"')
+        raise BadValue('is not a duty window; write it like "mon-fri 22:00-06:00"', line)
     days, start_text, end_text = found.groups()
     start = time_of_day(start_text)
     end = time_of_day(end_text)

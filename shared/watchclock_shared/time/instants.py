@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 
+from watchclock_shared.errors import BadValue
+
 from .durations import HOUR, SECOND
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -42,9 +44,9 @@ def parse_time(text: str, zone: tzinfo, near: int) -> int:
     try:
         moment = datetime.fromisoformat(mended)
     except ValueError:
-        raise ValueError(f'"{text[:60]}" is not a time; write it like 2026-03-09T22:00:00+08:00') from None
+        raise BadValue("is not a time; write it like 2026-03-09T22:00:00+08:00", text[:60]) from None
     if not 1970 <= moment.year < 3000:
-        raise ValueError(f'"{text[:60]}" is not between the years 1970 and 2999')
+        raise BadValue("is not between the years 1970 and 2999", text[:60])
     return place(moment, zone, near)
 
 

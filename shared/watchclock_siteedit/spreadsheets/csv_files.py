@@ -9,9 +9,8 @@ from itertools import islice
 
 from watchclock_shared.errors import Refusal
 
-from .cell_text import guarded, trimmed
 from .header import find_header
-from .sheet import MOST_COLUMNS, ROWS_TO_HEADER, Row, Sheet, filled_rows
+from .sheet import MOST_COLUMNS, ROWS_TO_HEADER, Row, Sheet, filled_rows, guarded, trimmed
 
 _SEPARATORS = ",;\t|"
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -37,7 +36,7 @@ def write_csv(rows: Iterable[Sequence[str]]) -> bytes:
 
 
 def _decoded(content: bytes) -> str:
-    """Only Unicode, since a few accented letters cannot show which of the older encodings a file is in."""
+    """A file's text, if it is Unicode. A few accented letters cannot show which older encoding it is in."""
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=_UNICODE, threshold=10, enable_fallback=False).best()
@@ -60,7 +59,7 @@ def _keys_in_header(text: str, separator: str) -> int:
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
-    """Being strict stops a stray quote from swallowing the rows after it."""
+    """The rows of a CSV text. Being strict stops a stray quote from swallowing the rows after it."""
     # Spaces after a closing quote are harmless, but the strict reader would refuse them.
     text = re.sub(rf'"[ \xa0]+(?={re.escape(separator)}|\n|\Z)', '"', text)
     records = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)

@@ -3,9 +3,9 @@
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.model import Site
 
-from .cell_text import Secrets, one_line, trimmed
 from .csv_files import write_csv
 from .header import EXPORTED
+from .sheet import Secrets, one_line, trimmed
 from .values import spell
 from .xlsx_files import write_xlsx
 
@@ -13,7 +13,7 @@ WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
 
 
 def export(site: Site, format: str) -> bytes:
-    """Importing it changes nothing."""
+    """The site's checkpoints as a file, whose import would change nothing."""
     secrets = Secrets([*site.holder, *site.tagged])
     rows = [list(EXPORTED)]
     for point in site.checkpoints:
@@ -23,7 +23,7 @@ def export(site: Site, format: str) -> bytes:
 
 
 def exported_cells(point: Checkpoint, site: Site, secrets: Secrets) -> dict[str, str]:
-    """A token may have been typed into a name, or be the same as an id, so every cell is searched."""
+    """A checkpoint's cells with every secret hidden, since a token may have been typed into a name."""
     cells = {key: secrets.hide(text) for key, text in as_text(point, site).items()}
     if cells["id"] != point.id:
         return cells | {"id": "", "name": secrets.hide(one_line(point.label))}
@@ -31,7 +31,7 @@ def exported_cells(point: Checkpoint, site: Site, secrets: Secrets) -> dict[str,
 
 
 def as_text(point: Checkpoint, site: Site) -> dict[str, str]:
-    """By key. What the checkpoint does not have is empty."""
+    """A checkpoint's values as text, by key. What the checkpoint does not have is empty."""
     return {
         "id": point.id,
         "name": one_line(point.name or ""),

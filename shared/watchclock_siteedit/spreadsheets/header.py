@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .cell_text import one_line
-from .sheet import ROWS_TO_HEADER, Cell, Problem, Row, column_letter
+from .sheet import ROWS_TO_HEADER, Cell, Problem, Row, column_letter, one_line
 
 EXPORTED = (
     "id",
@@ -39,11 +38,11 @@ class Header:
         return "name" in self.columns or "id" in self.columns
 
     def heading(self, key: str) -> str:
-        """As the file spells it, if it has that column."""
+        """A key's heading as the file spells it, if it has that column."""
         return one_line(str(self.row.cells[self.columns[key]])) if key in self.columns else key
 
     def problems(self, rows: Sequence[Row]) -> Iterator[Problem]:
-        """`rows` are those below it."""
+        """What is wrong with the header, given the rows below it."""
         for column, cell in self.row.cells.items():
             if text := self._wrong_heading(column, cell):
                 yield Problem(self.row.number, column_letter(column), text)

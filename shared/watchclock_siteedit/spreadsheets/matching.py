@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.examples import ids_taken
 from watchclock_shared.site.model import Site
-from watchclock_siteedit.ids import id_from_name
+from watchclock_siteedit.checkpoints import id_from_name
 
-from .cell_text import Secrets
+from .sheet import Secrets
 from .values import name_key, some
 
 
@@ -24,7 +24,10 @@ class Identity:
 
 @dataclass
 class Matches:
-    """Each row is in one of these. An id that the site does not have is that of a new checkpoint."""
+    """Which checkpoint each row is about, or why that is in doubt.
+
+    An id that the site does not have is that of a new checkpoint.
+    """
 
     ids: dict[int, str] = field(default_factory=dict)
     doubts: dict[int, tuple[str, str]] = field(default_factory=dict)  # the key at fault, and why
@@ -77,7 +80,7 @@ def _nameless(
 
 
 def _match_namesakes(group: list[Identity], points: list[Checkpoint], matches: Matches) -> list[Identity]:
-    """For the rows and checkpoints of one name. It gives back the rows that are new and have no id."""
+    """Matches the rows and checkpoints of one name. It gives back the rows that are new and have no id."""
     unmatched = []
     for row in _told_apart(group, matches):
         fitting = [point for point in points if not row.area or _same(point.area or "", row.area)]

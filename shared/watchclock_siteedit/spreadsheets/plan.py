@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.text.counts import counted
 from watchclock_shared.time.durations import HOUR
 from watchclock_siteedit.checkpoints import NewCheckpoints
 from watchclock_siteedit.draft import Draft
@@ -15,7 +16,10 @@ USUAL_THRESHOLD = HOUR
 
 @dataclass(frozen=True)
 class Defaults:
-    """For a new row with neither a threshold nor a route. If there is a `route`, it gets that instead."""
+    """What a new row gets if it has neither a threshold nor a route.
+
+    If there is a `route`, it gets that instead.
+    """
 
     threshold: int = USUAL_THRESHOLD
     route: str | None = None
@@ -46,7 +50,7 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """It is true only of the site that it was made for."""
+    """What an import would do. It is true only of the site that it was made for."""
 
     changes: list[Change]
     lines: list[Line]
@@ -79,7 +83,3 @@ class Plan:
             for route in change.routes:
                 new.put_on(route, change.id)
         new.finish()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -7,11 +7,12 @@ from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.cautions import warnings
 from watchclock_shared.site.examples import untouched_points
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.counts import counted
 
-from .cell_text import Secrets, one_line
 from .exporting import as_text
 from .header import SECRET
-from .plan import Change, Defaults, Line, counted
+from .plan import Change, Defaults, Line
+from .sheet import Secrets, one_line
 from .values import name_key, some, spell
 
 _MOST_WARNINGS = 5
@@ -66,7 +67,10 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
 
 
 def say_examples(changes: Sequence[Change], site: Site) -> Iterator[str]:
-    """Whoever lists a North Gate of their own expects a label for it, and may remove the examples next."""
+    """Tells of rows that are about the starter's example points.
+
+    Whoever lists a North Gate of their own expects a label for it, and may remove the examples next.
+    """
     examples = {point.id for point in untouched_points(site)}
     if rows := [str(each.row) for each in changes if each.id in examples and "tag" not in each.values]:
         yield (

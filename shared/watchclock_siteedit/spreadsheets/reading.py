@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import fold
 
-from .cell_text import FAILED_FORMULA, unguarded
+from . import LARGEST_FILE
 from .csv_files import read_csv
 from .header import Header, find_header
-from .sheet import LARGEST_FILE, MOST_ROWS, Cell, Row, Sheet, Unreadable, too_many_rows
+from .sheet import FAILED_FORMULA, MOST_ROWS, Cell, Row, Sheet, Unreadable, too_many_rows, unguarded
 from .xlsx_files import read_xlsx
 
 _ZIP = b"PK\x03\x04"
@@ -25,13 +25,16 @@ class Listing:
     rows: list[Row]
 
     def cells(self, row: Row) -> dict[str, Cell]:
-        """By key, and without the empty ones."""
+        """A row's cells by key, without the empty ones."""
         columns = self.header.columns.items()
         return {key: _as_meant(row.cells[column]) for key, column in columns if column in row.cells}
 
 
 def read_listings(content: bytes) -> list[Listing]:
-    """There is at least one. The sort of file is told by its content, since a name may be wrong or absent."""
+    """A file's listings of checkpoints, of which there is at least one.
+
+    The sort of file is told by its content, since a name may be wrong or absent.
+    """
     listings = [listing for listing in map(_as_listing, _sheets(content)) if listing]
     if not listings:
         raise Refusal(

@@ -8,8 +8,7 @@ from watchclock_shared.site.tables import Entry
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration, spell_duration
 from watchclock_shared.vocabulary import fold
 
-from .cell_text import one_line
-from .sheet import Cell, Unreadable
+from .sheet import Cell, Unreadable, one_line
 
 Value = str | list[str]
 _LISTED = 10
@@ -63,7 +62,7 @@ def duration_of(cell: str | timedelta) -> int:
 
 
 def spell(duration: int) -> str:
-    """As people say it: 60m and 25h, rather than 1h and 1d1h."""
+    """A duration as people say it: 60m and 25h, rather than 1h and 1d1h."""
     if duration % SECOND:
         return f"{duration / SECOND:.3f}s"
     if duration < 2 * HOUR and duration % MINUTE == 0:
@@ -104,7 +103,10 @@ class Directory:
         raise ValueError(f'there is no {self._noun} "{text}"; add it first{others}')
 
     def ids_of(self, text: str) -> list[str]:
-        """A name may itself hold a comma, so the text is taken for a list only if it is no name."""
+        """The ids of the entries that a cell names.
+
+        A name may itself hold a comma, so the text is taken for a list only if it is no name.
+        """
         parts = [text] if name_key(text) in self._by_name else parts_of(text)
         return list(dict.fromkeys(map(self.id_of, parts)))
 

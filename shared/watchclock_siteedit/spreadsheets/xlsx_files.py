@@ -10,7 +10,6 @@ from typing import Any
 
 from watchclock_shared.errors import Refusal
 
-from .cell_text import guarded, trimmed
 from .sheet import (
     LARGEST_UNZIPPED,
     MOST_COLUMNS,
@@ -20,6 +19,8 @@ from .sheet import (
     Sheet,
     Unreadable,
     filled_rows,
+    guarded,
+    trimmed,
 )
 
 _ROWS_IN_EXCEL = 2**20

@@ -11,11 +11,10 @@ from tests.support.photos import jpeg
 from tests.support.sites import HEADER, START, device
 from tests.support.waiting import eventually
 from tests.support.website import Website
-from watchclock.commands.afresh import start_afresh
-from watchclock.commands.restore import restore_backup
+from watchclock.commands.restore import restore_backup, start_afresh
 from watchclock.options import Options
 from watchclock.runtime.nightly import Nightly
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_shared.bus.memory import MemoryBroker
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.storage.database import remove_database

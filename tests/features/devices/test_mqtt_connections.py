@@ -13,7 +13,7 @@ import pytest
 from tests.support import sites
 from tests.support.users_broker import PASSWORD, UsersBroker
 from tests.support.waiting import eventually, free_port
-from watchclock.simulation.virtual_host import VirtualTime, virtual_host
+from watchclock.simulation.rehearsal import VirtualTime, virtual_host
 from watchclock_ingest.feature import on_a_thread
 from watchclock_ingest.features.devices.subscriptions import connection
 from watchclock_ingest.features.devices.subscriptions.connection import Connection, trouble_with

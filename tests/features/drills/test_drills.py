@@ -7,7 +7,7 @@ from tests.support.forms import open_form
 from tests.support.pc import QUIET_BOX, YEAR, Pc
 from tests.support.sites import HEADER, checkpoint, route, route_points, site, target
 from tests.support.story import at
-from watchclock_reports.covering_note import covering_note
+from watchclock_reports.client_pdf import covering_note
 from watchclock_shared.features.alerts.messages import Acknowledge
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.drills.messages import AskDrills

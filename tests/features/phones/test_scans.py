@@ -13,8 +13,7 @@ from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
 from watchclock_web.core.access.callers import Caller
 from watchclock_web.core.tags import KNOWN_TAGS, Tags, digest_of
-from watchclock_web.features.phones.makers import pass_for
-from watchclock_web.features.phones.tickets import ticket_for
+from watchclock_web.features.phones.passes import pass_for, ticket_for
 
 URL = "http://guard-room:8080"
 LABEL = f"{URL}/t/{tag('roof')}"

@@ -8,7 +8,8 @@ from unittest import mock
 import pytest
 
 from tests.support.made_up_reports import report
-from watchclock_reports.pdf import queue, render
+from watchclock_reports.pdf import render
+from watchclock_reports.pdf import render as queue
 from watchclock_shared.errors import Refusal
 
 PATIENCE_SECONDS = 60

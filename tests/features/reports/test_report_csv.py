@@ -5,7 +5,7 @@ import io
 import pytest
 
 from tests.support.made_up_reports import SCRIPTS, at, figures, lapse, report
-from watchclock_reports.spreadsheet import render_csv, render_lapses_csv
+from watchclock_reports.spreadsheets import render_csv, render_lapses_csv
 from watchclock_shared.messages.evidence import Excuse
 
 

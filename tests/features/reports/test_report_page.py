@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.report_page import DAY, page, pdf, rows, said, section
 from tests.support.sites import HEADER, checkpoint, device, job
-from watchclock_web.features.reports import lists as report_lists
+from watchclock_web.features.reports import pages as report_lists
 
 BOX = device(heartbeat="30s")
 AS_A_BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}

@@ -5,7 +5,9 @@ from pypdf import PdfReader
 
 from tests.support.made_up_reports import at, days, figures, lapse, report
 from tests.support.pdf_reading import pages, text
-from watchclock_reports.pdf import checkpoints, heat_map, lists
+from watchclock_reports.pdf import figures as checkpoints
+from watchclock_reports.pdf import figures as heat_map
+from watchclock_reports.pdf import lists
 from watchclock_reports.pdf.render import render_pdf
 from watchclock_shared.features.history.messages import Outage
 from watchclock_shared.features.reports.messages import FORMULA_WITHOUT_RANGE

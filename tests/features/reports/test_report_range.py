@@ -8,8 +8,8 @@ import pytest
 from tests.support.made_up_reports import figures, report
 from tests.support.pdf_reading import text
 from watchclock_reports.compliance import say_compliance
-from watchclock_reports.spreadsheet import render_csv
-from watchclock_reports.worst import worst_checkpoints
+from watchclock_reports.remarks import worst_checkpoints
+from watchclock_reports.spreadsheets import render_csv
 
 SKIPPED = figures(unverified=1, unverified_overdue_seconds=120_000, compliance_at_least=0.9)
 

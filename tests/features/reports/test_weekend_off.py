@@ -5,7 +5,7 @@ import pytest
 from tests.support.pc import YEAR, Pc
 from tests.support.report_page import page, pdf, rows
 from tests.support.sites import checkpoint, device, route, tagged
-from watchclock_reports.covering_note import covering_note
+from watchclock_reports.client_pdf import covering_note
 from watchclock_shared.features.rounds.messages import AskRoutes, MuteRoute
 from watchclock_shared.features.sent_reports.messages import Latecomers
 from watchclock_shared.time.durations import DAY

@@ -7,7 +7,7 @@ import pytest
 from werkzeug.test import Client
 
 from tests.support.sites import device, token
-from watchclock.simulation.virtual_host import virtual_host
+from watchclock.simulation.rehearsal import virtual_host
 from watchclock_ingest import app
 from watchclock_ingest.feature import accepts_connection
 from watchclock_ingest.features.devices.probes import steady_interval

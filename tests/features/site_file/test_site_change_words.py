@@ -6,7 +6,7 @@ from pydantic import Field
 from tests.support import sites
 from tests.support.sites import HEADER, checkpoint, device, key, route, site, table, tagged, target
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.site.change_words import MOST_LINES, say_changes, say_revivals
+from watchclock_shared.site.changes import MOST_LINES, say_changes, say_revivals
 from watchclock_shared.site.tables import Duration
 
 EAST = checkpoint(name="East Corner")

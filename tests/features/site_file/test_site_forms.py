@@ -12,9 +12,7 @@ from watchclock_shared.features.devices.site import Mapping
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.duty import Duty
 from watchclock_web.features.site_file.forms.descriptions.tables import all_forms
-from watchclock_web.features.site_file.forms.duty import read_duty, show_duty
-from watchclock_web.features.site_file.forms.push import read_push
-from watchclock_web.features.site_file.forms.typed import Mistyped, Typed
+from watchclock_web.features.site_file.forms.pickers import Mistyped, Typed, read_duty, read_push, show_duty
 
 HEADER = """[site]
 id = "test"

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.site_changes import LOOSENED, TIGHTENED, by_hand, recorded, versions
 from tests.support.sites import HEADER, checkpoint, device, table, tag, tagged, target, token
-from watchclock_shared.site.differences import differences
+from watchclock_shared.site.changes import differences
 from watchclock_siteedit.editing import SiteFile
 
 NEW_TAG = "n3wt4gn3wt4gn3wt"

@@ -15,9 +15,9 @@ from watchclock_shared.site.examples import EXAMPLE_POINTS, is_starter
 from watchclock_shared.time.durations import HOUR
 from watchclock_siteedit import editing
 from watchclock_web.core.accounts.accounts import Accounts
-from watchclock_web.features.site_file.forms.duty import show_duty
+from watchclock_web.features.site_file.forms.pickers import show_duty
+from watchclock_web.features.start.settings import zone_choices
 from watchclock_web.features.start.steps import STEP
-from watchclock_web.features.start.zones import zone_choices
 
 NIGHTS = show_duty("duty", ["22:00-06:00"]).to_dict(flat=False) | {"every": "2h"}
 NTFY = {"url.service": "ntfy", "url.ntfy_server": "https://ntfy.example", "url.topic": "our-topic"}

@@ -16,7 +16,10 @@ def push_problem(targets: Sequence[TargetStatus], stuck: Sequence[str]) -> str |
 
 
 def chain_works(fresh_beat: Beat | None, pushes_move: bool, can_store: bool) -> bool:
-    """`fresh_beat` is the timer's latest, or None if it has sent none lately."""
+    """Whether an alarm would get from a device to a phone.
+
+    `fresh_beat` is the timer's latest, or None if it has sent none lately.
+    """
     if fresh_beat is None or fresh_beat.problem:
         return False
     # The timer judges only as far as ingest has listened, so this is how a dead ingest shows.

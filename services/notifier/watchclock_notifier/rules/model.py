@@ -94,7 +94,7 @@ class Lane:
 
     @property
     def name(self) -> str:
-        """Its pace is stored under this name, so the spelling is part of deliveries.db's format."""
+        """The name under which its pace is stored, so the spelling is part of deliveries.db's format."""
         return f"{self.target} {'critical' if self.critical else 'other'}"
 
     @staticmethod
@@ -108,5 +108,8 @@ def lanes_of(target: str) -> list[Lane]:
 
 
 def lane_for(target: str, kind: PushKind, alert: Alert) -> Lane:
-    """An all-clear or a withdrawal is never urgent, however grave its alert was."""
+    """The lane in which a push waits.
+
+    An all-clear or a withdrawal is never urgent, however grave its alert was.
+    """
     return Lane(target, critical=alert.severity == "critical" and kind in NEEDS_ATTENTION)

@@ -59,7 +59,10 @@ def after_success(pace: Pace, now: int) -> Pace:
 
 
 def after_failure(pace: Pace, error: str, uncertain: bool, now: int) -> Pace:
-    """`uncertain` if the push got no answer. It may then have arrived, so it spends budget."""
+    """The pace after a push has failed.
+
+    `uncertain` if the push got no answer. It may then have arrived, so it spends budget.
+    """
     timeouts = pace.timeouts + 1 if uncertain else 0
     return Pace(
         sent=_sent_with(pace, now) if uncertain else pace.sent,
@@ -73,7 +76,7 @@ def after_failure(pace: Pace, error: str, uncertain: bool, now: int) -> Pace:
 
 
 def after_repair(pace: Pace) -> Pace:
-    """The target is known to work again, so its failures are forgotten. The budget it spent is not."""
+    """The pace of a target that works again. Its failures are forgotten, but not the budget it spent."""
     return Pace(sent=pace.sent)
 
 
@@ -83,7 +86,7 @@ def longest_retry(pace: Pace) -> int:
 
 
 def _retry_at(pace: Pace, news: list[int], critical: bool) -> int:
-    """`news` has when each thing fell due that no push has yet held."""
+    """When to try again. `news` has when each thing fell due that no push has yet held."""
     if news:
         # Long waits spare people copies of a push that may have arrived. Something is due that was
         # not in that push, which they cannot have seen, so it must not wait as long.

@@ -32,10 +32,11 @@ _CODES: dict[str, Callable[[Any], object]] = {
 
 
 def redirect_error(exchanges: Sequence[Exchange]) -> str | None:
-    """A redirect counts as delivery only if the same request went on to the same path.
+    """The error of a push that was redirected elsewhere, if it was.
 
-    That allows a move to HTTPS or to another host. It does not allow a login page, nor a POST that
-    became a GET and so lost the push.
+    A redirect counts as delivery only if the same request went on to the same path. That allows a move to
+    HTTPS or to another host. It does not allow a login page, nor a POST that became a GET and so lost the
+    push.
     """
     for exchange in exchanges:
         if exchange.method == "GET" and exchange is not exchanges[-1]:

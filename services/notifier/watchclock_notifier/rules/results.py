@@ -16,14 +16,17 @@ _SUCCESSES: dict[PushKind, ReceiptOutcome] = {
 
 
 def after_start(notice: Notice) -> Notice:
-    """Counted before the result, since a crash in mid-send leaves a push that may have arrived."""
+    """Counts a first push as it starts, since a crash in mid-send leaves one that may have arrived."""
     if notice.told_at is None:
         return replace(notice, unanswered=notice.unanswered + 1)
     return notice
 
 
 def after_result(notice: Notice, item: PushItem, result: PushResult, longest_retry: int, now: int) -> Notice:
-    """`item` has the alert as it stood when the push was worded, which is all that the target knows."""
+    """The notice once a push has come back.
+
+    `item` has the alert as it stood when the push was worded, which is all that the target knows.
+    """
     if result.error is None:
         return replace(
             without_failures(notice),
@@ -40,7 +43,10 @@ def after_result(notice: Notice, item: PushItem, result: PushResult, longest_ret
 
 
 def after_outdated_result(notice: Notice, result: PushResult) -> Notice:
-    """For a push that was on its way when the severity rose. The news of the rise is still owed."""
+    """The notice after a push that was on its way when the severity rose.
+
+    The news of the rise is still owed.
+    """
     if result.error is None:
         return replace(notice, told_before_rise=True)
     if notice.told_at is None and not result.uncertain:
@@ -49,7 +55,10 @@ def after_outdated_result(notice: Notice, result: PushResult) -> Notice:
 
 
 def receipt_time(alert: Alert, outdated: bool, now: int) -> int:
-    """The timer takes a target for told of a rise only if the receipt is dated at the rise or after it."""
+    """The time to put on a receipt.
+
+    The timer takes a target for told of a rise only if the receipt is dated at the rise or after it.
+    """
     if alert.raised_at is None:
         return now
     return min(now, alert.raised_at - 1) if outdated else max(now, alert.raised_at)
@@ -62,7 +71,10 @@ def without_failures(notice: Notice) -> Notice:
 def outcome_to_record(
     item: PushItem, result: PushResult, before: Notice, after: Notice
 ) -> ReceiptOutcome | None:
-    """Of a run of failures only the first and the last are recorded, or retries would fill the story."""
+    """What the ledger is to be told of a push, if anything.
+
+    Of a run of failures only the first and the last are recorded, or retries would fill the story.
+    """
     if is_own(item.alert):
         return None
     if result.error is None:

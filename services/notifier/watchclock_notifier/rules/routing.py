@@ -15,10 +15,10 @@ def takes(target: Target, alert: Alert) -> bool:
 
 
 def new_delivery(alert: Alert, targets: Iterable[Target], is_new: bool, now: int) -> Delivery:
-    """For an alert that we have no record of.
+    """The delivery of an alert that we have no record of.
 
-    `is_new` if we have just read of its opening. If not, it is older than our database, or we have
-    finished with it and forgotten it, and the ledger's word on who was told stands in for our own.
+    `is_new` if we have just read of its opening. If not, it is older than our database, or we have finished
+    with it and forgotten it, and the ledger's word on who was told stands in for our own.
     """
     delivery = Delivery(alert, heard_at=now, notices=_notices_from_ledger(alert, now))
     nobody_was_told = alert.status == "open" and not alert.told
@@ -53,7 +53,10 @@ def after_alert_changed(delivery: Delivery, alert: Alert, targets: Iterable[Targ
 
 
 def has_risen(before: Alert, after: Alert) -> bool:
-    """A new `raised_at` is not enough, since the timer dates its alerts anew when the clock is set."""
+    """Whether an alert has become more severe.
+
+    A new `raised_at` is not enough, since the timer dates its alerts anew when the clock is set.
+    """
     if after.raised_at is None:
         return False
     if before.raised_at is None or SEVERITIES.index(after.severity) > SEVERITIES.index(before.severity):
@@ -68,7 +71,7 @@ def with_still_owed(delivery: Delivery, still_owed: Container[str], targets: Ite
 
 
 def after_site_changed(delivery: Delivery, targets: Iterable[Target]) -> Delivery:
-    """A new target is owed the alerts that nobody has been told of, and not the whole backlog."""
+    """Adds any new target to an alert that nobody has been told of. It is not owed the whole backlog."""
     someone_was_told = any(notice.told_at for notice in delivery.notices.values())
     if delivery.alert.status == "open" and not someone_was_told:
         return _routed(delivery, targets)

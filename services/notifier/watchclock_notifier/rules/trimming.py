@@ -20,9 +20,10 @@ Fits = Callable[[Parts], bool]
 
 
 def trim(parts: Parts, fits: Fits) -> Parts:
-    """The end of the body goes first, then the link's label, then the middle of a long title.
+    """Shortens a push until it fits.
 
-    The link goes only if it would leave no room to say what has happened and where.
+    The end of the body goes first, then the link's label, then the middle of a long title. The link goes only
+    if it would leave no room to say what has happened and where.
     """
     if shorter := _with_less_body(parts, fits):
         return shorter
@@ -37,7 +38,7 @@ def trim(parts: Parts, fits: Fits) -> Parts:
 
 
 def without_middle(title: str, length: int) -> str:
-    """A title starts with the site and ends with the place, so both of its ends are kept."""
+    """Cuts the middle out of a title, since it starts with the site and ends with the place."""
     if len(title) <= length:
         return title
     kept = max(length - len(_CUT), 0)
@@ -66,7 +67,7 @@ def _with_less_title(parts: Parts, shortest: int, fits: Fits) -> Parts | None:
 
 
 def _longest(cut_to: Callable[[int], Parts], whole: int, shortest: int, fits: Fits) -> Parts | None:
-    """Escaping makes text longer by no fixed amount, so the longest cut that fits is searched for."""
+    """Searches for the longest cut that fits, since escaping makes text longer by no fixed amount."""
     if fits(cut_to(whole)):
         return cut_to(whole)
     lengths = range(whole - 1, shortest - 1, -1)

@@ -44,7 +44,7 @@ def watched_mail() -> Iterator[MailTry]:
 
 
 def result_of(mail: MailTry, user: str | None, password: str | None, timeout: float) -> PushResult | None:
-    """None if nothing is known, as when no mail server was tried."""
+    """What came of a mail. None if nothing is known, as when no mail server was tried."""
     error = mail.error
     if error is None and mail.began and not mail.began_sending:
         error = TimeoutError()
@@ -89,7 +89,7 @@ def _trouble(error: OSError, timeout: float) -> str:
 
 
 def _quoted(words: bytes | str, user: str, password: str) -> str:
-    """On one line, and without the password in any form in which the server was given it."""
+    """A server's words on one line, without the password in any form in which it was given that."""
     text = words.decode(errors="replace") if isinstance(words, bytes) else words
     if password:
         encoded = (b64encode(each.encode()).decode() for each in (f"\0{user}\0{password}", password))
@@ -100,7 +100,7 @@ def _quoted(words: bytes | str, user: str, password: str) -> str:
 
 @cache
 def _wrap_smtplib() -> None:
-    """Outside `watched_mail`, smtplib behaves as before."""
+    """Has smtplib note each step of a watched mail. Outside `watched_mail`, it behaves as before."""
     for step in ("__init__", "starttls", "login", "sendmail", "data"):
         setattr(smtplib.SMTP, step, _watching(step, getattr(smtplib.SMTP, step)))
 

@@ -39,7 +39,7 @@ def url_options(target: Destination) -> dict[str, str]:
 
 
 def plugin_for(target: Destination, push: Push | None = None) -> Any:
-    """None if Apprise does not understand the URL."""
+    """Apprise's sender for a target, or None if it does not understand the URL."""
     plain = _instantiate(_settings(target))
     if plain is None or push is None:
         return plain

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.site.model import Target
 from watchclock_shared.vocabulary import Role
@@ -23,16 +24,16 @@ class Signature(TypedDict):
 
 
 def signed_by_caller(urgent: bool = False) -> Signature:
-    """On a shared login the author is the guard who was chosen, but the role is still the login's.
+    """A signature for whoever is acting.
 
-    Choosing a name proves nothing, so it must never grant anything. For `urgent`, see `actor`.
+    On a shared login the author is the guard who was chosen, but the role is still the login's. Choosing a
+    name proves nothing, so it must never grant anything. For `urgent`, see `actor`.
     """
-    author = actor(urgent)
-    return _signature(author.name, author.id, caller().role)
+    return signed_by(actor(urgent))
 
 
 def signed_by_link(target: Target) -> Signature:
-    """We cannot know who tapped a link, only which target it was pushed to."""
+    """A signature in the name of the target that a link was pushed to, since we cannot know who tapped it."""
     return _signature(f"{target.label} (by link)", f"target:{target.id}", target.role)
 
 
@@ -44,6 +45,11 @@ def send_command(command: Question[Done]) -> None:
         if refusal.status != 503:
             raise
         ask(command, seconds=3)
+
+
+def signed_by(who: Who) -> Signature:
+    """A signature in that person's name, with the role of the login that is calling."""
+    return _signature(who.name, who.id, caller().role)
 
 
 def _signature(author: str, author_id: str, role: Role) -> Signature:

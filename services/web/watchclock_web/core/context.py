@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
+from urllib.parse import urlsplit
 
-from flask import current_app
+from flask import current_app, request
+from itsdangerous import URLSafeSerializer
 
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import Threads
@@ -14,7 +16,7 @@ from watchclock_shared.vocabulary import Service
 from .access.throttle import Throttle
 from .accounts.threaded import ThreadedAccounts
 from .live.live import Live
-from .picture_files import PictureFiles
+from .photographs import PictureFiles
 from .service import Web, ask_service
 
 A = TypeVar("A")
@@ -45,7 +47,9 @@ class Context:
         return [part for part in self._parts if isinstance(part, kind)]
 
     def part(self, kind: type[A]) -> A:
-        """The one object of that class, which a feature keeps for as long as the app lasts."""
+        """The one object of that class, which lasts as long as the app. It is made now if no feature did."""
+        if not self.parts(kind):
+            self._parts.append(kind())
         (only,) = self.parts(kind)
         return only
 
@@ -69,3 +73,20 @@ def context() -> Context:
 
 def ask(question: Question[A], to: Service = "timer", seconds: float = 5) -> A:
     return ask_service(context().web, question, to, seconds)
+
+
+def signer(purpose: str) -> URLSafeSerializer:
+    """Signs what a browser is to hand back unchanged. What was signed for one purpose serves no other."""
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt=purpose)
+
+
+def host_in(url: str) -> str:
+    return urlsplit(url).hostname or "localhost"
+
+
+def ingest_url(host: str | None = None) -> str:
+    """The address at which devices reach ingest: by default, on the host that the browser asked for."""
+    host = host or host_in(request.host_url)
+    if ":" in host:
+        host = f"[{host}]"  # an IPv6 address
+    return f"http://{host}:{context().ingest_port}"

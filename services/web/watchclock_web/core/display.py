@@ -16,7 +16,7 @@ from watchclock_shared.features.wall.words import brief_detail, running_detail, 
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
-from watchclock_shared.text.times import say_clock, say_duration, say_time
+from watchclock_shared.text.times import say_clock, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.vocabulary import State, Status, outranks
 
@@ -57,7 +57,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         return say_clock(at, web.host.site.zone) if is_near else when(at)
 
     def not_before(at: int) -> str:
-        """Rounded up, so that whoever comes in the minute that is shown is never too early."""
+        """A time rounded up, so that whoever comes in the minute that is shown is never too early."""
         return near(at + until_next_minute(at))
 
     def can_be_finished_late(round: Round) -> bool:
@@ -75,6 +75,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         near=near,
         not_before=not_before,
         exactly=exactly,
+        stamp=lambda at: say_stamp(at, web.host.site.zone),
         duration=say_duration,
         seconds=lambda seconds: say_duration(seconds * SECOND),
         spelled=spell_duration,

@@ -45,7 +45,10 @@ class Outbox:
         self._give_sign()
 
     def _pass_on_panics(self) -> None:
-        """A call for help cannot wait for ingest to come back. The timer knows one that it has had."""
+        """Sends the timer each panic that is still in the inbox, since that cannot wait for ingest.
+
+        The timer knows one that it has had.
+        """
         for path in self._inbox.waiting("-panic"):
             with suppress(OSError, ValidationError):  # ingest has taken it, or will set it aside
                 panic = decode(Panic, path.read_bytes())

@@ -39,7 +39,10 @@ def read_time(name: str, text: str | None, site: Site, now: int) -> int | None:
 
 
 def report_period(start: str | None, end: str | None, site: Site, now: int) -> Span:
-    """By default this month. With only an end, it is the month up to then."""
+    """The period that a report is asked for, by default this month.
+
+    With only an end, it is the month up to then.
+    """
     first = read_time("from", start, site, now)
     last = read_time("to", end, site, now)
     # The end is not itself included, so a period that ends as a month begins lies in the month before.

@@ -1,10 +1,16 @@
-"""Turns an upload into a small, upright picture with nothing else in it, such as where it was taken."""
+"""Pictures for requests: reading those that are stored, and making an upload small, upright and plain."""
 
+from dataclasses import dataclass
+from functools import partial
 from io import SEEK_END, BytesIO
+from mimetypes import guess_type
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from watchclock_shared.codes import CHECKED, paint_out_every_code
 from watchclock_shared.errors import Refusal
+from watchclock_shared.runtime.server import Threads
+from watchclock_shared.storage.pictures import picture_path
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -20,7 +26,10 @@ _LARGEST_KEPT = 400 * 1024
 
 
 def open_photograph(upload: IO[bytes], field: str) -> "Image":
-    """It keeps a thread busy for up to a second. The size is checked before any pixel is decoded."""
+    """Decodes an upload into a small, upright picture.
+
+    It keeps a thread busy for up to a second. The size is checked before any pixel is decoded.
+    """
     from PIL import Image, ImageOps  # a site that uploads nothing is spared their memory
 
     too_large = Refusal("That picture has too many pixels; send a smaller one", 413, field)
@@ -59,3 +68,38 @@ def as_jpeg(picture: "Image", comment: bytes = b"") -> bytes:
     content = BytesIO()
     picture.save(content, "JPEG", quality=80, comment=comment)
     return content.getvalue()
+
+
+@dataclass(frozen=True)
+class Picture:
+    content: bytes
+    media_type: str | None
+
+
+class PictureFiles:
+    """Reads the pictures that ingest has saved.
+
+    It has its own threads, because a page full of large pictures on a slow disk would otherwise
+    take all of those that ingest needs for saving new ones.
+    """
+
+    def __init__(self, data: Path) -> None:
+        self._data = data
+        self._threads = Threads(2)
+
+    def exists(self, name_or_url: str | None) -> bool:
+        return self._threads.run(partial(picture_path, self._data, name_or_url)) is not None
+
+    def read(self, name: str) -> Picture | None:
+        """The picture of that name, or None if there is none any more."""
+        return self._threads.run(partial(self._read, name))
+
+    def _read(self, name: str) -> Picture | None:
+        path = picture_path(self._data, name)
+        if path is None:
+            return None
+        media_type, _ = guess_type(path)
+        try:
+            return Picture(path.read_bytes(), media_type)
+        except FileNotFoundError:  # ingest deletes old pictures at any moment
+            return None

@@ -102,7 +102,10 @@ class Web:
             self.on_change()
 
     def _hear_will(self, packet: Packet) -> None:
-        """The broker says "offline" for a service that has gone. A retained one may be long out of date."""
+        """Notes that a service has gone.
+
+        The broker says "offline" for a service that has gone. A retained one may be long out of date.
+        """
         _, _, service = packet.topic.rpartition("/")
         if packet.payload == b"offline" and not packet.retained and service in SERVICES:
             self._heard_at.pop(service, None)
@@ -113,7 +116,10 @@ A = TypeVar("A")
 
 
 def ask_service(web: Web, question: Question[A], to: Service = "timer", seconds: float = 5) -> A:
-    """Refuses with 503 after `seconds`, or as soon as the service is known to be down."""
+    """Asks another service, and waits for its answer.
+
+    Refuses with 503 after `seconds`, or as soon as the service is known to be down.
+    """
 
     def may_answer() -> bool:
         # Just after starting, we may simply not have heard from it yet.

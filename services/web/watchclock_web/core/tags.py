@@ -22,7 +22,7 @@ def digest_of(tag: str) -> str:
 
 
 def tag_in(text: str) -> str:
-    """A label holds an address that ends in its tag. A program may give either."""
+    """The tag in a label's address. A program may also give the tag alone."""
     _, _, rest = text.rpartition("/t/")
     return rest.strip().rstrip("/")
 

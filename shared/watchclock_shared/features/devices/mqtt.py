@@ -56,7 +56,7 @@ def parse_broker(value: object) -> Broker:
 
 def check_topic(topic: str) -> str:
     if "://" in topic:
-        raise ValueError("it is an address; that goes in the mqtt key")
+        raise ValueError("it is an address; that goes with the MQTT broker, in mqtt")
     if not topic.isprintable():
         raise ValueError("it holds a character that cannot be printed; retype it")
     if topic.startswith("$share/"):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field, IPvAnyAddress, PlainValidator
 
+from watchclock_shared.errors import BadValue
 from watchclock_shared.site.mistakes import Mistake, mistake_at
 from watchclock_shared.site.tables import Duration, Entry, Kind, Lowered, Table, Text, Token
 from watchclock_shared.text.times import say_duration
@@ -43,7 +44,7 @@ def _host_and_port(value: object) -> tuple[str, int]:
         r"(?:(?P<name>[\w.-]+)|\[(?P<ipv6>[0-9a-fA-F:]+)\]):(?P<port>\d{1,5})", str(value).strip()
     )
     if not found or not 0 < int(found["port"]) < 65536:
-        raise ValueError(f'"{value}" is not a host and port; write it like "192.0.2.10:80"')
+        raise BadValue('is not a host and port; write it like "192.0.2.10:80"', value)
     return found["name"] or found["ipv6"], int(found["port"])
 
 
@@ -53,7 +54,7 @@ def _expression(value: str) -> str:
     try:
         jmespath.compile(value)
     except jmespath.exceptions.JMESPathError:
-        raise ValueError(f'"{value}" is not a JMESPath; write it like "alarm.camera"') from None
+        raise BadValue('is not a JMESPath; write it like "alarm.camera"', value) from None
     return value
 
 

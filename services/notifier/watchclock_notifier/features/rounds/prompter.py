@@ -24,7 +24,8 @@ _ASK_EVERY = 20 * SECOND
 
 
 class Prompter(Worker):
-    """A prompt is not an alert. It has a lane of its own and no pace, so it never holds one up.
+    """Sends a prompt, which is not an alert, when a round opens. It has a lane of its own and no pace, so it
+    never holds one up.
 
     It is sent only on a fresh answer from the timer, so a retry is dropped once the round is walked or muted.
     """

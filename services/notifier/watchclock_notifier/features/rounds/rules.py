@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from watchclock_notifier.rules.push_text import NAMED, Push
 from watchclock_shared.features.rounds.messages import JUST_OPENED, Opening
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.counts import counted
 from watchclock_shared.text.times import say_duration, say_time, say_when
 
 Prompted = Mapping[str, int]
@@ -12,7 +13,10 @@ Prompted = Mapping[str, int]
 
 
 def to_prompt(openings: Sequence[Opening], prompted: Prompted, now: int) -> list[Opening]:
-    """The timer may be working through a backlog, so what has just opened for it may be old by now."""
+    """The openings that a target is still to be prompted of.
+
+    The timer may be working through a backlog, so what has just opened for it may be old by now.
+    """
     return [
         opening
         for opening in openings
@@ -48,7 +52,7 @@ def word_prompt(openings: Sequence[Opening], site: Site, now: int) -> Push:
 
 
 def _to_do(opening: Opening, site: Site, now: int) -> str:
-    points = "1 point" if opening.points == 1 else f"{opening.points} points"
+    points = counted(opening.points, "point")
     due = f"due {say_when(opening.due_at, site.zone, now)}"
     if opening.rounds > 1:
         return f"{points} each, at least {say_duration(opening.apart)} apart, the last {due}"

@@ -84,7 +84,7 @@ class Receipts:
 
 
 class Mailer(Worker):
-    """A report takes two steps: its draft is made and stored, and then it is sent.
+    """Sends each report in two steps: its draft is made and stored, and then it is sent.
 
     Each step starts from a fresh answer of the timer's, which alone knows what is due. None starts while the
     ledger lacks a receipt, so a report that went while the timer was down does not go again.
@@ -168,7 +168,7 @@ class Mailer(Worker):
             self._start("making reports", report, partial(self._make, report, upcoming))
 
     def _start(self, lane: str, report: ScheduledReport, step: Callable[[], Callable[[], None]]) -> None:
-        """`step` runs in the lane, and returns what is then to be done on the service's own thread."""
+        """Runs `step` in a lane. That returns what is then to be done on the service's own thread."""
 
         def finish(outcome: Callable[[], None]) -> None:
             self._busy.remove(report.id)

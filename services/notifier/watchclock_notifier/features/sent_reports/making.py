@@ -52,7 +52,7 @@ def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str
 
 
 def one_line(text: str) -> str:
-    """A line break in a subject would start another header."""
+    """Text on one line, since a line break in a subject would start another header."""
     return " ".join(text.split())
 
 
@@ -94,7 +94,7 @@ class ReportMaker:
         self._wait = wait
 
     def make_draft(self, report: ScheduledReport, due: NextReport) -> None:
-        """The ledger has the PDF before it is sent, so every try sends the same one."""
+        """Makes a report's PDF and stores it in the ledger, so that every try sends the same one."""
         from watchclock_reports.client_pdf import pdf_of_report  # most sites never need it
 
         to_send = self._ask(AskReportToSend(report.id, due.start, due.end))

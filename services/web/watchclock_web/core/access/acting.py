@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
 from watchclock_shared.features.shifts.messages import AskOnDuty
-from watchclock_web.core.accounts.person import PATROL_ROLES
+from watchclock_web.core.accounts.database import PATROL_ROLES
 from watchclock_web.core.context import ask, context
 
 from .callers import caller
@@ -15,7 +15,10 @@ _HEADER = "X-Acting-As"
 
 
 class MustChoose(Refusal):
-    """Nothing was done. The page shows the choices, and sends the request again with the id of one."""
+    """Refuses an action on a shared login until a guard is chosen.
+
+    The page shows the choices, and sends the request again with the id of one.
+    """
 
     def __init__(self, choices: list[Who]) -> None:
         super().__init__(f"This login is shared; send the id of whoever is acting as {_HEADER}", 428)

@@ -47,12 +47,12 @@ def identify_callers(app: Flask, secret: str, site_id: str) -> None:
 
 
 def caller() -> Caller:
-    """Of the present request, in a view that needs a role."""
+    """Whoever made the present request, in a view that needs a role."""
     return cast(Caller, current_user._get_current_object())
 
 
 def still_has_role(earlier: Caller) -> bool:
-    """False once their session has ended, their key is gone or their role has changed."""
+    """Whether they still have their session or key, and the same role."""
     if earlier.session_token:
         latest = _caller_in_session(earlier.session_token)
     else:

@@ -68,6 +68,9 @@ class SessionCookies(SecureCookieSessionInterface):
 
 
 def _clock_is_trusted() -> bool:
-    """Just after a boot the timer has not yet spoken, and that is when the clock is most often wrong."""
+    """Whether the timer has said that the clock is right.
+
+    Just after a boot the timer has not yet spoken, and that is when the clock is most often wrong.
+    """
     beat = context().web.beat
     return beat is not None and not beat.clock_wrong

@@ -35,7 +35,10 @@ class _Sent:
 
 
 def answer_repeats(app: Flask) -> None:
-    """Call it before `enforce_roles`, since the first form may have ended the session that both came with."""
+    """Has the app answer a repeated form as it did the first.
+
+    Call it before `enforce_roles`, since the first form may have ended the session that both came with.
+    """
     repeats = _Repeats()
     app.before_request(repeats.answer)
     app.after_request(repeats.remember)
@@ -43,7 +46,7 @@ def answer_repeats(app: Flask) -> None:
 
 
 class _Repeats:
-    """It is for the event loop's thread."""
+    """The forms that were just sent. It is for the event loop's thread."""
 
     def __init__(self) -> None:
         self._key = secrets.token_bytes(32)

@@ -64,7 +64,7 @@ def _require_role(role: Role) -> None:
 
 
 def _require_csrf_token(csrf: CSRFProtect) -> None:
-    """It lets GET and HEAD through, since they change nothing."""
+    """Refuses a request that lacks its page's token, unless it is a GET or HEAD, which changes nothing."""
     try:
         csrf.protect()
     except CSRFError:

@@ -40,7 +40,7 @@ class Throttle:
         self._reset_at: dict[str, int] = {}  # by login
 
     def attempt(self, name: str, password_hash: str | None, address: str, now: int) -> None:
-        """Counted before the password is checked, so that guesses made side by side count too."""
+        """Counts a try before its password is checked, and refuses one too many."""
         login = _login(name)
         self._forget_the_old(now)
         self._notice_reset(login, password_hash, now)
@@ -83,5 +83,8 @@ class Throttle:
 
 
 def _login(name: str) -> str:
-    """Cut only after folding, and longer than any real one, so that no other text can pass for a person's."""
+    """The key under which a name's tries are counted.
+
+    Cut only after folding, and longer than any real one, so that no other text can pass for a person's.
+    """
     return fold(name)[:256]

@@ -3,20 +3,16 @@
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from sqlalchemy import Connection, delete, func, insert, literal, select, update
+from sqlite3 import Connection
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
 from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.vocabulary import ROLES, fold
-from watchclock_web.schema import changes, former_users, sessions, users
 
-from .badges import Badges, untie_all
-from .database import UsersDatabase, digest
-from .person import EVERYONE, PATROL_ROLES, Person, require_person
-from .phones import Phones, cancel_codes, redate_phones, sign_out_phones_added_by_code
+from .belongings import Badges, Phones, add_session, cancel_codes, sign_out_phones_added_by_code, untie_all
+from .database import PATROL_ROLES, Person, UsersDatabase, digest, one_value, people_where, require_person
 
 PEOPLE_ROLES = tuple(role for role in ROLES if role != "subscriber")
 WRONG_PASSWORD = "That name and password do not match"
@@ -57,36 +53,35 @@ class Accounts:
         self.badges = Badges(self._database)
 
     def people(self) -> list[Person]:
-        everyone = EVERYONE.order_by(users.c.login)
         with self._database.read() as connection:
-            return [Person(**row) for row in connection.execute(everyone).mappings()]
+            return people_where(connection, "true")
 
     def changes(self) -> list[Change]:
         """The latest hundred, newest first."""
-        latest = select(changes.c.at, changes.c.author, changes.c.what).order_by(changes.c.number.desc())
+        latest = "SELECT at, author, what FROM changes ORDER BY number DESC LIMIT 100"
         with self._database.read() as connection:
-            return [Change(**row) for row in connection.execute(latest.limit(100)).mappings()]
+            return [Change(*row) for row in connection.execute(latest)]
 
     def password_hash(self, name: str) -> str | None:
         with self._database.read() as connection:
             return _password_hash(connection, name)
 
     def person_in_session(self, token: str) -> Person | None:
-        owner = EVERYONE.join(sessions, sessions.c.login == users.c.login).where(
-            sessions.c.token_hash == digest(token)
-        )
+        is_its_owner = "login = (SELECT login FROM sessions WHERE token_hash = ?)"
         with self._database.read() as connection:
-            row = connection.execute(owner).mappings().first()
-        return Person(**row) if row else None
+            return next(iter(people_where(connection, is_its_owner, digest(token))), None)
 
     def welcome_token(self) -> str | None:
-        """For the link that creates the first admin. It is good only while there is nobody."""
+        """The token in the link that creates the first admin. It is good only while there is nobody."""
         if self.people():
             return None
         return lasting_secret(self._welcome_key)[:32]
 
     def add(self, name: str, role: str, password_hash: str, author: str) -> None:
-        """With `NO_PASSWORD` for a hash, they can sign in only on a phone that an admin adds."""
+        """Adds a person.
+
+        With `NO_PASSWORD` for a hash, they can sign in only on a phone that an admin adds.
+        """
         name = _checked_name(name)
         with self._database.recording(author, f"added {name} as {_checked_role(role)}") as connection:
             _insert_person(connection, name, role, password_hash)
@@ -94,16 +89,16 @@ class Accounts:
         self._welcome_key.unlink(missing_ok=True)
 
     def add_first_admin(self, name: str, password_hash: str) -> None:
-        """Refused once there is anybody, so that of two who use the link at once only one gets in."""
+        """Adds the first admin. It is refused once there is anybody, so only one use of the link gets in."""
         name = _checked_name(name)
         with self._database.recording(name, f"added {name} as admin") as connection:
-            if connection.scalar(select(func.count()).select_from(users)):
+            if one_value(connection, "SELECT count(*) FROM users"):
                 raise Refusal(USED_LINK, 404)
             _insert_person(connection, name, "admin", password_hash)
         self._welcome_key.unlink(missing_ok=True)
 
     def rename(self, name: str, new_name: str, author: str) -> None:
-        """Their id, password and sessions stay as they are."""
+        """Renames a person. Their id, password and sessions stay as they are."""
         new_name = _checked_name(new_name)
         login = fold(name)
         new_login = fold(new_name)
@@ -111,22 +106,23 @@ class Accounts:
             require_person(connection, name)
             if new_login != login:
                 _require_free_name(connection, new_name)
-            renamed = {"login": new_login, "name": new_name}
-            connection.execute(update(users).where(users.c.login == login).values(renamed))
-            connection.execute(update(sessions).where(sessions.c.login == login).values(login=new_login))
+            connection.execute(
+                "UPDATE users SET login = ?, name = ? WHERE login = ?", (new_login, new_name, login)
+            )
+            connection.execute("UPDATE sessions SET login = ? WHERE login = ?", (new_login, login))
 
     def set_role(self, name: str, role: str, author: str) -> None:
         with self._database.recording(author, f"made {name} {_checked_role(role)}") as connection:
             require_person(connection, name)
-            connection.execute(update(users).where(users.c.login == fold(name)).values(role=role))
+            connection.execute("UPDATE users SET role = ? WHERE login = ?", (role, fold(name)))
             _require_usable(connection, name)
 
     def set_shared(self, name: str, is_shared: bool, author: str) -> None:
-        """A shared login is nobody, so it gives up its badges and the phones that were added for it."""
+        """Makes a login shared, or one person's. A shared one gives up its badges and its added phones."""
         what = f"marked {name} as {'a shared login' if is_shared else 'one person'}"
         with self._database.recording(author, what) as connection:
             person = require_person(connection, name)
-            connection.execute(update(users).where(users.c.id == person.id).values(is_shared=is_shared))
+            connection.execute("UPDATE users SET is_shared = ? WHERE id = ?", (is_shared, person.id))
             _require_usable(connection, name)
             if is_shared:
                 untie_all(connection, person)
@@ -145,41 +141,40 @@ class Accounts:
 
     def remove(self, name: str, author: str) -> None:
         with self._database.recording(author, f"removed {name}") as connection:
-            untie_all(connection, require_person(connection, name))
-            leaver = select(users.c.id, users.c.name, literal(self._now())).where(users.c.login == fold(name))
-            connection.execute(insert(former_users).from_select(["id", "name", "removed_at"], leaver))
+            person = require_person(connection, name)
+            untie_all(connection, person)
+            connection.execute(
+                "INSERT INTO former_users VALUES (?, ?, ?)", (person.id, person.name, self._now())
+            )
             _end_sessions(connection, name)
-            connection.execute(delete(users).where(users.c.login == fold(name)))
+            connection.execute("DELETE FROM users WHERE id = ?", (person.id,))
 
     def start_session(self, credentials: Credentials, phone: str | None = None) -> str:
         """The token for the browser's cookie. `phone` says what sort of phone that is, if it is one."""
         token = secrets.token_urlsafe(32)
-        session = {"token_hash": digest(token), "login": fold(credentials.name), "started_at": self._now()}
         with self._database.writing() as connection:
             _require_unchanged(connection, credentials)
-            connection.execute(insert(sessions).values(session | {"phone": phone}))
+            add_session(connection, token, credentials.name, self._now(), phone, by_code=False)
         return token
 
     def end_session(self, token: str) -> None:
         with self._database.writing() as connection:
-            connection.execute(delete(sessions).where(sessions.c.token_hash == digest(token)))
+            connection.execute("DELETE FROM sessions WHERE token_hash = ?", (digest(token),))
 
     def redate(self, correction: ClockCorrection) -> None:
         """Moves the times of changes and of phones, as the timer has moved those in its ledger."""
-        recent = select(changes.c.number, changes.c.at).where(changes.c.at > correction.unchanged_until)
         with self._database.writing() as connection:
-            for number, at in connection.execute(recent).all():
-                connection.execute(
-                    update(changes).where(changes.c.number == number).values(at=correction(at))
-                )
-            redate_phones(connection, correction)
+            connection.create_function("corrected", 1, correction)
+            for table, time in (("changes", "at"), ("sessions", "started_at"), ("phone_codes", "made_at")):
+                move = f"UPDATE {table} SET {time} = corrected({time}) WHERE {time} > ?"
+                connection.execute(move, (correction.unchanged_until,))
 
     def close(self) -> None:
         self._database.close()
 
 
 def _password_hash(connection: Connection, name: str) -> str | None:
-    found: str | None = connection.scalar(select(users.c.password_hash).where(users.c.login == fold(name)))
+    found: str | None = one_value(connection, "SELECT password_hash FROM users WHERE login = ?", fold(name))
     return found
 
 
@@ -189,7 +184,7 @@ def _require_free_name(connection: Connection, name: str) -> None:
 
 
 def _require_usable(connection: Connection, name: str) -> None:
-    """Of an account as it has just been changed."""
+    """Refuses a change that has left an account unfit for its role."""
     person = require_person(connection, name)
     if person.is_shared and person.role == "admin":
         raise Refusal("A shared login cannot be an admin, since its changes would be nobody's", 409)
@@ -208,19 +203,19 @@ def _require_unchanged(connection: Connection, credentials: Credentials) -> None
 
 def _insert_person(connection: Connection, name: str, role: str, password_hash: str) -> None:
     _require_free_name(connection, name)
-    person = {"login": fold(name), "name": name, "role": role, "password_hash": password_hash}
-    connection.execute(insert(users).values(person))
+    insert = "INSERT INTO users (login, name, role, password_hash) VALUES (?, ?, ?, ?)"
+    connection.execute(insert, (fold(name), name, role, password_hash))
 
 
 def _replace_password(connection: Connection, name: str, password_hash: str) -> None:
-    """Whoever knew the old one is signed out."""
-    connection.execute(update(users).where(users.c.login == fold(name)).values(password_hash=password_hash))
+    """Sets a password, and signs out whoever knew the old one."""
+    connection.execute("UPDATE users SET password_hash = ? WHERE login = ?", (password_hash, fold(name)))
     _end_sessions(connection, name)
 
 
 def _end_sessions(connection: Connection, name: str) -> None:
     cancel_codes(connection, require_person(connection, name))
-    connection.execute(delete(sessions).where(sessions.c.login == fold(name)))
+    connection.execute("DELETE FROM sessions WHERE login = ?", (fold(name),))
 
 
 def _checked_name(typed: str) -> str:

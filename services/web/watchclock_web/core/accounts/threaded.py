@@ -9,9 +9,8 @@ from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.runtime.server import Threads
 
 from .accounts import WRONG_PASSWORD, Accounts, Change, Credentials
-from .passwords import hash_password, password_matches
-from .person import NO_PASSWORD, Person
-from .phones import Code, Phone
+from .belongings import Code, Phone
+from .database import NO_PASSWORD, Person, hash_password, password_matches
 
 T = TypeVar("T")
 WRITE_QUEUE_SECONDS: float = 20
@@ -50,7 +49,7 @@ class ThreadedAccounts:
         return Credentials(name, password_hash)
 
     def welcome_token(self) -> str | None:
-        """It counts as a write, since it makes the link's key file if there is none."""
+        """The first admin's token. Getting it counts as a write, since it may make the key file."""
         return self._write(self._accounts.welcome_token)
 
     def add(self, name: str, role: str, password: str, author: str) -> None:

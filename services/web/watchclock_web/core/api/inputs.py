@@ -1,14 +1,15 @@
 """Reads a request's query or body into a model, and names the first mistake in plain words."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 from flask import request
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from watchclock_shared.complaints import complaint_about, our_message
+from watchclock_shared.complaints import complaint_about, whole_message
 from watchclock_shared.errors import Refusal
 
 M = TypeVar("M", bound=BaseModel)
@@ -27,6 +28,9 @@ _NOUNS = {
     "redate": "answer",
 }
 
+# One slash, then printable ASCII with no backslash. Browsers take "//host" and "/\host" for another site.
+_PATH_ON_THIS_SITE = re.compile(r"/(\w[!-\[\]-~]*)?", re.ASCII)
+
 
 def read_query(model: type[M]) -> M:
     """A parameter that is repeated becomes one with commas. One left empty, as by a form, is not given."""
@@ -36,7 +40,7 @@ def read_query(model: type[M]) -> M:
 
 
 def read_body(model: type[M]) -> M:
-    """JSON whatever the content type says, since curl calls everything a form."""
+    """Reads the body into a model: as JSON if it looks so, since curl calls everything a form."""
     may_hold_files = request.mimetype == "multipart/form-data"
     body = b"" if may_hold_files else request.get_data().removeprefix(_BYTE_ORDER_MARK).strip()
     with _refusing_mistakes():
@@ -56,9 +60,8 @@ def _refusing_mistakes() -> Iterator[None]:
 
 
 def _sentence(field: str | None, error: ErrorDetails) -> str:
-    """A dialog shows it to a person as it is. A program finds the field's name beside it."""
-    message = our_message(error)
-    if message and not message.startswith("must "):
+    """Words a mistake for a dialog to show as it is. A program finds the field's name beside it."""
+    if message := whole_message(error):
         return message[0].upper() + message[1:]
     if field is None:
         return (
@@ -72,3 +75,15 @@ def _sentence(field: str | None, error: ErrorDetails) -> str:
     if error["type"] in ("missing", "string_too_short"):
         return f"{subject} is required"
     return complaint_about(subject, error)
+
+
+def local_path(parameter: str) -> str | None:
+    """That parameter of the request, unless it could lead to another site."""
+    wanted = request.values.get(parameter, "")
+    return wanted if _PATH_ON_THIS_SITE.fullmatch(wanted) else None
+
+
+class Input(BaseModel):
+    """The base of a query or a body. Its validator is built at first use, since most are never used."""
+
+    model_config = ConfigDict(defer_build=True)

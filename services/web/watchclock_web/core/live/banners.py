@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.text.counts import say_some
+from watchclock_shared.text.sentence import as_sentence
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_web.core.service import Web
 
@@ -31,9 +33,7 @@ def _silent_devices(web: Web, devices: list[DeviceView]) -> Iterator[Banner]:
         text = f"{_last_heard(web, device)}, so we cannot see what it watches. Check its power and cable."
         yield Banner("silent", "blind", f"{device.name} is silent", text)
     elif silent:
-        names = ", ".join(device.name for device in silent[:_DEVICES_NAMED])
-        if len(silent) > _DEVICES_NAMED:
-            names += f" and {len(silent) - _DEVICES_NAMED} more"
+        names = say_some([device.name for device in silent], _DEVICES_NAMED)
         text = f"{names}. We cannot see their checkpoints. Check power and cables."
         yield Banner("silent", "blind", f"{len(silent)} devices are silent", text)
 
@@ -62,12 +62,12 @@ def _push_faults(web: Web) -> Iterator[Banner]:
         for status in notifier.targets:
             if status.error and status.id in site.target:
                 title = f"Pushes to {site.target[status.id].label} are failing"
-                sentence = f"{status.error[0].upper()}{status.error[1:]}."
+                sentence = as_sentence(status.error)
                 yield Banner(f"target-{status.id}", "notice", title, sentence)
         for status in notifier.reports:
             if status.error and status.id in site.report:
                 title = f"Reports to {site.report[status.id].label} are failing"
-                sentence = f"{status.error[0].upper()}{status.error[1:]}."
+                sentence = as_sentence(status.error)
                 yield Banner(f"report-{status.id}", "notice", title, sentence)
 
 

@@ -16,7 +16,7 @@ streams = Blueprint("streams", __name__)
 
 
 def render_live(template: str, content: Content, **variables: object) -> str:
-    """For a page whose content the stream keeps up to date. Any other page says that it is a snapshot."""
+    """Draws a page whose content the stream keeps up to date. Any other page says that it is a snapshot."""
     g.live_content = content
     return render_template(template, **variables)
 

@@ -17,15 +17,14 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.messages import AskCritical, Critical
 from watchclock_shared.features.devices.messages import AskDevices, DeviceView
 from watchclock_shared.messages.question import LONGEST_PAGE
-from watchclock_shared.runtime.descriptors import connections_for_a_port
+from watchclock_shared.runtime.resources import connections_for_a_port
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.vocabulary import Role
-from watchclock_web.core.picture_files import PictureFiles
+from watchclock_web.core.photographs import PictureFiles
 from watchclock_web.core.service import Web, ask_service
 
 from .banners import Banner, banners
-from .seats import Seat, Seats
 
 _REDRAW_SECONDS = 2  # some things change with no commit, such as turning "due soon"
 _SHORTEST_REST_SECONDS = 0.05
@@ -83,6 +82,14 @@ class _Answer:
     judged_at: int
 
 
+@dataclass(eq=False)
+class Seat:
+    """The right to keep one stream open. Its stream ends when it is no longer `held`."""
+
+    holder: str
+    held: bool = True
+
+
 class Live:
     """The timer's latest answers, drawn as HTML, and the streams that carry them to open screens.
 
@@ -111,7 +118,7 @@ class Live:
         web.on_change = self._wake_refresher
 
     def refresh(self, screens: Iterable[Screen]) -> None:
-        """If the timer does not answer, its last answers stay, and their age shows that they are stale."""
+        """Asks the timer for what those screens show. With no answer the last ones stay, and look stale."""
         wanted = {screen.content for screen in screens if screen.content}
         answers: dict[Content, _Answer] = {}
         with suppress(Refusal):
@@ -187,7 +194,10 @@ class Live:
         return regions
 
     def _wake_refresher(self) -> None:
-        """It is called on the bus's thread, where a gevent event must not be touched."""
+        """Has the screens redrawn.
+
+        It is called on the bus's thread, where a gevent event must not be touched.
+        """
         if self._refresher:
             self._event_loop.run_callback_threadsafe(self._needs_refresh.set)
 
@@ -237,3 +247,38 @@ def _changes_since(sent: Regions, regions: Regions) -> dict[str, list[tuple[str,
         if name not in sent or list(parts.items()) != list(before.items()):
             changes[name] = [(key, None if before.get(key) == html else html) for key, html in parts.items()]
     return changes
+
+
+class Seats:
+    """When all are taken, a newcomer gets one from whoever holds the most. A lone screen keeps its own."""
+
+    def __init__(self, count: int) -> None:
+        self._free = count
+        self._by_holder: dict[str, list[Seat]] = {}
+
+    def require_room(self, holder: str) -> None:
+        held = len(self._by_holder.get(holder, []))
+        # With a lead of only one, the two would take the same seat from each other for ever.
+        if not self._free and len(self._most_held()) < held + 2:
+            raise Refusal("Too many screens are open; close some, and this one will come back by itself", 503)
+
+    def take(self, holder: str) -> Seat:
+        self.require_room(holder)
+        if not self._free:
+            self.release(self._most_held()[0])
+        seat = Seat(holder)
+        self._by_holder.setdefault(holder, []).append(seat)
+        self._free -= 1
+        return seat
+
+    def release(self, seat: Seat) -> None:
+        if not seat.held:
+            return
+        seat.held = False
+        self._free += 1
+        self._by_holder[seat.holder].remove(seat)
+        if not self._by_holder[seat.holder]:
+            del self._by_holder[seat.holder]
+
+    def _most_held(self) -> list[Seat]:
+        return max(self._by_holder.values(), key=len)

@@ -19,10 +19,11 @@ ack_link = Blueprint("ack_link", __name__)
 
 @ack_link.after_request
 def allow_any_origin(response: Response) -> Response:
-    """ntfy's web app posts to the link from its own page, and reports failure unless it may read the reply.
+    """Lets any web page read the reply to a good link.
 
-    The link is its own proof, and with `*` a browser shares no reply to a request that carried cookies.
-    A refusal is not shared, so a page that holds no good link learns nothing of the site.
+    ntfy's web app posts to the link from its own page, and reports failure unless it may read the reply. The
+    link is its own proof, and with `*` a browser shares no reply to a request that carried cookies. A refusal
+    is not shared, so a page that holds no good link learns nothing of the site.
     """
     if response.status_code == 200 and request.endpoint == "ack_link.acknowledge":
         response.headers["Access-Control-Allow-Origin"] = "*"

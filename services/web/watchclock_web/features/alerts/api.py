@@ -5,7 +5,7 @@ A 200 to a change means that it is committed.
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Rule
@@ -25,6 +25,7 @@ from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_shared.vocabulary import Status
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.api.endpoints import Api
+from watchclock_web.core.api.inputs import Input
 from watchclock_web.core.api.parameters import (
     DURATION_SCHEMA,
     SEARCH_SECONDS,
@@ -33,7 +34,6 @@ from watchclock_web.core.api.parameters import (
     OptionalWords,
     Words,
     duration_between,
-    time_given,
 )
 from watchclock_web.core.commands import Confirmed, confirm, signed_by_caller
 from watchclock_web.core.context import ask, context
@@ -50,7 +50,7 @@ class AlertsQuery(Dated):
     text: str | None = Field(None, description="Part of the title.", max_length=200)
 
 
-class FeedQuery(BaseModel):
+class FeedQuery(Input):
     after: int | None = Field(None, ge=0, lt=2**62, description="The last `sequence` that you have.")
     cursor: int | None = Field(None, ge=0, lt=2**62, description="The `next` of the page before.")
     id: str | None = Field(None, description="The `id` of that entry, so that another ledger's is noticed.")
@@ -68,9 +68,7 @@ def targets() -> Page[TargetStatus]:
 @api.endpoint("GET", "/alerts", "subscriber")
 def alerts(query: AlertsQuery) -> Page[Alert]:
     """Alerts, resolved ones too, newest first."""
-    filters = query.model_dump()
-    filters["before"] = time_given("before", query.before)
-    return ask(AskAlerts(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskAlerts(**query.as_asked()), seconds=SEARCH_SECONDS)
 
 
 @api.endpoint("GET", "/alerts/<alert>", "subscriber")

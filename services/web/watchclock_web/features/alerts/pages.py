@@ -19,7 +19,7 @@ from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import ask
 from watchclock_web.core.live.frame import render_live
 from watchclock_web.core.live.live import Content, LivePage, Regions, macros_of
-from watchclock_web.core.picture_files import PictureFiles
+from watchclock_web.core.photographs import PictureFiles
 from watchclock_web.core.service import Web, ask_service
 
 alert_page = Blueprint("alert", __name__)

@@ -42,10 +42,10 @@ from watchclock_web.core.api.parameters import (
     number_in,
     time_given,
 )
-from watchclock_web.core.commands import Signature, send_command, signed_by_caller
+from watchclock_web.core.commands import send_command, signed_by, signed_by_caller
 from watchclock_web.core.context import ask, context
 from watchclock_web.core.photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
-from watchclock_web.features.phones.makers import maker_of
+from watchclock_web.features.phones.passes import maker_of
 
 api = Api()
 
@@ -55,7 +55,10 @@ Name = Annotated[str | None, Field(max_length=200)]
 
 
 def _text(text: str) -> str:
-    """A browser counts a line's end as one character, and then sends it as two."""
+    """An entry's text, if it is not too long.
+
+    A browser counts a line's end as one character, and then sends it as two.
+    """
     text = text.replace("\r\n", "\n")
     if len(text) > LONGEST_TEXT:
         raise ValueError(
@@ -92,7 +95,7 @@ class EntryBody(Body):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: object) -> object:
-        """A form sends a field that was left empty, and that is one not given."""
+        """Drops the fields that a form sent empty."""
         if not isinstance(given, dict):
             return given
         return {name: value for name, value in given.items() if value != ""}
@@ -119,7 +122,7 @@ def write_entry(body: EntryBody) -> Entry:
     # The wall's shared login asks who is writing, unless the entry carries its writer's pass.
     sender = Who(caller().name, caller().author_id) if body.made_by else actor()
     maker = maker_of(body.made_by, age, sender)
-    happened_at = _happened_at(body.happened_at)
+    happened_at = time_given("happened_at", body.happened_at)
     photos = _photos()
     command = WriteEntry(
         # Two programs may well both count from 1, so an id is the same only if the writer is.
@@ -135,7 +138,7 @@ def write_entry(body: EntryBody) -> Entry:
         round=body.round,
         corrects=body.corrects,
         photos=photos,
-        **_signed_by(maker.by),
+        **signed_by(maker.by),
     )
     send_command(command)
     return ask(AskEntryWritten(command.key))
@@ -190,13 +193,6 @@ def close_entry(number: str, body: CloseBody) -> Entry:
     return one_entry(number)
 
 
-def _happened_at(text: str | None) -> int | None:
-    try:
-        return time_given("happened_at", text or None)
-    except Refusal as refusal:
-        raise Refusal(str(refusal), field="happened_at") from None
-
-
 def _photos() -> list[str]:
     if stray := next((name for name in request.files if name != "photo"), None):
         raise Refusal(f'Send each photograph as "photo", not as "{stray[:40]}"', field="photo")
@@ -223,8 +219,3 @@ def _time_spent_on(photos: list[str], since: int) -> int:
 def _digest(body: EntryBody, photos: list[str]) -> str:
     content = body.model_dump_json(exclude={"age_seconds", "made_by"})
     return hashlib.sha256("\n".join([content, *photos]).encode()).hexdigest()
-
-
-def _signed_by(writer: Who) -> Signature:
-    command_id = context().web.host.rpc.new_id()
-    return Signature(id=command_id, author=writer.name, author_id=writer.id, role=caller().role)

@@ -30,7 +30,7 @@ def entry_page(number: str) -> str:
 
 @book.app_template_global()
 def entries_about(**subject: Any) -> list[Entry]:
-    """For the page of an alert or a round."""
+    """The entries about an alert or a round, for its page."""
     return ask(AskEntries(**subject), seconds=SEARCH_SECONDS).items
 
 

@@ -13,7 +13,7 @@ from watchclock_shared.features.checkpoints.messages import (
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.api.endpoints import Api
-from watchclock_web.core.api.parameters import SEARCH_SECONDS, MuteBody, Paged, Ranged, ReasonBody, time_given
+from watchclock_web.core.api.parameters import SEARCH_SECONDS, MuteBody, Paged, Ranged, ReasonBody
 from watchclock_web.core.commands import Confirmed, confirm, signed_by_caller
 from watchclock_web.core.context import ask
 
@@ -57,10 +57,7 @@ class LapsesQuery(Paged, Ranged):
 @api.endpoint("GET", "/lapses", "viewer")
 def lapses(query: LapsesQuery) -> Page[Lapse]:
     """Lapses that fell due in a period, oldest first."""
-    filters = query.model_dump()
-    filters["start"] = time_given("from", query.start)
-    filters["end"] = time_given("to", query.end)
-    return ask(AskLapses(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskLapses(**query.as_asked()), seconds=SEARCH_SECONDS)
 
 
 @api.endpoint("POST", "/lapses/<lapse>/excuse", "supervisor")

@@ -4,7 +4,4 @@ from watchclock_web.core.feature import Feature
 
 from .api import api
 
-FEATURE = Feature(
-    __file__,
-    api=api,
-)
+FEATURE = Feature(__file__, api=api)

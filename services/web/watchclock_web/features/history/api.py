@@ -6,7 +6,7 @@ from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.history.messages import AskEvents, AskVisits, EventView
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.api.endpoints import Api
-from watchclock_web.core.api.parameters import SEARCH_SECONDS, Dated, Paged, Ranged, time_given
+from watchclock_web.core.api.parameters import SEARCH_SECONDS, Dated, Paged, Ranged
 from watchclock_web.core.context import ask
 
 api = Api()
@@ -25,15 +25,10 @@ class VisitsQuery(Paged, Ranged):
 @api.endpoint("GET", "/events", "viewer")
 def events(query: EventsQuery) -> Page[EventView]:
     """Events and job pings, newest first. Heartbeats are not kept."""
-    filters = query.model_dump()
-    filters["before"] = time_given("before", query.before)
-    return ask(AskEvents(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskEvents(**query.as_asked()), seconds=SEARCH_SECONDS)
 
 
 @api.endpoint("GET", "/visits", "viewer")
 def visits(query: VisitsQuery) -> Page[VisitView]:
     """Visits by when they happened, oldest first. One checkpoint's include those that covered it."""
-    filters = query.model_dump()
-    filters["start"] = time_given("from", query.start)
-    filters["end"] = time_given("to", query.end)
-    return ask(AskVisits(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskVisits(**query.as_asked()), seconds=SEARCH_SECONDS)

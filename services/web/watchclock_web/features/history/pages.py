@@ -1,13 +1,16 @@
 """History: one timeline under one filter, and each checkpoint's own page."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
+from urllib.parse import urlencode
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
+from pydantic import BeforeValidator, Field
 
 from watchclock_reports.round_evidence import walkers
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features import Rule
 from watchclock_shared.features.checkpoints.words import was_sent_late
 from watchclock_shared.features.history.messages import (
     SORTS,
@@ -21,16 +24,20 @@ from watchclock_shared.features.history.messages import (
 )
 from watchclock_shared.features.rounds.messages import route_in
 from watchclock_shared.messages.question import Page
-from watchclock_shared.vocabulary import KINDS, PHONE, fold
+from watchclock_shared.site.model import Site
+from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.instants import local
+from watchclock_shared.vocabulary import KINDS, PHONE, Status, fold
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.api.inputs import read_query
+from watchclock_web.core.api.inputs import Input, read_query
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
 from watchclock_web.core.context import ask, context
-
-from .filter import HistoryQuery, for_time_field, link_to_page, link_to_tab
+from watchclock_web.core.periods import read_time
 
 history = Blueprint("history", __name__)
 PHONE_KINDS = {"scan": "Scan or “I'm OK”", "unread_photo": "Unreadable photograph", "panic": "Panic"}
+
+_ON_EVERY_TAB = ("checkpoint", "route", "person", "from", "to")
 
 
 @dataclass(frozen=True)
@@ -72,8 +79,45 @@ def checkpoint_page(checkpoint: str) -> ResponseReturnValue:
     return _page("checkpoint.html", "", query)
 
 
+class HistoryQuery(Input):
+    checkpoint: str | None = Field(None, max_length=200)
+    route: str | None = Field(None, max_length=200)
+    person: str | None = Field(None, max_length=200)
+    start: str | None = Field(None, alias="from")
+    end: str | None = Field(None, alias="to")
+    cursor: str | None = None
+    # These narrow the alerts, and the next two the raw events.
+    status: Annotated[tuple[Status, ...], BeforeValidator(lambda text: text.split(","))] = ()
+    rule: Rule | None = None
+    text: str | None = Field(None, max_length=200)
+    device: str | None = None
+    kind: str | None = None
+    # These narrow the occurrence book's entries.
+    words: str | None = Field(None, max_length=200)
+    open: bool = False
+    released: bool | None = None
+
+    def as_filter(self, site: Site) -> Filter:
+        # When the clocks go back an hour happens twice. Taking the wider reading hides nothing.
+        start = read_time("from", self.start, site, 0) or 0
+        end = read_time("to", self.end, site, FOREVER)
+        if end is not None and end <= start:
+            raise Refusal('"To" must be later than "From"')
+        return Filter(
+            checkpoint=self.checkpoint, route=self.route, person=self.person, start=start, end=end or FOREVER
+        )
+
+    @property
+    def alerts(self) -> AlertFilter:
+        return AlertFilter(status=self.status, rule=self.rule, text=self.text)
+
+    @property
+    def entries(self) -> EntryFilter:
+        return EntryFilter(words=self.words, only_open=self.open, released=self.released)
+
+
 def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
-    """A mistake in the filter is shown beside it, so that it can be put right."""
+    """Draws History. A mistake in the filter is shown beside it, so that it can be put right."""
     site = context().site
     if query.alerts != AlertFilter():
         tab = "alerts"
@@ -125,3 +169,25 @@ def _ask_for(tab: str, wanted: Filter, query: HistoryQuery) -> Page[Any]:
         return ask(raw, seconds=SEARCH_SECONDS)
     question = AskTimeline(wanted, TABS[tab].sorts, query.alerts, query.entries, cursor=query.cursor)
     return ask(question, seconds=SEARCH_SECONDS)
+
+
+def link_to_tab(path: str, **changes: str | None) -> str:
+    kept = {name: request.args.get(name) for name in _ON_EVERY_TAB}
+    return _link(path, kept | changes)
+
+
+def link_to_page(cursor: str | None) -> str:
+    return _link(request.path, {**request.args.to_dict(), "cursor": cursor})
+
+
+def for_time_field(at: int, site: Site) -> str:
+    """A time as a browser's field takes it. With an offset, the field would show nothing."""
+    if at in (0, FOREVER):
+        return ""
+    moment = local(at, site.zone)
+    return f"{moment:%Y-%m-%dT%H:%M:%S}".removesuffix(":00")
+
+
+def _link(path: str, parameters: dict[str, str | None]) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value}, safe=":,")
+    return f"{path}?{query}" if query else path

@@ -3,6 +3,5 @@
 from watchclock_web.core.feature import Feature
 
 from .pages import importing
-from .previews import Previews
 
-FEATURE = Feature(__file__, pages=[importing], keeps=[lambda _: Previews()])
+FEATURE = Feature(__file__, pages=[importing])

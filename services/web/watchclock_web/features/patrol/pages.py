@@ -6,6 +6,7 @@ Its scripts fill it from `/patrol/state`, and send what the guard does through t
 
 import hashlib
 import json
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
@@ -16,15 +17,15 @@ from flask_wtf.csrf import generate_csrf
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book import messages as book
+from watchclock_shared.features.patrol.messages import AskPatrolNews
+from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.status import FRESH
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import context
-from watchclock_web.features.phones.makers import pass_for
-from watchclock_web.features.phones.tickets import ticket_for
-
-from .news import news_for_phone
+from watchclock_web.core.context import ask, context
+from watchclock_web.features.phones.passes import pass_for, ticket_for
 
 patrol = Blueprint("patrol", __name__)
 _SHEETS = ["base.css", "patrol.css"]
@@ -48,6 +49,8 @@ _SCRIPTS = [
 _SHELL_KEPT_FOR = 30 * DAY  # the page fetches itself again whenever it is opened with a signal
 _SHARED = "This is the wall's shared login, so it cannot scan. Sign in under your own name."
 
+_PATIENCE_SECONDS = 2  # the phone sends nothing that has waited until it has its answer
+
 
 @patrol.get("/patrol")
 @needs(None)
@@ -61,7 +64,10 @@ def page() -> Response:
 @patrol.get("/patrol/state")
 @needs(None)
 def state() -> Response:
-    """It answers anyone, so that the page can tell being signed out from having no signal."""
+    """All that the patrol page shows.
+
+    It answers anyone, so that the page can tell being signed out from having no signal.
+    """
     edition = current_app.jinja_env.globals["edition"]
     if not current_user.is_authenticated:
         return jsonify(edition=edition, now=context().now(), guard=None, why_not=None)
@@ -92,7 +98,7 @@ def state() -> Response:
 @patrol.get("/t/<tag>")
 @needs(None)
 def label(tag: str) -> ResponseReturnValue:
-    """It records nothing, since a link preview fetches it too."""
+    """Leads from a label to the patrol page. It records nothing, since a link preview fetches it too."""
     return redirect(url_for(".scanned", ticket=ticket_for(tag)))
 
 
@@ -125,7 +131,10 @@ def manifest() -> Response:
 @patrol.get("/patrol-worker.js")
 @needs(None)
 def worker() -> Response:
-    """It is not under /static, because a service worker may serve only what lies beside or below it."""
+    """The service worker's script.
+
+    It is not under /static, because a service worker may serve only what lies beside or below it.
+    """
     return Response(_render("patrol_worker.js"), mimetype="text/javascript")
 
 
@@ -148,9 +157,10 @@ def _tell_page_of_sign_out(_app: object, **_: object) -> None:
 
 
 def _tell_page(guard: dict[str, str] | None) -> None:
-    """The page may next be opened with no signal, and must not then scan in the last guard's name.
+    """Tells the patrol page who is signed in.
 
-    So a cookie, which its script reads and deletes, says who has the phone now. It signs nobody in.
+    The page may next be opened with no signal, and must not then scan in the last guard's name. So a cookie,
+    which its script reads and deletes, says who has the phone now. It signs nobody in.
     """
     if not context().site.uses_phones:
         return
@@ -189,10 +199,42 @@ def _guard() -> dict[str, str]:
 
 
 def _render(template: str, **variables: Any) -> str:
-    """Not by `render_template`, which asks the timer for the frame and adds the caller."""
+    """Draws a page with nothing personal in it, unlike `render_template`, which adds the caller."""
     jinja = current_app.jinja_env
     sheets = [f"/static/{name}?{jinja.globals['edition']}" for name in _SHEETS]
     scripts = [f"/static/{name}?{jinja.globals['edition']}" for name in _SCRIPTS]
     return jinja.get_template(template).render(
         sheets=sheets, scripts=scripts, cookie=_cookie_name(), book=book, **variables
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanicAlert:
+    acked_by: str | None
+    acked_at: int | None
+
+
+def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> dict[str, object] | None:
+    """What the page shows. None if the timer does not answer, and then the phone shows what it last heard."""
+    pressed_at = context().now() - panic_age_seconds * SECOND
+    try:
+        news = ask(AskPatrolNews(panic_by), seconds=_PATIENCE_SECONDS)
+    except Refusal:
+        return None
+    shown = {stop.checkpoint for card in news.routes for stop in card.stops}
+    shown |= {point.id for point in news.points}
+    return {name: value for name, value in vars(news).items() if name != "latest_panic"} | {
+        "is_fresh": context().web.judgement_age < FRESH,
+        "tagged": [point.id for point in context().site.tagged.values() if point.id in shown],
+        "panic": alert_for_press(news.latest_panic, pressed_at),
+    }
+
+
+def alert_for_press(latest: Alert | None, pressed_at: int) -> PanicAlert | None:
+    """Who has seen this press. What was answered before he pressed is no answer to it."""
+    if latest is None:
+        return None
+    answered_at = latest.acked_at or latest.resolved_at
+    if answered_at is not None and answered_at < pressed_at:
+        return None
+    return PanicAlert(acked_by=latest.acked_by, acked_at=latest.acked_at)

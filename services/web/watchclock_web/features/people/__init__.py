@@ -2,10 +2,9 @@
 
 from watchclock_web.core.feature import Feature, Link
 
-from .adding_phones import phones
 from .pages import people
-from .signing_in import account, login
-from .welcome import welcome
+from .person import phones
+from .signing_in import account, login, welcome
 
 FEATURE = Feature(
     __file__,

@@ -6,11 +6,12 @@ from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.counts import counted
 from watchclock_web.core.access.acting import MustChoose, ask_who_is_acting
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.accounts.accounts import PEOPLE_ROLES
-from watchclock_web.core.accounts.person import Person
+from watchclock_web.core.accounts.database import Person
 from watchclock_web.core.context import context
 
 from .person import person_page, tell_roster
@@ -53,7 +54,7 @@ def _summary(person: Person, phones: int, badges: int) -> str:
     if person.is_shared:
         return "Shared login"
     counts = {"phone": phones, "badge": badges}
-    parts = [f"{count} {noun}{'s' if count > 1 else ''}" for noun, count in counts.items() if count]
+    parts = [counted(count, noun) for noun, count in counts.items() if count]
     if not person.has_password:
         parts.append("no password")
     return ", ".join(parts).capitalize()

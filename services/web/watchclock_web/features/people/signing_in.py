@@ -1,19 +1,25 @@
-"""Signing in and out, and changing one's own password."""
+"""Signing in and out, changing one's own password, and the link that creates the first admin."""
 
+import hmac
 from urllib.parse import unquote, urlsplit
 
 from flask import Blueprint, current_app, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.site.examples import is_starter
 from watchclock_web.core.access.callers import caller, check_password, sign_in, sign_out
 from watchclock_web.core.access.roles import needs
+from watchclock_web.core.accounts.accounts import USED_LINK
+from watchclock_web.core.api.inputs import local_path
 from watchclock_web.core.context import context
-from watchclock_web.core.way_back import local_path
+from watchclock_web.features.site_file.editor import site_editor
 
 login = Blueprint("login", __name__)
 
 account = Blueprint("account", __name__)
+
+welcome = Blueprint("welcome", __name__)
 
 
 @login.route("/login", methods=["GET", "POST"])
@@ -74,3 +80,22 @@ def own_account() -> ResponseReturnValue:
     sign_in(changed)  # the change ended every session of theirs, this one too
     flash("Your password is changed, and your other screens are signed out.")
     return redirect("/account")
+
+
+@welcome.route("/welcome/<token>", methods=["GET", "POST"])
+@needs(None)
+def welcome_page(token: str) -> ResponseReturnValue:
+    accounts = context().accounts
+    expected = accounts.welcome_token()
+    if expected is None or not hmac.compare_digest(token.encode(), expected.encode()):
+        raise Refusal(USED_LINK, 404)
+    if request.method != "POST":
+        return render_template("welcome.html")
+    try:
+        credentials = accounts.add_first_admin(request.form.get("name", ""), request.form.get("password", ""))
+    except Refusal as refusal:
+        return render_template("welcome.html", error=refusal), refusal.status
+    sign_in(credentials)
+    # After an upgrade, or `afresh users`, the site is set up already.
+    is_new = is_starter(context().site) and site_editor().obstacle() is None
+    return redirect("/start" if is_new else "/")

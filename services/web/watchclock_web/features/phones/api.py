@@ -8,7 +8,7 @@ from typing import Annotated, TypedDict
 from flask import Response, request
 from pydantic import AfterValidator, ConfigDict, Field
 
-from watchclock_shared.errors import Refusal
+from watchclock_shared.errors import BadValue, Refusal
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import FromPhone, Scan, UnreadPhoto, Who
 from watchclock_shared.messages.wire import Instant
@@ -22,9 +22,8 @@ from watchclock_web.core.context import context
 from watchclock_web.core.photographs import LARGEST_FILE
 from watchclock_web.core.tags import KnownLabel
 
-from .makers import maker_of
+from .passes import maker_of, read_ticket
 from .photos import Reading, ScanPhotos
-from .tickets import read_ticket
 
 api = Api()
 
@@ -35,7 +34,7 @@ _TOO_OLD = "That is over a day old, so it cannot be counted"
 
 def _age(seconds: float) -> float:
     if seconds < 0:
-        raise ValueError("must not be below 0")
+        raise BadValue("must not be below 0")
     if seconds * SECOND > OLDEST:
         raise ValueError(_TOO_OLD)
     return seconds
@@ -58,7 +57,10 @@ class PhoneBody(Body):
 
 
 class PanicBody(PhoneBody):
-    """A call for help is not refused for its age, which a phone with a wrong clock may get wrong."""
+    """A press of the panic button.
+
+    A call for help is not refused for its age, which a phone with a wrong clock may get wrong.
+    """
 
     age_seconds: float = Field(0, allow_inf_nan=False, description="How long ago it was pressed.")
 

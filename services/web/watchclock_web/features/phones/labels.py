@@ -1,6 +1,7 @@
 """The sheet of labels for checkpoints with tags, and replacing one."""
 
 import logging
+from dataclasses import dataclass
 from functools import partial
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
@@ -8,17 +9,19 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.features.phones.tags import new_tag, why_labels_cannot_be_printed
+from watchclock_shared.features.phones.tags import label_url, new_tag, why_labels_cannot_be_printed
+from watchclock_shared.site.model import Site
+from watchclock_shared.vocabulary import fold
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
 from watchclock_web.core.tags import digest_of
 from watchclock_web.features.site_file.editor import site_editor
 
-from .label_sheet import chosen_points, draw_labels
-
 log = logging.getLogger("web")
 labels = Blueprint("labels", __name__)
+
+_LONG_TEXT = 70  # characters in all, past which a label's words are set smaller
 
 
 class _AlreadyReplaced(Exception):
@@ -93,3 +96,48 @@ def _ask_to_confirm(point: Checkpoint, refusal: Refusal | None = None) -> str:
         obstacle=obstacle or (str(refusal) if refusal else None),
         can_try=obstacle is None,
     )
+
+
+@dataclass(frozen=True)
+class Label:
+    point: Checkpoint
+    url: str
+    svg: str
+    is_wordy: bool
+
+
+def chosen_points(site: Site, checkpoint: str, area: str, route: str) -> list[Checkpoint]:
+    """Those with a tag that fit each choice that is not empty. A route's come in the order of its walk."""
+    if checkpoint and checkpoint not in site.checkpoint:
+        raise Refusal("There is no such checkpoint", 404)
+    if route and route not in site.route:
+        raise Refusal("There is no such route", 404)
+    points = site.checkpoints
+    if route:
+        points = [site.checkpoint[each] for each in site.route[route].checkpoints]
+    if checkpoint:
+        points = [point for point in points if point.id == checkpoint]
+    if area:
+        points = [point for point in points if fold(point.area or "") == fold(area)]
+    return [point for point in points if point.tag]
+
+
+def draw_labels(site: Site, points: list[Checkpoint]) -> list[Label]:
+    """The labels of those points. A large site takes seconds, so call it off the event loop."""
+    labels = []
+    for point in points:
+        assert point.tag
+        url = label_url(site, point.tag)
+        length = len(point.label) + len(point.area or "") + len(site.settings.label)
+        labels.append(Label(point, url, qr_code(url), is_wordy=length > _LONG_TEXT))
+    return labels
+
+
+def qr_code(url: str) -> str:
+    """A QR code as SVG, with no style attribute, which the pages' security policy would ignore."""
+    import segno  # here, so that a site with no tags spends no memory on it
+
+    # Level Q still reads with a quarter of it scuffed. Trying all eight masks would take five times as
+    # long, to avoid patterns that a random tag does not make.
+    code = segno.make_qr(url, error="Q", mask=2)
+    return code.svg_inline(omitsize=True, light="#fff", svgclass=None, lineclass=None)

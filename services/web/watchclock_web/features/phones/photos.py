@@ -29,7 +29,10 @@ class Reading:
 
 
 class ScanPhotos:
-    """It works on `thread`. Pillow and zxing-cpp let go of Python's lock, so ingest runs on."""
+    """Reads and keeps photographs of labels, on `thread`.
+
+    Pillow and zxing-cpp let go of Python's lock, so ingest runs on.
+    """
 
     def __init__(self, host: Host, thread: Threads) -> None:
         self._host = host
@@ -40,7 +43,7 @@ class ScanPhotos:
         return self._thread.run(partial(self._read, upload), QUEUE_SECONDS)
 
     def content(self, name: str) -> bytes | None:
-        """None if there is no such photograph, or no longer."""
+        """The photograph of that name, or None if there is none any more."""
         try:
             return self._thread.run((self._folder / name).read_bytes) if _NAME.fullmatch(name) else None
         except FileNotFoundError:

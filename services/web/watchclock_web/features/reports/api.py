@@ -5,13 +5,10 @@ from functools import partial
 from typing import Literal, TypeVar
 
 from flask import Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from watchclock_reports import guard_spreadsheets
-from watchclock_reports.entry_spreadsheet import render_entries_csv
 from watchclock_reports.file_names import file_stem, name_part
 from watchclock_reports.guard_words import chosen_guard
-from watchclock_reports.spreadsheet import render_csv, render_lapses_csv, render_rounds_csv
 from watchclock_shared.bus.rpc import Rpc
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import AskReport, Report
@@ -20,6 +17,7 @@ from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import event_for, off_the_loop
 from watchclock_shared.vocabulary import Verdict
 from watchclock_web.core.api.endpoints import Api
+from watchclock_web.core.api.inputs import Input
 from watchclock_web.core.api.parameters import SEARCH_SECONDS, Ranged
 from watchclock_web.core.context import ask, context
 from watchclock_web.core.periods import report_period
@@ -29,26 +27,16 @@ api = Api()
 A = TypeVar("A")
 REPORT_SECONDS = 60
 _PDF_SECONDS = 300  # long enough for each of those that may be queued before it to take its full time
-_CSV_FORMATS = {
-    "csv": render_csv,
-    "lapses-csv": render_lapses_csv,
-    "rounds-csv": render_rounds_csv,
-    "guards-csv": guard_spreadsheets.render_guards_csv,
-    "visits-csv": guard_spreadsheets.render_visits_csv,
-    "actions-csv": guard_spreadsheets.render_actions_csv,
-    "late-scans-csv": guard_spreadsheets.render_late_scans_csv,
-    "entries-csv": render_entries_csv,
-}
 _WHOLE_LISTS: dict[str, Literal["visits", "actions"]] = {"visits-csv": "visits", "actions-csv": "actions"}
 
 
-class LapseFilter(BaseModel):
+class LapseFilter(Input):
     checkpoint: str | None = Field(None, description="List only its lapses. The figures do not change.")
     verdict: Verdict | None = Field(None, description="List only such lapses. The figures do not change.")
 
     @property
     def chosen(self) -> dict[str, str]:
-        """As parameters of a URL."""
+        """The filter as parameters of a URL."""
         given = {"checkpoint": self.checkpoint, "verdict": self.verdict}
         return {name: value for name, value in given.items() if value}
 
@@ -116,18 +104,20 @@ def report(query: ReportQuery) -> Report | Response:
 
 def _render(report: Report, file_format: str) -> bytes:
     if file_format == "pdf":
-        from watchclock_reports.pdf.queue import order_pdf  # most sites make a PDF only once a month
+        from watchclock_reports.pdf.render import order_pdf  # most sites make a PDF only once a month
 
         # Not `off_the_loop`, whose few threads are needed by check-ins and sign-ins meanwhile.
         pdf = order_pdf(report, partial(_ask_from_thread, context().web.host.rpc))
         if not event_for(pdf).wait(_PDF_SECONDS):
             raise Refusal("The PDF is taking too long; try a shorter period", 503)
         return pdf.result()
-    return off_the_loop(partial(_CSV_FORMATS[file_format], report))
+    from watchclock_reports.spreadsheets import CSV_FORMATS
+
+    return off_the_loop(partial(CSV_FORMATS[file_format], report))
 
 
 def _ask_from_thread(rpc: Rpc, question: Question[A]) -> A:
-    """Unlike `ask`, it blocks its thread, and needs no request."""
+    """Asks the timer from a thread. Unlike `ask`, it blocks, and needs no request."""
     answer = rpc.ask("timer", question)
     try:
         return answer.result(SEARCH_SECONDS)

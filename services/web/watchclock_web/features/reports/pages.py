@@ -1,14 +1,18 @@
 """The patrol report on screen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
+from math import ceil
+from typing import Generic, TypeVar
+from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from watchclock_reports import activity_words, compliance, guard_words, remarks, round_words, words
+from watchclock_reports.remarks import worst_checkpoints
 from watchclock_reports.round_evidence import round_evidence
-from watchclock_reports.worst import worst_checkpoints
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.words import say_withdrawal
 from watchclock_shared.features.book.messages import AskAwaitingRelease
@@ -23,10 +27,12 @@ from watchclock_web.core.context import ask, context
 from watchclock_web.core.periods import named_periods, report_period
 
 from .api import REPORT_SECONDS, LapseFilter
-from .lists import page_of
 
 report = Blueprint("report", __name__)
 ROWS_SHOWN = 300
+
+Item = TypeVar("Item")
+PAGE_SIZE = 50
 
 
 @report.get("/report")
@@ -99,7 +105,10 @@ def _report(
 
 
 def _awaiting_release(period: Span) -> int:
-    """Only for those who can release them, since a viewer may be the client."""
+    """How many entries await release.
+
+    Only those who can release them are told: a viewer may be the client.
+    """
     if not outranks(caller().role, "supervisor"):
         return 0
     return ask(AskAwaitingRelease(*period), seconds=REPORT_SECONDS)
@@ -113,10 +122,44 @@ def _parameters(period: Span, route: str | None, guard: str | None) -> dict[str,
 
 
 def _as_typed(at: int) -> str:
-    """As a browser's date and time field has it."""
+    """A time as a browser's date and time field has it."""
     return f"{local(at, context().site.zone):%Y-%m-%dT%H:%M}"
 
 
 def _day_name(iso: str) -> str:
     day = date.fromisoformat(iso)
     return f"{day:%a} {day.day} {day:%b}"
+
+
+@dataclass(frozen=True)
+class ListPage(Generic[Item]):
+    name: str  # its section's id in the page
+    rows: list[Item]
+    total: int
+    first: int  # the place of its first row in the whole list, counting from 1
+    newer: str | None
+    older: str | None
+
+
+def page_of(name: str, oldest_first: Sequence[Item], kept: Mapping[str, str]) -> ListPage[Item]:
+    """The page that the URL asks for as `<name>_page`. Its links keep the parameters in `kept`."""
+    parameter = f"{name}_page"
+    asked = request.args.get(parameter) or "1"
+    if not asked.isdecimal() or len(asked) > 9:
+        raise Refusal(f"{parameter}: it must be the number of a page, such as 2")
+    last = max(ceil(len(oldest_first) / PAGE_SIZE), 1)
+    # A list can shrink under its reader, as when he excuses the only missed lapse on its last page.
+    number = min(max(int(asked), 1), last)
+    skipped = (number - 1) * PAGE_SIZE
+
+    def link(to: int) -> str:
+        return f"?{urlencode({**kept, parameter: to})}#{name}"
+
+    return ListPage(
+        name=name,
+        rows=list(reversed(oldest_first))[skipped : skipped + PAGE_SIZE],
+        total=len(oldest_first),
+        first=skipped + 1,
+        newer=link(number - 1) if number > 1 else None,
+        older=link(number + 1) if number < last else None,
+    )

@@ -13,7 +13,7 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.api.endpoints import Api
-from watchclock_web.core.api.parameters import SEARCH_SECONDS, MuteBody, Paged, Ranged, ReasonBody, time_given
+from watchclock_web.core.api.parameters import SEARCH_SECONDS, MuteBody, Paged, Ranged, ReasonBody
 from watchclock_web.core.commands import Confirmed, confirm, signed_by_caller
 from watchclock_web.core.context import ask
 
@@ -33,10 +33,7 @@ def routes(query: Paged) -> Page[RouteView]:
 @api.endpoint("GET", "/rounds", "viewer")
 def rounds(query: RoundsQuery) -> Page[Round]:
     """Rounds that opened in a period, oldest first."""
-    filters = query.model_dump()
-    filters["start"] = time_given("from", query.start)
-    filters["end"] = time_given("to", query.end)
-    return ask(AskRounds(**filters), seconds=SEARCH_SECONDS)
+    return ask(AskRounds(**query.as_asked()), seconds=SEARCH_SECONDS)
 
 
 @api.endpoint("GET", "/rounds/<round>", "viewer")

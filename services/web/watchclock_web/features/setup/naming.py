@@ -86,7 +86,7 @@ def usual_watch(defaults: Defaults, site: Site, last_chosen: str) -> str:
 
 
 def name_source(naming: Naming, sources: list[Source], draft: Draft) -> None:
-    """It goes by the file as it is now, so that whoever comes second is told and changes nothing."""
+    """Gives a source a checkpoint, by the file as it is now, so that whoever comes second changes nothing."""
     site = draft.site
     place = (naming.device, fold(naming.source))
     if points := site.checkpoints_at.get(place):
@@ -144,7 +144,10 @@ def _existing_checkpoint(naming: Naming, sources: list[Source], site: Site) -> C
 
 
 def _attach(unnamed: Unnamed, point: Checkpoint, draft: Draft) -> None:
-    """It keeps its id, tag, threshold and routes. Its kinds change only if nothing sent would count."""
+    """Wires a checkpoint to a source.
+
+    It keeps its id, tag, threshold and routes. Its kinds change only if nothing sent would count.
+    """
     source = unnamed.source
     keys: dict[str, object] = {"device": source.device, "source": source.source}
     if set(map(fold, point.listens_to)).isdisjoint(map(fold, kinds_sent(source))):

@@ -14,8 +14,8 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 from watchclock_siteedit.checkpoints import ON_ROUTE, THRESHOLDS
 from watchclock_web.core.access.roles import needs
+from watchclock_web.core.api.inputs import local_path
 from watchclock_web.core.context import ask, context
-from watchclock_web.core.way_back import local_path
 from watchclock_web.features.site_file.editor import site_editor
 
 from .naming import (
@@ -68,7 +68,10 @@ def page() -> str:
 @new_sources.get("/setup/sources/rows")
 @needs("admin")
 def rows() -> str:
-    """For setup-sources.js. It is asked each second, so it is told whether the site file is read-only."""
+    """The list of new sources, for setup-sources.js.
+
+    It is asked each second, so it is told whether the site file is read-only.
+    """
     most = min(max(request.args.get("most", _MOST_SHOWN, type=int), 1), _MOST_SHOWN)
     listing = list_new_sources(most, "by_hand" in request.args, request.args.get("find", ""))
     return render_template("setup_new_source_rows.html", listing=listing, here=local_path("here"))
@@ -156,7 +159,7 @@ def why_site_file_is_fixed() -> str | None:
 
 
 def _refused(typed: Naming, refusal: Refusal) -> str:
-    """A refused form comes back alone, with what was typed, and still leads to the page that it was on."""
+    """Draws a refused form alone, with what was typed. It still leads to the page that it was on."""
     listing = list_new_sources(0, by_hand=False)
     return render_template(
         "setup_source_refused.html",

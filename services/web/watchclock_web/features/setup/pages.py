@@ -1,32 +1,36 @@
 """The Setup page: what an installer needs to connect a device and to see it work."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from flask import Blueprint, render_template, request
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.checkpoints.messages import AskCheckpoints
 from watchclock_shared.features.devices.messages import AskDevices, AskSources, AskTraffic, Source, Traffic
 from watchclock_shared.features.devices.site import Device
+from watchclock_shared.messages.question import LONGEST_PAGE, Page, Question
 from watchclock_shared.site.examples import is_starter, spare_points
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import ask, context
+from watchclock_web.core.context import ask, context, host_in, ingest_url
 from watchclock_web.features.site_file.editor import site_editor
-from watchclock_web.features.site_file.facts import browsed_host, every_page, ingest_url, visited_checkpoints
 
-from .buttons import setup_buttons
+from .buttons import setup_buttons, unhandled_kinds
 from .sources import SourceRow, source_rows
 from .still_unsafe import is_in_utc, still_unsafe
 from .supervision import supervision
-from .unhandled_kinds import unhandled_kinds
 
 setup = Blueprint("setup", __name__)
 setup.register_blueprint(setup_buttons)
 setup.register_blueprint(supervision)
 _DEVICES_IN_FULL = 5  # any more are a list, from which one is chosen
 _SOURCES_ON_A_PAGE = 20
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ def page() -> str:
         timer_answers=visited is not None,
         clock_question=beat.clock_question if beat else None,
         ingest=ingest_url(),
-        is_local=browsed_host() in ("localhost", "127.0.0.1", "::1"),
+        is_local=host_in(request.host_url) in ("localhost", "127.0.0.1", "::1"),
         devices=devices,
         listed=listed,
         in_full=in_full,
@@ -97,7 +101,7 @@ def page() -> str:
 
 
 def _listed(site: Site, sources: list[Source]) -> list[_Listed]:
-    """By the query: `device` is an id, `find` is part of a name, and `show` is a sort of source."""
+    """The devices and sources that the query's `device`, `find` and `show` leave."""
     chosen = request.args.get("device")
     text = fold(request.args.get("find", ""))
     show = request.args.get("show")
@@ -117,3 +121,17 @@ def _is_of_sort(row: SourceRow, sort: str | None) -> bool:
     if sort == "new":
         return row.lines is not None
     return True
+
+
+def visited_checkpoints() -> set[str]:
+    return {point.id for point in every_page(AskCheckpoints) if point.last_seen_at is not None}
+
+
+def every_page(question: Callable[..., Question[Page[T]]]) -> Iterator[T]:
+    cursor = None
+    while True:
+        found = ask(question(limit=LONGEST_PAGE, cursor=cursor))
+        yield from found.items
+        cursor = found.next
+        if not cursor:
+            return

@@ -11,7 +11,7 @@ from watchclock_shared.features.devices.messages import Source
 from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import ALARM_KINDS, KINDS, fold
-from watchclock_siteedit.ids import first_free
+from watchclock_siteedit.checkpoints import first_free
 
 # A checkpoint would turn these into visits, and then they would raise no alarm.
 _NEVER_VISITS = ("fall", "fire", "panic", "tamper", "video_loss", "gas", "carbon_monoxide", "water_leak")
@@ -35,7 +35,10 @@ class Defaults:
 
 
 def kinds_sent(source: Source) -> list[str]:
-    """In the order in which each first came. A source stored by an older release knows only its last."""
+    """The kinds that a source has sent, in the order in which each first came.
+
+    A source stored by an older release knows only its last.
+    """
     return list(dict.fromkeys([*source.kinds, source.kind]))
 
 
@@ -44,7 +47,10 @@ def is_pressed(source: Source) -> bool:
 
 
 def defaults_for(source: Source) -> Defaults | None:
-    """They count the best proof of a person that it has given. None if nothing could be a visit."""
+    """The keys that count the best proof of a person that a source has given.
+
+    None if nothing could be a visit.
+    """
     kinds = kinds_sent(source)
     if is_pressed(source):
         return Defaults("A press or a badge will count.")
@@ -63,7 +69,7 @@ def defaults_for(source: Source) -> Defaults | None:
 
 
 def lines_to_paste(source: Source, checkpoint_id: str, has_routes: bool) -> str | None:
-    """None if nothing that it has sent could be a visit."""
+    """The lines that make a source a checkpoint. None if nothing that it has sent could be a visit."""
     defaults = defaults_for(source)
     if defaults is None:
         return None
@@ -93,7 +99,7 @@ def unused_id(source: Source, taken: Collection[str]) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is also a TOML one, once the delete character is escaped."""
+    """Text as a TOML string. A JSON string is one, once the delete character is escaped."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -123,7 +129,10 @@ class SourceRow:
 
 
 def source_rows(sources: list[Source], site: Site) -> dict[str, list[SourceRow]]:
-    """By device, the latest heard first. No two are offered the same id, so all can be pasted together."""
+    """Each device's sources, the latest heard first.
+
+    No two are offered the same id, so all can be pasted together.
+    """
     taken = set(site.checkpoint)
     rows = defaultdict(list)
     # By name, so that the id which a source is offered does not depend on when it was heard.

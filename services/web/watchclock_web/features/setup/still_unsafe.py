@@ -9,6 +9,7 @@ from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.phones.tags import why_labels_cannot_be_printed
 from watchclock_shared.site.cautions import Caution, cautions
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.counts import say_some
 
 _SITE_FORM = "/setup/edit/site"
 _NAMED = 3  # of a longer list, the rest are only counted
@@ -49,7 +50,10 @@ def still_unsafe(site: Site, examples: list[Checkpoint], devices: Iterable[Devic
 
 
 def is_in_utc(site: Site) -> bool:
-    """Only the browser knows whether that is wrong, so setup.js has the last word."""
+    """Whether the site's zone is UTC.
+
+    Only the browser knows whether that is wrong, so setup.js has the last word.
+    """
     return site.zone.key.removeprefix("Etc/") in _UTC
 
 
@@ -74,10 +78,9 @@ def _supervision(site: Site) -> Iterator[Unsafe]:
 def _hubs(site: Site, devices: Iterable[DeviceView]) -> Iterator[Unsafe]:
     for device in devices:
         if names := [site.checkpoint[each].label for each in device.unvouched if each in site.checkpoint]:
-            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
             yield Unsafe(
                 f"{device.name} does not say whether the camera or button works at "
-                f"{', '.join(names[:_NAMED])}{more}, so a miss there reads “cannot tell”. "
+                f"{say_some(names, _NAMED)}, so a miss there reads “cannot tell”. "
                 + _TO_SWITCH_ON.get(device.format, _SENDER_IS_OFFLINE),
                 "See the device",
                 f"/setup?device={device.id}",

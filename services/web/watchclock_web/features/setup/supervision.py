@@ -11,8 +11,8 @@ from watchclock_shared.features.devices.site import Device
 from watchclock_shared.time.durations import spell_duration
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
+from watchclock_web.core.api.inputs import local_path
 from watchclock_web.core.context import ask, context
-from watchclock_web.core.way_back import local_path
 from watchclock_web.features.site_file.editor import site_editor
 
 supervision = Blueprint("supervision", __name__)

@@ -3,19 +3,10 @@
 from watchclock_shared.features.shifts.messages import AskShifts, GuardShift, SignOff, SignOffOther, SignOn
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.access.acting import person_on_shift
-from watchclock_web.core.access.callers import caller
 from watchclock_web.core.api.endpoints import Api
-from watchclock_web.core.api.parameters import (
-    SEARCH_SECONDS,
-    Body,
-    OptionalWords,
-    Paged,
-    Ranged,
-    number_in,
-    time_given,
-)
-from watchclock_web.core.commands import Confirmed, Signature, confirm, signed_by_caller
-from watchclock_web.core.context import ask, context
+from watchclock_web.core.api.parameters import SEARCH_SECONDS, Body, OptionalWords, Paged, Ranged, number_in
+from watchclock_web.core.commands import Confirmed, confirm, signed_by, signed_by_caller
+from watchclock_web.core.context import ask
 
 api = Api()
 
@@ -28,23 +19,16 @@ class SignOffBody(Body):
     note: OptionalWords = None
 
 
-def signed_for_shift(chosen: str | None = None) -> Signature:
-    who = person_on_shift(chosen)
-    return Signature(
-        id=context().web.host.rpc.new_id(), author=who.name, author_id=who.id, role=caller().role
-    )
-
-
 @api.endpoint("POST", "/shift/on", "guard")
 def sign_on() -> Confirmed:
     """Sign on. Doing it again during the same shift changes nothing."""
-    return confirm(SignOn(**signed_for_shift()))
+    return confirm(SignOn(**signed_by(person_on_shift())))
 
 
 @api.endpoint("POST", "/shift/off", "guard")
 def sign_off(body: SignOffBody) -> Confirmed:
     """Sign off, with a note for the next guard if you like."""
-    return confirm(SignOff(body.note or None, **signed_for_shift()))
+    return confirm(SignOff(body.note or None, **signed_by(person_on_shift())))
 
 
 @api.endpoint("POST", "/shifts/<number>/off", "supervisor")
@@ -56,7 +40,4 @@ def sign_off_other(number: str) -> Confirmed:
 @api.endpoint("GET", "/shifts", "viewer")
 def shifts(query: ShiftsQuery) -> Page[GuardShift]:
     """Who was signed on during a period, oldest first."""
-    start = time_given("from", query.start)
-    end = time_given("to", query.end)
-    question = AskShifts(start=start, end=end, limit=query.limit, cursor=query.cursor)
-    return ask(question, seconds=SEARCH_SECONDS)
+    return ask(AskShifts(**query.as_asked()), seconds=SEARCH_SECONDS)

@@ -1,20 +1,18 @@
 """The handover, and signing on and off."""
 
-from flask import Blueprint, current_app, flash, redirect, render_template, request
+from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from itsdangerous import BadSignature, URLSafeSerializer
+from itsdangerous import BadSignature
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.handover.messages import AskHandover, Handover, summarise
 from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
-from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols
+from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols, person_on_shift
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
-from watchclock_web.core.commands import send_command
-from watchclock_web.core.context import ask
-
-from .api import signed_for_shift
+from watchclock_web.core.commands import send_command, signed_by
+from watchclock_web.core.context import ask, signer
 
 shifts = Blueprint("shifts", __name__)
 
@@ -38,10 +36,10 @@ def page() -> ResponseReturnValue:
 
 def _sign_on() -> str:
     try:
-        summary, cleared = _sealer().loads(request.form["handover"])
+        summary, cleared = signer("handover").loads(request.form["handover"])
     except BadSignature:
         raise Refusal("That handover is out of date, so please read this one") from None
-    signature = signed_for_shift(request.form.get("person"))
+    signature = signed_by(person_on_shift(request.form.get("person")))
     send_command(SignOn(AcceptedHandover(summary, cleared), **signature))
     return f"{signature['author']} is signed on, and has accepted the handover."
 
@@ -51,7 +49,7 @@ def _sign_off() -> str:
     note = request.form.get("note", "").replace("\r\n", "\n").strip()
     if len(note) > LONGEST_NOTE:
         raise Refusal(f"A note can have up to {LONGEST_NOTE:,} characters, and this one has {len(note):,}")
-    signature = signed_for_shift(request.form.get("person"))
+    signature = signed_by(person_on_shift(request.form.get("person")))
     send_command(SignOff(note or None, **signature))
     return f"{signature['author']} is signed off{', and the note is kept' if note else ''}."
 
@@ -78,8 +76,4 @@ def _render(error: str | None = None) -> str:
 
 def _sealed(handover: Handover) -> str:
     """The form carries what the page showed, so that nothing which came up later is taken as seen."""
-    return _sealer().dumps([summarise(handover), [alert.id for alert in handover.cleared.shown]])
-
-
-def _sealer() -> URLSafeSerializer:
-    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="handover")
+    return signer("handover").dumps([summarise(handover), [alert.id for alert in handover.cleared.shown]])

@@ -38,13 +38,14 @@ class SiteEditor:
         return None
 
     def version(self) -> str:
-        """For a form to hand back as `based_on`."""
+        """The file's version, for a form to hand back as `based_on`."""
         return self._thread.run(self._file().version, _QUEUE_SECONDS)
 
     def edit(self, change: Callable[[Draft], None], based_on: str | None = None) -> None:
-        """Once it returns, the change is in force in this service. The others follow within a second.
+        """Makes a change to the site file.
 
-        History puts it down to whoever made the present request.
+        Once it returns, the change is in force in this service. The others follow within a second. History
+        puts it down to whoever made the present request.
         """
         edit = partial(self._file().edit, partial(self._if_it_can_apply, change), based_on, _author())
         self._thread.run(edit, _QUEUE_SECONDS)
@@ -63,7 +64,7 @@ class SiteEditor:
         return self._thread.run(preview, _QUEUE_SECONDS)
 
     def version_to_put_right(self) -> str:
-        """For `put_back_last_good`. It refuses if the file is read-only."""
+        """The version to hand to `put_back_last_good`. It refuses if the file is read-only."""
         return self._thread.run(self._file_even_if_broken().version_to_put_right, _QUEUE_SECONDS)
 
     def put_back_last_good(self, based_on: str) -> str | None:

@@ -4,32 +4,34 @@ from collections.abc import Callable, Sequence
 
 from flask import Blueprint, current_app, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.messages import AskSources
+from watchclock_shared.features.rounds.site import Route, route_mistakes
+from watchclock_shared.features.rounds.words import say_openings
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import ask, context
-from watchclock_web.core.way_back import local_path
+from watchclock_web.core.api.inputs import local_path
+from watchclock_web.core.context import ask, context, ingest_url
 
 from .editor import site_editor
-from .facts import ingest_url
+from .forms.descriptions.places import ROUTE
 from .forms.descriptions.tables import all_forms
-from .forms.filling import Refused, blank, filled_in
+from .forms.filling import Refused, Witness, blank, changes, filled_in, say_change
 from .forms.form import Form, name_of
-from .forms.meanwhile import Witness, say_change
-from .forms.mistake_words import by_their_fields
-from .forms.next_rounds import next_rounds
-from .forms.saving import Overtaken, Saving
+from .forms.pickers import Typed
+from .forms.saving import Overtaken, Saving, by_their_fields, sentence
 from .forms.secret_widgets import reveal
-from .forms.typed import Typed
 from .forms.widgets import UNITS
 
 site_entry = Blueprint("entry", __name__)
+
+_SHOWN = 6
 
 
 @site_entry.route("/setup/edit/site", methods=["GET", "POST"])
@@ -72,7 +74,7 @@ def rounds() -> ResponseReturnValue:
 
 
 def form_for(table: str) -> Form:
-    """Of a table that has any number of entries."""
+    """The form of a table that has any number of entries."""
     if table == "site" or table not in all_forms():
         raise Refusal("There is no such form", 404)
     return all_forms()[table]
@@ -117,7 +119,10 @@ def _save(form: Form, entry_id: str | None, typed: Typed) -> ResponseReturnValue
 
 
 def _is_heard_by_name(form: Form, entry_id: str | None, typed: Typed) -> Callable[[Checkpoint], bool]:
-    """The timer is asked now, since the edit runs on a thread that cannot ask. Few renamings need it."""
+    """Tells whether a checkpoint's device sends its name as the source.
+
+    The timer is asked now, since the edit runs on a thread that cannot ask. Few renamings need it.
+    """
     point = form.entries(context().site).get(entry_id or "")
     answers_to_name = isinstance(point, Checkpoint) and point.device and len(point.sources) > 1
     is_renamed = answers_to_name and typed.get("name") != getattr(point, "name", None)
@@ -126,7 +131,7 @@ def _is_heard_by_name(form: Form, entry_id: str | None, typed: Typed) -> Callabl
 
 
 def _go_on(saving: Saving, is_new: bool) -> ResponseReturnValue:
-    """To the list, unless there is a new secret that must now be taken to a device or printed."""
+    """Leads on after a save: to the list, unless a new secret must now be taken to a device or printed."""
     form = saving.form
     entries = list(form.entries(context().site).items())
     entry_id, entry = entries[min(saving.position, len(entries) - 1)]
@@ -167,7 +172,7 @@ def _draw(
     meanwhile: Sequence[str] = (),
     site: Site | None = None,
 ) -> str:
-    """`site` is given if the file is known to be ahead of the site in force."""
+    """Draws the form. `site` is given if the file is known to be ahead of the site in force."""
     site = site or context().site
     entry = form.entries(site).get(entry_id or "")
     way_back = local_path("next")
@@ -188,3 +193,20 @@ def _draw(
         back=way_back or _list_of(form),
         UNITS=UNITS,
     )
+
+
+def next_rounds(typed: Typed, site: Site, now: int) -> list[str]:
+    """The rounds that a route's form would give, while it is being filled in.
+
+    It raises `Refused` for a timetable that could not be saved. Name and checkpoints do not matter.
+    """
+    whole = typed.copy()
+    whole["name"] = whole["checkpoints"] = "any"
+    try:
+        route = Route.model_validate({"id": "any"} | changes(ROUTE, None, whole))
+    except ValidationError:  # the other fields' own widgets have checked them
+        raise Refused({"times": "There can be from 1 to 1,000 rounds."}) from None
+    for mistake in route_mistakes(route, site):
+        if mistake.place != ("checkpoints",):
+            raise Refused({str(mistake.place[0]): sentence(mistake)})
+    return say_openings(route, site, now, _SHOWN)

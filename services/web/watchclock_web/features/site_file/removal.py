@@ -11,19 +11,19 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
+from watchclock_shared.text.counts import say_some
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
 
 from .editor import site_editor
 from .entry import entry_in, form_for, witness_for
+from .forms.filling import Witness
 from .forms.form import Form, name_of
-from .forms.meanwhile import Witness
-from .forms.mistake_words import about_its_entry
+from .forms.pickers import Mistyped, Typed
 from .forms.removal import plan_removal
-from .forms.saving import Overtaken
-from .forms.typed import Mistyped, Typed
-from .forms.widgets import UNITS, Duration, say_some
+from .forms.saving import Overtaken, about_its_entry
+from .forms.widgets import UNITS, Duration
 
 site_removal = Blueprint("removal", __name__)
 _CHANGED = "This, or something that depends on it, has just changed, so nothing was removed. Read this again."
@@ -72,7 +72,7 @@ def _remove(witness: Witness, entry_id: str, typed: Typed, draft: Draft) -> None
 
 
 def _seen(witness: Witness, site: Site, entry: Table) -> str:
-    """It changes with the entry, and with whatever the admin was told would follow."""
+    """A digest of the entry, and of whatever the admin was told would follow from removing it."""
     widest = plan_removal(site, entry, keep_stranded=False)
     told = (witness.seen(entry), widest.consequences, [point.id for point in widest.stranded])
     return hashlib.sha256(repr(told).encode()).hexdigest()

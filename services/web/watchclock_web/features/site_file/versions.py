@@ -6,7 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.change_words import say_changes
+from watchclock_shared.site.changes import say_changes
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.versions import Version
 from watchclock_siteedit.editing import Preview, WouldRevive
@@ -64,7 +64,7 @@ def go_back(version_id: str) -> ResponseReturnValue:
 
 
 def _go_back(version: Version, keep_secrets: bool) -> bool:
-    """False if there was nothing left to do, as for the second of two taps."""
+    """Goes back to a version. False if there was nothing left to do, as for the second of two taps."""
     editor = site_editor()
     preview = editor.preview_going_back(version.id, keep_secrets)
     if not preview.lines:
@@ -123,7 +123,10 @@ def _preview_page(version: Version, keep_secrets: bool, refusal: Refusal | None 
 
 
 def _with_present_secrets(version: Version) -> Preview | None:
-    """None if they do not fit that version, as when a label has since been moved to another point."""
+    """The preview of a version with today's secrets.
+
+    None if they do not fit that version, as when a label has since been moved to another point.
+    """
     try:
         return site_editor().preview_going_back(version.id, keep_secrets=True)
     except SiteMistakes:

@@ -9,13 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, untouched_box, untouched_points
+from watchclock_shared.text.counts import counted
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import context
-from watchclock_web.features.phones.label_sheet import qr_code
-from watchclock_web.features.site_file.forms.push import blank_push, read_push
-from watchclock_web.features.site_file.forms.typed import Mistyped
+from watchclock_web.core.context import context, host_in, ingest_url
+from watchclock_web.features.phones.labels import qr_code
+from watchclock_web.features.site_file.forms.pickers import Mistyped, blank_push, read_push
 
-from .phone import add_target, ntfy_topic
 from .points import Use, add_tags, read_names, remove_examples
 from .route import (
     EVERY,
@@ -30,9 +29,17 @@ from .route import (
     walkable,
     with_timetable,
 )
-from .settings import change_setting, read_address, read_name, read_zone, setting
+from .settings import (
+    add_target,
+    change_setting,
+    ntfy_topic,
+    read_address,
+    read_name,
+    read_zone,
+    setting,
+    zone_choices,
+)
 from .steps import WAY_BACK, StepPage, own_points, where_to_resume
-from .zones import zone_choices
 
 first_run = Blueprint("first_run", __name__)
 
@@ -120,11 +127,11 @@ def points() -> ResponseReturnValue:
                     raise Mistyped("Type at least one name.")
             return page.move_on()
     site = context().site
-    host = urlsplit(site.settings.url or request.host_url).hostname or "localhost"
+    host = host_in(site.settings.url or request.host_url)
     return page.draw(
         points=own_points(site),
         boxes=[device for device in site.devices if device.token],
-        ingest=f"http://{f'[{host}]' if ':' in host else host}:{context().ingest_port}",
+        ingest=ingest_url(host),
         is_local=means_this_computer(host),
     )
 
@@ -133,7 +140,7 @@ def _add_tags(page: StepPage, names: list[str]) -> None:
     added: list[str] = []
     route = request.form.get("route", "")
     page.save(lambda draft: added.extend(add_tags(names, route, draft)))
-    said = f"Added {len(added):,} {'point' if len(added) == 1 else 'points'} with a tag."
+    said = f"Added {counted(len(added), 'point')} with a tag."
     if known := len(names) - len(added):
         said += f" {known:,} {'was' if known == 1 else 'were'} there already."
     flash(said)
@@ -191,7 +198,7 @@ def route() -> ResponseReturnValue:
 @first_run.get("/start/rounds")
 @needs("admin")
 def rounds() -> str:
-    """For start.js: the next rounds of the timetable in the query."""
+    """The next rounds of the timetable in the query, for start.js."""
     site = context().site
     try:
         route = with_timetable(read_timetable(site, request.args))

@@ -17,7 +17,7 @@ from watchclock_shared.vocabulary import fold
 from watchclock_siteedit.checkpoints import NewCheckpoints
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.context import ask
-from watchclock_web.features.site_file.forms.typed import Mistyped
+from watchclock_web.features.site_file.forms.pickers import Mistyped
 
 from .settings import read_name
 
@@ -83,13 +83,16 @@ class Use:
 
 
 def _has_own_visit(point: Checkpoint) -> bool:
-    """A post is also given the visits of the points that cover it. Over a page of those is use enough."""
+    """Whether a point has had a visit of its own.
+
+    A post is also given the visits of the points that cover it. Over a page of those is use enough.
+    """
     visits = ask(AskVisits(checkpoint=point.id, limit=LONGEST_PAGE))
     return visits.next is not None or any(visit.via is None for visit in visits.items)
 
 
 def remove_examples(use: Use, offered: Collection[str], with_box: bool, draft: Draft) -> None:
-    """Only those that the admin was shown, and that are still spare."""
+    """Removes the examples that the admin was shown, and that are still spare."""
     points, box = use.spare(draft.site)
     leaving = [point for point in points if point.id in offered]
     for point in leaving:

@@ -5,10 +5,9 @@ from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.rounds.site import Route, route_mistakes
 from watchclock_shared.features.rounds.words import say_openings
 from watchclock_shared.site.model import Site
+from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
-from watchclock_siteedit.ids import id_from_name
-from watchclock_web.features.site_file.forms.duty import read_duty, show_duty
-from watchclock_web.features.site_file.forms.typed import Mistyped, Typed
+from watchclock_web.features.site_file.forms.pickers import Mistyped, Typed, read_duty, show_duty
 
 from .points import MOST_NAMES, STOPGAP_THRESHOLD
 from .steps import own_points

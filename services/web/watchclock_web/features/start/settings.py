@@ -1,14 +1,19 @@
-"""The site's name, zone and address, from what was typed."""
+"""The site's name, zone and address, and its first target for pushes, from what was typed."""
 
 import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import means_this_computer
-from watchclock_shared.site.model import Site
+from watchclock_shared.site.model import Site, Target
+from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
-from watchclock_web.features.site_file.forms.typed import Mistyped
+from watchclock_web.features.site_file.forms.pickers import Mistyped
 
 LONGEST_NAME = 200
 
@@ -18,7 +23,10 @@ def setting(site: Site, key: str) -> str:
 
 
 def change_setting(key: str, value: str, as_shown: str, draft: Draft) -> None:
-    """`as_shown` is what the site file said when the form was drawn."""
+    """Sets a key of `[site]`, unless someone else has meanwhile.
+
+    `as_shown` is what the site file said when the form was drawn.
+    """
     present = setting(draft.site, key)
     if value == present:
         return
@@ -62,3 +70,54 @@ def read_address(text: str, port_in_use: int | None) -> str:
     port = f":{port_in_use}" if is_bare and not has_port and port_in_use else ""
     # Watchclock is always at the root of its host, so a path can only have come with a pasted link.
     return f"{parts.scheme}://{parts.netloc}{port}"
+
+
+@cache
+def zone_choices() -> dict[str, list[str]]:
+    """Each time zone's other names, by today's name.
+
+    Browsers still say Asia/Calcutta for Asia/Kolkata, and Europe/Kiev for Europe/Kyiv.
+    """
+    names = {"UTC", *(row[2] for row in _rows("zone.tab"))}
+    other_names = defaultdict(list)
+    for kind, *fields in _rows("tzdata.zi"):
+        if kind == "L" and fields[1] not in names:
+            zone, link = fields
+            other_names["UTC" if zone == "Etc/UTC" else zone].append(link)
+    other_names["UTC"].append("Etc/UTC")
+    return {name: other_names[name] for name in sorted(names)}
+
+
+def _rows(file: str) -> list[list[str]]:
+    lines = files("tzdata").joinpath("zoneinfo", file).read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
+@dataclass(frozen=True)
+class NtfyTopic:
+    server: str
+    topic: str
+    link: str  # it opens the Android app, which then subscribes
+
+
+def ntfy_topic(target: Target) -> NtfyTopic | None:
+    """How a phone subscribes to an ntfy target.
+
+    None for another service, and for an address with a login or options, which are not to be shown.
+    """
+    found = re.fullmatch(r"(ntfys?)://([^/@?]+)/([\w-]+)", target.url)
+    if not found:
+        return None
+    scheme, host, topic = found.groups()
+    if scheme == "ntfys":
+        return NtfyTopic(f"https://{host}", topic, f"ntfy://{host}/{topic}")
+    return NtfyTopic(f"http://{host}", topic, f"ntfy://{host}/{topic}?secure=false")
+
+
+def add_target(name: str, url: str, draft: Draft) -> None:
+    targets = draft.site.targets
+    if any(target.url == url for target in targets):
+        return  # the same form, sent again
+    if targets:
+        raise Refusal("A phone has meanwhile been added, so this one was not", 409)
+    draft.add("notify", {"id": id_from_name(name, ()), "name": name, "url": url})

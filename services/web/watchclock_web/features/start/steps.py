@@ -24,8 +24,8 @@ from watchclock_shared.site.model import Site
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.context import context
 from watchclock_web.features.site_file.editor import site_editor
-from watchclock_web.features.site_file.forms.mistake_words import sentence
-from watchclock_web.features.site_file.forms.typed import Mistyped
+from watchclock_web.features.site_file.forms.pickers import Mistyped
+from watchclock_web.features.site_file.forms.saving import sentence
 
 WAY_BACK = "start_step"
 """The session's key for the step that an admin was last at. base.html links to it from pages that help."""
@@ -97,7 +97,7 @@ class StepPage:
 
     @contextmanager
     def field(self, name: str) -> Iterator[None]:
-        """A refusal in here ends the block, and is shown beside that field."""
+        """Ends the block at a refusal, and has that shown beside this field."""
         try:
             yield
         except Mistyped as mistake:

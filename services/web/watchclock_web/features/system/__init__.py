@@ -2,7 +2,6 @@
 
 from watchclock_web.core.feature import Feature
 
-from .api import api
-from .pages import health
+from .pages import api, health
 
 FEATURE = Feature(__file__, api=api, pages=[health])

@@ -3,7 +3,7 @@
 from watchclock_web.core.feature import Feature, Link
 from watchclock_web.core.live.live import LivePage
 
-from .pages import wall, wall_asked_for
+from .screen import wall, wall_asked_for
 
 FEATURE = Feature(
     __file__,

@@ -25,7 +25,10 @@ class Run:
 
 
 def details(cards: Sequence[RouteCard], wall: AskBoard, *, beside_checkpoints: bool) -> list[Detail]:
-    """The first card is the most pressing, so it has first call on the room."""
+    """How fully each route's points are drawn.
+
+    The first card is the most pressing, so it has first call on the room.
+    """
     if wall.route:
         return ["tiles" for _ in cards]
     if wall.find:
@@ -59,7 +62,7 @@ def look_of(stop: Stop, card: RouteCard) -> Look:
 
 
 def runs(stops: Sequence[Stop]) -> list[Run]:
-    """In walking order, which grouping by name alone would lose."""
+    """Groups points under shared headings, and keeps them in walking order."""
     shortened = {
         place: (family.heading, label)
         for family in families(tuple(stop.name for stop in stops))

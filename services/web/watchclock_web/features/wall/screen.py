@@ -1,10 +1,11 @@
-"""What the wall shows, and the regions in which that is drawn."""
+"""The wall screen: what it shows, and the regions in which that is drawn."""
 
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 from urllib.parse import urlencode
 
+from flask import Blueprint, request
 from jinja2 import Environment
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
@@ -17,20 +18,26 @@ from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Role
+from watchclock_web.core.access.roles import needs
 from watchclock_web.core.display import until_next_minute
+from watchclock_web.core.live.frame import render_live
 from watchclock_web.core.live.live import Content, Parts, Regions, macros_of
-from watchclock_web.core.picture_files import PictureFiles
+from watchclock_web.core.photographs import PictureFiles
 from watchclock_web.core.service import Web, ask_service
 
-from .route_layout import details
+from .route_layout import details, look_of, runs
 from .short_names import families
 
 _DEVICES_SHOWN = 12
 
+wall = Blueprint("wall", __name__)
+wall.add_app_template_global(look_of)
+wall.add_app_template_global(runs)
+
 
 @dataclass(frozen=True)
 class Wall(Content):
-    """`area`, `find` or `route` narrows its routes and checkpoints."""
+    """The wall's content. `area`, `find` or `route` narrows its routes and checkpoints."""
 
     area: str | None = None
     find: str | None = None
@@ -78,7 +85,7 @@ class Axis:
         return round(max(0, min(100, (at - self.start) * 100 / (self.end - self.start))), 2)
 
     def bar(self, span: Span) -> tuple[float, float]:
-        """Left edge and width. What still lasts reaches the end, and nothing is too thin to see."""
+        """A span's left edge and width. What still lasts reaches the end, and nothing is too thin to see."""
         start, end = span
         left = self.x(start)
         right = self.x(end + until_next_minute(end))
@@ -180,3 +187,18 @@ def _checkpoints_column(
         "watchers": {watcher.id: macros.watcher(watcher) for watcher in board.watchers},
         "devices": {device.id: macros.device(device) for device in devices[:_DEVICES_SHOWN]},
     }
+
+
+@wall.get("/")
+@needs("viewer")
+def screen() -> str:
+    shown = wall_asked_for()
+    return render_live("wall.html", shown, shown=shown)
+
+
+def wall_asked_for() -> Wall:
+    return Wall(
+        area=request.args.get("area") or None,
+        find=request.args.get("find", "").strip() or None,
+        route=request.args.get("route") or None,
+    )

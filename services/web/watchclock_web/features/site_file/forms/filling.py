@@ -1,19 +1,25 @@
-"""Fills a form in from an entry, and reads from it what has been changed."""
+"""Fills a form in from an entry, reads what was changed, and notices a change by someone else meanwhile."""
 
+import hmac
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
 
 from .form import Field, Form, attribute_for
-from .typed import Mistyped, Typed
+from .pickers import Mistyped, Typed
 
 
 class Refused(Exception):
-    """Nothing was saved. `by_field` has a sentence for each key at fault, and `others` has the rest."""
+    """What is wrong with a form, of which nothing was saved.
+
+    `by_field` has a sentence for each key at fault, and `others` has the rest.
+    """
 
     def __init__(self, by_field: Mapping[str, str], others: tuple[str, ...] = ()) -> None:
         self.by_field = by_field
@@ -32,7 +38,10 @@ def filled_in(form: Form, entry: Table) -> Typed:
 
 
 def blank(form: Form, wishes: Typed) -> Typed:
-    """`wishes` has values as the site file would. A secret, or one that cannot be read, is passed over."""
+    """The inputs of a new entry's form.
+
+    `wishes` has values as the site file would. A secret, or one that cannot be read, is passed over.
+    """
     typed = Typed()
     for field in form.fields:
         inputs = field.widget.blank(field.key)
@@ -67,7 +76,10 @@ def value_now(field: Field, entry: Table | None) -> object:
 
 
 def changes(form: Form, entry: Table | None, typed: Typed) -> dict[str, object]:
-    """Only the keys that differ from the entry, so that all others keep their spelling. None removes one."""
+    """The keys that differ from the entry, and no others, so that those keep their spelling.
+
+    None removes one.
+    """
     before = filled_in(form, entry) if entry else Typed()
     changed: dict[str, object] = {}
     mistakes: dict[str, str] = {}
@@ -98,3 +110,56 @@ def _wanted(field: Field, entry: Table | None, before: Typed, typed: Typed) -> o
     if value is None and field.required and not was_left_out:
         raise Mistyped(field.required)
     return value
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A form carries, as `seen`, two digests for each field: of its value, and of its inputs at first.
+
+    They are signed with `key`, so that a weak password cannot be guessed from its digest.
+    """
+
+    form: Form
+    key: bytes
+
+    def seen(self, entry: Table) -> str:
+        typed = filled_in(self.form, entry)
+        return " ".join(
+            f"{field.key}:{self._of_value(field, entry)}:{self._of_inputs(field, typed)}"
+            for field in self.form.fields
+        )
+
+    def changed_since(self, typed: Typed, entry: Table) -> list[Field]:
+        seen = typed.get("seen", "")
+        return [
+            field for field in self.form.fields if f"{field.key}:{self._of_value(field, entry)}:" not in seen
+        ]
+
+    def brought_up_to_date(self, typed: Typed, entry: Table) -> Typed:
+        """What was typed stays. Each field that was left alone takes the entry's present value."""
+        merged = typed.copy()
+        fresh = filled_in(self.form, entry)
+        first_inputs = {
+            each.partition(":")[0]: each.rpartition(":")[2] for each in typed.get("seen", "").split()
+        }
+        for field in self.form.fields:
+            if first_inputs.get(field.key) == self._of_inputs(field, typed):
+                replace_inputs(merged, field, field.inputs_in(fresh))
+        merged["seen"] = self.seen(entry)
+        return merged
+
+    def _of_value(self, field: Field, entry: Table) -> str:
+        return self._digest(value_now(field, entry))
+
+    def _of_inputs(self, field: Field, typed: Typed) -> str:
+        # A browser sends empty inputs that the entry knows nothing of, and leaves out an unticked box.
+        return self._digest(sorted(pair for pair in field.inputs_in(typed).items(multi=True) if pair[1]))
+
+    def _digest(self, value: object) -> str:
+        return hmac.new(self.key, repr(value).encode(), "sha256").hexdigest()[:12]
+
+
+def say_change(field: Field, entry: Table, site: Site) -> str:
+    if field.widget.is_secret:
+        return f"{field.label}: {'changed' if field.value_in(entry) else 'removed'}."
+    return f"{field.label}: now {field.say(entry, site) or 'empty'}."

@@ -10,7 +10,7 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
 from watchclock_shared.vocabulary import fold
 
-from .typed import Typed
+from .pickers import Typed
 from .widgets import Text, Widget
 
 ANY = ("*",)
@@ -40,7 +40,7 @@ class Field:
         return self.derive(entry) if entry is not None and self.derive else self.written_in(entry)
 
     def written_in(self, entry: Table | None) -> Any:
-        """None unless the file has the key, so that a default is never taken for something typed."""
+        """The value if the file has the key, and otherwise None, so that no default is taken for typed."""
         if not self.is_stored:
             return None
         value: Any = entry
@@ -75,13 +75,13 @@ class Form:
         return next(each for each in self.fields if each.key == key)
 
     def folded_in_use(self, entry: Table | None) -> list[Field]:
-        """To name where they are folded away, so that none is overlooked."""
+        """The folded fields that have a value, to be named so that none is overlooked."""
         return [
             each for each in self.fields if each.is_folded and each.key != "id" and each.written_in(entry)
         ]
 
     def entries(self, site: Site) -> dict[str, Table]:
-        """By `id_of`, in the file's order."""
+        """The site's entries of this table, by `id_of` and in the file's order."""
         found = getattr(site, attribute_for(Site, self.table))
         return {id_of(entry): entry for entry in (found if isinstance(found, list) else [found])}
 
@@ -91,7 +91,7 @@ def attribute_for(model: type[Table], key: str) -> str:
 
 
 def id_of(entry: Any) -> str:
-    """An alarm has none, so it is known by what it matches. No two match alike, wherever they are moved."""
+    """An entry's id. An alarm has none, so it is known by a digest of what it matches."""
     if not isinstance(entry, Alarm):
         return str(entry.id)
     match = (fold(entry.kind), entry.device, fold(entry.source or ""), entry.duty.lines)

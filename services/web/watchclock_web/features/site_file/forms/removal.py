@@ -13,17 +13,20 @@ from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Site, Target
 from watchclock_shared.site.tables import Table
+from watchclock_shared.text.counts import say_some
 from watchclock_siteedit.draft import Draft
 
 from .form import name_of
-from .widgets import say_some
 
 _NAMED = 10
 
 
 @dataclass
 class Removal:
-    """`stranded` are checkpoints that cannot stay as they are without the entry."""
+    """All that follows from removing an entry.
+
+    `stranded` are checkpoints that cannot stay as they are without the entry.
+    """
 
     consequences: list[str] = field(default_factory=list)
     stranded: list[Checkpoint] = field(default_factory=list)
@@ -38,7 +41,7 @@ class Removal:
             draft.remove(table, which)
 
     def say(self, about: Sequence[Any], one: str, many: str) -> None:
-        """Each sentence has {} where the names go."""
+        """Adds a consequence, if it is about anything. Each sentence has {} where the names go."""
         if about:
             names = say_some([name_of(each) for each in about], _NAMED)
             self.consequences.append((one if len(about) == 1 else many).format(names))

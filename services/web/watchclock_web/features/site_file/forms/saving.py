@@ -1,6 +1,6 @@
-"""Turns a filled-in form into an edit of the site file."""
+"""Turns a filled-in form into an edit of the site file, and puts any mistake beside its field."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,17 +8,20 @@ from pydantic import ValidationError
 
 from watchclock_shared.features.alarms.site import Alarm, shadows
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.site.mistakes import Mistake
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
+from watchclock_shared.text.sentence import as_sentence
 from watchclock_shared.vocabulary import fold
-from watchclock_siteedit.checkpoints import NewCheckpoints
+from watchclock_siteedit.checkpoints import NewCheckpoints, id_from_name
 from watchclock_siteedit.draft import Draft
-from watchclock_siteedit.ids import id_from_name
 
-from .filling import Refused, changes
-from .form import Form
-from .meanwhile import Witness
-from .typed import Typed
+from .descriptions.tables import all_forms
+from .filling import Refused, Witness, changes
+from .form import Form, name_of
+from .pickers import Typed
+
+_MOST_SHOWN = 10
 
 
 class Overtaken(Exception):
@@ -31,7 +34,10 @@ class Overtaken(Exception):
 
 @dataclass
 class Saving:
-    """`apply` is the change to hand to the site's editor. It notes where in its table the entry is."""
+    """One save of a form.
+
+    `apply` is the change to hand to the site's editor. It notes where in its table the entry is.
+    """
 
     witness: Witness
     typed: Typed
@@ -89,7 +95,7 @@ class Saving:
             draft.add(self.form.table, {"id": self.entry_id} | values)
 
     def _add_alarm(self, draft: Draft, values: dict[str, object]) -> None:
-        """It goes before any wider one, behind which it could never match."""
+        """Adds an alarm before any wider one, behind which it could never match."""
         draft.add("alarm", values)
         try:
             alarm = Alarm.model_validate(values)
@@ -114,15 +120,55 @@ class Saving:
         draft.update(self.form.table, self.position, values)
 
     def _would_go_deaf(self, point: Checkpoint, values: Mapping[str, object]) -> bool:
-        """With no source it answers to its name, and its device will go on sending the old one."""
+        """Whether a new name would unhook a checkpoint from its device.
+
+        With no source it answers to its name, and its device will go on sending the old one.
+        """
         is_only_renamed = "name" in values and values.keys().isdisjoint({"source", "device"})
         return is_only_renamed and self.is_heard_by_name(point)
 
 
 def _refuse_a_twin(form: Form, values: Mapping[str, object], entries: Mapping[str, Any]) -> None:
-    """Nobody could tell them apart, and a form that is sent again from the browser's history adds nothing."""
+    """Refuses a second entry with one name. So a form that is sent again from history adds nothing."""
     wanted = (fold(str(values["name"])), fold(str(values.get("area", ""))))
     if any(
         (fold(each.label), fold(getattr(each, "area", None) or "")) == wanted for each in entries.values()
     ):
         raise Refused({"name": f"There is already a {form.noun} with this name. Choose another."})
+
+
+def by_their_fields(
+    mistakes: Iterable[Mistake], site: Site, form: Form, position: int, typed: Typed
+) -> Refused:
+    """Puts the site file's mistakes beside the fields that they are about.
+
+    `position` is that of the form's entry. A change to it can also put another entry in the wrong.
+    """
+    in_view = {field.key for field in form.fields if field.suits(typed)}
+    own = ("site",) if form.table == "site" else (form.table, position)
+    by_field: dict[str, str] = {}
+    others = []
+    for mistake in mistakes:
+        if mistake.place[: len(own)] != own:
+            others.append(about_its_entry(mistake, site))
+            continue
+        names = [part for part in mistake.place[len(own) :] if isinstance(part, str)]
+        key = ".".join(names[:2] if names[:1] == ["map"] else names[:1])
+        if key in in_view:
+            by_field.setdefault(key, sentence(mistake))
+        else:
+            others.append(sentence(mistake))
+    return Refused(by_field, tuple(others[:_MOST_SHOWN]))
+
+
+def about_its_entry(mistake: Mistake, site: Site) -> str:
+    form = all_forms().get(str(mistake.place[0])) if mistake.place else None
+    if form is None:
+        return sentence(mistake)
+    entry = form.entries(site).get(mistake.entry_id or "")
+    subject = f"The {form.noun} {name_of(entry)}" if entry else f"Another {form.noun}"
+    return f"{subject} is in the way. {sentence(mistake)}"
+
+
+def sentence(mistake: Mistake) -> str:
+    return mistake.in_a_form or as_sentence(mistake.text)

@@ -12,8 +12,7 @@ from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Settings, Site
 from watchclock_shared.site.tables import Destination, Table, new_token
 
-from .push import blank_push, read_push
-from .typed import Mistyped, Typed
+from .pickers import Mistyped, Typed, blank_push, read_push
 from .widgets import Widget
 
 
@@ -86,7 +85,7 @@ class Push(_Secret):
 
 
 class BrokerAddress(_Secret):
-    """Only its login is secret."""
+    """A broker's address, of which only the login is secret."""
 
     macro = "broker"
 
@@ -131,7 +130,10 @@ class BrokerAddress(_Secret):
 
 
 def reveal(entry: Table, key: str, site: Site, ingest: str) -> dict[str, str | None]:
-    """By what each is called. `ingest` is the address at which devices reach us."""
+    """An entry's secrets under that key, by what each is called.
+
+    `ingest` is the address at which devices reach us.
+    """
     match entry, key:
         case Device(token=str(token)), "token":
             return {"Address for the device": f"{ingest}/e/{token}", "Token alone": token}

@@ -10,12 +10,12 @@ from datetime import date
 from typing import Any, ClassVar
 
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.counts import say_some
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
 from watchclock_shared.time.duty import time_of_day
 from watchclock_shared.vocabulary import KINDS
 
-from .duty import read_duty, say_clock, show_duty
-from .typed import Mistyped, Typed
+from .pickers import Mistyped, Typed, read_duty, say_clock, show_duty
 
 Options = Mapping[str, str]
 """What each choice is called, by its value."""
@@ -30,14 +30,17 @@ class Widget:
     is_secret: ClassVar[bool] = False
 
     def blank(self, name: str) -> Typed:
-        """For a new entry."""
+        """The inputs for a new entry."""
         return self.show(name, None)
 
     def show(self, name: str, value: Any) -> Typed:
         return Typed({name: "" if value is None else self.spell(value)})
 
     def read(self, name: str, typed: Typed, present: Any) -> object:
-        """None leaves the key out of the file. `present` is the value now. It may raise `Mistyped`."""
+        """The value for the site file.
+
+        None leaves the key out of the file. `present` is the value now. It may raise `Mistyped`.
+        """
         return typed.get(name, "").strip() or None
 
     def spell(self, value: Any) -> str:
@@ -45,7 +48,7 @@ class Widget:
         return re.sub(r"[\r\n\0]+", " ", str(value))
 
     def say(self, value: Any, site: Site) -> str:
-        """For a list, or to tell what someone else has changed it to."""
+        """A value in words, for a list or to tell what someone else has changed it to."""
         return self.spell(value)
 
 
@@ -69,7 +72,7 @@ class TimeOfDayInput(Text):
 
 
 class Fixed(Widget):
-    """It is shown, and cannot be changed."""
+    """A value that is shown, and cannot be changed."""
 
     macro = "fixed"
 
@@ -102,7 +105,7 @@ class Switch(Widget):
 
 @dataclass(frozen=True)
 class Choice(Widget):
-    """Choosing the `usual` one leaves the key out."""
+    """One of several options. Choosing the `usual` one leaves the key out."""
 
     macro = "choice"
     options: Options | Callable[[Site], Options]
@@ -184,7 +187,10 @@ class Duration(Widget):
         return f"{count} {UNITS[unit].removesuffix('s' if count == '1' else '')}"
 
     def _count_and_unit(self, length: int) -> tuple[str, str]:
-        """In the largest unit that it has several of, since people say 60 minutes and 24 hours."""
+        """A length as a number and a unit.
+
+        In the largest unit that it has several of, since people say 60 minutes and 24 hours.
+        """
         if length == 0:
             return "0", self.unit
         for unit, size in (("d", DAY), ("h", HOUR), ("m", MINUTE)):
@@ -292,8 +298,3 @@ class Checkpoints(Widget):
         else:
             points = [point for point in site.checkpoints if point.id != own_id]
         return [(point.id, point.label, point.area or "") for point in points]
-
-
-def say_some(names: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

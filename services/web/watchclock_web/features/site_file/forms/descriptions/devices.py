@@ -1,12 +1,21 @@
-"""The form for a `[[device]]`, with its `[device.map]`."""
+"""The forms for a `[[device]]`, with its `[device.map]`, and for an `[[alarm]]`."""
 
+from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.devices.mqtt import ONLY_OVER_MQTT
 from watchclock_shared.features.devices.site import Device
 from watchclock_web.features.site_file.forms.form import Field, Form
 from watchclock_web.features.site_file.forms.secret_widgets import BrokerAddress, Generated
-from watchclock_web.features.site_file.forms.widgets import Duration, FormatChoice, HostAndPort, Translations
+from watchclock_web.features.site_file.forms.widgets import (
+    Choice,
+    Duration,
+    DutyHours,
+    FormatChoice,
+    HostAndPort,
+    Text,
+    Translations,
+)
 
-from .common import name_field
+from .common import EVENT_KINDS, SEVERITIES, devices_or, name_field
 
 _FORMATS = {
     "native": "Axis, Shelly, Milesight or a script",
@@ -27,6 +36,52 @@ _MQTT = ("native+mqtt", "mapped+mqtt", *ONLY_OVER_MQTT)
 _OVER_MQTT = {"format": _MQTT}
 _OVER_HTTP = {"format": [name for name in _FORMATS if name not in _MQTT]}
 _MAPPED = {"format": ("mapped", "mapped+mqtt")}
+
+ALARM = Form(
+    table="alarm",
+    model=Alarm,
+    noun="alarm",
+    heading="Alarms",
+    about="Change which alert an event raises, or turn it off. The first one that matches an event decides.",
+    columns=("device", "source", "duty", "severity"),
+    fields=[
+        Field(
+            "kind",
+            "Kind of event",
+            "Such as intrusion, fire or person. Setup shows the kinds that each device sends.",
+            Text(lambda site: list(EVENT_KINDS)),
+            required="Say which kind of event it is for.",
+        ),
+        Field("device", "From the device", widget=Choice(devices_or("Any"))),
+        Field(
+            "source", "From the source", "What the device calls the place, such as channel:2.", default="any"
+        ),
+        Field("duty", "During", widget=DutyHours()),
+        Field(
+            "severity",
+            "Severity",
+            widget=Choice(
+                {"": "Default: that of its kind, or else warning"} | SEVERITIES | {"off": "No alert"}
+            ),
+        ),
+        Field(
+            "title",
+            "Title",
+            "The place is added after it.",
+            Text(is_prose=True),
+            default="that of its kind",
+            is_folded=True,
+        ),
+        Field(
+            "merge",
+            "Merge repeats within",
+            "Events this close together are one alert.",
+            Duration(),
+            default="2 minutes, or 30 seconds if critical",
+            is_folded=True,
+        ),
+    ],
+)
 
 
 def _format(device: Device) -> str:

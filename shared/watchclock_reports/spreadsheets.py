@@ -1,36 +1,43 @@
-"""The patrol report as CSV: tables of checkpoints, of lapses and of rounds."""
+"""The patrol report as CSV, with a table for each of its lists."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from watchclock_shared.features import TRAITS
-from watchclock_shared.features.reports.messages import Figures, Report
+from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.checkpoints.words import was_sent_late
+from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, LateScan
+from watchclock_shared.features.reports.messages import Figures, ReleasedEntry, Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, PointCounts, RouteFigures
 from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.text.labels import VERDICT_WORDS
 from watchclock_shared.time.durations import SECOND
 
-from .csv_table import (
-    Columns,
-    Item,
-    Value,
-    about,
-    about_with_offsets,
-    flag,
-    share,
-    site_time,
-    table,
-    time_with_offset,
-)
-from .reason_words import Judged, reasons
+from .csv_table import Columns, Item, Time, Value, flag, share, site_time, table
 from .remarks import left_out_of_total
 from .round_words import CELL_WORDS, headline
-from .words import checkpoint_names, evidence, excuses, lapse_length, without_isolates
+from .words import Judged, checkpoint_names, evidence, excuses, lapse_length, reasons, without_isolates
+
+_GUARD_FIELDS = (
+    "guard",
+    "name",
+    "visits",
+    "ok_calls",
+    "rounds_walked",
+    "rounds_shared",
+    "round_points",
+    "late_scans",
+    "verdicts_changed",
+    "unread_photos",
+    "actions",
+)
 
 
 def render_csv(report: Report) -> bytes:
@@ -54,8 +61,8 @@ def render_csv(report: Report) -> bytes:
         "overdue_seconds": lambda item: item.overdue_seconds,
         # This is a column, since a row of totals would be counted twice by whoever sums a column.
         "site_compliance": lambda _: share(report.total.compliance),
-        **about(report),
-        # New columns go last, since people's spreadsheets refer to the older ones by position.
+    }
+    then: Columns[Figures] = {
         "compliance_at_least": lambda item: share(item.compliance_at_least),
         "site_compliance_at_least": lambda _: share(report.total.compliance_at_least),
         "unverified_overdue_seconds": lambda item: item.unverified_overdue_seconds,
@@ -63,11 +70,12 @@ def render_csv(report: Report) -> bytes:
         "carried_over": lambda item: item.carried_over,
         "withdrawn_alerts": lambda item: withdrawn[item.checkpoint],
         "in_total": lambda item: flag(item.in_total),
-        **about_with_offsets(report),
+    }
+    last: Columns[Figures] = {
         **(_round_columns(report.routes_total) if report.routes_total else {}),
         **({"visited_by": partial(_visited_by, report)} if report.people else {}),
     }
-    return table(columns, report.items)
+    return table(report, report.items, columns, then, last)
 
 
 def _visited_by(report: Report, item: Figures) -> str:
@@ -99,7 +107,10 @@ def _round_columns(total: RouteFigures) -> Columns[Figures]:
 
 
 def render_lapses_csv(report: Report) -> bytes:
-    """Those carried over come first. `to` is empty for a lapse that is still running."""
+    """A row for each lapse.
+
+    Those carried over come first. `to` is empty for a lapse that is still running.
+    """
     zone = ZoneInfo(report.timezone)
     names = checkpoint_names(report)
     apart = left_out_of_total(report)
@@ -108,9 +119,9 @@ def render_lapses_csv(report: Report) -> bytes:
         "name": lambda lapse: names.get(lapse.checkpoint, lapse.checkpoint),
         "verdict": lambda lapse: VERDICT_WORDS[lapse.verdict],
         "first_verdict": lambda lapse: VERDICT_WORDS[lapse.first_verdict],
-        "from": lambda lapse: site_time(lapse.start, zone),
-        "due_at": lambda lapse: site_time(lapse.due_at, zone),
-        "to": lambda lapse: None if lapse.end is None else site_time(lapse.end, zone),
+        "from": Time(lambda lapse: lapse.start),
+        "due_at": Time(lambda lapse: lapse.due_at),
+        "to": Time(lambda lapse: lapse.end),
         "gap_seconds": lambda lapse: lapse_length(lapse, report.as_of) // SECOND,
         "threshold_seconds": lambda lapse: lapse.threshold_seconds,
         "longest_watched_seconds": lambda lapse: lapse.longest_watched_seconds,
@@ -119,29 +130,26 @@ def render_lapses_csv(report: Report) -> bytes:
         # Excel draws the invisible marks around right-to-left text as boxes.
         "evidence": lambda lapse: without_isolates(" ".join(evidence(lapse, zone, names))),
         "lapse": lambda lapse: lapse.id,
-        **about(report),
+    }
+    then: Columns[Lapse] = {
         "carried_over": lambda lapse: flag(lapse.due_at < report.start),
         "in_total": lambda lapse: flag(lapse.due_at >= report.start and lapse.checkpoint not in apart),
         "excuses": lambda lapse: without_isolates(" ".join(excuses(lapse, zone))),
-        "from_iso": lambda lapse: time_with_offset(lapse.start, zone),
-        "due_at_iso": lambda lapse: time_with_offset(lapse.due_at, zone),
-        "to_iso": lambda lapse: None if lapse.end is None else time_with_offset(lapse.end, zone),
-        **about_with_offsets(report),
     }
+    last: dict[str, Callable[[Lapse], Value]] = {}
     if report.people:
-        columns = {
-            **columns,
+        last = {
             "visit_before_by": lambda lapse: lapse.visit_before.by if lapse.visit_before else None,
             "visit_after_by": lambda lapse: lapse.visit_after.by if lapse.visit_after else None,
         }
     lapses = [*report.carried_over, *report.lapses]
-    return table({**columns, **_duty_and_reasons(lapses, lambda lapse: lapse, zone)}, lapses)
+    return table(report, lapses, columns, then, {**last, **_duty_and_reasons(lapses, lambda it: it, zone)})
 
 
 def _duty_and_reasons(
     all_judged: Sequence[Judged], judged_in: Callable[[Item], Judged], zone: tzinfo
 ) -> Columns[Item]:
-    """Both columns or neither, so that each is always in the same place."""
+    """The columns for who was on duty and their reasons: both or neither, so that neither moves."""
     if not any(each.on_duty or each.reasons for each in all_judged):
         return {}
     return {
@@ -157,8 +165,8 @@ def render_rounds_csv(report: Report) -> bytes:
     columns: Columns[_RoundRow] = {
         "route": lambda row: row.grid.route,
         "name": lambda row: row.grid.name,
-        "opens_at": lambda row: site_time(row.round.opens_at, zone),
-        "due_at": lambda row: site_time(row.round.due_at, zone),
+        "opens_at": Time(lambda row: row.round.opens_at),
+        "due_at": Time(lambda row: row.round.due_at),
         "verdict": lambda row: ROUND_WORDS[row.round.verdict],
         "first_verdict": lambda row: ROUND_WORDS[row.round.first_verdict],
         "flags": lambda row: ", ".join(FLAG_WORDS[each] for each in row.round.flags),
@@ -167,10 +175,8 @@ def render_rounds_csv(report: Report) -> bytes:
         "in_total": lambda row: flag(row.round.verdict is not None),
         "round": lambda row: row.round.id,
         "site_rounds_summary": lambda _: summary,
-        **about(report),
-        "opens_at_iso": lambda row: time_with_offset(row.round.opens_at, zone),
-        "due_at_iso": lambda row: time_with_offset(row.round.due_at, zone),
-        **about_with_offsets(report),
+    }
+    last: Columns[_RoundRow] = {
         # With its id, since two points may share a name, or have that of another column.
         **{
             f"{point.name} [{point.checkpoint}]": partial(_cell_of, point.checkpoint)
@@ -179,14 +185,14 @@ def render_rounds_csv(report: Report) -> bytes:
         },
     }
     if report.people:
-        columns = {
-            **columns,
+        last = {
+            **last,
             "walked_by": lambda row: "; ".join(row.round.walkers),
             "points_by": _points_by,
             "sent_late": lambda row: _sent_late(row, zone),
         }
     rounds = [round for grid in report.grids for round in grid.rounds]
-    columns = {**columns, **_duty_and_reasons(rounds, _round_in, zone)}
+    last = {**last, **_duty_and_reasons(rounds, _round_in, zone)}
     his = {round.id for round in report.guard_rounds}
     rows = (
         _round_row(grid, round, zone)
@@ -194,7 +200,7 @@ def render_rounds_csv(report: Report) -> bytes:
         for round in grid.rounds
         if not report.guard or round.id in his
     )
-    return table(columns, rows)
+    return table(report, rows, columns, last=last)
 
 
 class _RoundRow(NamedTuple):
@@ -232,3 +238,98 @@ def _sent_late(row: _RoundRow, zone: tzinfo) -> str:
 
 def _cell_of(checkpoint: str, row: _RoundRow) -> Value:
     return row.cells.get(checkpoint)
+
+
+def render_guards_csv(report: Report) -> bytes:
+    columns: Columns[GuardFigures] = {
+        **{field: attrgetter(field) for field in _GUARD_FIELDS},
+    }
+    return table(report, report.guards, columns)
+
+
+def render_visits_csv(report: Report) -> bytes:
+    names = checkpoint_names(report)
+    columns: Columns[VisitView] = {
+        "checkpoint": lambda visit: visit.checkpoint,
+        "name": lambda visit: names.get(visit.checkpoint, visit.checkpoint),
+        "at": Time(lambda visit: visit.at),
+        "received_at": Time(lambda visit: visit.received_at),
+        "by": lambda visit: visit.by,
+        "by_id": lambda visit: visit.by_id,
+        "how": lambda visit: visit.how,
+        "sent_late": lambda visit: flag(was_sent_late(visit.how, visit.at, visit.received_at)),
+        "sent_by": lambda visit: visit.sent_by,
+    }
+    return table(report, report.visits, columns)
+
+
+def render_actions_csv(report: Report) -> bytes:
+    columns: Columns[Action] = {
+        "at": Time(lambda action: action.at),
+        "by": lambda action: action.author,
+        "by_id": lambda action: action.author_id,
+        "kind": lambda action: action.kind,
+        "what": lambda action: action.what,
+        "about": lambda action: action.about,
+        "text": lambda action: action.text,
+    }
+    return table(report, report.actions, columns)
+
+
+class _LateRow(NamedTuple):
+    changed: ChangedVerdict
+    scan: LateScan
+
+
+def render_late_scans_csv(report: Report) -> bytes:
+    """A scan that changed two verdicts has two rows."""
+    names = checkpoint_names(report)
+    columns: Columns[_LateRow] = {
+        "checkpoint": lambda row: row.scan.checkpoint,
+        "name": lambda row: names.get(row.scan.checkpoint, row.scan.checkpoint),
+        "at": Time(lambda row: row.scan.at),
+        "received_at": Time(lambda row: row.scan.received_at),
+        "by": lambda row: row.scan.by,
+        "by_id": lambda row: row.scan.by_id,
+        "sent_by": lambda row: row.scan.sent_by,
+        "changed": lambda row: row.changed.name,
+        "round": lambda row: row.changed.round,
+        "due_at": Time(lambda row: row.changed.due_at),
+        "verdict": lambda row: ROUND_WORDS[row.changed.verdict] if row.changed.verdict else "No lapse",
+        "verdict_without": lambda row: VERDICT_WORDS[row.changed.without],
+        "late_rounds_not_examined": lambda _: report.late_rounds_not_examined,
+    }
+    return table(
+        report, (_LateRow(each, scan) for each in report.changed_verdicts for scan in each.scans), columns
+    )
+
+
+def render_entries_csv(report: Report) -> bytes:
+    columns: Columns[ReleasedEntry] = {
+        "number": lambda entry: entry.number,
+        "happened_at": Time(lambda entry: entry.happened_at),
+        "written_at": Time(lambda entry: entry.written_at),
+        "by": lambda entry: entry.by,
+        "category": lambda entry: entry.category,
+        "about": lambda entry: entry.about,
+        "text": lambda entry: entry.text,
+        "photos": lambda entry: entry.photos,
+        "corrects": lambda entry: entry.corrects,
+        "corrected_by": lambda entry: "; ".join(map(str, entry.corrected_by)),
+        "is_corrected": lambda entry: flag(entry.is_corrected),
+        "open": lambda entry: flag(entry.open),
+        "closed_at": Time(lambda entry: entry.closed_at),
+    }
+    return table(report, report.entries, columns)
+
+
+CSV_FORMATS = {
+    "csv": render_csv,
+    "lapses-csv": render_lapses_csv,
+    "rounds-csv": render_rounds_csv,
+    "guards-csv": render_guards_csv,
+    "visits-csv": render_visits_csv,
+    "actions-csv": render_actions_csv,
+    "late-scans-csv": render_late_scans_csv,
+    "entries-csv": render_entries_csv,
+}

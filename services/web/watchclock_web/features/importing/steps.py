@@ -1,0 +1,180 @@
+"""The steps of an import: taking the file, showing what it would do, and saving that."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from flask import Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from watchclock_shared.errors import Refusal
+from watchclock_shared.time.durations import HOUR, parse_duration
+from watchclock_siteedit.checkpoints import ON_ROUTE, THRESHOLDS
+from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.spreadsheets import LARGEST_FILE
+from watchclock_siteedit.spreadsheets.exporting import export
+from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan
+from watchclock_siteedit.spreadsheets.planning import choose_defaults, plan_import
+from watchclock_siteedit.spreadsheets.reading import Listing, choose_listing, read_listings
+from watchclock_siteedit.spreadsheets.sheet import MOST_ROWS, Problems
+from watchclock_siteedit.spreadsheets.values import spell
+from watchclock_web.core.api.inputs import local_path
+from watchclock_web.core.context import context
+from watchclock_web.features.site_file.editor import site_editor
+
+T = TypeVar("T")
+_QUEUE_SECONDS = 20
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+KEPT_FOR = HOUR
+MOST_KEPT = 10
+
+
+def import_page() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _render(obstacle=site_editor().obstacle())
+    try:
+        return _go_on() if "preview" in request.form else _take_file()
+    except Refusal as refusal:
+        return _render(refusal=refusal), refusal.status
+
+
+def download() -> Response:
+    format = request.args.get("format", "csv").lower()
+    if format not in _MEDIA_TYPES:
+        raise Refusal("The format must be csv or xlsx")
+    site = context().site
+    headers = {"Content-Disposition": f'attachment; filename="{site.id}-checkpoints.{format}"'}
+    content = _off_the_loop(partial(export, site, format))
+    return Response(content, mimetype=_MEDIA_TYPES[format], headers=headers)
+
+
+def _take_file() -> ResponseReturnValue:
+    file = request.files.get("file")
+    if not file:
+        raise Refusal("Choose a file first")
+    listings = _off_the_loop(lambda: read_listings(file.read(LARGEST_FILE + 1)))
+    return _preview(Shown(Upload(file.filename or "", listings), sheet="", default=spell(USUAL_THRESHOLD)))
+
+
+def _go_on() -> ResponseReturnValue:
+    form = request.form
+    shown = context().part(Previews).get(form["preview"], _now())
+    if shown is None:
+        raise Refusal("That preview is no longer kept, so nothing was imported; choose the file again", 409)
+    wanted = Shown(shown.upload, form.get("sheet", shown.sheet), form.get("default", shown.default))
+    if "again" in form or shown.plan is None:
+        return _preview(wanted)
+    if (wanted.sheet, wanted.default) != (shown.sheet, shown.default):
+        return _preview(wanted, Refusal("You changed a choice, so nothing is imported yet; look again", 409))
+    try:
+        site_editor().edit(shown.plan.apply, shown.based_on)
+    except Refusal as refusal:
+        return _preview(wanted, refusal)
+    flash(shown.plan.summary(is_done=True))
+    return redirect(local_path("next") or url_for("importing.page", labels=shown.plan.new_labels or None))
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that could be read."""
+
+    name: str
+    listings: list[Listing]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One preview of an upload. It has no plan if the file, so read, could not be imported."""
+
+    upload: Upload
+    sheet: str
+    default: str
+    plan: Plan | None = None
+    based_on: str | None = None
+
+
+def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValue:
+    """Draws what an import would do. `refusal` is why an earlier preview of the same file was not saved."""
+    try:
+        shown = _with_plan(shown)
+    except Refusal as obstacle:
+        refusal = obstacle
+    if shown.plan and not shown.plan.changes:
+        refusal = None  # as when Import is pressed a second time: all that was asked for is so
+    key = context().part(Previews).keep(shown, _now())
+    return _render(shown=shown, key=key, refusal=refusal), refusal.status if refusal else 200
+
+
+def _with_plan(shown: Shown) -> Shown:
+    listing = choose_listing(shown.upload.listings, shown.sheet)
+    route = shown.default.removeprefix(ON_ROUTE) if shown.default.startswith(ON_ROUTE) else None
+    if not route and shown.default not in THRESHOLDS:
+        raise Refusal("Choose what new checkpoints get from the list")
+    threshold = USUAL_THRESHOLD if route else parse_duration(shown.default)
+    plans: list[Plan] = []
+
+    def change(draft: Draft) -> None:
+        # The plan is made here, so that it is true of the very version that the preview is based on.
+        plans.append(plan_import(listing, draft.site, choose_defaults(draft.site, threshold, route)))
+        plans[0].apply(draft)
+
+    based_on = site_editor().preview(change).based_on
+    return replace(shown, plan=plans[0], based_on=based_on)
+
+
+def _render(
+    *, shown: Shown | None = None, key: str = "", refusal: Refusal | None = None, obstacle: str | None = None
+) -> str:
+    defaults = [(value, f"A visit at least every {words}") for value, words in THRESHOLDS.items()]
+    defaults += [(ON_ROUTE + route.id, f"A place on {route.label}") for route in context().site.routes]
+    return render_template(
+        "import.html",
+        shown=shown,
+        key=key,
+        obstacle=obstacle,
+        refusal=refusal,
+        problems=refusal if isinstance(refusal, Problems) else None,
+        defaults=defaults,
+        here=url_for("importing.page", next=local_path("next")),
+        way_back=local_path("next"),
+        limits=f"{LARGEST_FILE >> 20} MB and {MOST_ROWS:,} rows",
+    )
+
+
+def _off_the_loop(work: Callable[[], T]) -> T:
+    return context().threads("spreadsheets").run(work, _QUEUE_SECONDS)
+
+
+def _now() -> int:
+    return context().web.host.clock.running()
+
+
+class Previews:
+    """The previews that wait for their admin's word.
+
+    They stay here, and not in the page, since a file may hold tags. It is for the event loop's thread.
+    """
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[int, Shown]] = {}
+
+    def keep(self, shown: Shown, now: int) -> str:
+        """Gives the key by which the page can ask for it."""
+        key = secrets.token_urlsafe(16)
+        self._kept[key] = (now, shown)
+        self._forget_old(now)
+        return key
+
+    def get(self, key: str, now: int) -> Shown | None:
+        self._forget_old(now)
+        _, shown = self._kept.get(key, (now, None))
+        return shown
+
+    def _forget_old(self, now: int) -> None:
+        newest = list(self._kept.items())[-MOST_KEPT:]
+        self._kept = {key: (at, shown) for key, (at, shown) in newest if now - at < KEPT_FOR}
