@@ -14,6 +14,7 @@ from tests.support.story import Story
 from watchclock.simulation.rehearsal import virtual_host
 from watchclock_shared.features import AnyRecord
 from watchclock_shared.features.alerts.links import AckLinks, Grant
+from watchclock_shared.messages.question import Command
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.site.watch import SiteWatch
@@ -28,7 +29,9 @@ from watchclock_web.core.service import Web
 
 INGEST_PORT = 8081
 
-_COMMANDS = {command.__name__: command for command in Features(FEATURES).commands}
+_COMMANDS = {
+    command.__name__: command for command in Features(FEATURES).commands if issubclass(command, Command)
+}
 
 
 class Visitor(FlaskClient):

@@ -16,6 +16,7 @@ from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.runtime.jobs import fulfil
 from watchclock_shared.site.model import Target
 from watchclock_shared.site.tables import Destination
+from watchclock_shared.site.urls import SEVERAL_TO_MAIL, SEVERAL_TO_TELL
 from watchclock_shared.storage.pictures import picture_path
 
 from .rules.push_text import Priority, Push
@@ -51,7 +52,7 @@ def url_mistake(target: Destination) -> str | None:
     if isinstance(target, ScheduledReport):
         return _unfit_for_reports(plugin)
     if len(plugin) > 1:
-        return "its url has several recipients, so a retry could tell some twice; add a target for each"
+        return SEVERAL_TO_TELL
     return None
 
 
@@ -60,7 +61,7 @@ def _unfit_for_reports(plugin: Any) -> str | None:
         return "its service cannot carry a PDF; use one that takes attachments, such as mailtos://"
     # A server that refuses one copy has still delivered the others, and Apprise calls that a failure.
     if len(plugin) > 1 or getattr(plugin, "cc", None) or getattr(plugin, "bcc", None):
-        return "its url has several recipients, so a retry could send some two copies; add a report for each"
+        return SEVERAL_TO_MAIL
     if is_mail(plugin) and not plugin.targets:
         return "its url has no valid recipient; end it with ?to=client@example.com"
     return None

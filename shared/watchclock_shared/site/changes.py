@@ -83,7 +83,7 @@ def say_revivals(now: Site, earlier: Site) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One thing that has changed. It holds secrets, and `change_words.py` says it without them."""
+    """One thing that has changed. It holds secrets, and `say_changes` says it without them."""
 
     table: str  # as in the file
     entry: Table | None  # as it is now, unless it was removed; None if the whole table was reordered

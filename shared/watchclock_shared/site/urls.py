@@ -13,6 +13,16 @@ UrlMistakes = Callable[[Sequence[Destination]], Sequence[str | None]]
 """For each one, what is wrong with its url. Only the notifier's code can tell, so it is handed in."""
 
 
+SEVERAL_TO_TELL = "its url has several recipients, so a retry could tell some twice; give each a [[notify]]"
+SEVERAL_TO_MAIL = (
+    "its url has several recipients, so a retry could send some two copies; give each a [[report]]"
+)
+_IN_A_FORM = {
+    SEVERAL_TO_TELL: "Its URL has several recipients, so a retry could tell some twice; add one for each.",
+    SEVERAL_TO_MAIL: "Its URL has several recipients, so a retry could send two copies; add one for each.",
+}
+
+
 class UrlsUnchecked(Refusal):
     """The check itself failed, so the same file may pass later."""
 
@@ -39,7 +49,7 @@ def check_urls(
         return
     texts = url_mistakes([entry for _, _, entry in unchecked])
     mistakes = [
-        Mistake((table, index, "url"), text, entry_id=entry.id)
+        Mistake((table, index, "url"), text, entry_id=entry.id, in_a_form=_IN_A_FORM.get(text))
         for (table, index, entry), text in zip(unchecked, texts, strict=True)
         if text
     ]

@@ -93,6 +93,6 @@ def test_entities_are_not_expanded(tmp_path):
 
 
 def test_heavy_libraries_wait_until_they_are_needed():
-    script = "import sys, watchclock_ingest.formats.excerpt; print(*sys.modules)"
+    script = "import sys, watchclock_ingest.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert not {"lxml", "jmespath", "dateutil", "flask", "gevent"} & set(loaded.stdout.split())
+    assert not {"lxml", "jmespath", "dateutil", "flask", "paho", "sqlalchemy"} & set(loaded.stdout.split())

@@ -27,7 +27,7 @@ def test_whoever_orders_a_pdf_never_loads_typst():
     code = """
 import sys
 from tests.support.made_up_reports import report
-from watchclock_reports.pdf.queue import order_pdf
+from watchclock_reports.pdf.render import order_pdf
 assert order_pdf(report()).result().startswith(b"%PDF")
 print("typst" in sys.modules)
 """

@@ -9,20 +9,13 @@ from pypdf import PdfReader
 
 from tests.support.mailbox import body_of, pdf_of, words_in
 from tests.support.photos import grainy
-from tests.support.sending_reports import (
-    BOX,
-    POINT,
-    off_until,
-    report,  # noqa: F401
-)
+from tests.support.sending_reports import BOX, POINT, off_until
 from tests.support.sites import checkpoint, route, route_points, site, table
 from watchclock_shared.features.book.messages import ReleaseEntry, WithholdEntry, WriteEntry
 from watchclock_shared.features.checkpoints.messages import AskLapses
 from watchclock_shared.features.reasons.messages import GiveLapseReason, GiveRoundReason, WithholdReason
 from watchclock_shared.features.rounds.messages import AskRounds
 from watchclock_timer.restoring import mark_restored
-
-# ruff: noqa: F811
 
 
 @pytest.fixture

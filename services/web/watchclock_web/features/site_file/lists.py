@@ -15,6 +15,7 @@ from watchclock_web.core.context import context
 
 from .editor import site_editor
 from .entry import form_for, site_entry
+from .forms.descriptions.devices import ALARM
 from .forms.descriptions.tables import all_forms
 from .forms.form import name_of
 from .removal import site_removal
@@ -75,6 +76,6 @@ def move_alarm(entry_id: str) -> ResponseReturnValue:
 
 
 def _move_alarm(entry_id: str, number: int, step: int, draft: Draft) -> None:
-    if list(all_forms()["alarm"].entries(draft.site))[number - 1 : number] != [entry_id]:
+    if list(ALARM.entries(draft.site))[number - 1 : number] != [entry_id]:
         raise Refusal("The alarms have changed since that list was shown, so none was moved; look again", 409)
     draft.move("alarm", number - 1, step)
