@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 from pydantic import Field, PlainValidator
 
 from watchclock_shared.errors import BadValue
-from watchclock_shared.features import Rule, SiteKeys
+from watchclock_shared.features import TRAITS, Rule, SiteKeys
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.site import PROBE_EVERY, Device
@@ -80,8 +80,7 @@ class Target(Destination):
 
     def takes(self, rule: Rule, severity: Severity) -> bool:
         grave_enough = SEVERITIES.index(severity) >= SEVERITIES.index(self.min_severity)
-        # A wired panic button is an `event`, so whoever is told of those is told of a phone's too.
-        names = {rule, "event"} if rule == "panic" else {rule}
+        names = {rule, TRAITS[rule].goes_with}
         return grave_enough and (self.rules is None or not names.isdisjoint(self.rules))
 
 

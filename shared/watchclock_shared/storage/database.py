@@ -191,14 +191,22 @@ class DatabaseFile(ABC, Generic[C]):
 class PlainDatabase(DatabaseFile[sqlite3.Connection]):
     """A database of a few small tables. It spares its process SQLAlchemy's 13 MiB."""
 
+    def __init__(self, data: Path, schema: Schema, durable: bool = True) -> None:
+        self._reading = threading.Lock()
+        self._reader: sqlite3.Connection | None = None
+        super().__init__(data, schema, durable)
+
     def read(self) -> sqlite3.Connection:
         """The connection, for the thread that also writes."""
         return self._connection
 
-    def reader(self) -> AbstractContextManager[sqlite3.Connection]:
-        """A connection of its own for any other thread, which no write holds up."""
+    @contextmanager
+    def reader(self) -> Iterator[sqlite3.Connection]:
+        """A second connection, for other threads in turn. No write holds it up, and it survives deletion."""
         self._keep_in_place_if_idle()
-        return closing(connect(self.path, "query_only=ON"))
+        with self._reading:
+            self._reader = self._reader or connect(self.path, "query_only=ON")
+            yield self._reader
 
     def _connect(self, pragma: str) -> None:
         self._pragma = pragma
@@ -209,6 +217,10 @@ class PlainDatabase(DatabaseFile[sqlite3.Connection]):
         self._connect(self._pragma)
 
     def _disconnect(self) -> None:
+        with self._reading:
+            if self._reader:
+                self._reader.close()
+            self._reader = None
         self._connection.close()
 
     def _transaction(self) -> sqlite3.Connection:

@@ -8,12 +8,12 @@ from tests.support.pc import QUIET_BOX, YEAR, Pc
 from tests.support.sites import HEADER, checkpoint, route, route_points, site, target
 from tests.support.story import at
 from watchclock_reports.client_pdf import covering_note
-from watchclock_shared.features.alerts.messages import Acknowledge
+from watchclock_shared.features.alerts.messages import Acknowledge, AskCritical
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.drills.messages import AskDrills
 from watchclock_shared.features.drills.records import DrillAlarm
 from watchclock_shared.features.sent_reports.messages import Latecomers
-from watchclock_shared.time.durations import DAY, FOREVER, SECOND
+from watchclock_shared.time.durations import DAY, FOREVER, HOUR, SECOND
 from watchclock_shared.time.instants import local, parse_time
 
 TITLE = "Drill: this is only a test"
@@ -36,7 +36,9 @@ def answer(it, role="guard"):
 
 
 def test_it_goes_from_ingest_to_every_target_and_escalates(world):
-    it = world(target(min_severity="critical"), target("boss", after="5m"), header=header("10:01"))
+    it = world(
+        target(min_severity="critical", rules=["event"]), target("boss", after="5m"), header=header("10:01")
+    )
     assert it.run("55s").alerts() == []
     (alert,) = it.run("10s").alerts()
     assert (alert.rule, alert.status) == ("drill", "notified")
@@ -112,7 +114,7 @@ def test_a_clock_that_was_a_year_ahead_leaves_no_days_behind(world):
 
 
 def sound(it, when):
-    return it.until(when).send(DrillAlarm(late_by=0)).until(when).until(f"{when}1s")
+    return it.until(when).send(DrillAlarm()).until(when).until(f"{when}1s")
 
 
 def test_the_next_drill_replaces_one_that_nobody_answered_even_on_a_muted_site(story):
@@ -202,3 +204,58 @@ def test_the_site_form_sets_and_clears_it(website):
     assert "is not a time of day" in open_form(admin, "site").send(drill="nine").text
     open_form(admin, "site").save(drill="")
     assert it.current.site.settings.drill is None
+
+
+def test_it_never_covers_a_real_alarm(story):
+    it = story(QUIET_BOX, header=header("11:00")).until("59m").event("fall")
+    critical = sound(it, "1h").ask(AskCritical())
+    assert ([alert.rule for alert in critical.newest], critical.count) == (["event"], 2)
+
+
+def test_a_timer_that_stops_while_it_waits_is_not_held_against_the_guard(world):
+    pc = Pc(world(header=header("10:01"))).run("3m")
+    pc.world.crash("timer")
+    pc.run("40m").world.start("timer")
+    answer(pc.run("3s").world)
+    assert 90 <= drills(pc.world)[0].answered_in_seconds <= 130
+
+
+def test_one_that_a_power_cut_ended_at_once_could_not_run(world):
+    pc = Pc(world(header=header("10:01"))).run("65s").reboot("24h")
+    assert [(drill.outcome, drill.cause) for drill in drills(pc.world)] == [
+        ("not_run", "off"),
+        ("waiting", None),
+    ]
+
+
+def test_trying_it_twice_leaves_no_mark(world):
+    it = world(header=header("10:01")).run("90s")
+    it.current.site = site(header=header("10:03"))
+    assert [(drill.due_at, drill.outcome) for drill in drills(it.run("2m"))] == [(at("3m"), "waiting")]
+
+
+def test_turning_it_off_ends_the_one_that_stands(story):
+    it = sound(story(header=header("11:00")), "1h").until("2h").edit()
+    assert (outcomes(it), it.alerts()[0].reason) == (["unanswered"], "removed")
+
+
+def test_a_clock_that_is_behind_at_a_start_sounds_no_drill(world):
+    pc = Pc(world(QUIET_BOX, header=header("08:30"))).run("40m").reboot(error=-2 * HOUR).run("1m")
+    assert pc.alerts("drill") == []
+
+
+def test_a_corrected_clock_does_not_sound_it_again(world):
+    pc = Pc(world(QUIET_BOX, header=header("10:05"))).run("1m").reboot(error=40 * SECOND).run("5m")
+    pc.set_error(0).run("1m").reboot().run("1m")
+    assert len(pc.alerts("drill")) == 1
+
+
+def test_a_change_of_zone_hides_no_day(story):
+    it = (
+        story(header=header("07:00").replace("Asia/Singapore", "UTC"))
+        .until("1h")
+        .edit(header=header("07:00"))
+    )
+    for day in (0, 1, 3):
+        answer(sound(it, f"{24 * day + 21}h"))
+    assert outcomes(it) == ["answered", "answered", "not_run", "answered"]

@@ -1,6 +1,7 @@
 """Under `watchclock up`, ingest and web share one event loop, so nothing in web may wait on it."""
 
 import select
+import shutil
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlencode
@@ -10,6 +11,7 @@ import requests
 from tests.support.accounts import PASSWORD, add_person, csrf_token, write_lock
 from tests.support.sites import checkpoint, device
 from tests.support.waiting import eventually
+from watchclock_web.core.accounts.accounts import Accounts, Credentials
 
 # Large enough that ingest parses it on gevent's thread pool, where it also saves it.
 PICTURE = b"\xff\xd8\xff" + bytes(range(256)) * 200
@@ -58,3 +60,13 @@ def test_check_ins_and_screens_are_answered_while_sign_ins_wait_for_a_locked_dat
         assert not any(map(is_answered, sign_ins))
 
     assert [each.getresponse().status for each in sign_ins] == [302] * len(NAMES)
+
+
+def test_sessions_are_still_read_while_a_deleted_file_cannot_be_put_back(tmp_path):
+    (tmp_path / "data").mkdir()
+    with closing(Accounts(tmp_path / "data", lambda: 0)) as accounts:
+        accounts.add("Ada", "admin", "hash", "a test")
+        token = accounts.start_session(Credentials("Ada", "hash"))
+        assert accounts.person_in_session(token).name == "Ada"
+        shutil.rmtree(tmp_path / "data")
+        assert accounts.person_in_session(token).name == "Ada"

@@ -96,9 +96,9 @@ def _priority(items: Sequence[PushItem]) -> Priority:
     return max(severities, key=SEVERITIES.index)
 
 
-def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int]:
+def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int, bool]:
     ended = _news(item) not in ("new", "reminder")
-    return ended, -SEVERITIES.index(item.alert.severity)
+    return ended, -SEVERITIES.index(item.alert.severity), TRAITS[item.alert.rule].is_a_test
 
 
 def _news(item: PushItem) -> _News:

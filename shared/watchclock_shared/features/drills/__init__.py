@@ -6,6 +6,13 @@ from .alerts import DrillSounded, DrillTally
 from .records import DrillAlarm
 
 # It is critical so that it takes the very path of a fall or a fire, to every target that those reach.
-_DRILL = Traits(label="Drill", severity="critical", guard_stops_escalation=True, ends_when_acknowledged=True)
+_DRILL = Traits(
+    label="Drill",
+    severity="critical",
+    guard_stops_escalation=True,
+    ends_when_acknowledged=True,
+    is_a_test=True,
+    goes_with="event",
+)
 
 FEATURE = Feature(rules={"drill": _DRILL}, facts=[DrillSounded], records=[DrillAlarm], tallies=[DrillTally])

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import ClassVar, Literal
 
-from watchclock_shared.messages.facts import Facts, Words
-from watchclock_shared.messages.tallies import Tally
+from watchclock_shared.messages.facts import Facts, Tally, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.time.durations import SECOND

@@ -8,6 +8,5 @@ from watchclock_shared.messages.records import Record
 
 @dataclass(slots=True, kw_only=True)
 class DrillAlarm(Record):
-    late_by: int  # how long after its time ingest raised it
     type: Literal["drill"] = "drill"
     at: int = 0

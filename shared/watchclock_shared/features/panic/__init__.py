@@ -5,10 +5,15 @@ from watchclock_shared.feature import Feature, Traits
 from .alerts import PanicPressed
 from .records import Panic
 
+# A wired panic button is an `event`, so whoever is told of those is told of a phone's too.
 FEATURE = Feature(
     rules={
         "panic": Traits(
-            label="Panic button", in_clients_log=True, someone_must_be_found=True, severity="critical"
+            label="Panic button",
+            in_clients_log=True,
+            someone_must_be_found=True,
+            severity="critical",
+            goes_with="event",
         )
     },
     facts=[PanicPressed],

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from watchclock_ingest.feature import Context, Worker
 from watchclock_shared.features.drills.records import DrillAlarm
 from watchclock_shared.features.drills.site import LATEST
-from watchclock_shared.time.durations import SECOND
+from watchclock_shared.time.durations import MINUTE, SECOND
 from watchclock_shared.time.periods import shift_at
 
 
@@ -30,7 +30,9 @@ class Bell(Worker):
             site.zone,
         ) and now - due > 5 * SECOND:
             self._rung_for = due  # that time had passed when it was set
+        elif self._rung_for is not None and self._rung_for > now + MINUTE:
+            self._rung_for = None  # it rang by a clock that was ahead, so that time is yet to come
         has_failed = self._stored and self._stored.done() and self._stored.exception()
         if now - due < LATEST and (due != self._rung_for or has_failed):
             self._rung_for = due
-            self._stored = self._ingest.spool.append(DrillAlarm(late_by=now - due))
+            self._stored = self._ingest.spool.append(DrillAlarm())

@@ -67,6 +67,7 @@ _RESOLVED_SINCE = (
     .order_by(_alerts.end)
 )
 _GRAVEST_FIRST = case({"critical": 0, "warning": 1}, value=_alerts.severity, else_=2)
+_TESTS_LAST = _alerts.rule.in_([rule for rule, traits in TRAITS.items() if traits.is_a_test])
 _actions = ACTIONS.c
 _IS_A_RESPONSE = _actions.kind.in_(["acknowledged", "noted"])
 _RESPONSES = (
@@ -216,7 +217,8 @@ class AlertStore(Store):
             "acknowledged": _STANDS & _alerts.seen,
             "cleared_unseen": _alerts.end.between(cleared_since, FOREVER - 1) & ~_alerts.seen,
         }[pile]
-        alerts = self._read(_DATA.where(in_pile).order_by(_GRAVEST_FIRST, _alerts.number.desc()).limit(limit))
+        in_order = _DATA.where(in_pile).order_by(_GRAVEST_FIRST, _TESTS_LAST, _alerts.number.desc())
+        alerts = self._read(in_order.limit(limit))
         if len(alerts) < limit:
             return alerts, len(alerts)
         return alerts, self._execute(select(func.count()).where(in_pile)).scalar_one()

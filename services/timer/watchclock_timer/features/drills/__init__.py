@@ -4,10 +4,11 @@ from watchclock_timer.engine.feature import Feature
 from watchclock_timer.features.history.queries import Tallier
 
 from . import queries
-from .monitor import Drills, DrillTimes
+from .monitor import Drills
+from .store import Attendances, DrillTimes
 
 FEATURE = Feature(
-    stores=[DrillTimes],
+    stores=[DrillTimes, Attendances],
     monitors=[Drills],
     queries={"history": [queries.page_of_drills]},
     parts=[Tallier(queries.tally)],

@@ -2,6 +2,7 @@
 
 from watchclock_shared.features.drills.alerts import DrillTally
 from watchclock_shared.features.drills.messages import AskDrills, Drill
+from watchclock_shared.features.drills.site import LATEST
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
@@ -9,7 +10,7 @@ from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
 
 from . import rules
-from .monitor import DrillTimes, drill_alerts
+from .store import Attendances, DrillTimes, drill_alerts
 
 
 def page_of_drills(snapshot: Snapshot, ask: AskDrills) -> Page[Drill]:
@@ -34,10 +35,12 @@ def _due_in(snapshot: Snapshot, period: Span) -> list[Drill]:
     if not settings:
         return []
     start, end = period = (max(period[0], ledger.head.kept_since), period[1])
-    alerts = drill_alerts(ledger)
-    outages = ledger.stretches.outages((start, FOREVER))
-    drills = [rules.as_drill(alert, outages) for alert in alerts if start <= alert.since < end]
-    for due in rules.not_run(settings, [alert.since for alert in alerts], period, snapshot.now):
-        cause = next((each.cause for each in ledger.stretches.during((due, due + 1), [WHOLE_SITE])), None)
+    out_of_reach = ledger.stretches.outages((start, FOREVER))
+    out_of_reach += [span for each in ledger[Attendances].all.values() for span in each.away]
+    sounded = [drill for alert in drill_alerts(ledger) if (drill := rules.as_drill(alert, out_of_reach))]
+    drills = [drill for drill in sounded if start <= drill.due_at < end]
+    for due in rules.not_run(settings, [drill.due_at for drill in sounded], period, snapshot.now):
+        unwatched = ledger.stretches.during((due, due + LATEST), [WHOLE_SITE])
+        cause = next((each.cause for each in unwatched), None)
         drills.append(Drill(at=due, due_at=due, outcome="not_run", cause=cause))
     return sorted(drills, key=lambda drill: drill.due_at)
