@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from .messages.facts import Facts
+from .messages.facts import Facts, Particulars, Tally
 from .messages.records import Record
-from .messages.tallies import Tally
 from .site.mistakes import Mistake
 from .site.tables import Table
 from .vocabulary import Reason, Severity
@@ -41,6 +40,10 @@ class Traits:
     """Its detail says where he was last, so even a digest gives that."""
     in_clients_log: bool = False
     """It is about guarding the site, or about our being blind to it, so the client's daily log lists it."""
+    is_a_test: bool = False
+    """Wherever only some alerts are shown, it gives way to real ones of its severity."""
+    goes_with: str | None = None
+    """A target that lists this other rule is told of it too."""
     well_again: Reason = "heard"
     """Why an alert that kept coming back ends at last."""
     in_ledger: bool = True
@@ -61,5 +64,7 @@ class Feature:
     """What it counts for History and the report."""
     deeds: Mapping[str, str] = field(default_factory=dict)
     """What History says after a person's name, by the kind of action. It may hold `{duration}`."""
+    particulars: Sequence[type[Particulars]] = ()
+    """What those deeds keep, where a name and what the person typed are not enough."""
     checks: Mapping[type[Table], Callable[[Any, "Site"], Iterable[Mistake]]] = field(default_factory=dict)
     """By table of the site file, what finds the mistakes that one key alone does not show."""

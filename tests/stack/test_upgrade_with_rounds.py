@@ -140,6 +140,7 @@ def test_a_guarded_night_opens_whole(released, install, through):
     assert site.api(f"sent-reports/{said['sent reports'][0]['id']}/pdf").content == pdf_of(
         released.mailbox.mails[-1]
     )
+    assert 'released <a href="/entries/1"' in site.api("/history/actions").text
     assert "4711" in site.session("Ann").get(site.web + released.page).text
     assert (
         "<bdi>Aisha</bdi>" in requests.get(f"{site.web}/account", cookies=released.cookies, timeout=30).text

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from watchclock_shared.messages.facts import Facts
+from watchclock_shared.messages.facts import Facts, Particulars, Tally
 from watchclock_shared.messages.records import Record
-from watchclock_shared.messages.tallies import Tally
 
 from . import (
     alarms,
@@ -79,9 +78,11 @@ if TYPE_CHECKING:
     AnyFacts = Facts
     AnyRecord = Record
     AnyTally = Tally
+    AnyParticulars = Particulars
 else:
     Rule = Literal[*TRAITS]
     Deed = Literal[*DEEDS]
     AnyFacts = _any_of(shape for each in FEATURES for shape in each.facts)
     AnyRecord = _any_of(shape for each in FEATURES for shape in each.records)
     AnyTally = _any_of(shape for each in FEATURES for shape in each.tallies)
+    AnyParticulars = _any_of(shape for each in FEATURES for shape in each.particulars)

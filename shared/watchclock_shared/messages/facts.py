@@ -1,13 +1,14 @@
-"""What an alert knows, and the words that are made from it.
+"""The facts that are kept of an alert, a deed or a period, and the words that are made from them when read.
 
-Code that needs to know something about an alert reads its facts, never its words. Names of places and devices
-are the names that they had at the time. Facts rest in the ledger as JSON, so a field that is added later
-needs a default, and so does one that may be None.
+Code that needs to know something reads the facts, never the words. Names of places and devices are those that
+they had at the time. Facts rest in the ledger as JSON, so a field that is added later needs a default, and so
+does one that may be None.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import tzinfo
+from typing import ClassVar
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +37,25 @@ class Facts(ABC):
     def stated_at(self, opened_at: int) -> int:
         """The time that its stored words speak from."""
         return opened_at
+
+
+class Tally(ABC):
+    """The base of such a count. Each subclass is a dataclass with a `type` that no other has."""
+
+    page: ClassVar[str]
+    """The path of the page that lists what was counted. It takes `from` and `to`."""
+
+    @abstractmethod
+    def words(self) -> str:
+        """One sentence."""
+
+
+class Particulars:
+    """The base of what is kept of a person's deed. Each subclass is a dataclass with a `type` of its own."""
+
+    def about(self) -> str:
+        """What the deed was done to."""
+        return ""
+
+    def text(self) -> str | None:
+        return None

@@ -6,7 +6,9 @@ from typing import Any
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.facts import Particulars
 from watchclock_shared.messages.question import Command, Done, Question
+from watchclock_shared.messages.wire import encode
 
 from .context import Context
 from .ledger.actions import Answer, StoredAction
@@ -26,6 +28,7 @@ def record_action(
     checkpoint: str | None = None,
     text: str | None = None,
     duration: int | None = None,
+    particulars: Particulars | None = None,
 ) -> None:
     """Puts what a person did into History."""
     action = StoredAction(
@@ -39,6 +42,7 @@ def record_action(
         text=text,
         alert=alert.id if alert else None,
         checkpoint=checkpoint,
+        particulars=encode(particulars).decode() if particulars else None,
     )
     context.ledger.actions.add(action)
 

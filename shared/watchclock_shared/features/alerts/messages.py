@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from watchclock_shared.features import Deed
+from watchclock_shared.features import AnyParticulars, Deed
 from watchclock_shared.messages.alerts import Alert, ReceiptOutcome
 from watchclock_shared.messages.question import Command, Done, Question
 from watchclock_shared.messages.wire import Instant
@@ -95,6 +95,7 @@ class Action:
     about: str
     text: str | None
     alert: str | None
+    particulars: AnyParticulars | None = None  # what `about` and `text` were worded from, if anything
 
 
 def can_remind(alert: Alert, targets: Iterable[Target]) -> bool:

@@ -3,9 +3,10 @@
 from watchclock_shared.feature import Feature, Traits
 from watchclock_shared.messages.records import ClockStep, Downtime
 
-from .alerts import ClockWrong, RuleFailed
+from .alerts import AboutClock, ClockWrong, RuleFailed
 
 FEATURE = Feature(
+    particulars=[AboutClock],
     rules={
         "clock_wrong": Traits(label="Computer's clock", guard_stops_escalation=True),
         "rule_failed": Traits(label="Fault in Watchclock", severity="critical"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Literal
 
-from watchclock_shared.messages.facts import Facts, Words
+from watchclock_shared.messages.facts import Facts, Particulars, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.times import say_duration, say_when
 from watchclock_shared.time.durations import SECOND
@@ -46,3 +46,11 @@ class ClockWrong(Facts):
             f"{title}, or was",
             f"It went back by {behind}, {unsure}; set it, or say on the Setup page that it is right.",
         )
+
+
+@dataclass(frozen=True)
+class AboutClock(Particulars):
+    type: Literal["clock"] = "clock"
+
+    def about(self) -> str:
+        return "The clock"

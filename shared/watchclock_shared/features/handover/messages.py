@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 from watchclock_shared.features.book.messages import Entry
 from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.shifts.alerts import HandoverCounts
 from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
@@ -53,16 +54,8 @@ class AskHandover(Question[Handover]):
     pass
 
 
-def summarise(handover: Handover) -> str:
-    counts = [
-        (handover.standing.count, "standing alert", "standing alerts"),
-        (len(handover.cleared.shown), "alert that cleared unseen", "alerts that cleared unseen"),
-        (handover.rounds.count, "round missed or in doubt", "rounds missed or in doubt"),
-        (handover.lapses.count, "lapse", "lapses"),
-        (handover.mutes.count, "mute", "mutes"),
-        (handover.silent.count, "silent device", "silent devices"),
-        (handover.entries.count, "open incident", "open incidents"),
-        (handover.notes.count, "note", "notes"),
-    ]
-    said = [f"{count:,} {one if count == 1 else several}" for count, one, several in counts if count]
-    return ", ".join(said) or "Nothing to hand over"
+def summarise(handover: Handover) -> HandoverCounts:
+    sorts = ("standing", "rounds", "lapses", "mutes", "silent", "entries", "notes")
+    return HandoverCounts(
+        cleared=len(handover.cleared.shown), **{sort: getattr(handover, sort).count for sort in sorts}
+    )

@@ -3,7 +3,7 @@
 from watchclock_shared.feature import Feature, Traits
 
 from .alerts import WebDown
-from .records import Scan, UnreadPhoto, WebState
+from .records import PhotoShows, Scan, UnreadPhoto, WebState
 
 FEATURE = Feature(
     rules={
@@ -13,5 +13,6 @@ FEATURE = Feature(
     },
     facts=[WebDown],
     records=[Scan, UnreadPhoto, WebState],
+    particulars=[PhotoShows],
     deeds={"sent_unread_photo": "sent a photograph as a scan"},
 )

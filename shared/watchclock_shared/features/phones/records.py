@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from watchclock_shared.messages.facts import Particulars
 from watchclock_shared.messages.records import Record
 
 
@@ -42,12 +43,32 @@ class Scan(FromPhone):
     type: Literal["scan"] = "scan"
 
 
+@dataclass(frozen=True)
+class PhotoShows(Particulars):
+    """Why a photograph that was sent as a scan made no visit."""
+
+    problem: Literal["no_code", "several", "out_of_date", "foreign"]
+    place: str | None = None  # whose label is out of date
+    type: Literal["photo"] = "photo"
+
+    def about(self) -> str:
+        return {
+            "no_code": "no code that can be read",
+            "several": "more than one label",
+            "out_of_date": f"an out-of-date label of {self.place}",
+            "foreign": "a code that is not one of this site's labels",
+        }[self.problem]
+
+
+_NO_CODE = PhotoShows("no_code")
+
+
 @dataclass(slots=True, kw_only=True)
 class UnreadPhoto(FromPhone):
     """A photograph that was meant as a scan, and is none."""
 
     photo: str | None
-    shows: str = "no code that can be read"
+    shows: PhotoShows | str = _NO_CODE  # release 0.2.0 spooled it as words
     type: Literal["unread_photo"] = "unread_photo"
 
 

@@ -2,9 +2,10 @@
 
 from watchclock_shared.feature import Feature, Traits
 
-from .alerts import Unstaffed
+from .alerts import HandoverCounts, Unstaffed
 
 FEATURE = Feature(
+    particulars=[HandoverCounts],
     rules={"unstaffed": Traits(label="Nobody on duty", in_clients_log=True)},
     facts=[Unstaffed],
     deeds={

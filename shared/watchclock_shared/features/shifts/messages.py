@@ -7,6 +7,8 @@ from watchclock_shared.messages.evidence import From, OpenTo
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.time.durations import HOUR
 
+from .alerts import HandoverCounts
+
 LONGEST_NOTE = 1000
 Ending = Literal["signed_off", "forgot", "by_supervisor", "removed"]
 """How a shift ended. With `removed`, it was because the person's account was."""
@@ -31,7 +33,7 @@ class GuardShift:
 class AcceptedHandover:
     """What the person was shown."""
 
-    summary: str
+    summary: HandoverCounts
     cleared: list[str]  # the ids of alerts that had cleared with nobody having seen them
 
 

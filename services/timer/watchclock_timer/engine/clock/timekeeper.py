@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.engine.alerts import AboutClock
 from watchclock_shared.features.engine.messages import SettleClock
 from watchclock_shared.messages.records import STEP_FORWARD, ClockStep, Downtime, DowntimeCause
 from watchclock_shared.time.correction import ClockCorrection
@@ -204,10 +205,10 @@ def settle_clock(context: Context, command: SettleClock, now: int) -> None:
         raise Refusal("There is no question about the clock; someone may just have answered it", 409)
     if command.redate:
         clock = replace(head.clock, answered_yes=True)
-        record_action(context, command, "redated", now, about="The clock", duration=abs(question.by))
+        record_action(context, command, "redated", now, particulars=AboutClock(), duration=abs(question.by))
     elif question.kind == "jumped":
         clock = replace(head.clock, question=None)
-        record_action(context, command, "kept_times", now, about="The clock")
+        record_action(context, command, "kept_times", now, particulars=AboutClock())
     else:
         raise Refusal("If Watchclock's time is the right one, set the computer's clock to it", 409)
     context.ledger.head = replace(head, clock=clock)

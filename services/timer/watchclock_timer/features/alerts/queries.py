@@ -1,10 +1,12 @@
 """Questions about alerts, and the numbered feed of changes to them."""
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features import AnyParticulars
 from watchclock_shared.features.alerts.messages import Action, AskCritical, Critical
 from watchclock_shared.features.alerts.words import say_deed
 from watchclock_shared.messages.alerts import Alert, AlertEvent, AskAlerts, AskFeed, AskStanding, Standing
 from watchclock_shared.messages.question import Page
+from watchclock_shared.messages.wire import adapter
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.ledger.actions import StoredAction
@@ -28,6 +30,9 @@ def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
 
 
 def action_view(stored: StoredAction) -> Action:
+    particulars = adapter(AnyParticulars).validate_json(stored.particulars) if stored.particulars else None
+    # What is stored for a photograph is the name of its file, which is nothing to read.
+    typed = None if stored.kind == "sent_unread_photo" else stored.text
     return Action(
         at=stored.at,
         author=stored.author,
@@ -36,9 +41,9 @@ def action_view(stored: StoredAction) -> Action:
         kind=stored.kind,
         duration_seconds=None if stored.duration is None else stored.duration // SECOND,
         what=say_deed(stored.kind, stored.duration) if stored.by_person else stored.kind,
-        about=stored.about,
-        # What is stored for a photograph is the name of its file, which is nothing to read.
-        text=None if stored.kind == "sent_unread_photo" else stored.text,
+        about=particulars.about() if particulars else stored.about,
+        text=particulars.text() if particulars else typed,
+        particulars=particulars,
         alert=stored.alert,
     )
 

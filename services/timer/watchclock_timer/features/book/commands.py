@@ -8,6 +8,7 @@ from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import CHECKPOINT_RULES, Deed
+from watchclock_shared.features.book import AboutEntry
 from watchclock_shared.features.book.messages import (
     NOTE,
     CloseEntry,
@@ -135,4 +136,6 @@ def _refusals_name(field: str) -> Iterator[None]:
 
 def _record(context: Context, command: Command, deed: Deed, entry: Entry, now: int) -> None:
     """Puts a deed into History with none of the entry's words, since the client's report may list it."""
-    record_action(context, command, deed, now, about=f"Entry {entry.number}", checkpoint=entry.checkpoint)
+    record_action(
+        context, command, deed, now, particulars=AboutEntry(entry.number), checkpoint=entry.checkpoint
+    )

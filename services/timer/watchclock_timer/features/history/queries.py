@@ -26,8 +26,8 @@ from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.facts import Tally
 from watchclock_shared.messages.question import Page
-from watchclock_shared.messages.tallies import Tally
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER

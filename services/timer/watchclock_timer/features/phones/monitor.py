@@ -6,6 +6,7 @@ from functools import partial
 from watchclock_shared.features.phones.records import FromPhone, Scan, UnreadPhoto, WebState
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
+from watchclock_shared.messages.wire import encode
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import PHONE
 from watchclock_timer.engine.arrivals import Arrival
@@ -89,7 +90,8 @@ class Phones(Monitor):
             author=sent.by.name,
             author_id=sent.by.id,
             kind="sent_unread_photo",
-            about=sent.shows,
+            about=sent.shows if isinstance(sent.shows, str) else "",
+            particulars=None if isinstance(sent.shows, str) else encode(sent.shows).decode(),
             text=sent.photo,
             alert=None,
         )

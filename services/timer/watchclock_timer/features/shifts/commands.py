@@ -62,8 +62,8 @@ def _accept(context: Context, shift: GuardShift, command: SignOn, shown: Accepte
     taken = [seen for alert in cleared if (seen := taken_over(alert, command, now))]
     if shift.handover is not None and not taken:
         return
-    context.ledger[ShiftStore].put(replace(shift, handover=shift.handover or shown.summary))
-    record_action(context, command, "accepted_handover", now, text=shown.summary)
+    context.ledger[ShiftStore].put(replace(shift, handover=shift.handover or shown.summary.text()))
+    record_action(context, command, "accepted_handover", now, particulars=shown.summary)
     for alert in taken:
         save(context, alert, "ack", now)
         record_action(context, command, "acknowledged", now, about=alert.title, alert=alert)

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from watchclock_shared.errors import BadValue, Refusal
 from watchclock_shared.features.panic.records import Panic
-from watchclock_shared.features.phones.records import FromPhone, Scan, UnreadPhoto, Who
+from watchclock_shared.features.phones.records import FromPhone, PhotoShows, Scan, UnreadPhoto, Who
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_web.core.access.acting import actor
@@ -186,13 +186,13 @@ def _label_in(reading: Reading, deed: _Deed) -> KnownLabel:
         raise
 
 
-def _what_it_shows(labels: list[str]) -> str:
+def _what_it_shows(labels: list[str]) -> PhotoShows:
     if len(labels) != 1:
-        return "more than one label" if labels else "no code that can be read"
+        return PhotoShows("several" if labels else "no_code")
     if former := context().web.tags.former_checkpoint(labels[0]):
         point = context().site.checkpoint.get(former)
-        return f"an out-of-date label of {point.label if point else former}"
-    return "a code that is not one of this site's labels"
+        return PhotoShows("out_of_date", point.label if point else former)
+    return PhotoShows("foreign")
 
 
 def _store(record: FromPhone) -> None:

@@ -1,12 +1,16 @@
 """The handover, and signing on and off."""
 
+from dataclasses import asdict
+
 from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadSignature
+from pydantic import ValidationError
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.handover.messages import AskHandover, Handover, summarise
 from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
+from watchclock_shared.messages.wire import adapter
 from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols, person_on_shift
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import needs
@@ -36,11 +40,11 @@ def page() -> ResponseReturnValue:
 
 def _sign_on() -> str:
     try:
-        summary, cleared = signer("handover").loads(request.form["handover"])
-    except BadSignature:
+        shown = adapter(AcceptedHandover).validate_python(signer("handover").loads(request.form["handover"]))
+    except (BadSignature, ValidationError):
         raise Refusal("That handover is out of date, so please read this one") from None
     signature = signed_by(person_on_shift(request.form.get("person")))
-    send_command(SignOn(AcceptedHandover(summary, cleared), **signature))
+    send_command(SignOn(shown, **signature))
     return f"{signature['author']} is signed on, and has accepted the handover."
 
 
@@ -76,4 +80,6 @@ def _render(error: str | None = None) -> str:
 
 def _sealed(handover: Handover) -> str:
     """The form carries what the page showed, so that nothing which came up later is taken as seen."""
-    return signer("handover").dumps([summarise(handover), [alert.id for alert in handover.cleared.shown]])
+    return signer("handover").dumps(
+        asdict(AcceptedHandover(summarise(handover), [alert.id for alert in handover.cleared.shown]))
+    )
