@@ -20,7 +20,7 @@ from watchclock_notifier.schema import SCHEMA as DELIVERIES
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
 from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
-from watchclock_shared.storage.database import Schema, check, is_sound
+from watchclock_shared.storage.database import Damaged, Schema, check, is_sound
 from watchclock_shared.storage.files import claim, sync_file, sync_folder, write_whole
 from watchclock_shared.storage.presence import expect, stop_expecting
 from watchclock_shared.time.clock import wall_time
@@ -177,9 +177,8 @@ def _unpack(file: Path, staged: Path, data: Path) -> None:
             if (staged / schema.filename).exists():
                 check(staged / schema.filename, schema, thorough=True)
     except Refusal as refusal:
-        # `check` words its refusal for a database in use. Its path and its advice do not apply to a backup.
-        without_path = str(refusal).replace(f"{staged}/", "")
-        cause, _, _advice = without_path.partition(", and was left")
+        # The advice for a damaged database that is in use does not apply to a backup.
+        cause = refusal.in_brief if isinstance(refusal, Damaged) else str(refusal).replace(f"{staged}/", "")
         raise Refusal(f"{file} cannot be restored, and nothing was changed: its {cause}") from None
     (staged / "received.zip").unlink(missing_ok=True)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import ClassVar
 
+from watchclock_shared.vocabulary import Reason
+
 
 @dataclass(frozen=True, slots=True)
 class Words:
@@ -33,6 +35,18 @@ class Facts(ABC):
     def is_unconfirmed(self) -> bool:
         """Whether we may have missed what would disprove it, so that it must blame nobody."""
         return False
+
+    def why_withdrawn(self, by_a_visit: bool) -> str | None:
+        """Its own words for what turned out to be so, if it has any."""
+        return None
+
+    def reminder_of(self, zone: tzinfo, now: int) -> str | None:
+        """What its all-clear says of which alert is meant, if the title is not enough."""
+        return None
+
+    def how_it_ended(self, reason: Reason, at: str) -> str | None:
+        """Its own sentence for that ending, if the usual one would mislead. `at` is the time, in words."""
+        return None
 
     def stated_at(self, opened_at: int) -> int:
         """The time that its stored words speak from."""

@@ -53,6 +53,7 @@ class Damaged(Refusal):
 
     def __init__(self, path: Path, finding: str) -> None:
         super().__init__(damaged(path, finding))
+        self.in_brief = f"{path.name} is damaged ({finding})"
 
 
 def is_corruption(error: Exception) -> bool:

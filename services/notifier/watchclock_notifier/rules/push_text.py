@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features import TRAITS
-from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.messages.alerts import Alert, current_words
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.labels import REASON_WORDS
-from watchclock_shared.text.times import say_time, say_when
+from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
 from .model import NEEDS_ATTENTION, PushItem, PushKind, is_own
@@ -117,9 +116,8 @@ def _headline(item: PushItem) -> str:
 
 
 def _why_withdrawn(alert: Alert) -> str:
-    if alert.rule == "round":
-        # With no check-in to show for it, it fell due only by a clock that was wrong.
-        return "the round was walked in time" if alert.withdrawn_by else "the round was not overdue"
+    if own := alert.facts.why_withdrawn(bool(alert.withdrawn_by)) if alert.facts else None:
+        return own
     return "it was not overdue" if TRAITS[alert.rule].about_checkpoint else "it was a false alarm"
 
 
@@ -132,16 +130,12 @@ def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
         return f"The alert of {said(alert.opened_at)} is taken back: as things now stand, {why}."
     words = current_words(alert, site.zone, now)
     lines = [] if kind == "clear" else [words.detail]
-    if kind == "clear" and isinstance(alert.facts, RoundMissed):
-        due = say_when(alert.facts.due_at, site.zone, now)
-        lines.append(f"The round of {said(alert.facts.opens_at)} was due {due}.")
-    if alert.resolved_at and alert.rule == "round" and alert.reason == "visited":
-        # Those check-ins may belong to the next round, so this must not say that the round was done.
-        lines.append(f"Each point that was left had a check-in by {said(alert.resolved_at)}.")
-    elif alert.resolved_at and alert.reason:
-        lines.append(
-            f"From {said(alert.since)} until {said(alert.resolved_at)}: {REASON_WORDS[alert.reason]}."
-        )
+    if kind == "clear" and alert.facts and (which := alert.facts.reminder_of(site.zone, now)):
+        lines.append(which)
+    if alert.resolved_at and alert.reason:
+        own = alert.facts.how_it_ended(alert.reason, said(alert.resolved_at)) if alert.facts else None
+        usual = f"From {said(alert.since)} until {said(alert.resolved_at)}: {REASON_WORDS[alert.reason]}."
+        lines.append(own or usual)
     elif words.mentions is None or said(words.mentions) != said(alert.since):
         lines.append(f"Since {said(alert.since)}.")
     if alert.acked_by and alert.acked_at:

@@ -42,7 +42,7 @@ def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> s
         # An earlier release withdrew it. `resolved_at` is no guide, since it may be days too early.
         return "When that came, and what it was, was not recorded."
     if alert.withdrawn_by:
-        shown = "the round was walked in time" if alert.rule == "round" else "it was not overdue"
+        shown = (alert.facts.why_withdrawn(by_a_visit=True) if alert.facts else None) or "it was not overdue"
         return _visit(alert.withdrawn_by, zone, names, shown)
     if TRAITS[alert.rule].about_checkpoint:
         return (

@@ -17,19 +17,26 @@ def label_url(site: Site, tag: str) -> str:
     return f"{(site.settings.url or '').rstrip('/')}/t/{tag}"
 
 
-def why_labels_cannot_be_printed(site: Site) -> str | None:
-    """What keeps phones from opening the site's `url`, if anything. A label stays on its wall for years."""
+def why_labels_cannot_be_printed(
+    site: Site, called: str = "the url in [site]", owner: str = "[site]"
+) -> str | None:
+    """What keeps phones from opening the site's `url`, if anything. A label stays on its wall for years.
+
+    A page, whose reader has no site file before him, says what the url and its table are to be `called`.
+    """
     url = site.settings.url or ""
     match fault_for_phones(url):
         case "missing":
-            return "[site] has no url, and each label must hold the address at which phones reach Watchclock"
+            return (
+                f"{owner} has no url, and each label must hold the address at which phones reach Watchclock"
+            )
         case "this_computer":
             host = urlsplit(url).hostname
-            return f"the url in [site] names {host}, which on a phone means the phone itself"
+            return f"{called} names {host}, which on a phone means the phone itself"
         case "query":
-            return "the url in [site] has a ? or a # in it, after which a label's tag would be ignored"
+            return f"{called} has a ? or a # in it, after which a label's tag would be ignored"
         case "login":
-            return "the url in [site] holds a login, which anyone could read from a label"
+            return f"{called} holds a login, which anyone could read from a label"
         case None:
             return None
 

@@ -8,7 +8,7 @@ from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.labels import say_causes
 from watchclock_shared.text.times import say_time, say_when
-from watchclock_shared.vocabulary import Cause
+from watchclock_shared.vocabulary import Cause, Reason
 
 
 def _some_of(names: tuple[str, ...], count: int, total: int) -> str:
@@ -56,3 +56,16 @@ class RoundMissed(Facts):
 
     def is_unconfirmed(self) -> bool:
         return self.unconfirmed
+
+    def why_withdrawn(self, by_a_visit: bool) -> str:
+        # With no check-in to show for it, it fell due only by a clock that was wrong.
+        return "the round was walked in time" if by_a_visit else "the round was not overdue"
+
+    def reminder_of(self, zone: tzinfo, now: int) -> str:
+        return (
+            f"The round of {say_time(self.opens_at, zone, now)} was due {say_when(self.due_at, zone, now)}."
+        )
+
+    def how_it_ended(self, reason: Reason, at: str) -> str | None:
+        # Those check-ins may belong to the next round, so this must not say that the round was done.
+        return f"Each point that was left had a check-in by {at}." if reason == "visited" else None

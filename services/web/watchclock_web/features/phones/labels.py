@@ -32,10 +32,8 @@ class _AlreadyReplaced(Exception):
 @needs("admin")
 def sheet() -> ResponseReturnValue:
     site = context().site
-    if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
-        # Its words also serve `watchclock check`, whose reader has the site file before him.
-        cause = obstacle.replace("the url in [site]", "the site's address").replace("[site]", "the site")
-        return render_template("labels.html", obstacle=cause), 409
+    if site.tagged and (obstacle := why_labels_cannot_be_printed(site, "the site's address", "the site")):
+        return render_template("labels.html", obstacle=obstacle), 409
     points = chosen_points(
         site,
         checkpoint=request.args.get("checkpoint", ""),

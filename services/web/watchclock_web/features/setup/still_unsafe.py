@@ -88,13 +88,12 @@ def _hubs(site: Site, devices: Iterable[DeviceView]) -> Iterator[Unsafe]:
 
 
 def _address(site: Site) -> Iterator[Unsafe]:
-    obstacle = why_labels_cannot_be_printed(site)
+    obstacle = why_labels_cannot_be_printed(site, called="it")
     if not obstacle:
         return
     labels = ", and labels cannot be printed" if site.tagged else ""
     if site.settings.url:
-        why = obstacle.replace("the url in [site]", "it")
-        words = f"The address for phones is not fit for use{labels}: {why}."
+        words = f"The address for phones is not fit for use{labels}: {obstacle}."
     else:
         words = f"There is no address for phones, so pushes carry no link to acknowledge them with{labels}."
     yield Unsafe(words, "Set the address", "/start/address")
