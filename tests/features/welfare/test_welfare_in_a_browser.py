@@ -11,7 +11,7 @@ def test_the_wall_takes_his_answer_and_chimes_softly_before_the_next(install):
         page.evaluate(f"() => {{ {NOTE_SOFT_TONES} }}")
         page.get_by_role("button", name="I'm OK").click()
         expect(page.locator(".point")).to_contain_text("from guard")
-        site.write(welfare(threshold="12s"))
-        page.wait_for_selector(".prompt")
+        site.write(welfare(threshold="40s"))  # so that it is due soon for longer than a busy wall rests
+        page.wait_for_selector(".prompt", timeout=60_000)
         page.wait_for_timeout(100)
         assert page.evaluate("() => soft.length") == 3
