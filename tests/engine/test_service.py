@@ -277,3 +277,13 @@ def test_a_deadline_is_pushed_without_waiting_for_the_next_second(world, phase):
     it.request(Ping("backup", "success"))
     (alert,) = it.run("25s").alerts()
     assert 0 <= it.delivered[0].at - (alert.since + 20_000) <= 110
+
+
+def test_an_alarm_waits_for_no_pulse_when_the_timer_starts_just_after_ingest(world):
+    it = world(QUIET_BOX).run("5s")
+    it.crash("timer")
+    it.crash("ingest")
+    it.start("ingest")
+    it.run(50).event("fall")
+    it.run(300).start("timer")
+    assert [alert.rule for alert in it.run(150).alerts()] == ["event"]

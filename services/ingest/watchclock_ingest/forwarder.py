@@ -3,10 +3,12 @@
 from watchclock_shared.messages.records import PULSE_EVERY, Confirmation, Position
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.time.durations import SECOND
 
 from .spool import BATCH_RECORDS, Spool
 
 _CLOSEST_PULSES = 100
+_TIMER_STARTS_WITHIN = 5 * SECOND
 GATHER = 40
 """Under load, batches go this many milliseconds apart, so that many records share the ledger's commit."""
 LONGEST_GATHER = 200
@@ -28,6 +30,7 @@ class Forwarder:
         self._gather = Every(host.clock, GATHER)
         self._awaited: set[Position] = set()  # where each unconfirmed batch ended
         self._sent_at = host.clock.running()
+        self._timer_may_be_starting_until = self._sent_at + _TIMER_STARTS_WITHIN
         host.rpc.on(Confirmation, self._confirmed, host.post)
 
     def tick(self) -> int:
@@ -45,6 +48,9 @@ class Forwarder:
         batch = self._spool.next_batch()
         self._pulse.restart()
         self._sent_at = self._clock.running()
+        if batch.records and self._sent_at < self._timer_may_be_starting_until:
+            # It takes longer to start than we do, and an alarm must not then wait a second for the resend.
+            self._pulse.restart(_CLOSEST_PULSES)
         if len(batch.records) > GATHER:
             self._gather.restart(min(len(batch.records), LONGEST_GATHER))
         if batch.records:
@@ -53,6 +59,7 @@ class Forwarder:
         self._rpc.tell("timer", batch)
 
     def _confirmed(self, confirmation: Confirmation) -> None:
+        self._timer_may_be_starting_until = 0
         self._clock.follow(confirmation.now, confirmation.lead)
         if confirmation.pulse_in is not None:
             # However much falls due, pulses stay far enough apart to cost little.
