@@ -15,7 +15,7 @@ from watchclock_shared.features.history.messages import AskEvents, AskVisits
 from watchclock_shared.features.reports.messages import AskReport
 from watchclock_shared.features.rounds.messages import AskRounds, route_key
 from watchclock_shared.storage.alchemy import read_only
-from watchclock_shared.time.durations import DAY, FOREVER, SECOND
+from watchclock_shared.time.durations import DAY, FOREVER, MINUTE, SECOND
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.unwatched import DUTY_HOURS
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
@@ -79,7 +79,8 @@ class Promises:
         made = [(visit.by, visit.checkpoint) for visit in visits]
         assert sorted(made) == sorted(self.run.scanned), "a scan is lost or stored twice"
         for visit, scan in zip(visits, made, strict=True):
-            assert self.run.has_clock_faults or visit.at == self.run.scanned[scan], (
+            # Each pulse vouches for one millisecond more, and here a restart can take no time at all.
+            assert self.run.has_clock_faults or 0 <= visit.at - self.run.scanned[scan] <= 5, (
                 "a scan has the wrong time"
             )
         self.run.counts["scans"] += len(visits)
@@ -154,9 +155,17 @@ class Promises:
                 round_checker.Point(box, [(at, at) for at in visits], muted, cut_out, held + wrong_hours)
             )
         terms = ledger[Plans]["night"].terms
+        # A visit just before the power goes can count, early, for a round that opens inside the outage.
+        outside = set(TIMETABLE.slots(terms[0].since, end, off))
+        begun = {
+            slot
+            for at, _ in (visit for point in points for visit in point.visits)
+            for slot in TIMETABLE.slots(max(at, terms[0].since), min(at + MINUTE, end))
+            if slot.counts_from <= at < slot.opens
+        }
         return round_checker.RouteFacts(
             start=terms[0].since,
-            slots=TIMETABLE.slots(terms[0].since, end, off),
+            slots=sorted(outside | begun, key=lambda slot: slot.opens),
             points=points,
             apart=TIMETABLE.apart,
             shortest=SHORTEST,
