@@ -56,7 +56,8 @@ def test_a_guards_answer_ends_it_and_is_recorded(world):
     (drill,) = drills(it.run("5m"))
     assert [drill] == first
     assert (drill.outcome, drill.answered_by, drill.due_at) == ("answered", "a guard", at("1m"))
-    assert drill.answered_in_seconds == (drill.answered_at - drill.at) // SECOND == 241
+    assert drill.answered_in_seconds == (drill.answered_at - drill.at) // SECOND
+    assert abs(drill.answered_in_seconds - 240) <= 1  # ingest looks at the clock once a second
     assert it.titles("boss") == []
 
 
