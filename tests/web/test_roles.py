@@ -64,6 +64,7 @@ LOWEST_ROLE = {
     "GET /api/v1/shifts": "viewer",
     "POST /api/v1/shift/on": "guard",
     "POST /api/v1/shift/off": "guard",
+    "POST /api/v1/shifts/<number>/stay": "guard",
     "POST /api/v1/shifts/<number>/off": "supervisor",
     "POST /api/v1/lapses/<lapse>/reason": "guard",
     "POST /api/v1/rounds/<round>/reason": "guard",

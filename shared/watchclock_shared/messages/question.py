@@ -41,6 +41,7 @@ class Command(Question[Done]):
     author: str  # the name at that moment, which is what the record shows
     author_id: str | None = None  # "person:...", "key:..." or "target:...", which outlasts the name
     role: Role
+    age: int = 0  # how long ago he did it, if it waited on a phone
 
 
 @dataclass(slots=True)

@@ -163,7 +163,7 @@ class _Words:
         if isinstance(value, bool):
             return "on" if value else "off"
         if isinstance(value, Duty):
-            return self._text(", ".join(value.lines), 3 * _LONGEST_VALUE) or "always"
+            return self._text(", ".join(value.as_text), 3 * _LONGEST_VALUE) or "always"
         if isinstance(value, int) and _reads_as_an_hour(field, "1h"):
             in_minutes = 0 < value < 2 * HOUR and value % MINUTE == 0
             return f"{value // MINUTE}m" if in_minutes else spell_duration(value)

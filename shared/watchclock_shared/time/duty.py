@@ -84,6 +84,11 @@ class Duty:
         days = [day for line in lines for day, _ in _windows_of(line)]
         return Duty(lines, holidays if _HOLIDAY in days else ())
 
+    @property
+    def as_text(self) -> tuple[str, ...]:
+        """Each window as people are shown it."""
+        return self.lines
+
     @cached_property
     def _by_day(self) -> list[list[Span]]:
         named = [each for line in self.lines for each in _windows_of(line)]
@@ -110,7 +115,7 @@ class Duty:
 
     @property
     def always(self) -> bool:
-        return self.longest == FOREVER and not self.on_holidays
+        return self.longest == FOREVER and not (self.on_holidays or self.holidays)
 
     def windows_on(self, day: date) -> list[Span]:
         """Those that start on that date, as wall-clock offsets from its midnight. They are not merged."""

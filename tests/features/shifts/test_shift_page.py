@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.accounts import add_person
+from tests.support.forms import open_form
 from tests.support.sites import HEADER, checkpoint, device, route, route_points
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.time.durations import DAY
@@ -167,3 +168,39 @@ def test_a_note_stays_in_the_form_while_the_timer_is_down(guarded):
     reply = aisha.submit("/shift", note="Torch is flat")
     assert reply.status_code == 503
     assert "Torch is flat</textarea>" in reply.text
+
+
+def test_the_wall_asks_whether_he_is_staying_before_he_is_signed_off(guarded):
+    web = guarded()
+    sign_on(web.signed_in("Aisha"))
+    wall = web.signed_in("Wall")
+    assert "are you staying" not in web.until("8h44m").signed_in("Ben").get("/").text
+    assert "If not, you are signed off at 19:00" in web.until("8h50m").signed_in("Ben").get("/").text
+    (shift,) = web.items("shifts")
+    as_aisha = {"X-CSRFToken": wall.csrf_token(), "X-Acting-As": shift["by_id"]}
+    assert wall.post(f"/api/v1/shifts/{shift['number']}/stay", headers=as_aisha).status_code == 200
+    page = web.until("9h30m").signed_in("Ben").get("/").text
+    assert "On duty: <b><bdi>Aisha" in page
+    assert "are you staying" not in page
+
+
+def test_the_wall_shows_the_whole_of_a_note_that_was_left_after_being_signed_off(guarded):
+    web = guarded()
+    aisha = web.signed_in("Aisha")
+    sign_on(aisha)
+    ben = web.until("9h10m").signed_in("Ben")
+    sign_on(ben)
+    note = "The pump room floods. " * 20 + "Wear boots."
+    web.until("9h20m")
+    aisha.submit("/shift", note=note)
+    assert note in web.until("9h21m").signed_in("Ben").get("/").text
+
+
+def test_a_headcount_is_set_in_the_sites_form(website):
+    web = website(header=HEADER + 'staffed = ["Mon 08:00-12:00"]\n').with_site_file().add_people("admin")
+    admin = web.signed_in("admin")
+    assert "whole number of guards" in open_form(admin, "site").refused({"staffed.0.guards": "0"}).words
+    open_form(admin, "site").save({"staffed.0.guards": "3"})
+    assert 'staffed = [{hours = "Mon 08:00-12:00", guards = 3}]' in web.site_file.read_text()
+    assert open_form(admin, "site").inputs["staffed.0.guards"] == "3"
+    assert "Mon 08:00-12:00 (3 guards)" in web.reload().until("1m").signed_in("admin").get("/history").text

@@ -1,7 +1,7 @@
 """Obeys each command once, and puts what a person did into History."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
@@ -15,6 +15,15 @@ from .ledger.actions import Answer, StoredAction
 
 Obey = Callable[[Context, Any, int], None]
 """It is handed the context, the command and `now`. If it raises `Refusal`, what it changed is undone."""
+
+
+class Acted(NamedTuple):
+    """A notice that something was done in a person's name, which shows that he was at work and well."""
+
+    name: str
+    id: str
+    at: int
+    checkpoint: str | None = None  # where, if it was a visit
 
 
 def record_action(
@@ -62,6 +71,8 @@ def obey(context: Context, handler: Obey, command: Question[Done], now: int) -> 
     answer = Answer()
     try:
         with ledger.all_or_nothing():
+            if isinstance(command, Command) and command.author_id:
+                context.announce(Acted(command.author, command.author_id, now - command.age))
             handler(context, command, now)
     except Refusal as refusal:
         answer = Answer(refusal)

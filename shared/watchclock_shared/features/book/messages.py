@@ -63,7 +63,6 @@ class WriteEntry(Command):
     text: str
     category: str | None = None
     happened_at: int | None = None
-    age: int = 0  # how long ago it was written
     sent_by: str | None = None
     checkpoint: str | None = None
     alert: str | None = None

@@ -38,7 +38,7 @@ class Handover:
     since: int
     on_duty: list[GuardShift]
     may_start_anew: list[int]  # the numbers of those of `on_duty` that a sign-on would end as forgotten
-    must_be_staffed: bool
+    guards_needed: int  # with fewer than this on from now, an alert would open
     notes: Some[GuardShift]
     standing: Some[Alert]
     cleared: Some[Alert]  # with nobody having seen them

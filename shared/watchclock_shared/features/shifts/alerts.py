@@ -11,15 +11,19 @@ from watchclock_shared.text.times import say_time
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Unstaffed(Facts):
-    """Nobody has been signed on since this time, though someone had to be and could have been."""
+    """Too few have been signed on since this time, though more had to be and could have been."""
 
     since: Instant
+    guards_on: int = 0
+    guards_needed: int = 1
     type: Literal["unstaffed"] = "unstaffed"
 
     def words(self, zone: tzinfo, now: int) -> Words:
         since = say_time(self.since, zone, now)
-        detail = f"Someone should have been on duty since {since}; if you are here, sign on."
-        return Words("Nobody is signed on", detail, self.since)
+        who = "Someone" if self.guards_needed == 1 else f"{self.guards_needed} guards"
+        too_few = f"Too few guards: {self.guards_on} of {self.guards_needed} signed on"
+        detail = f"{who} should have been on duty since {since}; if you are here, sign on."
+        return Words(too_few if self.guards_on else "Nobody is signed on", detail, self.since)
 
 
 @dataclass(frozen=True)

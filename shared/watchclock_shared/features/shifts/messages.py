@@ -1,15 +1,18 @@
 """Signing on and off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from watchclock_shared.messages.evidence import From, OpenTo
 from watchclock_shared.messages.question import Command, Page, Paging, Question
-from watchclock_shared.time.durations import HOUR
+from watchclock_shared.messages.wire import Instant
+from watchclock_shared.time.durations import HOUR, MINUTE
 
 from .alerts import HandoverCounts
 
 LONGEST_NOTE = 1000
+ASKED_BEFORE = 15 * MINUTE
+"""For this long before someone is taken to have forgotten to sign off, he is asked if he is staying."""
 Ending = Literal["signed_off", "forgot", "by_supervisor", "removed"]
 """How a shift ended. With `removed`, it was because the person's account was."""
 
@@ -26,6 +29,7 @@ class GuardShift:
     ended: Ending | None = None
     ended_by: str | None = None  # the supervisor's name
     note: str | None = None  # for the next guard
+    noted_at: Instant | None = None  # when that was last added to
     handover: str | None = None  # a summary of what was accepted at sign-on
 
 
@@ -45,6 +49,13 @@ class SignOn(Command):
 @dataclass
 class SignOff(Command):
     note: str | None = None
+
+
+@dataclass
+class StayOn(Command):
+    """Says that the guard of that shift is still at work, which keeps him signed on for an hour."""
+
+    shift: int
 
 
 @dataclass
@@ -73,16 +84,23 @@ class Staff:
 
     in_use: bool  # the site has staffed hours, or someone has signed on lately
     recent: list[GuardShift]  # as far back as the wall shows visits
+    signed_off_at: dict[int, int] = field(default_factory=dict)  # unless he stays, by his shift's number
 
     @property
     def on_duty(self) -> list[GuardShift]:
         return [shift for shift in self.recent if shift.end is None]
 
+    def asked_if_staying(self, now: int) -> list[GuardShift]:
+        return [shift for shift in self.on_duty if now >= self.signed_off_at[shift.number] - ASKED_BEFORE]
+
+    def notes_after(self, at: int) -> list[GuardShift]:
+        """The shifts that left a note after that time."""
+        return [shift for shift in self.recent if (shift.noted_at or 0) > at]
+
     def late_notes(self, now: int) -> list[GuardShift]:
         """Shifts that left a note in the last hour, after someone on duty had read the handover."""
         first_on = min((shift.start for shift in self.on_duty), default=now)
-        since = max(first_on, now - HOUR)
-        return [shift for shift in self.recent if shift.note and shift.end is not None and shift.end > since]
+        return self.notes_after(max(first_on, now - HOUR))
 
     def names_at(self, at: int | None) -> list[str]:
         if at is None:

@@ -20,7 +20,7 @@ from watchclock_timer.features.shifts.rules import (
     LOOKS_BACK,
     handover_since,
     is_back_for_another,
-    would_be_unstaffed,
+    needed_from_now,
 )
 from watchclock_timer.features.shifts.store import ShiftStore
 
@@ -37,7 +37,7 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
     recent = ledger[ShiftStore].during((now - LOOKS_BACK, FOREVER))
     since = handover_since(now, [shift.start for shift in recent], site)
     on_duty = [shift for shift in recent if shift.end is None]
-    noted = [shift for shift in recent if shift.note and (shift.end or now) >= since]
+    noted = [shift for shift in recent if shift.note and (shift.noted_at or now) >= since]
 
     lapses = [judged_lapse(snapshot, stored) for stored in ledger[LapseStore].overlapping((since, FOREVER))]
     lapses = [lapse for lapse in lapses if lapse.verdict in _NOT_DONE]
@@ -47,8 +47,8 @@ def handover(snapshot: Snapshot, _: AskHandover) -> Handover:
         since=since,
         on_duty=on_duty,
         may_start_anew=[each.number for each in on_duty if is_back_for_another(each.start, now, site)],
-        must_be_staffed=would_be_unstaffed(site, now),
-        notes=_some(sorted(noted, key=lambda shift: -(shift.end or now))),
+        guards_needed=needed_from_now(site, now),
+        notes=_some(sorted(noted, key=lambda shift: -(shift.noted_at or now))),
         standing=_standing(snapshot),
         cleared=_cleared(snapshot, since),
         rounds=_some(_rounds_not_done(snapshot, since)),

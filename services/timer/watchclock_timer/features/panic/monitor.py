@@ -11,6 +11,7 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.alerts import carry_out
 from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.commands import Acted
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Restate
 from watchclock_timer.engine.ledger.actions import Answer
@@ -74,6 +75,7 @@ def _hear_press(context: Context, panic: Panic, arrival: Arrival) -> None:
     )
     decision = rules.opening(press, ledger.alerts.standing("panic").get(person))
     carry_out(context, "panic", person, decision, max(arrival.at, context.now))
+    context.announce(Acted(panic.by.name, person, arrival.happened_at))
 
 
 def _last_point(ledger: Ledger, person: str) -> tuple[str | None, int | None]:

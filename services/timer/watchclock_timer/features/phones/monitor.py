@@ -10,6 +10,7 @@ from watchclock_shared.messages.wire import encode
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import PHONE
 from watchclock_timer.engine.arrivals import Arrival
+from watchclock_timer.engine.commands import Acted
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.ledger.events import fingerprint_of
 from watchclock_timer.engine.ledger.ledger import Ledger
@@ -82,6 +83,7 @@ class Phones(Monitor):
                 photo=scan.photo,
             )
             add_visit(self.context, visited.checkpoint, stored.number, visit)
+        self.context.announce(Acted(scan.by.name, scan.by.id, arrival.happened_at, scan.checkpoint))
 
     def _hear_unread_photo(self, sent: UnreadPhoto, arrival: Arrival) -> None:
         action = StoredAction(
@@ -96,6 +98,7 @@ class Phones(Monitor):
             alert=None,
         )
         self.ledger.actions.add(action)
+        self.context.announce(Acted(sent.by.name, sent.by.id, arrival.happened_at))
 
     def _hear_of_web(self, state: WebState) -> None:
         context = self.context

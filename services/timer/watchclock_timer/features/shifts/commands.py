@@ -9,6 +9,7 @@ from watchclock_shared.features.shifts.messages import (
     SignOff,
     SignOffOther,
     SignOn,
+    StayOn,
 )
 from watchclock_shared.messages.question import Command
 from watchclock_shared.time.durations import DAY
@@ -38,19 +39,27 @@ def sign_on(context: Context, command: SignOn, now: int) -> None:
 def sign_off(context: Context, command: SignOff, now: int) -> None:
     shift = _latest_of_author(context, command, now)
     if shift and shift.end is None:
-        ended = replace(shift, end=max(now, shift.start), ended="signed_off", note=command.note)
-        context.ledger[ShiftStore].put(ended)
+        ended = replace(shift, end=max(now, shift.start), ended="signed_off")
+        context.ledger[ShiftStore].put(_with_note(ended, command.note, now) if command.note else ended)
         record_action(context, command, "signed_off", now, text=command.note)
         shifts_changed(context, now)
     elif command.note:
         _add_late_note(context, shift, command, command.note, now)
 
 
+def stay_on(context: Context, command: StayOn, now: int) -> None:
+    """Puts it into History. Like anything else that he does, it has already kept him on duty."""
+    shift = _numbered(context, command.shift, now)
+    if shift.by_id != command.author_id:
+        raise Refusal(f"Only {shift.by} can say that", 409)
+    if shift.end is not None:
+        raise Refusal("That shift has already ended; sign on again", 409)
+    record_action(context, command, "stayed_on", now - command.age)
+
+
 def sign_off_other(context: Context, command: SignOffOther, now: int) -> None:
-    shift = context.ledger[ShiftStore].get(command.shift)
-    if shift is None:
-        raise Refusal(f"There is no shift {command.shift}", 404)
-    if end_if_forgotten(context, shift, now).end is None:
+    shift = _numbered(context, command.shift, now)
+    if shift.end is None:
         ended = replace(shift, end=max(now, shift.start), ended="by_supervisor", ended_by=command.author)
         context.ledger[ShiftStore].put(ended)
         record_action(context, command, "signed_off_other", now, about=shift.by)
@@ -75,8 +84,19 @@ def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff,
         raise Refusal("You are not signed on, so there is no shift to leave that note with", 409)
     if shift.note == note or (shift.note or "").endswith(f"\n{note}"):
         return
-    context.ledger[ShiftStore].put(replace(shift, note=f"{shift.note}\n{note}" if shift.note else note))
+    context.ledger[ShiftStore].put(_with_note(shift, note, now))
     record_action(context, command, "left_note", now, text=note)
+
+
+def _with_note(shift: GuardShift, note: str, now: int) -> GuardShift:
+    return replace(shift, note=f"{shift.note}\n{note}" if shift.note else note, noted_at=now)
+
+
+def _numbered(context: Context, number: int, now: int) -> GuardShift:
+    shift = context.ledger[ShiftStore].get(number)
+    if shift is None:
+        raise Refusal(f"There is no shift {number}", 404)
+    return end_if_forgotten(context, shift, now)
 
 
 def _latest_of_author(context: Context, command: Command, now: int) -> GuardShift | None:

@@ -12,6 +12,7 @@ from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import ReadAhead, Snapshot, cursor_number, page_of
 
+from .monitor import signed_off_at
 from .rules import DutyList
 from .store import ShiftStore
 
@@ -34,7 +35,12 @@ def staff(snapshot: Snapshot, _: AskStaff) -> Staff:
     shifts = snapshot.ledger[ShiftStore]
     recent = shifts.during((snapshot.now - DAY, FOREVER))
     was_used_lately = bool(recent) or shifts.last_end() > snapshot.now - _IN_USE_FOR
-    return Staff(in_use=snapshot.site.settings.staffed is not None or was_used_lately, recent=recent)
+    running = [shift for shift in recent if shift.end is None]
+    return Staff(
+        in_use=snapshot.site.settings.staffed is not None or was_used_lately,
+        recent=recent,
+        signed_off_at={each.number: signed_off_at(snapshot.ledger, snapshot.site, each) for each in running},
+    )
 
 
 def lapse_with_duty(snapshot: Snapshot, lapse: Lapse) -> Lapse:

@@ -1,7 +1,7 @@
-"""Which shift a sign-on is for, when its guard has forgotten it, and when nobody has been on for too long."""
+"""Which shift a sign-on is for, when its guard has forgotten it, and when too few have been on."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -15,11 +15,13 @@ from watchclock_shared.time.durations import DAY, FOREVER, HOUR, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.periods import shift_at
 from watchclock_shared.time.spans import Span
-from watchclock_timer.engine.decisions import Open, Resolve, Wait
+from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait
 from watchclock_timer.features.alerts.rules import acknowledged
 
 EARLY = HOUR
 """Someone who signs on this soon before a shift starts has come for that one."""
+STAYS_FOR = HOUR
+"""Someone is on duty for this long after his shift, or after the last thing done in his name."""
 LOOKS_BACK = 4 * DAY
 """The furthest that a handover goes back, which is enough for a long weekend with nobody on."""
 
@@ -38,28 +40,29 @@ class Rota:
     counts_from: Stamp = 0  # no earlier time counts as unstaffed
 
 
+@dataclass(frozen=True, slots=True)
+class LastActive:
+    at: Stamp = 0
+
+
 def shift_meant(signed_on_at: int, site: Site) -> Span:
     start, end = _shift_at(signed_on_at, site)
     early = min(EARLY, (end - start) // 4)
     return _shift_at(end, site) if end - signed_on_at <= early else (start, end)
 
 
-def forgotten_at(signed_on_at: int, site: Site, starts_edited_at: int) -> int:
-    """When they are taken to have forgotten: as the shift after their own ends, since people stay late."""
+def forgotten_at(signed_on_at: int, last_active_at: int, site: Site, starts_edited_at: int) -> int:
+    """When they are taken to have gone home without signing off."""
     _, own_end = shift_meant(signed_on_at, site)
-    _, next_end = _shift_at(own_end, site)
-    if signed_on_at >= starts_edited_at:
-        return next_end
-    # They signed on under other shifts, and an edit must not find that they forgot some time ago.
-    _, end_after_edit = _shift_at(starts_edited_at, site)
-    return max(next_end, end_after_edit)
+    # If they signed on under other shifts, an edit must not find that they forgot some time ago.
+    return max(own_end, last_active_at, starts_edited_at) + STAYS_FOR
 
 
 def is_back_for_another(signed_on_at: int, now: int, site: Site) -> bool:
     """Whether signing on again means a new shift. Otherwise it is a repeat, and changes nothing."""
     start, end = shift_meant(signed_on_at, site)
     # Two taps may fall on either side of the moment at which the next shift becomes the one that is meant.
-    long_after = now - signed_on_at >= (end - start) // 2
+    long_after = now - signed_on_at >= (end - start) // 2 or now >= end
     return long_after and shift_meant(now, site) != (start, end)
 
 
@@ -90,44 +93,73 @@ def _shift_at(at: int, site: Site) -> Span:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Situation:
-    hours: Span  # the staffed hours that are running, or else the next
-    is_anyone_on: bool
-    last_signed_off_at: int
+    site: Site
+    shifts: Sequence[GuardShift]  # all that have not been over for `GRACE`
     possible_since: int  # since when signing on has been possible; FOREVER while it is not
-    is_alerted: bool
+    told: Unstaffed | None  # what the standing alert says
 
 
-def staffed_hours(site: Site, at: int) -> Span:
-    """Those that hold `at`, or else the next. They start at FOREVER if there are none."""
-    if site.settings.staffed is None:
-        return (FOREVER, FOREVER)
-    return Duty.parse(site.settings.staffed.lines, site.holidays).window_from(at, site.zone)
+def _staffed_windows(site: Site, at: int) -> list[tuple[Span, int]]:
+    """For each headcount, the window that needs at least so many and holds `at`, or else the next."""
+    staffed = site.settings.staffed
+    if staffed is None:
+        return []
+    # On a holiday, lines that name holidays take the place of all others, whatever their headcounts.
+    has_holidays = bool(staffed.on_holidays)
+    windows = []
+    for guards in set(staffed.guards):
+        lines = tuple(
+            line for line, each in zip(staffed.lines, staffed.guards, strict=True) if each >= guards
+        )
+        duty = Duty(lines, site.holidays if has_holidays else ())
+        windows.append((duty.window_from(at, site.zone), guards))
+    return windows
 
 
-def would_be_unstaffed(site: Site, now: int) -> bool:
-    """Whether an alert would open if the last person signed off now, and nobody came."""
-    start, end = staffed_hours(site, now)
-    return start <= now < end - GRACE
+def guards_needed(site: Site, at: int) -> int:
+    return max((guards for (start, _), guards in _staffed_windows(site, at) if start <= at), default=0)
 
 
-def unstaffed(situation: Situation, now: int) -> Open | Resolve | Wait:
-    start, end = situation.hours
-    if situation.is_alerted:
-        if situation.is_anyone_on:
-            return Resolve("signed_on")
-        if now < start:
-            return Resolve("off_duty")
-        return Wait("it has been told", until=end)
-    if situation.is_anyone_on:
-        return Wait("signing off has it judged again")
-    if now < start:
-        return Wait("nobody is needed yet", until=start)
+def staffed_since(site: Site, at: int) -> int:
+    """When the staffed hours that hold `at` began, or else when the next begin."""
+    return min((start for (start, _), _ in _staffed_windows(site, at)), default=FOREVER)
+
+
+def needed_from_now(site: Site, now: int) -> int:
+    """How many must stay signed on, for no alert to open if nobody else comes."""
+    return min(guards_needed(site, now), guards_needed(site, now + GRACE))
+
+
+def unstaffed(situation: Situation, now: int) -> Open | Restate | Resolve | Wait:
+    """Decides on the alert for too few guards. It is told again only if still fewer stay for `GRACE`."""
+    site = situation.site
+    told = situation.told
+    # A sign-on counts at once, even if it is ahead of the time being judged.
+    spans = [(min(shift.start, now), _end(shift)) for shift in situation.shifts]
+
+    def guards_on(at: int) -> int:
+        return sum(start <= at < end for start, end in spans)
+
+    since = now - GRACE
+    facts = Unstaffed(since=since, guards_on=guards_on(now), guards_needed=guards_needed(site, now))
+    if told and facts.guards_on >= facts.guards_needed:
+        return Resolve("signed_on" if facts.guards_on > told.guards_on else "off_duty")
+    if told and facts.guards_on >= told.guards_on and replace(facts, since=told.since) != told:
+        return Restate(replace(facts, since=told.since), since=told.since, is_news=True)
+
+    hours = [window for at in (since, now) for window, _ in _staffed_windows(site, at)]
+    changes = {at for span in (*spans, *hours) for at in span if since < at < FOREVER}
+    has_been_short = all(
+        guards_on(at) < min(guards_needed(site, at), told.guards_on if told else FOREVER)
+        for at in (since, *changes)
+        if at <= now
+    )
+    if has_been_short and situation.possible_since <= since:
+        return Open(facts, since=since, replaces="superseded")
     if situation.possible_since == FOREVER:
-        return Wait("nobody can sign on", until=now + MINUTE)
-    since = max(start, situation.last_signed_off_at, situation.possible_since)
-    if now < since + GRACE:
-        return Wait("there is still time", until=min(since + GRACE, end))
-    return Open(Unstaffed(since=since), since=since)
+        return Wait("nobody can sign on", until=min([now + MINUTE, *(at for at in changes if at > now)]))
+    looks = [look for at in (*changes, situation.possible_since) for look in (at, at + GRACE) if look > now]
+    return Wait("signing on or off has it judged again", until=min(looks, default=None))
 
 
 class DutyList:

@@ -11,7 +11,7 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
 
-from .rules import Rota
+from .rules import LastActive, Rota
 
 SHIFTS = Table(
     "shifts",
@@ -25,6 +25,7 @@ SHIFTS = Table(
     Column("ended_by", Text),
     Column("note", Text),
     Column("handover", Text),
+    Column("noted_at", Integer),
     Index("shifts_by_end", "end"),
     Index("shifts_by_person", "by_id"),
 )
@@ -63,14 +64,17 @@ class ShiftStore(Store):
         """When the last shift ended, or 0 if none has."""
         return self._execute(select(func.max(_shifts.end)).where(_shifts.end < FOREVER)).scalar() or 0
 
-    def undo_forgetting(self, shift: GuardShift) -> None:
+    def undo_forgetting(self, shift: GuardShift) -> GuardShift:
         """Has the shift run on, and takes out of History that its guard forgot to sign off."""
         self._ledger.actions.remove("forgot_to_sign_off", shift.by_id, shift.end or 0)
-        self.put(replace(shift, end=None, ended=None))
+        running = replace(shift, end=None, ended=None)
+        self.put(running)
+        return running
 
     def redate(self, correction: ClockCorrection) -> None:
         self._redate_column(_shifts.start, correction)
         self._redate_column(_shifts.end, correction)
+        self._redate_column(_shifts.noted_at, correction)
 
     def prune(self, horizons: Horizons) -> Iterator[object]:
         return self._prune_where(_shifts.end < horizons.evidence)
@@ -92,3 +96,9 @@ class Rotas(StateStore[Rota]):
 
     def change(self, rota: Rota) -> None:
         self.put("", rota)
+
+
+class Activity(StateStore[LastActive]):
+    """When something was last done in each name, by author id. It has only those who have signed on."""
+
+    kind = "activity"

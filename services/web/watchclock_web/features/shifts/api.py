@@ -1,6 +1,13 @@
 """Endpoints for signing on and off."""
 
-from watchclock_shared.features.shifts.messages import AskShifts, GuardShift, SignOff, SignOffOther, SignOn
+from watchclock_shared.features.shifts.messages import (
+    AskShifts,
+    GuardShift,
+    SignOff,
+    SignOffOther,
+    SignOn,
+    StayOn,
+)
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.access.acting import person_on_shift
 from watchclock_web.core.api.endpoints import Api
@@ -29,6 +36,12 @@ def sign_on() -> Confirmed:
 def sign_off(body: SignOffBody) -> Confirmed:
     """Sign off, with a note for the next guard if you like."""
     return confirm(SignOff(body.note or None, **signed_by(person_on_shift())))
+
+
+@api.endpoint("POST", "/shifts/<number>/stay", "guard")
+def stay_on(number: str) -> Confirmed:
+    """Stay signed on for another hour. 409 if the shift is someone else's, or has ended."""
+    return confirm(StayOn(number_in(number, "shift"), **signed_by(person_on_shift())))
 
 
 @api.endpoint("POST", "/shifts/<number>/off", "supervisor")

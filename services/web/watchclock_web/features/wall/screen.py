@@ -111,6 +111,9 @@ def _draw_wall(
     alerts = _alerts_column(macros_of(jinja, "live_alerts.html"), board, role, blind, configured)
     alerts["prompts"] = _welfare_prompts(macros_of(jinja, "live_welfare.html"), board, role)
     people = macros_of(jinja, "live_people.html")
+    for shift in staff.asked_if_staying(board.now):
+        prompt = people.staying(shift, staff.signed_off_at[shift.number], role)
+        alerts["prompts"][f"shift:{shift.number}"] = prompt
     alerts["duty"] = {"duty": people.on_duty(staff, board.now, role)} if staff.in_use else {}
     return alerts | _checkpoints_column(
         macros_of(jinja, "live_points.html"), board, devices, staff, role, site.zone

@@ -12,6 +12,7 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine import alerts
 from watchclock_timer.engine.arrivals import Arrival, NewEvent
+from watchclock_timer.engine.commands import Acted
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve
 from watchclock_timer.engine.ledger.ledger import Ledger, uses
@@ -86,6 +87,8 @@ class Checkpoints(Monitor):
             for each in visited:
                 visit = _visit_of(self.context, new.event, at=at, received_at=arrival.at, via=each.via)
                 self._hear_event(each, new, visit, arrival.stale)
+            if visited and new.event.active and visit.by and visit.by_id:
+                self.context.announce(Acted(visit.by, visit.by_id, at, each.via or each.checkpoint))
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar
 
+from watchclock_shared.features.shifts.site import MOST_GUARDS
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.counts import say_some
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_duration
@@ -212,7 +213,26 @@ class DutyHours(Widget):
         return read_duty(name, typed) or None
 
     def say(self, value: Any, site: Site) -> str:
-        return "; ".join(value.lines)
+        return "; ".join(value.as_text)
+
+
+class Headcounts(DutyHours):
+    """Duty hours with a number of guards for each window."""
+
+    most_guards = MOST_GUARDS
+
+    def show(self, name: str, value: Any) -> Typed:
+        typed = super().show(name, value)
+        typed.update(
+            {f"{name}.{row}.guards": str(each) for row, each in enumerate(value.guards if value else ())}
+        )
+        return typed
+
+    def read(self, name: str, typed: Typed, present: Any) -> object:
+        rows = typed.getlist(f"{name}.row")
+        counts = [Number().read(f"{name}.{row}.guards", typed, None) for row in rows]
+        windows = zip(read_duty(name, typed), counts, strict=True)
+        return [line if n in (None, 1) else {"hours": line, "guards": n} for line, n in windows] or None
 
 
 class _Rows(Widget):

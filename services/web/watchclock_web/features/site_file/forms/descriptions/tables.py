@@ -13,8 +13,8 @@ from watchclock_web.features.site_file.forms.widgets import (
     Choice,
     Dates,
     Duration,
-    DutyHours,
     Fixed,
+    Headcounts,
     Number,
     Options,
     Switch,
@@ -84,8 +84,8 @@ SITE = Form(
         Field(
             "staffed",
             "Staffed hours",
-            "An alert opens if nobody is signed on in these.",
-            DutyHours("Nobody has to sign on."),
+            "An alert opens if too few are signed on in these.",
+            Headcounts("Nobody has to sign on."),
             is_folded=True,
         ),
         Field(
