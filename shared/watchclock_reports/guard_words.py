@@ -14,7 +14,12 @@ from watchclock_shared.vocabulary import How
 
 from .words import isolated, made_by, when
 
-HOW_WORDS: dict[How, str] = {"device": "Device", "tag": "Scanned", "phone": "“I'm OK”"}
+HOW_WORDS: dict[How, str] = {
+    "device": "Device",
+    "tag": "Scanned",
+    "phone": "“I'm OK”",
+    "action": "Sign of life",
+}
 ONLY_WHAT_WAS_DONE = (
     "This counts what each person did. A visit that nobody made has no name on it, so no missed round or "
     "lapse is counted against anyone here."

@@ -33,7 +33,12 @@ HOUR_WORDS: dict[HourClass, str] = {
 }
 DASH = "–"
 
-_MADE_BY: dict[How, str] = {"device": "by", "tag": "scanned by", "phone": "“I'm OK” from"}
+_MADE_BY: dict[How, str] = {
+    "device": "by",
+    "tag": "scanned by",
+    "phone": "“I'm OK” from",
+    "action": "a sign of life from",
+}
 _ISOLATE = "\u2068"
 _END_ISOLATE = "\u2069"
 _ANY_ISOLATE = re.compile("[\u2066-\u2069]")

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 Severity = Literal["info", "warning", "critical"]
 Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
-How = Literal["device", "tag", "phone"]
-"""How a visit was made. `phone` is "I'm OK" on the patrol page."""
+How = Literal["device", "tag", "phone", "action"]
+"""How a visit was made. `phone` is "I'm OK", and `action` any other sign of life for a welfare check."""
 PHONE = "(phone)"
 """What stands for the device, in the raw events of phones. No device can have it as its id."""
 Status = Literal["open", "notified", "acked", "resolved"]
@@ -79,4 +79,5 @@ Reason = Literal[
     "handled",
     "gone",
     "signed_on",
+    "reached",
 ]

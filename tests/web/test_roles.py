@@ -35,6 +35,7 @@ LOWEST_ROLE = {
     "GET /api/v1/drills": "viewer",
     "GET /api/v1/report": "viewer",
     "POST /api/v1/alerts/<alert>/ack": "guard",
+    "POST /api/v1/alerts/<alert>/reached": "supervisor",
     "POST /api/v1/alerts/ack": "guard",
     "POST /api/v1/alerts/<alert>/notes": "guard",
     "POST /api/v1/alerts/<alert>/reminder": "guard",

@@ -33,7 +33,7 @@ from watchclock_timer.service import Timer
 
 A = TypeVar("A")
 _BATCH = 1000
-_A_GUARD = Who("A guard", "person:rehearsal")
+_A_GUARD = Who("A guard", "")  # no one guard, so a scenario's scans answer any welfare check that they reach
 
 
 def check_in(point: Checkpoint, happened: int | None, arrives_at: int | None = None) -> Record:

@@ -124,6 +124,11 @@ class Site(Table):
         return {checkpoint.id: checkpoint for checkpoint in self.checkpoints}
 
     @cached_property
+    def check_calls(self) -> list[Checkpoint]:
+        """The welfare checks."""
+        return [checkpoint for checkpoint in self.checkpoints if checkpoint.kind.is_a_check_call]
+
+    @cached_property
     def route(self) -> dict[str, Route]:
         return {route.id: route for route in self.routes}
 

@@ -35,6 +35,7 @@ REASON_WORDS: dict[Reason, str] = {
     "handled": "handled",
     "gone": "no longer reported",
     "signed_on": "someone signed on",
+    "reached": "a supervisor reached the guard",
 }
 VERDICT_WORDS: dict[Verdict, str] = {"missed": "Missed", "unverified": "Cannot tell", "excused": "Excused"}
 

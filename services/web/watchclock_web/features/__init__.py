@@ -23,6 +23,7 @@ from . import (
     system,
     wall,
     watchers,
+    welfare,
 )
 
 FEATURES = [
@@ -35,6 +36,7 @@ FEATURES = [
     rounds.FEATURE,
     watchers.FEATURE,
     shifts.FEATURE,
+    welfare.FEATURE,
     reasons.FEATURE,
     history.FEATURE,
     book.FEATURE,

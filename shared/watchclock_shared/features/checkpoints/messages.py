@@ -38,6 +38,8 @@ class CheckpointView:
     area: str | None = None
     last_seen_by: str | None = None
     last_received_at: Instant | None = None  # only if the last visit is a scan that was sent late
+    held_by: str | None = None  # the guard whose welfare check this is, now that he has answered it
+    held_by_id: str | None = None
 
     @property
     def kind(self) -> CheckpointKind:

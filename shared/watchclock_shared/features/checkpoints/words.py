@@ -5,7 +5,12 @@ from watchclock_shared.vocabulary import How
 
 SENT_LATE_AFTER = 2 * MINUTE
 """What a phone sends later than this shows both of its times, wherever it appears."""
-VISIT_WORDS: dict[How, str] = {"device": "check-in", "tag": "scan", "phone": "“I'm OK”"}
+VISIT_WORDS: dict[How, str] = {
+    "device": "check-in",
+    "tag": "scan",
+    "phone": "“I'm OK”",
+    "action": "sign of life",
+}
 
 
 def was_sent_late(how: How | None, at: int, received_at: int | None) -> bool:

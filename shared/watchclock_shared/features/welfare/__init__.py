@@ -13,5 +13,6 @@ FEATURE = Feature(
             about_checkpoint=True,
             takes_late_evidence=True,
         )
-    }
+    },
+    deeds={"reached_guard": "reached the guard who had missed a welfare check"},
 )

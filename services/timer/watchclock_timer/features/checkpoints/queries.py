@@ -66,8 +66,10 @@ def checkpoint_views(snapshot: Snapshot, names: Collection[str]) -> list[Checkpo
     oldest_gap = min((point.gap.start if point.gap else point.now for point in points), default=FOREVER)
     evidence = Evidence(ledger.stretches.blind_since(oldest_gap), mutes=[])
     return [
-        _checkpoint_view(point, evidence, alert_ids.get(point.settings.id), snapshot.listening)
-        for point in points
+        snapshot.completed(
+            _checkpoint_view(each, evidence, alert_ids.get(each.settings.id), snapshot.listening)
+        )
+        for each in points
     ]
 
 

@@ -20,7 +20,7 @@ def news(snapshot: Snapshot, ask: AskPatrolNews) -> PatrolNews:
         for point in wall.checkpoints
         if point.kind.is_walked_to and point.threshold_seconds and point.state not in ("muted", "off_duty")
     ]
-    check_calls = sorted(point.id for point in snapshot.site.checkpoints if point.kind.is_a_check_call)
+    check_calls = sorted(point.id for point in snapshot.site.check_calls)
     his_panics = AskAlerts(rule="panic", subject=ask.panic_by)
     panics = snapshot.ledger.alerts.newest_first(his_panics, below=None, limit=1) if ask.panic_by else []
     people = staff(snapshot, AskStaff())

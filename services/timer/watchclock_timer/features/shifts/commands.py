@@ -17,7 +17,7 @@ from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 
-from .monitor import end_if_forgotten, end_unasked, shifts_changed
+from .monitor import SignedOff, end_if_forgotten, end_unasked, shifts_changed
 from .rules import is_back_for_another, taken_over
 from .store import ShiftStore
 
@@ -45,6 +45,7 @@ def sign_off(context: Context, command: SignOff, now: int) -> None:
         shifts_changed(context, now)
     elif command.note:
         _add_late_note(context, shift, command, command.note, now)
+    context.announce(SignedOff(_id_of(command), now))
 
 
 def stay_on(context: Context, command: StayOn, now: int) -> None:
@@ -63,6 +64,7 @@ def sign_off_other(context: Context, command: SignOffOther, now: int) -> None:
         ended = replace(shift, end=max(now, shift.start), ended="by_supervisor", ended_by=command.author)
         context.ledger[ShiftStore].put(ended)
         record_action(context, command, "signed_off_other", now, about=shift.by)
+        context.announce(SignedOff(shift.by_id, now))
         shifts_changed(context, now)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.site.model import Site
@@ -21,6 +21,13 @@ from .staffing import staffing_changed
 from .store import Activity, Rotas, ShiftStore
 
 _EVERYONE = "everyone"
+
+
+class SignedOff(NamedTuple):
+    """A notice that someone is known to have gone off duty. Forgetting to sign off is not that."""
+
+    author_id: str
+    at: int
 
 
 class Shifts(Monitor):
@@ -52,6 +59,7 @@ class Shifts(Monitor):
             person = self.ledger[People].get(shift.by_id)
             if person and person.removed:
                 end_unasked(self.context, shift, "removed", vitals.now)
+                self.context.announce(SignedOff(shift.by_id, vitals.now))
 
     def redated(self, correction: ClockCorrection) -> None:
         """A clock that jumped ahead signed people off too soon. Judging ends again those who did forget."""

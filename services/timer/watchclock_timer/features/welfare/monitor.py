@@ -1,5 +1,6 @@
 """The alerts of welfare checks. Their visits and lapses are kept like those of any other checkpoint."""
 
+from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Reason
@@ -17,8 +18,9 @@ from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules, sight_of
 
 from . import rules
+from .holding import WELFARE, catch_up_with_words, takes_visit
+from .store import CheckCalls, holder_of
 
-WELFARE = "welfare checks"
 _INBOX_EMPTIED_WITHIN = SECOND
 """He may have answered while ingest was down. That answer comes just after the record of the outage."""
 
@@ -33,6 +35,7 @@ class Welfare(Monitor):
 
     def judge(self, subject: str) -> None:
         context = self.context
+        catch_up_with_words(context, subject)
         _, back_at = context.outage
         if context.now < back_at + _INBOX_EMPTIED_WITHIN:
             self.wake(subject, back_at + _INBOX_EMPTIED_WITHIN)
@@ -44,9 +47,8 @@ class Welfare(Monitor):
         """Judges by the clock while ingest is down, since judged time then stands still."""
         context = self.context
         if vitals.ingest_overdue and context.now:
-            for point in context.site.checkpoints:
-                if point.kind.is_a_check_call:
-                    self._open_if_missed(point.id, vitals.now, heard_until=context.now)
+            for point in context.site.check_calls:
+                self._open_if_missed(point.id, vitals.now, heard_until=context.now)
 
     def _open_if_missed(self, name: str, at: int, heard_until: int) -> None:
         now = self.context.now
@@ -60,10 +62,11 @@ class Welfare(Monitor):
         last_judged = off_at if is_just_back else now
         duty_start, _ = schedule.window(last_judged) or (last_judged, now)
         since = standing.since if standing else duty_start
-        missed = rules.unanswered(schedule, self.checkpoints[name], since, at)
+        state = rules.with_word_ahead(self.checkpoints[name], self.ledger[CheckCalls].of(name))
+        missed = rules.unanswered(schedule, state, since, at)
         if missed and rules.is_news(missed, standing):
             situation, sight = self._situation(name, missed[-1], at, heard_until)
-            facts = rules.facts_of(situation, sight, self._last_point_name(name))
+            facts = self._facts(name, situation, sight)
             self.carry_out("welfare", name, rules.opening(facts, situation, now), at)
             self.context.touch("checkpoints", name)
 
@@ -77,7 +80,7 @@ class Welfare(Monitor):
         if not missed:
             return  # he has answered, and the checkpoints' monitor ends it
         situation, sight = self._situation(name, missed[0], at, heard_until=now)
-        facts = rules.facts_of(situation, sight, self._last_point_name(name))
+        facts = self._facts(name, situation, sight)
         self.carry_out("welfare", name, restated(alert, facts, facts.quiet_since), at)
         self.carry_out("welfare", name, rules.ending(alert, missed, sight, now))
         self.context.touch("checkpoints", name)
@@ -95,10 +98,12 @@ class Welfare(Monitor):
         )
         return situation, sight
 
-    def _last_point_name(self, name: str) -> str | None:
-        """Where to start looking, if his last word was a visit somewhere else."""
-        via = self.checkpoints[name].last_visit.via
-        return self.schedules[via].latest.name if via else None
+    def _facts(self, name: str, situation: Situation, sight: Sight) -> CheckpointOverdue:
+        """They say where to start looking, if his last word was a visit somewhere else."""
+        via = situation.state.last_visit.via
+        quiet_since, _ = sight.span
+        holder = holder_of(self.ledger, name, quiet_since)
+        return rules.facts_of(situation, sight, holder, self.schedules[via].latest.name if via else None)
 
 
 def _is_answered(context: Context, alert: Alert) -> bool:
@@ -114,5 +119,9 @@ def _reason_for_ending(context: Context, alert: Alert) -> Reason:
 
 
 WELFARE_ALERTS = OwnAlerts(
-    rule="welfare", monitor=WELFARE, is_over=_is_answered, reason_for_ending=_reason_for_ending
+    rule="welfare",
+    monitor=WELFARE,
+    takes=takes_visit,
+    is_over=_is_answered,
+    reason_for_ending=_reason_for_ending,
 )

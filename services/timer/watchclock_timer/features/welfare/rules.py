@@ -1,12 +1,16 @@
-"""A lone worker's check call. Unlike a patrol's, its countdown runs whether or not we can see."""
+"""A lone worker's check call: whose it is, what answers it, and its alert.
+
+Unlike a patrol's, its countdown runs whether or not we can see.
+"""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.messages.alerts import Alert
-from watchclock_shared.messages.evidence import Stretch
-from watchclock_shared.time.durations import MINUTE
+from watchclock_shared.messages.evidence import Stretch, Visit
+from watchclock_shared.time.correction import Stamp
+from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Reason
 from watchclock_timer.engine.decisions import Open, Resolve, Wait
@@ -14,6 +18,72 @@ from watchclock_timer.features.checkpoints.rules.alerts import Situation, overdu
 from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
 from watchclock_timer.features.checkpoints.rules.sight import AWAITING_A_SIGN, Sight
 from watchclock_timer.features.checkpoints.rules.visits import CheckpointState
+
+_HOLDS_KEPT = 10  # enough to say whose it was when a scan that comes a day late was made
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A guard's time with a check, from his first answer."""
+
+    name: str
+    id: str
+    since: Stamp
+    signed_off_at: Stamp | None = None
+
+
+@dataclass(frozen=True)
+class Word:
+    """A sign of life. It names nobody if it is a supervisor's word for the guard."""
+
+    at: Stamp
+    name: str | None = None
+    id: str | None = None
+    place: str | None = None
+
+
+@dataclass(frozen=True)
+class CheckCall:
+    holds: tuple[Hold, ...] = ()  # oldest first
+    ahead: tuple[Word, ...] = ()  # later than the time being judged, and so no visits yet
+
+
+def holder_at(call: CheckCall, schedule: Schedule, standing: Alert | None, at: int) -> Hold | None:
+    """Whose the check was then. It stays his while he is missing, or a searcher's scan would answer it."""
+    hold = next((each for each in reversed(call.holds) if each.since <= at), None)
+    if hold is None:
+        return None
+    _, duty_end = schedule.window(hold.since) or (0, 0)
+    end = min(duty_end, hold.signed_off_at or FOREVER)
+    is_missing = standing is not None and standing.since < end
+    return hold if at < end or is_missing else None
+
+
+def answers(visit: Visit, holder: Hold | None, could_be_anothers: bool) -> bool:
+    """Whether a visit answers a check.
+
+    One to the check itself is made on purpose, and one that names nobody comes from a point that the site
+    file lists for it. Any other must be the holder's, or be by someone whose check it plainly is.
+    """
+    if visit.via is None or not visit.by_id:
+        return True
+    return visit.by_id == holder.id if holder else not could_be_anothers
+
+
+def taken_by(call: CheckCall, hold: Hold) -> CheckCall:
+    holds = sorted((*call.holds, hold), key=lambda each: each.since)
+    return replace(call, holds=tuple(holds[-_HOLDS_KEPT:]))
+
+
+def after_signing_off(call: CheckCall, author_id: str, at: int) -> CheckCall:
+    def ended(hold: Hold) -> Hold:
+        return replace(hold, signed_off_at=hold.signed_off_at or at) if hold.id == author_id else hold
+
+    return replace(call, holds=tuple(map(ended, call.holds)))
+
+
+def with_word_ahead(state: CheckpointState, call: CheckCall) -> CheckpointState:
+    return replace(state, last_seen=max(word.at for word in call.ahead)) if call.ahead else state
 
 
 def unanswered(schedule: Schedule, state: CheckpointState, since: int, now: int) -> list[Gap]:
@@ -73,7 +143,9 @@ def with_unheard_time(sight: Sight, heard_until: int) -> Sight:
     return replace(sight, blind=[*sight.blind, Stretch(max(start, heard_until), end, "off")])
 
 
-def facts_of(situation: Situation, sight: Sight, last_point_name: str | None) -> CheckpointOverdue:
+def facts_of(
+    situation: Situation, sight: Sight, holder: Hold | None, last_point_name: str | None
+) -> CheckpointOverdue:
     """The alert's facts. It opens without awaiting a device's next sign, so until then it blames nobody."""
     facts = overdue_facts(situation, sight)
     awaits_a_sign = any(stretch.cause in AWAITING_A_SIGN for stretch in sight.doubtful)
@@ -82,6 +154,6 @@ def facts_of(situation: Situation, sight: Sight, last_point_name: str | None) ->
         facts,
         rule="welfare",
         unconfirmed=facts.unconfirmed or (awaits_a_sign and not is_proven),
-        last_seen_by=situation.state.last_visit.by,
+        last_seen_by=situation.state.last_visit.by or (holder.name if holder else None),
         last_point_name=last_point_name,
     )

@@ -49,13 +49,18 @@ class OwnAlerts:
     rule: Rule
     monitor: str
     """It is woken each time that such a checkpoint's lapses have been judged, and opens the alert."""
+    takes: Callable[[Context, str, Visit], bool]
+    """It is shown each visit to such a checkpoint first, and says whether that counts."""
     is_over: Callable[[Context, Alert], bool]
     reason_for_ending: Callable[[Context, Alert], Reason]
 
 
 def own_alerts(context: Context, rule: Rule) -> OwnAlerts | None:
     """How a later feature judges that kind's alerts, or None if this one does."""
-    return next((each for each in context.hooks.parts(OwnAlerts) if each.rule == rule), None)
+    for each in context.hooks.parts(OwnAlerts):
+        if each.rule == rule:
+            return each
+    return None
 
 
 def recount(
@@ -221,15 +226,19 @@ class VisitChanged(NamedTuple):
 
 def add_visit(context: Context, checkpoint: str, event_number: int, visit: Visit) -> None:
     ledger = context.ledger
+    schedule = ledger[Schedules][checkpoint]
+    own = own_alerts(context, schedule.latest.rule)
+    if own and not own.takes(context, checkpoint, visit):
+        return
     state = ledger[CheckpointStates][checkpoint]
     ledger[VisitStore].add(checkpoint, event_number, visit)
     ledger[CheckpointStates].put(checkpoint, after_visit(state, visit))
     context.touch("checkpoints", checkpoint, urgent=False)
     if visit.via is None:
         context.announce(VisitChanged(checkpoint, visit.at))
-    # A welfare alert can stand with no lapse running: after its duty, or ahead of the time being judged.
-    awaits_word = checkpoint in ledger.alerts.standing("welfare")
-    if awaits_word or not is_punctual(state, ledger[Schedules][checkpoint], visit.at):
+    # Such an alert can stand with no lapse running: after its duty, or ahead of the time being judged.
+    awaits_word = own and checkpoint in ledger.alerts.standing(own.rule)
+    if awaits_word or not is_punctual(state, schedule, visit.at):
         follow_up(context, checkpoint, visit.at, visit)
 
 

@@ -85,7 +85,7 @@ class VisitIndex:
             self._taking_phones.add(name)
         if terms.takes_phones or terms.covered_by_tags:
             self.depending_on_phones.add(name)
-        # With `covered_by`, one lone worker's scans do not answer for another.
+        # Any scan is offered to such a check, which takes it or not by who made it.
         if terms.kind.is_a_check_call and not terms.covered_by:
             self._met_by_any_scan.add(name)
         if terms.kind.is_pinged:

@@ -99,7 +99,7 @@ _PUNCTUAL_AFTER = _PUNCTUAL.where(_visits.at > bindparam("at")).order_by(_visits
 _LAST_PLACE = (
     select(_visits.checkpoint, _visits.at)
     .where(_visits.by_id == bindparam("person"), _visits.via.is_(None))
-    .where(_visits.how.is_distinct_from("phone"))  # "I'm OK" can be tapped anywhere
+    .where(_visits.how.is_(None) | (_visits.how == "tag"))  # "I'm OK" can be tapped anywhere
     .order_by(_visits.at.desc())
     .limit(1)
 )

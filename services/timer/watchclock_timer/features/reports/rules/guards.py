@@ -29,7 +29,7 @@ class GuardTally:
     def add_visits(self, checkpoint: str, by: Signature, how: How, count: int) -> None:
         row = self._row(self._roster.of(*by))
         row.by_checkpoint[checkpoint] = row.by_checkpoint.get(checkpoint, 0) + count
-        if how == "phone":
+        if how in ("phone", "action"):
             row.ok_calls += count
         else:
             row.visits += count
