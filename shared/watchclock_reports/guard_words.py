@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from datetime import tzinfo
 
 from watchclock_shared.features.checkpoints.messages import VisitView
-from watchclock_shared.features.checkpoints.words import say_sender, was_sent_late
+from watchclock_shared.features.checkpoints.words import PROOF_WORDS, TIME_UNCERTAIN, VISIT_WORDS, say_sender
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound, LateScan
 from watchclock_shared.features.reports.messages import Report
-from watchclock_shared.features.rounds.words import ROUND_WORDS
-from watchclock_shared.text.labels import VERDICT_WORDS
+from watchclock_shared.features.rounds.messages import Flag
+from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.vocabulary import How
 
-from .words import isolated, made_by, when
+from .words import isolated, lateness, made_by, when
 
 HOW_WORDS: dict[How, str] = {
     "device": "Device",
@@ -30,10 +30,12 @@ ONE_GUARD = (
     "down to anyone. Those are in the site's report."
 )
 LATE_SCANS = (
-    "A phone with no signal sends its scans later, and they count by when it says that they were made. "
-    "These verdicts rest on scans that were sent over 2 minutes late."
+    "A phone or a device with no signal sends its visits later, and they count by when it says that they "
+    "were made. These verdicts and flags rest on visits that arrived over 2 minutes late, or whose time is "
+    "uncertain."
 )
-NO_LATE_SCANS = "No scan that was sent late changed a verdict."
+NO_LATE_SCANS = "No visit that was sent late changed a verdict or a flag."
+_MOST_SCANS_SAID = 30
 NOBODY = "No visit or action in this period names anyone."
 
 
@@ -66,12 +68,26 @@ def how_counted(report: Report) -> list[str]:
     unnamed = in_all - sum(guard.visits + guard.ok_calls for guard in report.guards)
     if unnamed > 0 and not report.guard:
         sentences.append("1 visit names nobody." if unnamed == 1 else f"{unnamed:,} visits name nobody.")
+    return [*sentences, *_proofs(report.guards)]
+
+
+def _proofs(guards: list[GuardFigures]) -> list[str]:
+    """How many scans had each proof, and who made those that had only a link."""
+    by_photo = sum(guard.scans_by_photo for guard in guards)
+    by_link = [f"{each.scans_by_link:,} by {isolated(each.name)}" for each in guards if each.scans_by_link]
+    sentences = [f"Scans with a photograph of the label: {by_photo:,}."] if by_photo else []
+    if by_link:
+        sentences.append(f"Scans by the label's link, with no photograph: {', '.join(by_link)}.")
     return sentences
 
 
 def change(changed: ChangedVerdict) -> str:
-    it = "this scan" if len(changed.scans) == 1 else f"these {len(changed.scans):,} scans"
-    without = VERDICT_WORDS[changed.without]
+    noun = "scan" if all(scan.how == "tag" for scan in changed.scans) else "visit"
+    it = f"this {noun}" if len(changed.scans) == 1 else f"these {len(changed.scans):,} {noun}s"
+    without = ROUND_WORDS[changed.without]
+    if changed.verdict == changed.without:
+        has, would_have = _flags(changed.flags), _flags(changed.flags_without)
+        return f"The round has {has}. Without {it} it would have {would_have}."
     if changed.round:
         return f"The round is “{ROUND_WORDS[changed.verdict]}”. Without {it} it would be “{without}”."
     if changed.verdict is None:
@@ -79,9 +95,24 @@ def change(changed: ChangedVerdict) -> str:
     return f"The lapse is “{ROUND_WORDS[changed.verdict]}”. Without {it} it would be “{without}”."
 
 
+def _flags(flags: list[Flag]) -> str:
+    named = " and ".join(f"“{FLAG_WORDS[flag]}”" for flag in flags)
+    return f"the flag{'s' if len(flags) > 1 else ''} {named}" if flags else "no flag"
+
+
+def late_scans(changed: ChangedVerdict, zone: tzinfo, names: Mapping[str, str]) -> list[str]:
+    """A sentence for each of its first visits. A camera's backlog may hold hundreds."""
+    said = [late_scan(scan, changed.due_at, zone, names) for scan in changed.scans[:_MOST_SCANS_SAID]]
+    rest = len(changed.scans) - len(said)
+    return [*said, f"The CSV has the other {rest:,}."] if rest else said
+
+
 def late_scan(scan: LateScan, due_at: int, zone: tzinfo, names: Mapping[str, str]) -> str:
     where = isolated(names.get(scan.checkpoint, scan.checkpoint))
-    said = f"{where}: {made_by(scan.how, scan.by)}, {when(scan.at, zone)}. "
+    what = made_by(scan.how, scan.by) if scan.by else VISIT_WORDS[scan.how]
+    said = f"{where}: {what}, {when(scan.at, zone)}. "
+    if scan.time_uncertain:
+        said += f"{TIME_UNCERTAIN} "
     said += f"It arrived at {when(scan.received_at, zone, beside=scan.at)}, "
     if scan.received_at > due_at:
         said += f"{say_duration(scan.received_at - due_at)} past the due time"
@@ -111,9 +142,8 @@ def part_in(round: GuardRound) -> str:
 
 
 def visit_notes(visit: VisitView, zone: tzinfo) -> str:
-    notes = [HOW_WORDS[visit.how]]
-    if was_sent_late(visit.how, visit.at, visit.received_at):
-        notes.append(f"arrived late, at {when(visit.received_at, zone, beside=visit.at)}")
+    notes = [f"{HOW_WORDS[visit.how]} {PROOF_WORDS.get(visit.proof, '')}".strip()]
+    notes += lateness(visit.at, visit.received_at, visit.time_uncertain, zone)
     if visit.sent_by:
         notes.append(say_sender(isolated(visit.sent_by)))
     return ", ".join(notes)

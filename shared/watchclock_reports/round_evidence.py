@@ -3,14 +3,20 @@
 from collections import Counter, defaultdict
 from datetime import tzinfo
 
-from watchclock_shared.features.checkpoints.words import VISIT_WORDS, say_sender
+from watchclock_shared.features.checkpoints.words import (
+    PROOF_WORDS,
+    TIME_UNCERTAIN,
+    VISIT_WORDS,
+    say_sender,
+    was_sent_late,
+)
 from watchclock_shared.features.rounds.messages import Flag, Round, RoundPoint, route_in
 from watchclock_shared.features.rounds.words import POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
-from .words import isolated, say_excuse, say_mute, say_stretches, when
+from .words import isolated, lateness, say_excuse, say_mute, say_stretches, when
 
 _MOST_NAMED = 20
 
@@ -54,7 +60,15 @@ def point_evidence(round: Round, point: RoundPoint, zone: tzinfo) -> list[str]:
 
 
 def flags(round: Round) -> list[str]:
-    return [_flag(round, flag) for flag in round.flags]
+    return [*(_flag(round, flag) for flag in round.flags), *sent_late(round)]
+
+
+def sent_late(round: Round) -> list[str]:
+    """Says how many of its visits have only their sender's word for their time, if any do."""
+    uncertain = sum(point.time_uncertain for point in round.points)
+    late = sum(was_sent_late(point.visited_at or 0, point.received_at) for point in round.points)
+    counts = [(late, "Visits that arrived late"), (uncertain, "Visits of uncertain time")]
+    return [f"{what}: {count:,}." for count, what in counts if count]
 
 
 def excuses(round: Round, zone: tzinfo) -> list[str]:
@@ -71,7 +85,11 @@ def _visit(round: Round, point: RoundPoint, at: int, zone: tzinfo) -> list[str]:
     sentences = []
     if at > round.due_at:
         sentences.append(f"Reached {_length(at - round.due_at)} after the round was due.")
-    if point.received_at is not None:
+    if point.visit_proof in PROOF_WORDS:
+        sentences.append(f"Scanned {PROOF_WORDS[point.visit_proof]}.")
+    if point.time_uncertain:
+        sentences.append(TIME_UNCERTAIN)
+    if point.received_at and was_sent_late(at, point.received_at):
         sentences.append(
             f"The {VISIT_WORDS[point.how or 'device']} of {when(at, zone)} arrived late, "
             f"at {when(point.received_at, zone, beside=at)}. It counts by when it happened."
@@ -110,8 +128,8 @@ def _visited(point: RoundPoint, zone: tzinfo) -> str:
     said = f"{isolated(point.name)} at {when(at, zone, beside=at)}"
     if point.by:
         said += f" by {isolated(point.by)}"
-    if point.received_at is not None and point.how != "device":
-        said += f" (arrived late, at {when(point.received_at, zone, beside=at)})"
+    if notes := lateness(at, point.received_at, point.time_uncertain, zone):
+        said += f" ({', '.join(notes)})"
     return said
 
 

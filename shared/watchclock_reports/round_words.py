@@ -85,13 +85,15 @@ def round_times(opens_at: int, due_at: int, zone: tzinfo) -> str:
 def round_notes(round: GridRound) -> str:
     """What goes beside its verdict: its flags, and the verdict that an excuse replaced."""
     notes = [FLAG_WORDS[flag] for flag in round.flags]
+    if any(round.received_at):
+        notes.append("time uncertain" if round.time_uncertain else "sent late")
     if round.verdict != round.first_verdict:
         notes.append(f"first {ROUND_WORDS[round.first_verdict].lower()}")
     return ", ".join(notes)
 
 
 def who_walked(round: GridRound, zone: tzinfo) -> str | None:
-    """Each name with the numbers of its points, and then both times of each late scan."""
+    """Each name with the numbers of its points, and then both times of each visit that came late."""
     numbers: dict[str, list[int]] = {name: [] for name in round.walkers}
     late = []
     for number, (name, received_at) in enumerate(zip(round.by, round.received_at, strict=True), 1):

@@ -37,6 +37,8 @@ _GUARD_FIELDS = (
     "verdicts_changed",
     "unread_photos",
     "actions",
+    "scans_by_photo",
+    "scans_by_link",
 )
 
 
@@ -230,7 +232,8 @@ def _points_by(row: _RoundRow) -> str:
 def _sent_late(row: _RoundRow, zone: tzinfo) -> str:
     scans = zip(row.grid.points, row.round.by, row.round.received_at, strict=False)
     return "; ".join(
-        f"{point.name}: {name}, made {row.cells[point.checkpoint]}, arrived {site_time(received_at, zone)}"
+        f"{point.name}: {name or 'no name'}, made {row.cells[point.checkpoint]}, "
+        f"arrived {site_time(received_at, zone)}"
         for point, name, received_at in scans
         if received_at is not None
     )
@@ -257,8 +260,10 @@ def render_visits_csv(report: Report) -> bytes:
         "by": lambda visit: visit.by,
         "by_id": lambda visit: visit.by_id,
         "how": lambda visit: visit.how,
-        "sent_late": lambda visit: flag(was_sent_late(visit.how, visit.at, visit.received_at)),
+        "sent_late": lambda visit: flag(was_sent_late(visit.at, visit.received_at)),
         "sent_by": lambda visit: visit.sent_by,
+        "proof": lambda visit: visit.proof,
+        "time_uncertain": lambda visit: flag(visit.time_uncertain),
     }
     return table(report, report.visits, columns)
 
@@ -296,8 +301,11 @@ def render_late_scans_csv(report: Report) -> bytes:
         "round": lambda row: row.changed.round,
         "due_at": Time(lambda row: row.changed.due_at),
         "verdict": lambda row: ROUND_WORDS[row.changed.verdict] if row.changed.verdict else "No lapse",
-        "verdict_without": lambda row: VERDICT_WORDS[row.changed.without],
+        "verdict_without": lambda row: ROUND_WORDS[row.changed.without],
         "late_rounds_not_examined": lambda _: report.late_rounds_not_examined,
+        "flags": lambda row: "; ".join(row.changed.flags),
+        "flags_without": lambda row: "; ".join(row.changed.flags_without),
+        "time_uncertain": lambda row: flag(row.scan.time_uncertain),
     }
     return table(
         report, (_LateRow(each, scan) for each in report.changed_verdicts for scan in each.scans), columns

@@ -8,7 +8,7 @@ from datetime import time, timedelta, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.features.checkpoints.words import say_sender, was_sent_late
+from watchclock_shared.features.checkpoints.words import PROOF_WORDS, say_sender, was_sent_late
 from watchclock_shared.features.history.messages import Outage
 from watchclock_shared.features.reports.messages import Hour, Report
 from watchclock_shared.features.reports.rounds import GridRound
@@ -18,7 +18,7 @@ from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
-from watchclock_shared.vocabulary import Cause, How
+from watchclock_shared.vocabulary import Cause, How, VisitProof
 
 HourClass = Literal["missed", "unverified", "excused", "blind", "visited", "quiet", "off"]
 
@@ -173,25 +173,32 @@ def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str]) -> str:
     said = when(visit.at, zone)
     if visit.until and visit.until > visit.at:
         said += f" until {when(visit.until, zone, beside=visit.at)}"
-    if visit.via:
+    if visit.via and visit.how != "action":
         said += f" at {isolated(names.get(visit.via, visit.via))}, which covers this point"
     if visit.by:
-        said += f", {made_by(visit.how, visit.by)}"
+        said += f", {made_by(visit.how, visit.by, visit.proof)}"
     notes = _other_times(visit, zone)
     if visit.sent_by:
         notes.append(say_sender(isolated(visit.sent_by)))
     return f"{said} ({', '.join(notes)})" if notes else said
 
 
-def made_by(how: How | None, name: str) -> str:
-    """Who made a visit and how, such as `scanned by Aisha`."""
-    return f"{_MADE_BY[how or 'device']} {isolated(name)}"
+def made_by(how: How | None, name: str, proof: VisitProof | None = None) -> str:
+    """Who made a visit and how, such as `scanned by Aisha, by a link`."""
+    return ", ".join(filter(None, [f"{_MADE_BY[how or 'device']} {isolated(name)}", PROOF_WORDS.get(proof)]))
+
+
+def lateness(at: int, received_at: int | None, time_uncertain: bool, zone: tzinfo) -> list[str]:
+    """The notes for a visit whose time only its sender vouches for."""
+    notes = ["time uncertain"] if time_uncertain else []
+    if received_at and was_sent_late(at, received_at):
+        notes.append(f"arrived late, at {when(received_at, zone, beside=at)}")
+    return notes
 
 
 def _other_times(visit: Visit, zone: tzinfo) -> list[str]:
     if visit.how != "device":
-        is_late = was_sent_late(visit.how, visit.at, visit.received_at)
-        return [f"arrived late, at {when(visit.received_at, zone, beside=visit.at)}"] if is_late else []
+        return lateness(visit.at, visit.received_at, visit.time_uncertain, zone)
     other_times = {"device time": visit.device_time, "arrived": visit.received_at}
     readings = {label: at for label, at in other_times.items() if at is not None}
     if any(abs(at - visit.at) >= _NOTABLE_DIFFERENCE for at in readings.values()):

@@ -8,6 +8,8 @@ Severity = Literal["info", "warning", "critical"]
 Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
 How = Literal["device", "tag", "phone", "action"]
 """How a visit was made. `phone` is "I'm OK", and `action` any other sign of life for a welfare check."""
+VisitProof = Literal["device", "photo", "link"]
+"""What shows that a visit was made: a device's word, a photograph of the label, or only its address."""
 PHONE = "(phone)"
 """What stands for the device, in the raw events of phones. No device can have it as its id."""
 Status = Literal["open", "notified", "acked", "resolved"]

@@ -3,12 +3,15 @@
 The site keeps its virtual clock, so a test passes minutes without waiting for them.
 """
 
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
+from playwright.sync_api import Error as PlaywrightError
 from werkzeug.test import Client
 
 from watchclock_shared.time.durations import parse_duration
@@ -18,6 +21,7 @@ from .accounts import PASSWORD, add_person
 from .browser import chromium, expect
 from .photos import photograph
 from .story import offset
+from .waiting import eventually
 from .website import Website
 
 HOST = "guard-pc.test"  # unlike localhost, it is not a secure context
@@ -58,13 +62,19 @@ class _WiFi(BaseHTTPRequestHandler):
     def do_GET(self):
         served = self.server.served
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        # A browser that has this as its proxy names the host too, and may ask for others.
+        self.path = self.path.removeprefix(served.url)
         answer = "drop" if served.is_cut else served.meddle(self.command, self.path, body)
-        if self.path.startswith("/stream"):
+        if not self.path.startswith("/"):
+            answer = "drop"
+        elif self.path == "/_drive":
+            answer = served.driver.next_order(body)
+        elif self.path.startswith("/stream"):
             answer = (204, [], b"")  # a stream never ends, and the site answers one request at a time
         if answer in (None, "lose the reply"):
             served.requests.append((self.command, self.path, self.headers, body))
             reply = served.do(lambda _: served.answer(self.command, self.path, self.headers, body))
-            answer = answer or reply
+            answer = answer or served.on_its_way_back(self.path, reply)
         if answer == "hang":
             served.closing.wait()
         if isinstance(answer, str):
@@ -84,18 +94,25 @@ class _WiFi(BaseHTTPRequestHandler):
 
 
 class ServedSite(ExitStack):
-    """`meddle` may answer in the site's place, or say "drop", "hang" or "lose the reply"."""
+    """`meddle` may answer in the site's place, or say "drop", "hang" or "lose the reply".
+
+    `delay` may hold an answer back, once the site has given it.
+    """
 
     def __init__(self, folder, browser, *parts, host=HOST):
         super().__init__()
         self.browser = browser
         self.is_cut = False
         self.meddle = lambda method, path, body: None
+        self.delay = lambda path: None
+        self.driver = None
         self.requests = []
+        self._seeds = count()
         self.closing = threading.Event()
         server = ThreadingHTTPServer(("127.0.0.1", 0), _WiFi)
         server.served = self
-        self.url = f"http://{host}:{server.server_port}"
+        self.port = server.server_port
+        self.url = f"http://{host}:{self.port}"
         # The site's databases and event loop belong to the thread that made them.
         self._thread = self.enter_context(ThreadPoolExecutor(1))
         header = f'{sites.HEADER}url = "{self.url}"\n'
@@ -118,8 +135,27 @@ class ServedSite(ExitStack):
         reply = client.open(path, method=method, headers=list(headers.items()), data=body, buffered=True)
         return reply.status_code, list(reply.headers), reply.data
 
+    def on_its_way_back(self, path, reply):
+        self.delay(path)
+        return self.driver.with_driver(path, *reply) if self.driver else reply
+
+    def add_site_phone(self, **pins):
+        """The path in the code that adds it. Each of those guards gets that PIN, and has no password."""
+
+        def add(site):
+            admin = site.signed_in("Ada")
+            for name, pin in pins.items():
+                admin.submit("/people", do="add", name=name, role="guard", password="")
+                assert admin.submit("/people", do="pin", name=name, pin=pin).status_code == 302
+            return re.search(r"/phone/[\w-]+", admin.submit("/people/site-phone", name="Gate phone").text)[0]
+
+        return self.do(add)
+
     def items(self, path, **query):
         return self.do(lambda site: self._catch_up(site).items(path, **query))
+
+    def new_photograph(self, checkpoint):
+        return photograph(f"{self.url}/t/{sites.tag(checkpoint)}", size=(640, 480), seed=next(self._seeds))
 
     def visits(self):
         return [(each["checkpoint"], each["by"]) for each in self.items("visits")]
@@ -191,7 +227,7 @@ class Phone:
         return self
 
     def scan(self, checkpoint):
-        return self.photograph(photograph(f"{self.served.url}/t/{sites.tag(checkpoint)}", size=(640, 480)))
+        return self.photograph(self.served.new_photograph(checkpoint))
 
     def hold_panic(self):
         self.page.locator("#panic").click(delay=500)
@@ -199,6 +235,16 @@ class Phone:
 
     def says(self, words):
         expect(self.main).to_contain_text(words)
+        return self
+
+    def until(self, condition):
+        """Waits for some JavaScript to be true, even in a page that is about to be replaced."""
+
+        def is_true():
+            with suppress(PlaywrightError):
+                return self.page.evaluate(condition)
+
+        eventually(is_true)
         return self
 
     def lose_signal(self):

@@ -56,8 +56,8 @@ def test_a_phone_counts_the_cookies_life_by_its_own_clock(site):
 
 def test_a_browser_that_a_step_has_robbed_of_its_dated_cookie_stays_in_and_gets_it_back(site):
     wall = browser_with(site, cookies_set_by(site.visitor().sign_in("guard"), dated=False))
-    assert wall.is_signed_in
     after_reboot = browser_with(site, cookies_set_by(wall.get("/"), dated=True))
+    assert wall.is_signed_in
     assert after_reboot.is_signed_in
 
 

@@ -106,7 +106,8 @@ def _add_static_files(app: Flask) -> None:
         return send_file(files.get(filename) or abort(404))
 
     # It changes with the files, so that a browser never runs last release's script on this one's pages.
-    contents = b"".join(path.read_bytes() for path in files.values())
+    templates = [path for folder in _folders("templates") for path in sorted(folder.iterdir())]
+    contents = b"".join(path.read_bytes() for path in (*files.values(), *templates))
     app.jinja_env.globals["edition"] = hashlib.sha256(contents).hexdigest()[:10]
 
 

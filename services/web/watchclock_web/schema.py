@@ -18,7 +18,14 @@ _TABLES = [
     # `phone` is the sort of phone that it is on, if it is on one.
     "CREATE TABLE sessions ( token_hash TEXT NOT NULL, login TEXT NOT NULL, started_at INTEGER NOT NULL,"
     " phone TEXT, by_code BOOLEAN DEFAULT 0 NOT NULL, PRIMARY KEY (token_hash) )",
-    # Codes that sign a phone in. A used one stays, so that opening it again can lead on to the patrol page.
+    # When each session or site's phone was lately signed out. What was done on it afterwards is nobody's.
+    "CREATE TABLE signed_out ( token_hash TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (token_hash) )",
+    # Phones that pass from guard to guard. `turn` is the phone's own count of how often it has been taken.
+    "CREATE TABLE site_phones ( token_hash TEXT NOT NULL, name TEXT NOT NULL, added_at INTEGER NOT NULL,"
+    " turn INTEGER NOT NULL, holder TEXT, taken_at INTEGER NOT NULL, PRIMARY KEY (token_hash) )",
+    "CREATE TABLE pins ( person TEXT NOT NULL, pin_hash TEXT NOT NULL, PRIMARY KEY (person) )",
+    # Codes that add a phone. A used one stays, so that opening it again can lead on to the patrol page.
+    # `person` is an id, or "site:" and the name that the site's phone is to have.
     "CREATE TABLE phone_codes ( code_hash TEXT NOT NULL, person TEXT NOT NULL, made_at INTEGER NOT NULL,"
     " is_used BOOLEAN NOT NULL, PRIMARY KEY (code_hash) )",
     "CREATE TABLE badges ( folded TEXT NOT NULL, number TEXT NOT NULL, person TEXT NOT NULL,"

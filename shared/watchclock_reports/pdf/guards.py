@@ -32,6 +32,7 @@ class Line:
 
 @dataclass
 class Guards:
+    names_anyone: bool
     headings: list[str]
     rows: list[GuardRow]
     nobody: str
@@ -43,10 +44,11 @@ class Guards:
 
 
 def guards_of(report: Report) -> Guards | None:
-    if not report.people:
+    if not (report.people or report.changed_verdicts):
         return None
     columns = said.columns(report)
     return Guards(
+        names_anyone=bool(report.people),
         headings=list(columns.values()),
         rows=[
             GuardRow(isolated(guard.name), [f"{getattr(guard, field):,}" for field in columns])
@@ -66,7 +68,7 @@ def _changed_verdicts(report: Report) -> Listing[Line]:
     names = checkpoint_names(report)
 
     def line(changed: ChangedVerdict) -> Line:
-        scans = [said.late_scan(scan, changed.due_at, zone, names) for scan in changed.scans]
+        scans = said.late_scans(changed, zone, names)
         return Line(isolated(changed.name), say_stamp(changed.due_at, zone), [said.change(changed), *scans])
 
     not_examined = said.not_examined(report)

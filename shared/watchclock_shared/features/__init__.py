@@ -33,6 +33,7 @@ from . import (
     welfare,
 )
 from .drills.site import DrillKeys
+from .phones.site import ScanKeys
 from .shifts.site import ShiftKeys
 
 FEATURES = [
@@ -62,7 +63,7 @@ CLIENTS_LOG_RULES = [rule for rule, traits in TRAITS.items() if traits.in_client
 LEDGER_RULES = [rule for rule, traits in TRAITS.items() if traits.in_ledger]
 
 
-class SiteKeys(DrillKeys, ShiftKeys):
+class SiteKeys(DrillKeys, ScanKeys, ShiftKeys):
     """The keys that features add to `[site]`."""
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..vocabulary import Cause, How, Verdict
+from ..vocabulary import Cause, How, Verdict, VisitProof
 from .wire import Instant
 
 From = Annotated[Instant, Field(alias="from")]
@@ -45,6 +45,8 @@ class Visit:
     by_id: str | None = None
     sent_by: str | None = None  # whoever else was signed in on the phone when it got through
     photo: str | None = None
+    proof: VisitProof | None = None
+    time_uncertain: bool = False  # its phone's clocks disagreed, so `at` is the likeliest time
 
 
 @dataclass(slots=True)

@@ -128,6 +128,11 @@ class Site(Table):
         """The welfare checks."""
         return [checkpoint for checkpoint in self.checkpoints if checkpoint.kind.is_a_check_call]
 
+    def needs_photo_at(self, checkpoint: str) -> bool:
+        """Whether a scan there counts only with a photograph. The checkpoint's own word comes first."""
+        own = self.checkpoint[checkpoint].photo_required if checkpoint in self.checkpoint else None
+        return self.settings.photo_required if own is None else own
+
     @cached_property
     def route(self) -> dict[str, Route]:
         return {route.id: route for route in self.routes}

@@ -44,6 +44,7 @@ def write(phone, text, *photos):
 def test_an_entry_outlasts_a_killed_page_two_days_with_no_signal_and_a_change_of_guard(site):
     phone = site.phone("Aisha").scan("roof").says("Roof door recorded")
     expect(phone.page.locator("#shift")).to_be_empty()
+    expect(phone.page.get_by_role("link", name="Sign on or off")).to_be_visible()
     phone.lose_signal().scan("pump").says("1 waiting")
     write(phone, "Leak <b>under</b> the pump", *[PICTURE] * 6)
     phone.says("An entry holds 5 photographs")
@@ -119,6 +120,6 @@ def test_where_people_sign_on_the_page_says_whether_this_guard_has(site):
 
     site.do(lambda website: sign_on(website, "Ben"))
     phone = site.phone("Aisha").says("Not signed on")
-    expect(phone.page.get_by_role("link", name="Sign on")).to_have_attribute("href", "/shift")
+    expect(phone.page.get_by_role("link", name="Sign on", exact=True)).to_have_attribute("href", "/shift")
     site.do(lambda website: sign_on(website, "Aisha"))
     phone.hurry().says("Signed on since")

@@ -9,9 +9,9 @@ from PIL import Image
 
 from tests.support.photos import jpeg, photograph
 from tests.support.sites import HEADER, checkpoint, device, key, table, tag, tagged, welfare
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.storage.inbox import Inbox
 from watchclock_shared.vocabulary import ROLES
-from watchclock_web.core.access.callers import Caller
 from watchclock_web.core.tags import KNOWN_TAGS, Tags, digest_of
 from watchclock_web.features.phones.passes import pass_for, ticket_for
 
@@ -144,7 +144,7 @@ def test_an_id_that_comes_again_with_another_label_is_another_scan(site):
 @pytest.mark.parametrize(("age", "name"), [(0, "guard"), (25 * 3600, "Aisha")])
 def test_a_panic_is_not_refused_for_an_old_pass_or_for_its_age(site, age, name):
     with site.app.app_context():
-        made_by = pass_for(Caller("Aisha", "person:a", "guard"))
+        made_by = pass_for(Who("Aisha", "person:a"), None)
     reply = site.until("27h").api("panic", "POST", "guard", json={"made_by": made_by, "age_seconds": age})
     assert reply.status_code == 200
     (alert,) = site.items("alerts", rule="panic")
@@ -170,7 +170,7 @@ def test_a_ticket_is_one_scan_at_the_time_of_opening_whoever_hands_it_in(site):
 
 def test_a_scan_stays_with_the_guard_who_made_it(site):
     with site.app.app_context():
-        made_by = pass_for(Caller("Aisha", "person:a", "guard"))
+        made_by = pass_for(Who("Aisha", "person:a"), None)
     assert scan(site.until("24h"), tag=LABEL, made_by=made_by, age_seconds=3600).status_code == 200
     assert visits(site) == [("01:00", "Aisha")]
     assert scan(site.until("25h"), tag=LABEL, made_by=made_by).json["field"] == "made_by"

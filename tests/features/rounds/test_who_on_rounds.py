@@ -45,7 +45,8 @@ def test_the_page_of_a_round_has_the_names_and_both_times(shared_round):
     assert "scanned by Raj" in page
     assert "The scan of 9 Mar 10:20:00 arrived late, at 10:50:00." in page
     assert "It was sent from a phone signed in as Aisha." in page
-    assert page.count("arrived late") == 1
+    assert page.count("arrived late, at") == 1
+    assert "Visits that arrived late: 1." in page
 
 
 def test_a_withdrawal_names_the_scan_that_showed_it(shared_round):

@@ -23,6 +23,7 @@ class Acted(NamedTuple):
     name: str
     id: str
     at: int
+    received_at: int
     checkpoint: str | None = None  # where, if it was a visit
 
 
@@ -72,7 +73,7 @@ def obey(context: Context, handler: Obey, command: Question[Done], now: int) -> 
     try:
         with ledger.all_or_nothing():
             if isinstance(command, Command) and command.author_id:
-                context.announce(Acted(command.author, command.author_id, now - command.age))
+                context.announce(Acted(command.author, command.author_id, now - command.age, now))
             handler(context, command, now)
     except Refusal as refusal:
         answer = Answer(refusal)

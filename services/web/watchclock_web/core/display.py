@@ -9,6 +9,7 @@ from watchclock_reports import words
 from watchclock_shared.features import LEDGER_RULES, TRAITS
 from watchclock_shared.features.alerts.messages import can_remind
 from watchclock_shared.features.alerts.words import say_receipt, say_why_withdrawn, say_withdrawal
+from watchclock_shared.features.checkpoints.words import PROOF_WORDS, TIME_UNCERTAIN
 from watchclock_shared.features.reasons.messages import note_is_a_reason
 from watchclock_shared.features.rounds.messages import Round, mute_key
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
@@ -93,6 +94,8 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         ROUND_WORDS=ROUND_WORDS,
         POINT_WORDS=POINT_WORDS,
         FLAG_WORDS=FLAG_WORDS,
+        PROOF_WORDS=PROOF_WORDS,
+        TIME_UNCERTAIN=TIME_UNCERTAIN,
         say_receipt=say_receipt,
         say_why_withdrawn=say_why_withdrawn,
         FRESH=FRESH,

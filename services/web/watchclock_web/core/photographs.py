@@ -1,5 +1,6 @@
 """Pictures for requests: reading those that are stored, and making an upload small, upright and plain."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from io import SEEK_END, BytesIO
@@ -23,6 +24,12 @@ _MOST_DECODED = 17_000_000
 """Only a JPEG can be decoded at a fraction of its size, so this is the limit for the other formats."""
 _LONGEST_SIDE = 1600
 _LARGEST_KEPT = 400 * 1024
+_HEIC = re.compile(rb"....ftyp(hei|hev|mif1|msf1)", re.DOTALL)
+_NO_PICTURE = "That is not a whole picture; send a JPEG, PNG or WebP"
+_NO_HEIC = (
+    "That is a HEIC picture, which cannot be read. In the camera's settings, turn off "
+    "High Efficiency (HEIF), so that it takes JPEGs"
+)
 
 
 def open_photograph(upload: IO[bytes], field: str) -> "Image":
@@ -45,7 +52,9 @@ def open_photograph(upload: IO[bytes], field: str) -> "Image":
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):  # Pillow raises each of these for a damaged file
-        raise Refusal("That is not a whole picture; send a JPEG, PNG or WebP", field=field) from None
+        upload.seek(0)
+        is_heic = _HEIC.match(upload.read(12))
+        raise Refusal(_NO_HEIC if is_heic else _NO_PICTURE, field=field) from None
     plain = Image.new("RGB", upright.size, "white")
     plain.paste(upright, mask=upright)
     return plain

@@ -6,7 +6,7 @@
 
 #let count-width(heading) = if heading.split(" ").len() > 2 or heading.split(" ").any(word => word.len() > 8) { 18.5mm } else { 14.5mm }
 
-#let guards(data, title: [By guard]) = {
+#let guards(data, title: [By guard]) = if data.names_anyone {
   heading(title)
   lead-in(faint(data.how_counted.join(" ")))
   if data.rows == () {
@@ -35,14 +35,14 @@
 }
 
 #let changed-verdicts(data) = lines(
-  [Late scans that changed a verdict],
+  [Late visits that changed a verdict],
   data.changed_verdicts,
   [Route or checkpoint],
   [Due],
   [What changed, and who sent it],
 )
 
-#let actions(data) = lines([What people did], data.actions, [Who], [When], [What])
+#let actions(data) = if data.names_anyone { lines([What people did], data.actions, [Who], [When], [What]) }
 
 #let one-guard(data) = {
   guards(data, title: [Summary])

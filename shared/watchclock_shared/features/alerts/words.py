@@ -54,7 +54,7 @@ def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> s
 
 def _visit(visit: Visit, zone: tzinfo, names: Mapping[str, str], shown: str) -> str:
     began = say_stamp(visit.at, zone, seconds=True)
-    elsewhere = f"at {names.get(visit.via, visit.via)}" if visit.via else None
+    elsewhere = f"at {names.get(visit.via, visit.via)}" if visit.via and visit.how != "action" else None
     if visit.until and visit.until > visit.at:
         left = say_time(visit.until, zone, visit.at, seconds=True)
         return f"{visit.by or 'Someone'} was {elsewhere or 'there'} from {began} until {left}, so {shown}."

@@ -34,6 +34,7 @@ class Entry:
     happened_at: Instant
     written_at: Instant
     received_at: Instant
+    time_uncertain: bool = False  # of `written_at`, since its phone's clocks disagreed
     checkpoint: str | None = None
     alert: str | None = None
     round: str | None = None
@@ -63,6 +64,7 @@ class WriteEntry(Command):
     text: str
     category: str | None = None
     happened_at: int | None = None
+    time_uncertain: bool = False
     sent_by: str | None = None
     checkpoint: str | None = None
     alert: str | None = None

@@ -59,8 +59,9 @@ class CheckpointOverdue(Facts):
     mute_was_break: bool
     backdated_arrival_at: Instant | None = None  # a check-in came then, but was dated before the gap
     backdated_by_seconds: int = 0
-    last_seen_by: str | None = None  # this and the next are only for a welfare check
+    last_seen_by: str | None = None  # this and the next two are only for a welfare check
     last_point_name: str | None = None
+    last_point_at: Instant | None = None  # only if he has been heard from since he was there
     type: Literal["checkpoint_overdue"] = "checkpoint_overdue"
 
     def words(self, zone: tzinfo, now: int) -> Words:
@@ -86,8 +87,10 @@ class CheckpointOverdue(Facts):
     def _circumstances(self, zone: tzinfo, now: int) -> Iterator[str]:
         if self.last_seen_at:
             seen = f"last heard from {self.last_seen_by}" if self.last_seen_by else "last seen"
-            place = f" at {self.last_point_name}" if self.last_point_name else ""
+            place = f" at {self.last_point_name}" if self.last_point_name and not self.last_point_at else ""
             yield f"{seen}{place} {say_when(self.last_seen_at, zone, now)}"
+            if self.last_point_at:
+                yield f"last seen at {self.last_point_name} {say_when(self.last_point_at, zone, now)}"
         else:
             yield "with no earlier visit on record"
         if self.blind_causes:

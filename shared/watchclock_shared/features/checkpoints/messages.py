@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
-from watchclock_shared.vocabulary import BlindCause, How, State
+from watchclock_shared.vocabulary import BlindCause, How, State, VisitProof
 
 from .kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
 
@@ -37,7 +37,7 @@ class CheckpointView:
     present: bool = False  # someone has come to this post, and its source has not yet said that he has left
     area: str | None = None
     last_seen_by: str | None = None
-    last_received_at: Instant | None = None  # only if the last visit is a scan that was sent late
+    last_received_at: Instant | None = None  # only if the last visit arrived late
     held_by: str | None = None  # the guard whose welfare check this is, now that he has answered it
     held_by_id: str | None = None
 
@@ -101,7 +101,9 @@ class VisitView:
 
     `at` is the time that counts. `via` names the covering checkpoint where it really took place. `until` is
     the end of a visit that has a length, or the present while someone is still there. `by` is its maker's
-    name at the time. `sent_by` is whoever else was signed in on the phone that sent it.
+    name at the time. `sent_by` is whoever else was signed in on the phone that sent it. `proof` is null for
+    what is no visit to a place, and for a scan from before proof was kept. With `time_uncertain`, the phone's
+    clocks disagreed, and `at` is the likeliest time between its last contact and `received_at`.
     """
 
     checkpoint: str
@@ -114,3 +116,5 @@ class VisitView:
     by_id: str | None
     how: How
     sent_by: str | None
+    proof: VisitProof | None = None
+    time_uncertain: bool = False

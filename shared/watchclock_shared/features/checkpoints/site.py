@@ -41,6 +41,7 @@ class Checkpoint(Entry):
     break_: Duration | None = Field(None, alias="break")
     token: Token | None = Field(None, repr=False)
     tag: Annotated[str, AfterValidator(_tag)] | None = Field(None, repr=False)
+    photo_required: bool | None = None
 
     @property
     def takes_phones(self) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.shifts.messages import Staff
 from watchclock_shared.features.wall.messages import RouteCard
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.question import Question
@@ -18,7 +19,8 @@ class PatrolNews:
     walk_next: str | None
     welfare: list[CheckpointView]
     latest_panic: Alert | None
-    signed_on: dict[str, int] | None  # since when, by author's id; None on a site where nobody signs on
+    staff: Staff
+    silent: list[str]  # the names of devices
 
 
 @dataclass

@@ -24,6 +24,7 @@ class FromPhone(Record):
     by: Who
     sent_by: Who | None = None  # whoever else was signed in on that phone when it got through
     age: int = 0  # from the deed until the web service had it
+    time_uncertain: bool = False  # the phone's clocks disagreed, so that is only the likeliest age
     stored_at: int | None = None  # when the web service had it, by the computer's clock
     at: int = 0
 
@@ -40,6 +41,7 @@ class Scan(FromPhone):
     checkpoint: str
     how: Literal["tag", "phone"] = "tag"
     photo: str | None = None  # the name of the photograph that the label was read from
+    proof: Literal["photo", "link"] | None = None
     type: Literal["scan"] = "scan"
 
 
@@ -47,8 +49,8 @@ class Scan(FromPhone):
 class PhotoShows(Particulars):
     """Why a photograph that was sent as a scan made no visit."""
 
-    problem: Literal["no_code", "several", "out_of_date", "foreign"]
-    place: str | None = None  # whose label is out of date
+    problem: Literal["no_code", "several", "out_of_date", "foreign", "sent_before"]
+    place: str | None = None  # whose label it is
     type: Literal["photo"] = "photo"
 
     def about(self) -> str:
@@ -57,6 +59,7 @@ class PhotoShows(Particulars):
             "several": "more than one label",
             "out_of_date": f"an out-of-date label of {self.place}",
             "foreign": "a code that is not one of this site's labels",
+            "sent_before": f"a picture of the label at {self.place} that had been sent before",
         }[self.problem]
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from watchclock_shared.features.rounds.messages import RoundVerdict
+from watchclock_shared.features.rounds.messages import Flag, RoundVerdict
 from watchclock_shared.messages.wire import Instant
-from watchclock_shared.vocabulary import How, Verdict
+from watchclock_shared.vocabulary import How
 
 
 @dataclass(slots=True)
@@ -32,27 +32,31 @@ class GuardFigures:
     verdicts_changed: int = 0
     unread_photos: int = 0
     actions: int = 0
+    scans_by_photo: int = 0
+    scans_by_link: int = 0
     by_checkpoint: dict[str, int] = field(default_factory=dict)  # his visits and `ok_calls`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LateScan:
-    """A scan or an "I'm OK" that was sent over 2 minutes after the time which it claims."""
+    """A visit that arrived over 2 minutes after the time which it claims, or whose time is uncertain."""
 
     checkpoint: str
     at: Instant
     received_at: Instant
     how: How
-    by: str
+    by: str | None
     by_id: str | None
     sent_by: str | None
+    time_uncertain: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangedVerdict:
     """A round, or a checkpoint's gap, whose verdict would have been `without` but for its late `scans`.
 
-    Both verdicts are from before any excuse. For a gap, `verdict` is null if no lapse is left.
+    Both verdicts are from before any excuse. For a gap, `verdict` is null if no lapse is left. If the two are
+    the same, it is a round's `flags` that would have been `flags_without`.
     """
 
     name: str  # of the route or the checkpoint
@@ -60,8 +64,10 @@ class ChangedVerdict:
     checkpoint: str | None
     due_at: Instant
     verdict: RoundVerdict | None
-    without: Verdict
+    without: RoundVerdict
     scans: list[LateScan]
+    flags: list[Flag] = field(default_factory=list)
+    flags_without: list[Flag] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

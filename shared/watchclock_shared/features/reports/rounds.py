@@ -64,7 +64,8 @@ class GridRound:
     """One row of a grid.
 
     `cells` and `visited_at` have one entry for each of the grid's points. So have `by` and `received_at`,
-    unless the round names nobody. `received_at` is for a scan sent late.
+    unless the round names nobody and nothing came late. `received_at` is for a visit that arrived late, or
+    whose checkpoint is in `time_uncertain`.
     """
 
     id: str
@@ -77,6 +78,7 @@ class GridRound:
     visited_at: list[Instant | None]
     by: list[str | None] = field(default_factory=list)
     received_at: list[Instant | None] = field(default_factory=list)
+    time_uncertain: list[str] = field(default_factory=list)
     reasons: list[GuardReason] = field(default_factory=list)
     on_duty: list[str] = field(default_factory=list)
 

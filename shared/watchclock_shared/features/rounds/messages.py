@@ -9,7 +9,7 @@ from watchclock_shared.messages.evidence import Excuse, GuardReason, Mute, Stret
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.durations import MINUTE
-from watchclock_shared.vocabulary import How
+from watchclock_shared.vocabulary import How, VisitProof
 
 RoundVerdict = Literal["done", "missed", "unverified", "excused"]
 PointVerdict = Literal["visited", "missed", "unverified", "excused"]
@@ -49,7 +49,8 @@ class RoundPoint:
     """One checkpoint in one round. `verdict` is null while it can still be reached in time.
 
     `by` is who made the visit, under his name at the time. `received_at` is there only for a visit that
-    arrived over 2 minutes late. From `proof` on it is evidence, for a point that was not visited.
+    arrived over 2 minutes late, or whose time is uncertain. From `proof` on it is evidence, for a point that
+    was not visited.
     """
 
     checkpoint: str
@@ -61,6 +62,8 @@ class RoundPoint:
     how: How | None = None
     sent_by: str | None = None
     received_at: Instant | None = None
+    visit_proof: VisitProof | None = None
+    time_uncertain: bool = False
     proof: Proof | None = None
     blind: list[Stretch] = field(default_factory=list)
     doubtful: list[Stretch] = field(default_factory=list)

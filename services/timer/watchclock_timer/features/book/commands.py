@@ -46,6 +46,7 @@ def write_entry(context: Context, command: WriteEntry, now: int) -> None:
         happened_at=when_it_happened(command, now),
         written_at=now - command.age,
         received_at=now,
+        time_uncertain=command.time_uncertain,
         photos=len(command.photos),
         corrects=command.corrects,
     )

@@ -24,6 +24,7 @@ from sqlalchemy import (
     delete,
     func,
     insert,
+    literal_column,
     select,
     update,
 )
@@ -77,6 +78,7 @@ ENTRIES = Table(
     Column("closed_by", Text),
     Column("closed_at", Integer),
     Column("closing_note", Text),
+    Column("time_uncertain", Boolean, nullable=False, server_default=literal_column("0")),
     Index("entries_by_key", "key"),
     Index("entries_by_time", "happened_at"),
     Index("entries_by_original", "original"),

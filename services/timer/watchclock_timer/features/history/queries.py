@@ -42,7 +42,7 @@ from watchclock_timer.features.checkpoints.rules.schedule import Schedule
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.states import Schedules
-from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.features.checkpoints.store.visits import VisitStore, proof_of
 from watchclock_timer.features.people.rules import Roster, Signature
 from watchclock_timer.features.people.store import People
 from watchclock_timer.features.rounds.queries import (
@@ -217,6 +217,8 @@ def visit_view(row: Any, now: int) -> VisitView:
         by_id=row.by_id,
         how=row.how or "device",
         sent_by=row.sent_by,
+        proof=proof_of(row.how, row.proof, row.photo),
+        time_uncertain=bool(row.time_uncertain),
     )
 
 

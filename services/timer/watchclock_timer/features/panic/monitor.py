@@ -75,7 +75,7 @@ def _hear_press(context: Context, panic: Panic, arrival: Arrival) -> None:
     )
     decision = rules.opening(press, ledger.alerts.standing("panic").get(person))
     carry_out(context, "panic", person, decision, max(arrival.at, context.now))
-    context.announce(Acted(panic.by.name, person, arrival.happened_at))
+    context.announce(Acted(panic.by.name, person, arrival.happened_at, arrival.received_at))
 
 
 def _last_point(ledger: Ledger, person: str) -> tuple[str | None, int | None]:

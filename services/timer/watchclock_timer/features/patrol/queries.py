@@ -6,6 +6,7 @@ from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.messages.alerts import AskAlerts
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.checkpoints.queries import checkpoint_views
+from watchclock_timer.features.devices.queries import device_views
 from watchclock_timer.features.shifts.queries import staff
 from watchclock_timer.features.wall.queries import board
 
@@ -23,7 +24,6 @@ def news(snapshot: Snapshot, ask: AskPatrolNews) -> PatrolNews:
     check_calls = sorted(point.id for point in snapshot.site.check_calls)
     his_panics = AskAlerts(rule="panic", subject=ask.panic_by)
     panics = snapshot.ledger.alerts.newest_first(his_panics, below=None, limit=1) if ask.panic_by else []
-    people = staff(snapshot, AskStaff())
     return PatrolNews(
         judged_at=wall.now,
         routes=wall.routes.cards,
@@ -31,5 +31,6 @@ def news(snapshot: Snapshot, ask: AskPatrolNews) -> PatrolNews:
         walk_next=wall.walk_next.id if wall.walk_next else None,
         welfare=checkpoint_views(snapshot, check_calls),
         latest_panic=next(iter(panics), None),
-        signed_on={shift.by_id: shift.start for shift in people.on_duty} if people.in_use else None,
+        staff=staff(snapshot, AskStaff()),
+        silent=[each.name for each in device_views(snapshot, snapshot.site.device) if each.silent],
     )

@@ -81,9 +81,13 @@ class Phones(Monitor):
                 by_id=scan.by.id,
                 sent_by=scan.sent_by.name if scan.sent_by else None,
                 photo=scan.photo,
+                proof=scan.proof,
+                time_uncertain=scan.time_uncertain,
             )
             add_visit(self.context, visited.checkpoint, stored.number, visit)
-        self.context.announce(Acted(scan.by.name, scan.by.id, arrival.happened_at, scan.checkpoint))
+        self.context.announce(
+            Acted(scan.by.name, scan.by.id, arrival.happened_at, arrival.received_at, scan.checkpoint)
+        )
 
     def _hear_unread_photo(self, sent: UnreadPhoto, arrival: Arrival) -> None:
         action = StoredAction(
@@ -98,7 +102,7 @@ class Phones(Monitor):
             alert=None,
         )
         self.ledger.actions.add(action)
-        self.context.announce(Acted(sent.by.name, sent.by.id, arrival.happened_at))
+        self.context.announce(Acted(sent.by.name, sent.by.id, arrival.happened_at, arrival.received_at))
 
     def _hear_of_web(self, state: WebState) -> None:
         context = self.context

@@ -116,7 +116,7 @@ class RouteReader:
         return list(count_rounds(rounds, visits, map(self.from_store, earlier)))
 
     def without_late_scans(self, expected: Expected) -> Counted:
-        """How one round would have been counted if no scan that was sent late had come at all."""
+        """How one round would have been counted if no visit that was sent late had come at all."""
         start = expected.counts_from
         closing_from = start - expected.terms.timetable.apart
         earlier = list(
@@ -125,7 +125,7 @@ class RouteReader:
         if expected.key > self.state.stored_to:
             earlier += [each for each in self.unstored if each.expected.key < expected.key]
         visits = self._ledger[VisitStore].seen_at(expected.terms.checkpoints, start, expected.slot.closes)
-        punctual = {name: [each for each in seen if not each.is_late_scan] for name, seen in visits.items()}
+        punctual = {name: [each for each in seen if not each.is_sent_late] for name, seen in visits.items()}
         return next(count_rounds([expected], punctual, earlier))
 
     def from_store(self, stored: StoredRound) -> Counted:

@@ -23,4 +23,4 @@ def say_reached(context: Context, command: SayReached, now: int) -> None:
         save(context, seen, "ack", now)
     record_action(context, command, "reached_guard", now, about=alert.title, alert=alert, text=command.note)
     carry_out(context, "welfare", alert.subject, Resolve("reached"), now)
-    hear_word(context, alert.subject, Word(now))
+    hear_word(context, alert.subject, Word(now, now))

@@ -63,7 +63,9 @@ def hear_sign_of_life(context: Context, acted: Acted) -> None:
             and holder.id == acted.id
             and acted.at not in ledger[VisitStore].nearest(checkpoint, acted.at)
         ):
-            hear_word(context, checkpoint, Word(acted.at, acted.name, acted.id, acted.checkpoint))
+            hear_word(
+                context, checkpoint, Word(acted.at, acted.received_at, acted.name, acted.id, acted.checkpoint)
+            )
 
 
 def hear_word(context: Context, checkpoint: str, word: Word) -> None:
@@ -74,7 +76,10 @@ def hear_word(context: Context, checkpoint: str, word: Word) -> None:
         calls.put(checkpoint, replace(call, ahead=(*call.ahead, word)))
         context.wake(WELFARE, checkpoint, word.at)
         return
-    visit = Visit(word.at, None, context.now, word.place, how="action", by=word.name, by_id=word.id)
+    # With a `via` it shows only in the check's own history, since the deed is already in everyone else's.
+    visit = Visit(
+        word.at, None, word.received_at, word.place or checkpoint, how="action", by=word.name, by_id=word.id
+    )
     add_visit(context, checkpoint, _NO_EVENT, visit)
 
 

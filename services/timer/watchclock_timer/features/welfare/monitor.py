@@ -1,5 +1,7 @@
 """The alerts of welfare checks. Their visits and lapses are kept like those of any other checkpoint."""
 
+from dataclasses import replace
+
 from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.time.durations import SECOND
@@ -16,6 +18,7 @@ from watchclock_timer.features.checkpoints.rules.sight import Sight
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates, Schedules, sight_of
+from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from . import rules
 from .holding import WELFARE, catch_up_with_words, takes_visit
@@ -99,11 +102,18 @@ class Welfare(Monitor):
         return situation, sight
 
     def _facts(self, name: str, situation: Situation, sight: Sight) -> CheckpointOverdue:
-        """They say where to start looking, if his last word was a visit somewhere else."""
-        via = situation.state.last_visit.via
+        """They say where to start looking: at his last word, or else at his last visit with this check."""
         quiet_since, _ = sight.span
         holder = holder_of(self.ledger, name, quiet_since)
-        return rules.facts_of(situation, sight, holder, self.schedules[via].latest.name if via else None)
+        facts = rules.facts_of(situation, sight, holder)
+        via = situation.state.last_visit.via
+        if via and via != name:
+            return replace(facts, last_point_name=self.schedules[via].latest.name)
+        place = self.ledger[VisitStore].last_place(holder.id) if holder else None
+        if holder and place and place.checkpoint != name and place.at >= holder.since:
+            point = self.schedules[place.checkpoint].latest
+            return replace(facts, last_point_name=point.name, last_point_at=place.at)
+        return facts
 
 
 def _is_answered(context: Context, alert: Alert) -> bool:

@@ -37,6 +37,7 @@ class Word:
     """A sign of life. It names nobody if it is a supervisor's word for the guard."""
 
     at: Stamp
+    received_at: Stamp
     name: str | None = None
     id: str | None = None
     place: str | None = None
@@ -143,9 +144,7 @@ def with_unheard_time(sight: Sight, heard_until: int) -> Sight:
     return replace(sight, blind=[*sight.blind, Stretch(max(start, heard_until), end, "off")])
 
 
-def facts_of(
-    situation: Situation, sight: Sight, holder: Hold | None, last_point_name: str | None
-) -> CheckpointOverdue:
+def facts_of(situation: Situation, sight: Sight, holder: Hold | None) -> CheckpointOverdue:
     """The alert's facts. It opens without awaiting a device's next sign, so until then it blames nobody."""
     facts = overdue_facts(situation, sight)
     awaits_a_sign = any(stretch.cause in AWAITING_A_SIGN for stretch in sight.doubtful)
@@ -155,5 +154,4 @@ def facts_of(
         rule="welfare",
         unconfirmed=facts.unconfirmed or (awaits_a_sign and not is_proven),
         last_seen_by=situation.state.last_visit.by or (holder.name if holder else None),
-        last_point_name=last_point_name,
     )

@@ -1,32 +1,47 @@
-"""Who is calling: a person known by their session cookie, or a program known by its key."""
+"""Who is calling: a person known by their session, whoever holds a site's phone, or a program with a key.
+
+A browser has one person at a time. Whoever signs in there, or takes the phone, ends the last one's turn.
+"""
 
 from dataclasses import dataclass
 from typing import cast
 
 from flask import Flask, Request, request, session
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from flask_wtf.csrf import generate_csrf
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.model import Key
 from watchclock_shared.vocabulary import Role
 from watchclock_web.core.accounts.accounts import WRONG_PASSWORD, Credentials
+from watchclock_web.core.accounts.database import digest
+from watchclock_web.core.accounts.phones import SitePhone
 from watchclock_web.core.context import context
 
 from .cookies import SessionCookies
 
+_SITE_PHONE = "site_phone"  # in the cookie: the phone's own token
+
 
 @dataclass(eq=False)
 class Caller(UserMixin):  # type: ignore[misc]
-    """A person in a browser session, or a program with a key. Exactly one of the tokens is set."""
+    """Whoever made a request. Exactly one of the tokens is set."""
 
     name: str
     author_id: str
     role: Role
     session_token: str | None = None
     key_token: str | None = None
+    phone_token: str | None = None
+    is_put_down: bool = False
+    """It is a site's phone that nobody has taken. It is let in only to the views that say so."""
     is_shared: bool = False
     """The wall's login, which many use. It is nobody, so it cannot scan."""
     has_password: bool = False
+
+    @property
+    def is_authenticated(self) -> bool:
+        return not self.is_put_down
 
     def get_id(self) -> str | None:
         """What Flask-Login keeps in the cookie. It names the session, so that ending it kills the cookie."""
@@ -43,7 +58,7 @@ def identify_callers(app: Flask, secret: str, site_id: str) -> None:
     logins = LoginManager(app)
     logins.session_protection = None  # it would sign a wall screen out whenever its address changed
     logins.user_loader(_caller_in_session)
-    logins.request_loader(_caller_in_header)
+    logins.request_loader(_caller_with_no_session)
 
 
 def caller() -> Caller:
@@ -55,9 +70,29 @@ def still_has_role(earlier: Caller) -> bool:
     """Whether they still have their session or key, and the same role."""
     if earlier.session_token:
         latest = _caller_in_session(earlier.session_token)
+    elif earlier.phone_token:
+        latest = _caller_on_site_phone(earlier.phone_token)
     else:
         latest = _caller_with_key(earlier.key_token or "")
-    return latest is not None and latest.role == earlier.role
+    return latest is not None and latest.is_authenticated and latest.role == earlier.role
+
+
+def is_put_down() -> bool:
+    return isinstance(caller(), Caller) and caller().is_put_down
+
+
+def site_phone() -> SitePhone | None:
+    """The site's phone that made the present request, if one did."""
+    token = session.get(_SITE_PHONE)
+    return context().accounts.site_phone(token) if token else None
+
+
+def phone_id() -> str | None:
+    """What the present browser is known by until it is signed out."""
+    if phone := site_phone():
+        return phone.id
+    token = caller().session_token
+    return digest(token) if token else None
 
 
 def check_password(name: str, password: str) -> Credentials:
@@ -73,8 +108,8 @@ def check_password(name: str, password: str) -> Credentials:
 
 def sign_in(credentials: Credentials) -> None:
     # First, so that if it is refused the browser keeps the session and CSRF token that it had.
-    token = context().accounts.start_session(credentials, phone_kind(request.user_agent.string))
-    take_up_session(token)
+    kind = None if site_phone() else phone_kind(request.user_agent.string)
+    take_up_session(context().accounts.start_session(credentials, kind))
 
 
 def take_up_session(token: str) -> None:
@@ -82,15 +117,40 @@ def take_up_session(token: str) -> None:
     signed_in = _caller_in_session(token)
     if signed_in is None:  # an admin removed them, or set their password, in that very moment
         raise Refusal(WRONG_PASSWORD, 401)
-    session.clear()
-    session.permanent = True  # a wall screen must come back by itself after a reboot
+    _start_cookie_afresh(session.get(_SITE_PHONE))
     login_user(signed_in)
 
 
-def sign_out() -> None:
-    if token := caller().session_token:
-        context().accounts.end_session(token)
+def become_site_phone(token: str) -> None:
+    """Makes this browser one of the site's phones, which nobody has taken yet."""
+    _start_cookie_afresh(token)
     logout_user()
+
+
+def sign_out() -> None:
+    end_turn()
+    logout_user()
+
+
+def end_turn() -> None:
+    """Ends whoever's turn it is in this browser, and leaves its cookie as it is."""
+    end_session()
+    if phone := site_phone():
+        context().accounts.hand_phone_to(phone, None, phone.turn)
+
+
+def end_session() -> None:
+    if token := session.get("_user_id"):
+        context().accounts.end_session(token)
+
+
+def _start_cookie_afresh(phone_token: str | None) -> None:
+    end_turn()
+    session.clear()
+    session.permanent = True  # a wall screen must come back by itself after a reboot
+    if phone_token:
+        session[_SITE_PHONE] = phone_token
+    generate_csrf()  # now, so that no later answer has to change the cookie for it
 
 
 def _caller_in_session(token: str) -> Caller | None:
@@ -114,10 +174,20 @@ def _caller_with_key(token: str) -> Caller | None:
     return Caller(key.label, f"key:{key.id}", key.role, key_token=token)
 
 
-def _caller_in_header(http: Request) -> Caller | None:
-    if not http.authorization:
+def _caller_on_site_phone(token: str) -> Caller | None:
+    """Its holder, who is never more than a guard there, since a PIN is short."""
+    phone = context().accounts.site_phone(token)
+    if phone is None:
         return None
-    return _caller_with_key(http.authorization.token or "")
+    who = phone.holder or phone
+    return Caller(who.name, who.author_id, "guard", phone_token=token, is_put_down=phone.holder is None)
+
+
+def _caller_with_no_session(http: Request) -> Caller | None:
+    if http.authorization:
+        return _caller_with_key(http.authorization.token or "")
+    token = session.get(_SITE_PHONE)
+    return _caller_on_site_phone(token) if token else None
 
 
 # The first that is in the User-Agent counts.

@@ -3,6 +3,9 @@
 The session is in two cookies. The lasting one survives a reboot, but the browser expires it by its own
 clock, which on the wall screen is this computer's. The spare has no date, so it survives any step of
 that clock for as long as the browser stays open. Either is enough, and each brings the other back.
+
+They are written only when they change, and once a day. If every answer renewed them, a slow one to another
+tab would undo a sign-in that had overtaken it.
 """
 
 from datetime import timedelta
@@ -12,6 +15,7 @@ from flask.sessions import SecureCookieSession, SecureCookieSessionInterface, Se
 from itsdangerous import BadSignature
 from werkzeug.http import dump_cookie
 
+from watchclock_shared.time.durations import DAY
 from watchclock_web.core.context import context
 
 _LIFETIME = timedelta(days=400)  # the longest that browsers allow
@@ -34,18 +38,23 @@ class SessionCookies(SecureCookieSessionInterface):
 
     def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
         if response.cache_control.public:
-            # It is the same for everyone. If it varied with a cookie that each answer renews, no browser
-            # could use its copy, and a proxy's copy would hand the cookie to others.
+            # It is the same for everyone. If it varied with the cookie, a browser could not always use its
+            # copy, and a proxy's copy would hand the cookie to others.
             return
         if session.accessed:
             response.vary.add("Cookie")
         serializer = self.get_signing_serializer(app)
-        if serializer is None or not self.should_set_cookie(app, session):
+        if serializer is None:
             return
-        value = serializer.dumps(dict(session))
-        self._set(app, response, self._spare_name(app), value, lifetime=None)
         # Renewed in the year 2000, a good cookie would be replaced by one that ends in 2001.
-        if session.modified or _clock_is_trusted():
+        if session.permanent and _clock_is_trusted():
+            today = context().now() // DAY
+            if session.get("renewed_on") != today or self.get_cookie_name(app) not in request.cookies:
+                session["renewed_on"] = today
+        if session.modified or (session.permanent and self._spare_name(app) not in request.cookies):
+            value = serializer.dumps(dict(session))
+            self._set(app, response, self._spare_name(app), value, lifetime=None)
+        if session.modified:
             lifetime = _LIFETIME if session.permanent else None
             self._set(app, response, self.get_cookie_name(app), value, lifetime)
 

@@ -11,7 +11,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import Role, outranks
 
-from .callers import caller
+from .callers import caller, is_put_down
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -35,6 +35,12 @@ def needs(role: Role | None, csrf_token: bool = True) -> Callable[[View], View]:
     return mark
 
 
+def even_when_put_down(view: View) -> View:
+    """Lets a site's phone use a view while nobody holds it, as it must to send what waited on it."""
+    view.even_when_put_down = True  # type: ignore[attr-defined]
+    return view
+
+
 def enforce_roles(app: Flask) -> None:
     app.config.update(
         WTF_CSRF_CHECK_DEFAULT=False,  # it is checked below, once we know whether the caller is a key
@@ -47,8 +53,9 @@ def enforce_roles(app: Flask) -> None:
     def check_caller() -> None:
         if request.endpoint is None or request.endpoint == "static":
             return
-        needed: _Needs = cast(Any, app.view_functions[request.endpoint]).needs
-        if needed.role:
+        view = app.view_functions[request.endpoint]
+        needed: _Needs = cast(Any, view).needs
+        if needed.role and not (hasattr(view, "even_when_put_down") and is_put_down()):
             _require_role(needed.role)
             if caller().key_token:
                 return  # a browser never adds a key by itself, so another site cannot forge this

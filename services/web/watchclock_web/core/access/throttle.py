@@ -1,4 +1,4 @@
-"""Slows the guessing of passwords, without letting one guesser lock a guard out from everywhere."""
+"""Slows the guessing of passwords and PINs, without letting one guesser lock a guard out from everywhere."""
 
 from dataclasses import dataclass, field
 
@@ -29,12 +29,14 @@ class _Password:
 
 
 class Throttle:
-    """Remembers when passwords were tried in the last five minutes. It is for the event loop's thread.
+    """Remembers when passwords were lately tried. It is for the event loop's thread.
 
     A new password lifts its owner's lock-out. It may be set by another process, so it is noticed by its hash.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: str = "passwords", window: int = WINDOW) -> None:
+        self._secrets = secrets
+        self._window = window
         self._attempts: list[_Attempt] = []
         self._passwords: dict[str, _Password] = {}  # by login
         self._reset_at: dict[str, int] = {}  # by login
@@ -49,7 +51,7 @@ class Throttle:
             self._passwords[login] = _Password(password_hash, now)
         if wait := self._wait(login, address, now):
             remedy = f"try again in {say_duration(wait)}, or ask an admin to set you a new one"
-            raise Refusal(f"Too many wrong passwords; {remedy}", 429)
+            raise Refusal(f"Too many wrong {self._secrets}; {remedy}", 429)
         self._passwords[login] = _Password(password_hash, now)
         self._attempts.append(_Attempt(login, address, now))
 
@@ -66,7 +68,9 @@ class Throttle:
         ]
         if login not in self._reset_at:  # or others' mistakes at a shared screen would still keep them out
             limits.append(([each for each in self._attempts if each.address == address], _FOR_ADDRESS))
-        waits = [attempts[-most].at + WINDOW - now for attempts, most in limits if len(attempts) >= most]
+        waits = [
+            attempts[-most].at + self._window - now for attempts, most in limits if len(attempts) >= most
+        ]
         return max(waits, default=0)
 
     def _notice_reset(self, login: str, password_hash: str | None, now: int) -> None:
@@ -76,7 +80,7 @@ class Throttle:
             self._reset_at[login] = now
 
     def _forget_the_old(self, now: int) -> None:
-        since = now - WINDOW
+        since = now - self._window
         self._attempts = [each for each in self._attempts if each.at > since]
         self._passwords = {login: each for login, each in self._passwords.items() if each.seen_at > since}
         self._reset_at = {login: at for login, at in self._reset_at.items() if at > since}

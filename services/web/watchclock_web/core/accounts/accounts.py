@@ -11,13 +11,32 @@ from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.vocabulary import ROLES, fold
 
-from .belongings import Badges, Phones, add_session, cancel_codes, sign_out_phones_added_by_code, untie_all
-from .database import PATROL_ROLES, Person, UsersDatabase, digest, one_value, people_where, require_person
+from .badges import Badges, untie_all
+from .database import (
+    PATROL_ROLES,
+    Person,
+    UsersDatabase,
+    checked_name,
+    digest,
+    one_value,
+    people_where,
+    require_person,
+    sign_out_where,
+)
+from .phones import Phones, add_session, cancel_codes, forget_pin
 
 PEOPLE_ROLES = tuple(role for role in ROLES if role != "subscriber")
 WRONG_PASSWORD = "That name and password do not match"
 USED_LINK = "This link has been used, or is not ours. Sign in instead."
 _WELCOME_KEY = "first-admin.key"
+_TIMES = [
+    ("changes", "at"),
+    ("sessions", "started_at"),
+    ("phone_codes", "made_at"),
+    ("signed_out", "at"),
+    ("site_phones", "added_at"),
+    ("site_phones", "taken_at"),
+]
 
 
 @dataclass(frozen=True)
@@ -82,7 +101,7 @@ class Accounts:
 
         With `NO_PASSWORD` for a hash, they can sign in only on a phone that an admin adds.
         """
-        name = _checked_name(name)
+        name = checked_name(name)
         with self._database.recording(author, f"added {name} as {_checked_role(role)}") as connection:
             _insert_person(connection, name, role, password_hash)
             _require_usable(connection, name)
@@ -90,7 +109,7 @@ class Accounts:
 
     def add_first_admin(self, name: str, password_hash: str) -> None:
         """Adds the first admin. It is refused once there is anybody, so only one use of the link gets in."""
-        name = _checked_name(name)
+        name = checked_name(name)
         with self._database.recording(name, f"added {name} as admin") as connection:
             if one_value(connection, "SELECT count(*) FROM users"):
                 raise Refusal(USED_LINK, 404)
@@ -99,7 +118,7 @@ class Accounts:
 
     def rename(self, name: str, new_name: str, author: str) -> None:
         """Renames a person. Their id, password and sessions stay as they are."""
-        new_name = _checked_name(new_name)
+        new_name = checked_name(new_name)
         login = fold(name)
         new_login = fold(new_name)
         with self._database.recording(author, f"renamed {name} to {new_name}") as connection:
@@ -118,7 +137,7 @@ class Accounts:
             _require_usable(connection, name)
 
     def set_shared(self, name: str, is_shared: bool, author: str) -> None:
-        """Makes a login shared, or one person's. A shared one gives up its badges and its added phones."""
+        """Makes a login shared, or one person's. A shared one gives up its badges, PIN and added phones."""
         what = f"marked {name} as {'a shared login' if is_shared else 'one person'}"
         with self._database.recording(author, what) as connection:
             person = require_person(connection, name)
@@ -127,17 +146,18 @@ class Accounts:
             if is_shared:
                 untie_all(connection, person)
                 cancel_codes(connection, person)
-                sign_out_phones_added_by_code(connection, person)
+                forget_pin(connection, person)
+                sign_out_where(connection, self._now(), "sessions", "login = ? AND by_code", fold(name))
 
     def set_password(self, name: str, password_hash: str, author: str) -> None:
         with self._database.recording(author, f"set a new password for {name}") as connection:
             require_person(connection, name)
-            _replace_password(connection, name, password_hash)
+            _replace_password(connection, name, password_hash, self._now())
 
     def change_own_password(self, current: Credentials, password_hash: str) -> None:
         with self._database.recording(current.name, f"set a new password for {current.name}") as connection:
             _require_unchanged(connection, current)
-            _replace_password(connection, current.name, password_hash)
+            _replace_password(connection, current.name, password_hash, self._now())
 
     def remove(self, name: str, author: str) -> None:
         with self._database.recording(author, f"removed {name}") as connection:
@@ -146,7 +166,8 @@ class Accounts:
             connection.execute(
                 "INSERT INTO former_users VALUES (?, ?, ?)", (person.id, person.name, self._now())
             )
-            _end_sessions(connection, name)
+            forget_pin(connection, person)
+            _end_sessions(connection, name, self._now())
             connection.execute("DELETE FROM users WHERE id = ?", (person.id,))
 
     def start_session(self, credentials: Credentials, phone: str | None = None) -> str:
@@ -159,13 +180,13 @@ class Accounts:
 
     def end_session(self, token: str) -> None:
         with self._database.writing() as connection:
-            connection.execute("DELETE FROM sessions WHERE token_hash = ?", (digest(token),))
+            sign_out_where(connection, self._now(), "sessions", "token_hash = ?", digest(token))
 
     def redate(self, correction: ClockCorrection) -> None:
         """Moves the times of changes and of phones, as the timer has moved those in its ledger."""
         with self._database.writing() as connection:
             connection.create_function("corrected", 1, correction)
-            for table, time in (("changes", "at"), ("sessions", "started_at"), ("phone_codes", "made_at")):
+            for table, time in _TIMES:
                 move = f"UPDATE {table} SET {time} = corrected({time}) WHERE {time} > ?"
                 connection.execute(move, (correction.unchanged_until,))
 
@@ -207,22 +228,15 @@ def _insert_person(connection: Connection, name: str, role: str, password_hash: 
     connection.execute(insert, (fold(name), name, role, password_hash))
 
 
-def _replace_password(connection: Connection, name: str, password_hash: str) -> None:
+def _replace_password(connection: Connection, name: str, password_hash: str, now: int) -> None:
     """Sets a password, and signs out whoever knew the old one."""
     connection.execute("UPDATE users SET password_hash = ? WHERE login = ?", (password_hash, fold(name)))
-    _end_sessions(connection, name)
+    _end_sessions(connection, name, now)
 
 
-def _end_sessions(connection: Connection, name: str) -> None:
+def _end_sessions(connection: Connection, name: str, now: int) -> None:
     cancel_codes(connection, require_person(connection, name))
-    connection.execute("DELETE FROM sessions WHERE login = ?", (fold(name),))
-
-
-def _checked_name(typed: str) -> str:
-    name = typed.strip()
-    if not (0 < len(name) <= 64 and name.isprintable()):
-        raise Refusal("A name needs from 1 to 64 characters")
-    return name
+    sign_out_where(connection, now, "sessions", "login = ?", fold(name))
 
 
 def _checked_role(role: str) -> str:

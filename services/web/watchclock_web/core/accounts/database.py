@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import secrets
 import sqlite3
 import threading
@@ -19,12 +20,14 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import PlainDatabase, explain
 from watchclock_shared.time.clock import Ticker
+from watchclock_shared.time.durations import DAY
 from watchclock_shared.vocabulary import Role, fold, outranks
 from watchclock_web.schema import SCHEMA
 
 NO_PASSWORD = ""
 """In place of a password's hash. Nothing that can be typed matches it."""
 PATROL_ROLES = ("guard", "supervisor")
+_SIGN_OUTS_KEPT_FOR = 400 * DAY  # a lost phone may turn up long afterwards, with what its finder did
 
 
 class UsersDatabase:
@@ -92,6 +95,7 @@ class Person:
     role: Role
     is_shared: bool
     has_password: bool
+    has_pin: bool
 
     @property
     def author_id(self) -> str:
@@ -104,10 +108,11 @@ class Person:
 
 def people_where(connection: Connection, condition: str, *values: object) -> list[Person]:
     """Those who meet a condition in SQL, in order of name."""
-    columns = "id, name, role, is_shared, password_hash"
+    columns = "id, name, role, is_shared, password_hash, id IN (SELECT person FROM pins)"
     rows = connection.execute(f"SELECT {columns} FROM users WHERE {condition} ORDER BY login", values)
     return [
-        Person(id, name, role, bool(shared), hashed != NO_PASSWORD) for id, name, role, shared, hashed in rows
+        Person(id, name, role, bool(shared), hashed != NO_PASSWORD, bool(has_pin))
+        for id, name, role, shared, hashed, has_pin in rows
     ]
 
 
@@ -125,6 +130,27 @@ def one_value(connection: Connection, query: str, *values: object) -> Any:
 
 def record_change(connection: Connection, at: int, author: str, what: str) -> None:
     connection.execute("INSERT INTO changes (at, author, what) VALUES (?, ?, ?)", (at, author, what))
+
+
+def sign_out_where(connection: Connection, now: int, table: str, condition: str, *values: object) -> int:
+    """Ends the `sessions` or `site_phones` that meet a condition in SQL, notes when, and says how many."""
+    connection.execute("DELETE FROM signed_out WHERE at < ?", (now - _SIGN_OUTS_KEPT_FOR,))
+    note = f"INSERT OR IGNORE INTO signed_out SELECT token_hash, ? FROM {table} WHERE {condition}"
+    connection.execute(note, (now, *values))
+    return connection.execute(f"DELETE FROM {table} WHERE {condition}", values).rowcount
+
+
+def checked_name(typed: str) -> str:
+    name = typed.strip()
+    if not (0 < len(name) <= 64 and name.isprintable()):
+        raise Refusal("A name needs from 1 to 64 characters")
+    return name
+
+
+def hash_pin(pin: str) -> str:
+    if not re.fullmatch("[0-9]{4,8}", pin):
+        raise Refusal("A PIN is from 4 to 8 digits")
+    return generate_password_hash(pin)
 
 
 def hash_password(password: str) -> str:

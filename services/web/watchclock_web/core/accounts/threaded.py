@@ -9,8 +9,8 @@ from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.runtime.server import Threads
 
 from .accounts import WRONG_PASSWORD, Accounts, Change, Credentials
-from .belongings import Code, Phone
-from .database import NO_PASSWORD, Person, hash_password, password_matches
+from .database import NO_PASSWORD, Person, hash_password, hash_pin, password_matches
+from .phones import Code, Phone, SitePhone
 
 T = TypeVar("T")
 WRITE_QUEUE_SECONDS: float = 20
@@ -43,8 +43,7 @@ class ThreadedAccounts:
         return self._readers.run(partial(self._accounts.password_hash, name))
 
     def check_password(self, name: str, password_hash: str | None, password: str) -> Credentials:
-        matches = self._hashers.run(partial(password_matches, password_hash, password))
-        if not password_hash or not matches:
+        if not self.matches(password_hash, password) or not password_hash:
             raise Refusal(WRONG_PASSWORD, 401)
         return Credentials(name, password_hash)
 
@@ -85,7 +84,7 @@ class ThreadedAccounts:
         self._write(partial(self._accounts.end_session, token))
 
     def phones(self) -> list[Phone]:
-        return self._readers.run(self._accounts.phones.all)
+        return self._readers.run(self._accounts.phones.of_people)
 
     def make_phone_code(self, name: str, author: str) -> str:
         return self._write(partial(self._accounts.phones.make_code, name, author))
@@ -98,6 +97,34 @@ class ThreadedAccounts:
 
     def sign_out_phone(self, name: str, phone_id: str, author: str) -> None:
         self._write(partial(self._accounts.phones.sign_out, name, phone_id, author))
+
+    def site_phones(self) -> list[SitePhone]:
+        return self._readers.run(self._accounts.phones.of_site)
+
+    def site_phone(self, token: str) -> SitePhone | None:
+        return self._readers.run(partial(self._accounts.phones.site_phone, token))
+
+    def signed_out_at(self, phone_id: str) -> int | None:
+        return self._readers.run(partial(self._accounts.phones.signed_out_at, phone_id))
+
+    def make_site_phone_code(self, name: str, author: str) -> str:
+        return self._write(partial(self._accounts.phones.make_site_code, name, author))
+
+    def sign_out_site_phone(self, phone: SitePhone, author: str) -> None:
+        self._write(partial(self._accounts.phones.sign_out_site_phone, phone, author))
+
+    def hand_phone_to(self, phone: SitePhone, person: Person | None, turn: int) -> None:
+        self._write(partial(self._accounts.phones.hand_to, phone, person, turn))
+
+    def set_pin(self, name: str, pin: str, author: str) -> None:
+        pin_hash = self._hashers.run(partial(hash_pin, pin))
+        self._write(partial(self._accounts.phones.set_pin, name, pin_hash, author))
+
+    def pin_hash(self, person: Person) -> str | None:
+        return self._readers.run(partial(self._accounts.phones.pin_hash, person))
+
+    def matches(self, secret_hash: str | None, typed: str) -> bool:
+        return self._hashers.run(partial(password_matches, secret_hash, typed))
 
     def roster(self) -> SetRoster:
         return self._readers.run(self._accounts.badges.roster)

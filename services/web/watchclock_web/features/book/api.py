@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated
 
 from flask import Response, request
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from watchclock_shared.codes import without_codes
 from watchclock_shared.errors import Refusal
@@ -25,11 +25,10 @@ from watchclock_shared.features.book.messages import (
     WithholdEntry,
     WriteEntry,
 )
-from watchclock_shared.features.phones.records import Who
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_web.core.access.acting import actor
-from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.roles import even_when_put_down
 from watchclock_web.core.api.endpoints import Api, takes_uploads
 from watchclock_web.core.api.parameters import (
     MOST_DIGITS,
@@ -45,7 +44,7 @@ from watchclock_web.core.api.parameters import (
 from watchclock_web.core.commands import send_command, signed_by, signed_by_caller
 from watchclock_web.core.context import ask, context
 from watchclock_web.core.photographs import LARGEST_FILE, QUEUE_SECONDS, reduced_for_keeping
-from watchclock_web.features.phones.passes import maker_of
+from watchclock_web.features.phones.deeds import PhoneBody, deed_in
 
 api = Api()
 
@@ -71,9 +70,7 @@ def _category(category: str) -> str:
     return " ".join(category.lower().split())
 
 
-class EntryBody(Body):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class EntryBody(PhoneBody):
     text: Annotated[str, Field(min_length=1), AfterValidator(_text)] = Field(
         description=f"Up to {LONGEST_TEXT} characters."
     )
@@ -90,7 +87,6 @@ class EntryBody(Body):
     age_seconds: float = Field(
         0, ge=0, le=_LONGEST_WAIT // SECOND, allow_inf_nan=False, description="How long ago it was written."
     )
-    made_by: str | None = Field(None, max_length=2000, description="For the patrol page.")
 
     @model_validator(mode="before")
     @classmethod
@@ -115,30 +111,29 @@ class EntriesQuery(Paged, Ranged):
 
 @api.endpoint("POST", "/entries", "guard")
 @takes_uploads(MOST_PHOTOS * LARGEST_FILE)
+@even_when_put_down
 def write_entry(body: EntryBody) -> Entry:
     """Write in the occurrence book. A form may have up to 5 files named photo."""
-    arrived_at = context().now()
-    age = round(body.age_seconds * SECOND)
     # The wall's shared login asks who is writing, unless the entry carries its writer's pass.
-    sender = Who(caller().name, caller().author_id) if body.made_by else actor()
-    maker = maker_of(body.made_by, age, sender)
+    deed = deed_in(body, body.dated(_LONGEST_WAIT), None if body.made_by else actor())
     happened_at = time_given("happened_at", body.happened_at)
     photos = _photos()
     command = WriteEntry(
         # Two programs may well both count from 1, so an id is the same only if the writer is.
-        key=f"{maker.by.id}/id/{body.id}" if body.id else f"{maker.by.id}/content/{_digest(body, photos)}",
+        key=f"{deed.by.id}/id/{body.id}" if body.id else f"{deed.by.id}/content/{_digest(body, photos)}",
         key_is_content=not body.id,
         text=body.text,
         category=body.category,
         happened_at=happened_at,
-        age=age + _time_spent_on(photos, since=arrived_at),
-        sent_by=maker.sent_by.name if maker.sent_by else None,
+        age=deed.age,
+        time_uncertain=deed.when.is_uncertain,
+        sent_by=deed.sent_by.name if deed.sent_by else None,
         checkpoint=body.checkpoint,
         alert=body.alert,
         round=body.round,
         corrects=body.corrects,
         photos=photos,
-        **signed_by(maker.by),
+        **signed_by(deed.by),
     )
     send_command(command)
     return ask(AskEntryWritten(command.key))
@@ -211,11 +206,6 @@ def _photos() -> list[str]:
     return photos
 
 
-def _time_spent_on(photos: list[str], since: int) -> int:
-    """A double tap's second request waits for the first one's photographs, and must still count as one."""
-    return max(context().now() - since, 0) if photos else 0
-
-
 def _digest(body: EntryBody, photos: list[str]) -> str:
-    content = body.model_dump_json(exclude={"age_seconds", "made_by"})
+    content = body.model_dump_json(exclude={"age_seconds", "made_by", "clocks"})
     return hashlib.sha256("\n".join([content, *photos]).encode()).hexdigest()

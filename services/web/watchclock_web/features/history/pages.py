@@ -8,7 +8,7 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BeforeValidator, Field
 
-from watchclock_reports.round_evidence import walkers
+from watchclock_reports.round_evidence import sent_late, walkers
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Rule
 from watchclock_shared.features.checkpoints.words import was_sent_late
@@ -33,10 +33,12 @@ from watchclock_web.core.api.inputs import Input, read_query
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
 from watchclock_web.core.context import ask, context
 from watchclock_web.core.periods import read_time
+from watchclock_web.features.phones.photos import ScanPhotos
 
 history = Blueprint("history", __name__)
 PHONE_KINDS = {"scan": "Scan or “I'm OK”", "unread_photo": "Unreadable photograph", "panic": "Panic"}
 
+_SIDE_BY_SIDE = 60
 _ON_EVERY_TAB = ("checkpoint", "route", "person", "from", "to")
 
 
@@ -77,6 +79,22 @@ def checkpoint_page(checkpoint: str) -> ResponseReturnValue:
     query = read_query(HistoryQuery).model_copy(update={"checkpoint": checkpoint})
     ask(AskChoices(checkpoint))  # if there is no such checkpoint, there is no such page
     return _page("checkpoint.html", "", query)
+
+
+@history.get("/checkpoints/<checkpoint>/photographs")
+@needs("supervisor")
+def photographs(checkpoint: str) -> str:
+    """A point's latest photographs side by side, where one of a copied label stands out."""
+    point = ask(AskChoices(checkpoint)).checkpoint
+    visits = AskTimeline(
+        Filter(checkpoint=checkpoint), ("visit",), limit=_SIDE_BY_SIDE, cursor=request.args.get("cursor")
+    )
+    page = ask(visits, seconds=SEARCH_SECONDS)
+    scans = [each for each in page.items if each.visit and each.visit.how == "tag" and not each.visit.via]
+    kept = context().part(ScanPhotos).still_kept([each.photo for each in scans if each.photo])
+    return render_template(
+        "photographs.html", point=point, scans=scans, kept=kept, earlier=page.next and link_to_page(page.next)
+    )
 
 
 class HistoryQuery(Input):
@@ -155,6 +173,7 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
         PHONE=PHONE,
         PHONE_KINDS=PHONE_KINDS,
         walkers=walkers,
+        sent_late=sent_late,
         was_sent_late=was_sent_late,
         link_to_tab=link_to_tab,
         link_to_page=link_to_page,

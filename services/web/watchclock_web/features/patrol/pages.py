@@ -4,39 +4,37 @@ The page is a shell with nothing personal in it, so that a browser may keep it a
 Its scripts fill it from `/patrol/state`, and send what the guard does through the API.
 """
 
-import hashlib
 import json
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Response, after_this_request, current_app, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import current_user, user_logged_in, user_logged_out
-from flask_wtf.csrf import generate_csrf
+from flask_login import user_logged_in, user_logged_out
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book import messages as book
-from watchclock_shared.features.patrol.messages import AskPatrolNews
-from watchclock_shared.messages.alerts import Alert
-from watchclock_shared.messages.status import FRESH
 from watchclock_shared.time.durations import DAY, SECOND
-from watchclock_shared.vocabulary import outranks
-from watchclock_web.core.access.callers import caller
-from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import ask, context
-from watchclock_web.features.phones.passes import pass_for, ticket_for
+from watchclock_web.core.access.roles import even_when_put_down, needs
+from watchclock_web.core.context import context
+from watchclock_web.features.phones.passes import read_ticket, ticket_for
+
+from .state import guard_with_pass, patrol_state, why_caller_cannot_patrol
 
 patrol = Blueprint("patrol", __name__)
 _SHEETS = ["base.css", "patrol.css"]
 _SCRIPTS = [
     "theme.js",
+    "patrol-kept.js",
     "patrol-clock.js",
     "patrol-queue.js",
+    "patrol-holder.js",
     "patrol-link.js",
     "patrol-sender.js",
     "patrol-photo.js",
     "patrol-draw.js",
+    "patrol-taking.js",
+    "patrol-scanning.js",
     "patrol-walk.js",
     "patrol-welfare.js",
     "patrol-panic.js",
@@ -46,10 +44,7 @@ _SCRIPTS = [
     "patrol-entry.js",
     "patrol.js",
 ]
-_SHELL_KEPT_FOR = 30 * DAY  # the page fetches itself again whenever it is opened with a signal
-_SHARED = "This is the wall's shared login, so it cannot scan. Sign in under your own name."
-
-_PATIENCE_SECONDS = 2  # the phone sends nothing that has waited until it has its answer
+_SHELL_KEPT_FOR = 365 * DAY  # the page loads itself again when it hears of a new edition
 
 
 @patrol.get("/patrol")
@@ -64,51 +59,37 @@ def page() -> Response:
 @patrol.get("/patrol/state")
 @needs(None)
 def state() -> Response:
-    """All that the patrol page shows.
-
-    It answers anyone, so that the page can tell being signed out from having no signal.
-    """
-    edition = current_app.jinja_env.globals["edition"]
-    if not current_user.is_authenticated:
-        return jsonify(edition=edition, now=context().now(), guard=None, why_not=None)
-    if why_not := _why_caller_cannot_patrol():
-        return jsonify(edition=edition, now=context().now(), guard=None, why_not=why_not)
-    site = context().site
-    news = news_for_phone(request.args.get("panic_by"), request.args.get("panic_age", 0, type=int))
-    return jsonify(
-        edition=edition,
-        guard=_guard(),
-        csrf=generate_csrf(),
-        site={
-            "name": site.settings.label,
-            "zone": site.zone.key,
-            "has_tags": bool(site.tagged),
-            "welfare": [
-                {"id": point.id, "name": point.label}
-                for point in site.checkpoints
-                if point.kind.is_a_check_call
-            ],
-        },
-        places=_places_unless_known(request.args.get("places")),
-        news=news,
-        now=context().now(),  # last, since the phone sets its clock by it
-    )
+    return jsonify(edition=current_app.jinja_env.globals["edition"], **patrol_state())
 
 
 @patrol.get("/t/<tag>")
 @needs(None)
 def label(tag: str) -> ResponseReturnValue:
-    """Leads from a label to the patrol page. It records nothing, since a link preview fetches it too."""
-    return redirect(url_for(".scanned", ticket=ticket_for(tag)))
+    """Leads from a label to the patrol page. It records nothing, since a link preview fetches it too.
+
+    A browser that had no signal at the label reloads its error page later, and says so in `Cache-Control`.
+    """
+    is_reload = "Cache-Control" in request.headers
+    return redirect(url_for(".scanned", ticket=ticket_for(tag), reloaded=1 if is_reload else None))
 
 
 @patrol.get("/patrol/scanned")
 @needs("guard")
+@even_when_put_down
 def scanned() -> str:
     """The patrol page again, with a scan for it to send. It names the guard, so it is never kept."""
-    if why_not := _why_caller_cannot_patrol():
+    if why_not := why_caller_cannot_patrol():
         raise Refusal(why_not, 403)
-    return _render("patrol.html", opened={"ticket": request.args.get("ticket"), "guard": _guard()})
+    ticket = request.args.get("ticket", "")
+    place = read_ticket(ticket).label
+    opened = {
+        "ticket": ticket,
+        "name": place.name,
+        "needs_photo": context().site.needs_photo_at(place.checkpoint),
+        "is_reload": "reloaded" in request.args,
+        "guard": guard_with_pass(),
+    }
+    return _render("patrol.html", opened=opened)
 
 
 @patrol.get("/patrol.webmanifest")
@@ -148,7 +129,7 @@ def keep_tag_out_of_referrers(response: Response) -> Response:
 
 @user_logged_in.connect  # type: ignore[untyped-decorator]
 def _tell_page_of_sign_in(_app: object, **_: object) -> None:
-    _tell_page(None if _why_caller_cannot_patrol() else _guard())
+    _tell_page(guard_with_pass())
 
 
 @user_logged_out.connect  # type: ignore[untyped-decorator]
@@ -173,29 +154,8 @@ def _tell_page(guard: dict[str, str] | None) -> None:
         return response
 
 
-def _places_unless_known(known_digest: str | None) -> dict[str, Any] | None:
-    """The checkpoints that an entry can be about. A large site's are too many to send every few seconds."""
-    points = [point for point in context().site.checkpoints if point.kind.is_a_place]
-    points.sort(key=lambda point: point.label.casefold())
-    places = [{"id": point.id, "name": point.label} for point in points]
-    digest = hashlib.sha256(json.dumps(places).encode()).hexdigest()[:16]
-    return None if digest == known_digest else {"digest": digest, "all": places}
-
-
 def _cookie_name() -> str:
     return f"{current_app.config['SESSION_COOKIE_NAME']}.guard"
-
-
-def _why_caller_cannot_patrol() -> str | None:
-    if caller().is_shared:
-        return _SHARED
-    if not outranks(caller().role, "guard"):
-        return f"You are signed in as a {caller().role}, who cannot scan. Sign in as a guard."
-    return None
-
-
-def _guard() -> dict[str, str]:
-    return {"id": caller().author_id, "name": caller().name, "made_by": pass_for(caller())}
 
 
 def _render(template: str, **variables: Any) -> str:
@@ -206,35 +166,3 @@ def _render(template: str, **variables: Any) -> str:
     return jinja.get_template(template).render(
         sheets=sheets, scripts=scripts, cookie=_cookie_name(), book=book, **variables
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class PanicAlert:
-    acked_by: str | None
-    acked_at: int | None
-
-
-def news_for_phone(panic_by: str | None, panic_age_seconds: int) -> dict[str, object] | None:
-    """What the page shows. None if the timer does not answer, and then the phone shows what it last heard."""
-    pressed_at = context().now() - panic_age_seconds * SECOND
-    try:
-        news = ask(AskPatrolNews(panic_by), seconds=_PATIENCE_SECONDS)
-    except Refusal:
-        return None
-    shown = {stop.checkpoint for card in news.routes for stop in card.stops}
-    shown |= {point.id for point in news.points}
-    return {name: value for name, value in vars(news).items() if name != "latest_panic"} | {
-        "is_fresh": context().web.judgement_age < FRESH,
-        "tagged": [point.id for point in context().site.tagged.values() if point.id in shown],
-        "panic": alert_for_press(news.latest_panic, pressed_at),
-    }
-
-
-def alert_for_press(latest: Alert | None, pressed_at: int) -> PanicAlert | None:
-    """Who has seen this press. What was answered before he pressed is no answer to it."""
-    if latest is None:
-        return None
-    answered_at = latest.acked_at or latest.resolved_at
-    if answered_at is not None and answered_at < pressed_at:
-        return None
-    return PanicAlert(acked_by=latest.acked_by, acked_at=latest.acked_at)

@@ -2,8 +2,8 @@
 
 from watchclock_web.core.feature import Feature, Link
 
+from .adding_phones import phones
 from .pages import people
-from .person import phones
 from .signing_in import account, login, welcome
 
 FEATURE = Feature(

@@ -8,7 +8,14 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.examples import is_starter
-from watchclock_web.core.access.callers import caller, check_password, sign_in, sign_out
+from watchclock_web.core.access.callers import (
+    caller,
+    check_password,
+    phone_kind,
+    sign_in,
+    sign_out,
+    site_phone,
+)
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.accounts.accounts import USED_LINK
 from watchclock_web.core.api.inputs import local_path
@@ -32,14 +39,20 @@ def page() -> ResponseReturnValue:
         sign_in(credentials)
     except Refusal as refusal:
         return _form(refusal), refusal.status
-    return redirect(_onward())
+    onward = _onward()
+    return redirect("/patrol" if onward == "/" and _is_a_guard_on_a_phone() else onward)
 
 
 @login.post("/logout")
 @needs("viewer")
 def logout() -> ResponseReturnValue:
     sign_out()
-    return redirect("/login")
+    return redirect("/patrol" if site_phone() else "/login")
+
+
+def _is_a_guard_on_a_phone() -> bool:
+    is_a_guard = caller().role == "guard" and not caller().is_shared
+    return is_a_guard and context().site.uses_phones and phone_kind(request.user_agent.string) is not None
 
 
 def _onward() -> str:
@@ -59,6 +72,8 @@ def _form(error: Refusal | None = None) -> str:
         "login.html",
         nobody=not context().accounts.people(),
         error=error,
+        kind=phone_kind(request.user_agent.string),
+        is_site_phone=site_phone() is not None,
         leads_to_patrol=_onward().startswith(("/patrol", "/t/")),
         leads_to_download=_onward().startswith("/api/v1/report"),
     )

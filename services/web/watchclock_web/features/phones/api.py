@@ -1,59 +1,34 @@
 """Endpoints for a guard's phone. A 200 means that it is on the disk, whether or not the timer is up."""
 
-import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, TypedDict
+from typing import IO
 
 from flask import Response, request
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import Field
 
-from watchclock_shared.errors import BadValue, Refusal
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import FromPhone, PhotoShows, Scan, UnreadPhoto, Who
 from watchclock_shared.messages.wire import Instant
-from watchclock_shared.time.durations import DAY, SECOND
+from watchclock_shared.time.durations import DAY
 from watchclock_web.core.access.acting import actor
-from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.callers import caller, site_phone
+from watchclock_web.core.access.roles import even_when_put_down
 from watchclock_web.core.api.endpoints import Api, takes_uploads
-from watchclock_web.core.api.parameters import Body
-from watchclock_web.core.commands import Confirmed
 from watchclock_web.core.context import context
 from watchclock_web.core.photographs import LARGEST_FILE
 from watchclock_web.core.tags import KnownLabel
 
-from .passes import maker_of, read_ticket
+from .dating import Dated
+from .deeds import FOR_THE_PAGE, Deed, PhoneBody, deed_in, require_recent
+from .passes import MadeWhenSignedOut, read_ticket
 from .photos import Reading, ScanPhotos
 
 api = Api()
 
-OLDEST = DAY
 _OLDEST_PANIC = 30 * DAY
-_TOO_OLD = "That is over a day old, so it cannot be counted"
-
-
-def _age(seconds: float) -> float:
-    if seconds < 0:
-        raise BadValue("must not be below 0")
-    if seconds * SECOND > OLDEST:
-        raise ValueError(_TOO_OLD)
-    return seconds
-
-
-class PhoneBody(Body):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: str | None = Field(
-        None, min_length=1, max_length=200, description="The same deed under the same id counts once."
-    )
-    age_seconds: Annotated[float, Field(allow_inf_nan=False), AfterValidator(_age)] = Field(
-        0, description="How long ago it was done, up to a day."
-    )
-    made_by: str | None = Field(None, max_length=2000, description="For the patrol page.")
-
-    @property
-    def age(self) -> int:
-        return round(self.age_seconds * SECOND)
+_A_FINDER = Who("someone with a signed-out phone", "phone:")
 
 
 class PanicBody(PhoneBody):
@@ -63,15 +38,13 @@ class PanicBody(PhoneBody):
     """
 
     age_seconds: float = Field(0, allow_inf_nan=False, description="How long ago it was pressed.")
-
-    @property
-    def age(self) -> int:
-        return round(min(max(self.age_seconds * SECOND, 0), _OLDEST_PANIC))
+    unchecked: str | None = Field(None, max_length=200, description=FOR_THE_PAGE)
 
 
 class ScanBody(PhoneBody):
     tag: str | None = Field(None, max_length=2000, description="The tag, or the whole address in its label.")
-    ticket: str | None = Field(None, max_length=2000, description="For the patrol page.")
+    ticket: str | None = Field(None, max_length=2000, description=FOR_THE_PAGE)
+    confirmed: bool = Field(False, description=FOR_THE_PAGE)
 
 
 @dataclass(kw_only=True)
@@ -80,70 +53,80 @@ class Scanned:
     checkpoint: str
     name: str
     at: Instant
+    time_uncertain: bool
 
 
-class _Deed(TypedDict):
-    """The fields of `FromPhone`."""
+@dataclass(kw_only=True)
+class PanicStored:
+    """`by_id` is the subject of its alert."""
 
-    id: str
-    by: Who
-    sent_by: Who | None
-    age: int
+    ok: bool = True
+    by_id: str
 
 
 @api.endpoint("POST", "/scans", "guard")
 @takes_uploads(LARGEST_FILE)
+@even_when_put_down
 def scan(body: ScanBody) -> Scanned:
     """A visit to the checkpoint with this tag. In place of the tag, a form may have a file named photo."""
-    arrived_at = context().now()
     upload = request.files.get("photo")
     if (body.tag is not None) + (body.ticket is not None) + (upload is not None) != 1:
         raise Refusal('Give either "tag", or a photograph of the label as "photo"', field="tag")
-    deed = _deed(body)
-    photo = None
-    if body.ticket is not None:
-        ticket = read_ticket(body.ticket)
-        label = ticket.label
-        if ticket.age > OLDEST:
-            raise Refusal(_TOO_OLD, field="ticket")
-        # Its id is not the guard's own, so the next guard makes no scan of it from the browser's history.
-        deed = _deed(body, ticket.age) | {"id": f"ticket/{ticket.id}"}
-    _require_somebody(deed)
+    ticket = None if body.ticket is None else read_ticket(body.ticket)
+    # A label's address that the browser opened by itself counts from when the guard confirmed it.
+    opened_at = context().now() - ticket.age if ticket and not body.confirmed else None
+    deed = deed_in(body, body.dated() if opened_at is None else Dated(opened_at, False, opened_at))
+    require_recent(deed)
+    if caller().is_shared and deed.sent_by is None:
+        raise Refusal("This login is shared, so it cannot scan. Sign in under your own name.", 403)
     if upload is not None:
-        reading = context().part(ScanPhotos).read(upload.stream)
-        deed["age"] += max(context().now() - arrived_at, 0)  # it may have queued behind other photographs
-        photo = reading.photo
-        label = _label_in(reading, deed)
-    elif body.tag is not None:
-        label = _label_for(body.tag, deed)
-    at = context().now() - deed["age"]
-    _store(Scan(checkpoint=label.checkpoint, photo=photo, **deed))
-    return Scanned(checkpoint=label.checkpoint, name=label.name, at=at)
+        label = _scan_photograph(upload.stream, deed)
+    elif ticket:
+        # Its id is not the guard's own, so the next guard makes no scan of it from the browser's history.
+        label = _scan_link(ticket.label, replace(deed, id=f"ticket/{ticket.id}"))
+    else:
+        label = _scan_link(_label_for(body.tag or "", deed), deed)
+    return _scanned(label.checkpoint, label.name, deed)
 
 
 @api.endpoint("POST", "/checkpoints/<checkpoint>/ok", "guard")
+@even_when_put_down
 def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
-    """A welfare check-in. 409 for a checkpoint with any other rule."""
+    """A welfare check-in, which makes the check the caller's. 409 for a checkpoint with any other rule."""
     point = context().site.checkpoint.get(checkpoint)
     if point is None:
         raise Refusal("There is no such checkpoint", 404)
     if not point.kind.is_a_check_call:
         raise Refusal(f"{point.label} is not a welfare check, so it has to be visited", 409)
-    at = context().now() - body.age
     sender = None if body.made_by else actor()  # the wall's shared login asks who it is
-    _store(Scan(checkpoint=point.id, how="phone", **_deed(body, sender=sender)))
-    return Scanned(checkpoint=point.id, name=point.label, at=at)
+    deed = deed_in(body, body.dated(), sender)
+    require_recent(deed)
+    _store(Scan(checkpoint=point.id, how="phone", **deed.as_record()))
+    return _scanned(point.id, point.label, deed)
 
 
 @api.endpoint("POST", "/panic", "guard")
-def panic(body: PanicBody) -> Confirmed:
+@even_when_put_down
+def panic(body: PanicBody) -> PanicStored:
     """Open a critical alert in the caller's name."""
+    when = body.dated(_OLDEST_PANIC)
+    without_pass = body.model_copy(update={"made_by": None})
+    # Whether or not its pass proves whose it is, someone needs help.
     try:
-        deed = _deed(body)
-    except Refusal:  # its pass does not prove whose it is, but someone needs help
-        deed = _deed(body.model_copy(update={"made_by": None}))
-    _store(Panic(**deed))
-    return Confirmed()
+        deed = deed_in(body, when)
+    except MadeWhenSignedOut:
+        deed = deed_in(without_pass, when, _A_FINDER)
+    except Refusal:
+        deed = deed_in(without_pass, when)
+    if (phone := site_phone()) and deed.by.id == phone.author_id:
+        # It does not wait for the PIN of whoever has just taken the phone to be checked.
+        claimed = next(
+            (each.name for each in context().accounts.people() if each.author_id == body.unchecked), None
+        )
+        name = f"{claimed} (PIN not checked)" if claimed else f"whoever has {phone.name}"
+        deed = replace(deed, by=Who(name, phone.author_id))
+    _store(Panic(**deed.as_record()))
+    return PanicStored(by_id=deed.by.id)
 
 
 @api.endpoint("GET", "/scans/photos/<name>", "supervisor", also=("image/jpeg",))
@@ -155,24 +138,36 @@ def scan_photo(name: str) -> Response:
     return Response(content, mimetype="image/jpeg")
 
 
-def _deed(body: PhoneBody, age: int | None = None, sender: Who | None = None) -> _Deed:
-    age = body.age if age is None else age
-    maker = maker_of(body.made_by, age, sender or Who(caller().name, caller().author_id))
-    # Two programs may well both count from 1, so an id is the same only if the maker is.
-    own_id = f"{maker.by.id}/{body.id or secrets.token_hex(8)}"
-    return _Deed(id=own_id, by=maker.by, sent_by=maker.sent_by, age=age)
+def _scanned(checkpoint: str, name: str, deed: Deed) -> Scanned:
+    return Scanned(checkpoint=checkpoint, name=name, at=deed.when.at, time_uncertain=deed.when.is_uncertain)
 
 
-def _require_somebody(deed: _Deed) -> None:
-    if caller().is_shared and deed["sent_by"] is None:
-        raise Refusal("This login is shared, so it cannot scan. Sign in under your own name.", 403)
+def _scan_link(label: KnownLabel, deed: Deed) -> KnownLabel:
+    if context().site.needs_photo_at(label.checkpoint):
+        raise Refusal(f"{label.name} needs a photograph of its label", 422, field="photo")
+    _store(Scan(checkpoint=label.checkpoint, proof="link", **deed.as_record()))
+    return label
 
 
-def _label_for(text: str, deed: _Deed) -> KnownLabel:
-    return context().web.tags.label_for(text, context().site, context().now(), deed["age"])
+def _scan_photograph(upload: IO[bytes], deed: Deed) -> KnownLabel:
+    photos = context().part(ScanPhotos)
+    reading = photos.read(upload)
+    label = _label_in(reading, deed)
+    if photos.is_a_copy(label.checkpoint, reading, deed.id):
+        _store(
+            UnreadPhoto(photo=reading.photo, shows=PhotoShows("sent_before", label.name), **deed.as_record())
+        )
+        raise Refusal("That picture has been sent before. Take a new one, at the label.", 422)
+    _store(Scan(checkpoint=label.checkpoint, photo=reading.photo, proof="photo", **deed.as_record()))
+    photos.remember(label.checkpoint, reading, deed.id)
+    return label
 
 
-def _label_in(reading: Reading, deed: _Deed) -> KnownLabel:
+def _label_for(text: str, deed: Deed) -> KnownLabel:
+    return context().web.tags.label_for(text, context().site, context().now(), deed.age)
+
+
+def _label_in(reading: Reading, deed: Deed) -> KnownLabel:
     """A photograph that makes no visit is still put in History, since the guard may well have been there."""
     labels = [code for code in reading.codes if "/t/" in code] or reading.codes[:1]
     try:
@@ -182,7 +177,7 @@ def _label_in(reading: Reading, deed: _Deed) -> KnownLabel:
             raise Refusal("That photograph shows more than one label. Take one of this label alone.", 422)
         return _label_for(labels[0], deed)
     except Refusal:
-        _store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed))
+        _store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed.as_record()))
         raise
 
 

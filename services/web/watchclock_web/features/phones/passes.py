@@ -1,4 +1,4 @@
-"""What a phone hands back signed: a pass, which names a guard, and a ticket for one opening of a label."""
+"""What a phone hands back signed: a pass for who, a contact for when, and a ticket for a label's opening."""
 
 import secrets
 from dataclasses import dataclass
@@ -8,9 +8,11 @@ from itsdangerous import BadData
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
 from watchclock_shared.time.durations import DAY
-from watchclock_web.core.access.callers import Caller
+from watchclock_web.core.access.callers import phone_id
 from watchclock_web.core.context import context, signer
 from watchclock_web.core.tags import KnownLabel
+
+from .dating import Dated
 
 PASS_GOOD_FOR = DAY
 
@@ -21,28 +23,64 @@ class Maker:
     sent_by: Who | None
 
 
-def pass_for(guard: Caller) -> str:
-    """A signed pass that names a guard, which the patrol page keeps with each deed. It signs nobody in."""
-    return signer("maker").dumps([guard.name, guard.author_id, context().now()])
+class MadeWhenSignedOut(Refusal):
+    """It was done on a phone that had been signed out, so it may be a finder's."""
+
+    def __init__(self) -> None:
+        super().__init__("This phone had been signed out by then, so that counts for nobody", field="made_by")
 
 
-def maker_of(made_by: str | None, age: int, sender: Who) -> Maker:
-    """The sender, unless a pass says that it was someone else. The record then names them both."""
+def pass_for(who: Who, phone: str | None) -> str:
+    """A signed pass that says who has that phone. The page keeps it with each deed. It signs nobody in."""
+    return signer("maker").dumps([who.name, who.id, context().now(), phone])
+
+
+def maker_of(made_by: str | None, when: Dated, sender: Who) -> Maker:
+    """Whose a deed is: the sender's, unless a pass says otherwise. Sent by another login, it names both."""
     if made_by is None:
         return Maker(sender, None)
     try:
-        name, author_id, issued_at = signer("maker").loads(made_by)
+        name, author_id, issued_at, *rest = signer("maker").loads(made_by)
     except BadData:
         raise _unproven() from None
+    phone = rest[0] if rest else None  # a pass from 0.2.0 names none
+    is_from_that_phone = phone is not None and phone == phone_id()
+    signed_out_at = context().accounts.signed_out_at(phone) if phone and not is_from_that_phone else None
+    if signed_out_at is not None and when.latest > signed_out_at:
+        raise MadeWhenSignedOut
     if author_id == sender.id:
         return Maker(sender, None)
-    if context().now() - age > issued_at + PASS_GOOD_FOR:
+    if when.at > issued_at + PASS_GOOD_FOR:
         raise _unproven()
-    return Maker(Who(name, author_id), sender)
+    return Maker(Who(name, author_id), None if is_from_that_phone else sender)
 
 
 def _unproven() -> Refusal:
     return Refusal("There is no telling whose this is, so it cannot be counted", field="made_by")
+
+
+def contact_now() -> str:
+    """Signed proof that a phone was in contact at this moment."""
+    return signer("contact").dumps([context().now(), _last_correction()])
+
+
+def time_of_contact(contact: str) -> int | None:
+    """None if it proves nothing: it is not ours, or our own clock has been found wrong since."""
+    try:
+        at, correction = signer("contact").loads(contact)
+    except BadData:
+        return None
+    beat = context().web.beat
+    is_in_doubt = beat is not None and (beat.clock_wrong or correction not in (None, _last_correction()))
+    return None if is_in_doubt or at > context().now() else int(at)
+
+
+def _last_correction() -> list[int] | None:
+    """What tells our clock's last correction from any other. None until the timer has spoken."""
+    beat = context().web.beat
+    if beat is None:
+        return None
+    return [beat.last_correction.since, beat.last_correction.by] if beat.last_correction else []
 
 
 @dataclass(frozen=True)

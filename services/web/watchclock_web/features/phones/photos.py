@@ -17,6 +17,8 @@ from watchclock_shared.storage.pictures import picture_folder
 from watchclock_shared.time.durations import SECOND
 from watchclock_web.core.photographs import QUEUE_SECONDS, as_jpeg, open_photograph
 
+from .copies import SentPictures, likeness_of
+
 log = logging.getLogger("web")
 _NAME = re.compile(r"[0-9a-f]{64}\.scan")
 """They are pruned and backed up with the other pictures. The ending keeps viewers from being served them."""
@@ -26,6 +28,7 @@ _NAME = re.compile(r"[0-9a-f]{64}\.scan")
 class Reading:
     codes: list[str]  # the text of each different QR code in it
     photo: str | None  # None if it could not be kept
+    likeness: bytes
 
 
 class ScanPhotos:
@@ -38,9 +41,19 @@ class ScanPhotos:
         self._host = host
         self._folder = picture_folder(host.data)
         self._thread = thread
+        self._sent = SentPictures(host.data)
 
     def read(self, upload: IO[bytes]) -> Reading:
         return self._thread.run(partial(self._read, upload), QUEUE_SECONDS)
+
+    def is_a_copy(self, checkpoint: str, reading: Reading, scan_id: str) -> bool:
+        return self._thread.run(partial(self._sent.has_served_another, checkpoint, reading.likeness, scan_id))
+
+    def remember(self, checkpoint: str, reading: Reading, scan_id: str) -> None:
+        self._thread.run(partial(self._sent.remember, checkpoint, reading.likeness, scan_id))
+
+    def still_kept(self, names: list[str]) -> set[str]:
+        return self._thread.run(lambda: {name for name in names if (self._folder / name).exists()})
 
     def content(self, name: str) -> bytes | None:
         """The photograph of that name, or None if there is none any more."""
@@ -51,8 +64,9 @@ class ScanPhotos:
 
     def _read(self, upload: IO[bytes]) -> Reading:
         picture = open_photograph(upload, "photo")
+        likeness = likeness_of(picture)
         codes = paint_out_codes(picture)  # what is around the label still shows where the guard stood
-        return Reading(codes, self._keep(as_jpeg(picture)))
+        return Reading(codes, self._keep(as_jpeg(picture)), likeness)
 
     def _keep(self, content: bytes) -> str | None:
         """A scan matters more than its photograph, so no failure here stops it."""

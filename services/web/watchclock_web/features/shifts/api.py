@@ -10,10 +10,12 @@ from watchclock_shared.features.shifts.messages import (
 )
 from watchclock_shared.messages.question import Page
 from watchclock_web.core.access.acting import person_on_shift
+from watchclock_web.core.access.roles import even_when_put_down
 from watchclock_web.core.api.endpoints import Api
 from watchclock_web.core.api.parameters import SEARCH_SECONDS, Body, OptionalWords, Paged, Ranged, number_in
 from watchclock_web.core.commands import Confirmed, confirm, signed_by, signed_by_caller
 from watchclock_web.core.context import ask
+from watchclock_web.features.phones.deeds import PhoneBody, deed_in
 
 api = Api()
 
@@ -39,9 +41,11 @@ def sign_off(body: SignOffBody) -> Confirmed:
 
 
 @api.endpoint("POST", "/shifts/<number>/stay", "guard")
-def stay_on(number: str) -> Confirmed:
+@even_when_put_down
+def stay_on(number: str, body: PhoneBody) -> Confirmed:
     """Stay signed on for another hour. 409 if the shift is someone else's, or has ended."""
-    return confirm(StayOn(number_in(number, "shift"), **signed_by(person_on_shift())))
+    deed = deed_in(body, body.dated(), None if body.made_by else person_on_shift())
+    return confirm(StayOn(number_in(number, "shift"), age=deed.age, **signed_by(deed.by)))
 
 
 @api.endpoint("POST", "/shifts/<number>/off", "supervisor")

@@ -12,7 +12,7 @@ from watchclock_shared.features.handover.messages import AskHandover, Handover, 
 from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
 from watchclock_shared.messages.wire import adapter
 from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols, person_on_shift
-from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.callers import caller, sign_out, site_phone
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
 from watchclock_web.core.commands import send_command, signed_by
@@ -34,6 +34,9 @@ def page() -> ResponseReturnValue:
         return _render(f"{refusal}."), refusal.status
     if caller().is_shared:
         return redirect("/")  # left on this page, the guard room's screen would show no new warning
+    if "handover" not in request.form and site_phone():
+        sign_out()  # so that it asks who is taking it next
+        return redirect("/patrol")
     flash(done)
     return redirect("/shift")
 

@@ -88,7 +88,9 @@ class Checkpoints(Monitor):
                 visit = _visit_of(self.context, new.event, at=at, received_at=arrival.at, via=each.via)
                 self._hear_event(each, new, visit, arrival.stale)
             if visited and new.event.active and visit.by and visit.by_id:
-                self.context.announce(Acted(visit.by, visit.by_id, at, each.via or each.checkpoint))
+                self.context.announce(
+                    Acted(visit.by, visit.by_id, at, arrival.at, each.via or each.checkpoint)
+                )
         record = arrival.record
         if isinstance(record, Ping) and record.outcome == "failure":
             self._hear_failure(record, arrival.at)
@@ -252,7 +254,7 @@ def store_ping(ledger: Ledger, ping: Ping, at: int) -> Arrival:
 def _visit_of(context: Context, event: Event, *, at: int, received_at: int, via: str | None) -> Visit:
     holder = holder_of(context.ledger, event)
     if holder is None:
-        return Visit(at, event.time, received_at, via)
+        return Visit(at, event.time, received_at, via, proof="device")
     if event.badge and holder.id not in context.ledger[People].all:
         remember_badge(context.ledger, SeenBadge(event.badge, holder.name, received_at))
-    return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id)
+    return Visit(at, event.time, received_at, via, by=holder.name, by_id=holder.id, proof="device")

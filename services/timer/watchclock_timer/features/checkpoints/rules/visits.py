@@ -7,7 +7,7 @@ from watchclock_shared.features.checkpoints.words import was_sent_late
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.evidence import Mute, Visit
 from watchclock_shared.time.correction import Stamp
-from watchclock_shared.vocabulary import How
+from watchclock_shared.vocabulary import How, VisitProof
 from watchclock_timer.features.devices.rules.clocks import TOLERANCE
 
 from .schedule import Schedule
@@ -33,7 +33,7 @@ class LastVisit:
 
     by: str | None = None
     via: str | None = None
-    waited: int = 0  # on the phone, before it got through
+    waited: int = 0  # before it got through
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,7 @@ def after_visit(state: CheckpointState, visit: Visit) -> CheckpointState:
 
 
 def _as_last_visit(visit: Visit) -> LastVisit:
-    waited = 0 if visit.how == "device" else visit.received_at - visit.at
-    return LastVisit(by=visit.by, via=visit.via, waited=waited)
+    return LastVisit(by=visit.by, via=visit.via, waited=visit.received_at - visit.at)
 
 
 def after_failure(state: CheckpointState, failure: JobFailure) -> CheckpointState:
@@ -130,6 +129,8 @@ class Maker(NamedTuple):
     id: str | None
     how: How
     sent_by: str | None
+    proof: VisitProof | None = None
+    time_uncertain: bool = False
 
 
 class Seen(NamedTuple):
@@ -140,5 +141,6 @@ class Seen(NamedTuple):
     by: Maker | None = None
 
     @property
-    def is_late_scan(self) -> bool:
-        return self.by is not None and was_sent_late(self.by.how, self.at, self.received_at)
+    def is_sent_late(self) -> bool:
+        """Whether only its sender vouches for its time: it arrived late, or its phone's clocks disagreed."""
+        return was_sent_late(self.at, self.received_at) or (self.by is not None and self.by.time_uncertain)

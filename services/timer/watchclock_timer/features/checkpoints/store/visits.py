@@ -5,13 +5,27 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Index, Integer, Row, Table, Text, bindparam, delete, func, select, text, update
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Row,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    select,
+    text,
+    update,
+)
 
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span, clip, merge
-from watchclock_shared.vocabulary import How
+from watchclock_shared.vocabulary import How, VisitProof
 from watchclock_timer.engine.clock.moving import moved_visit
 from watchclock_timer.engine.ledger.store import Horizons, Store, metadata
 from watchclock_timer.features.checkpoints.rules.presence import LONGEST_STAY
@@ -35,13 +49,15 @@ VISITS = Table(
     Column("by_id", Text),
     Column("sent_by", Text),
     Column("photo", Text),
+    Column("proof", Text),  # only for a scan; see `proof_of`
+    Column("time_uncertain", Boolean),
     sqlite_with_rowid=False,
 )
 Index("visits_by_time", VISITS.c.at, sqlite_where=VISITS.c.via.is_(None))
 Index("visits_by_person", VISITS.c.by_id, VISITS.c.at, sqlite_where=VISITS.c.by_id.is_not(None))
 # These two conditions are text, since SQLite uses a partial index only for a query that spells them alike.
 NAMED = '"by" IS NOT NULL AND via IS NULL'
-SENT_LATE = f"how IS NOT NULL AND received_at - at > {SENT_LATE_AFTER}"
+SENT_LATE = f"(received_at - at > {SENT_LATE_AFTER} OR time_uncertain IS 1)"
 Index("visits_by_name", VISITS.c.by, VISITS.c.by_id, VISITS.c.at, sqlite_where=text(NAMED))
 Index("visits_sent_late", VISITS.c.at, sqlite_where=text(SENT_LATE))
 Index("visits_that_last", VISITS.c.checkpoint, VISITS.c.until, sqlite_where=VISITS.c.until.is_not(None))
@@ -63,6 +79,7 @@ _COUNT = _DURING.with_only_columns(func.count()).where(_visits.via.is_(None))
 _SEEN = (
     select(_visits.checkpoint, _visits.at, _visits.received_at, _visits.via)
     .add_columns(_visits.by, _visits.by_id, _visits.how, _visits.sent_by)
+    .add_columns(_visits.photo, _visits.proof, _visits.time_uncertain)
     .where(_visits.checkpoint.in_(bindparam("checkpoints", expanding=True)))
     .where(_visits.at.between(bindparam("first"), bindparam("last")))
     .order_by(_visits.checkpoint, _visits.at)
@@ -86,9 +103,10 @@ _VISITORS = text(f"""
     FROM ids WHERE id IS NOT NULL
 """)
 _BY_MAKER = (
-    _COUNT.with_only_columns(_visits.by, _visits.by_id, _visits.how, func.count())
+    _COUNT.with_only_columns(_visits.by, _visits.by_id, _visits.how, _visits.proof)
+    .add_columns(func.max(_visits.photo).label("photo"), func.count().label("visits"))
     .where(_visits.by.is_not(None))
-    .group_by(_visits.by, _visits.by_id, _visits.how)
+    .group_by(_visits.by, _visits.by_id, _visits.how, _visits.proof, _visits.photo.is_(None))
 )
 _SENT_LATE = select(VISITS).where(
     text(SENT_LATE), _visits.at >= bindparam("start"), _visits.at < bindparam("end")
@@ -99,7 +117,7 @@ _PUNCTUAL_AFTER = _PUNCTUAL.where(_visits.at > bindparam("at")).order_by(_visits
 _LAST_PLACE = (
     select(_visits.checkpoint, _visits.at)
     .where(_visits.by_id == bindparam("person"), _visits.via.is_(None))
-    .where(_visits.how.is_(None) | (_visits.how == "tag"))  # "I'm OK" can be tapped anywhere
+    .where(_visits.how.is_distinct_from("phone"))  # "I'm OK" can be tapped anywhere
     .order_by(_visits.at.desc())
     .limit(1)
 )
@@ -132,6 +150,8 @@ class VisitStore(Store):
             by_id=visit.by_id,
             sent_by=visit.sent_by,
             photo=visit.photo,
+            proof=None if visit.how == "device" else visit.proof,
+            time_uncertain=visit.time_uncertain or None,
         )
 
     def move_to_arrival(self, checkpoint: str, event: int, claimed: int, arrival: int) -> int | None:
@@ -196,9 +216,12 @@ class VisitStore(Store):
         """Each one's own visits between those times, ends included, in order."""
         found: dict[str, list[Seen]] = {name: [] for name in checkpoints}
         rows = self._execute(_SEEN, {"checkpoints": list(checkpoints), "first": first, "last": last})
-        for name, at, received_at, via, by, by_id, how, sent_by in rows:
+        for name, at, received_at, via, by, by_id, how, sent_by, photo, proof, is_uncertain in rows:
             if via is None:
-                maker = Maker(by, by_id, how or "device", sent_by) if by else None
+                maker = None
+                if by:
+                    proof = proof_of(how, proof, photo)
+                    maker = Maker(by, by_id, how or "device", sent_by, proof, bool(is_uncertain))
                 found[name].append(Seen(at, received_at, maker))
         return found
 
@@ -207,14 +230,19 @@ class VisitStore(Store):
         rows = self._execute(_VISITORS)
         return [(Signature(name, by_id), at) for name, by_id, at in rows if at is not None]
 
-    def count_by_maker(self, checkpoint: str, span: Span) -> list[tuple[Signature, How, int]]:
+    def count_by_maker(
+        self, checkpoint: str, span: Span
+    ) -> list[tuple[Signature, How, VisitProof | None, int]]:
         """How many visits of its own each person made to a checkpoint, in each way."""
         start, end = span
         rows = self._execute(_BY_MAKER, {"checkpoint": checkpoint, "start": start, "end": end})
-        return [(Signature(name, by_id), how or "device", count) for name, by_id, how, count in rows]
+        return [
+            (Signature(name, by_id), how or "device", proof_of(how, proof, photo), count)
+            for name, by_id, how, proof, photo, count in rows
+        ]
 
     def sent_late(self, span: Span) -> dict[str, list[Visit]]:
-        """The scans of that time that were sent late, covering ones too, by checkpoint and in order."""
+        """Those that came late or whose time is uncertain, covering ones too, by checkpoint, in order."""
         start, end = span
         found: dict[str, list[Visit]] = defaultdict(list)
         for row in self._execute(_SENT_LATE.order_by(_visits.at), {"start": start, "end": end}):
@@ -222,7 +250,7 @@ class VisitStore(Store):
         return found
 
     def punctual_around(self, checkpoint: str, at: int) -> tuple[int | None, int | None]:
-        """The nearest visit on either side that is not a scan sent late."""
+        """The nearest visit on either side that is not among those `sent_late`."""
         values = {"checkpoint": checkpoint, "at": at}
         return self._execute(_PUNCTUAL_UP_TO, values).scalar(), self._execute(
             _PUNCTUAL_AFTER, values
@@ -290,6 +318,11 @@ class VisitStore(Store):
         return earliest
 
 
+def proof_of(how: How | None, proof: VisitProof | None, photo: str | None) -> VisitProof | None:
+    """A visit's proof, from its columns. An old scan with no photograph may have had one that was lost."""
+    return "device" if how is None else "photo" if photo else proof
+
+
 def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
     return Visit(
         at=row.at,
@@ -302,4 +335,6 @@ def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
         by_id=row.by_id,
         sent_by=row.sent_by,
         photo=row.photo,
+        proof=proof_of(row.how, row.proof, row.photo),
+        time_uncertain=bool(row.time_uncertain),
     )

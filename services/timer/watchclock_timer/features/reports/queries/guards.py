@@ -52,10 +52,10 @@ class GuardsInReport:
         return self._chosen.id if self._chosen else None
 
     def see_rounds(self, outcomes: list[Outcome]) -> None:
-        named = [outcome for outcome in outcomes if outcome.counted.count.shares]
-        for outcome in named:
-            self._tally.add_round(outcome)
-        if late := [outcome for outcome in named if outcome.counted.sent_late]:
+        for outcome in outcomes:
+            if outcome.counted.count.shares:
+                self._tally.add_round(outcome)
+        if late := [outcome for outcome in outcomes if outcome.counted.count.arrived_late]:
             self._late_rounds_seen += len(late)
             self._late_rounds += late
             self._late_rounds.sort(key=lambda outcome: outcome.counted.expected.slot.due)
@@ -63,21 +63,23 @@ class GuardsInReport:
 
     def added_to(self, report: Report, scope: Scope) -> Report:
         ask = self._ask
+        report = replace(
+            report,
+            changed_verdicts=self._weigh_late_scans(scope),
+            late_rounds_not_examined=self._late_rounds_seen - len(self._late_rounds),
+        )
         if not (ask.guard or ask.whole_list or self._snapshot.ledger[VisitStore].visitors()):
             return report
         self._count_visits(scope)
         for signature, kind, count in Timeline(self._snapshot).count_actions(self._search):
             if kind in REPORTED_DEEDS:
                 self._tally.add_actions(signature, kind, count)
-        changed = self._weigh_late_scans(scope)
         rounds = sorted(self._tally.rounds_of_chosen, key=lambda round: round.opens_at)
         return replace(
             report,
             people=[GuardName(member.id, member.name) for member in self._roster.members],
             guard=self.chosen_id,
             guards=self._tally.rows,
-            changed_verdicts=changed,
-            late_rounds_not_examined=self._late_rounds_seen - len(self._late_rounds),
             actions=self._actions(),
             visits=self._visits(),
             guard_rounds=rounds if ask.whole_grids else rounds[-MOST_LISTED:],
@@ -88,8 +90,8 @@ class GuardsInReport:
         for checkpoint, schedule in scope.schedules.items():
             listed = [span for terms, span in schedule.parts(*self._period) if not terms.removed]
             for span in listed:
-                for signature, how, count in visits.count_by_maker(checkpoint, span):
-                    self._tally.add_visits(checkpoint, signature, how, count)
+                for signature, how, proof, count in visits.count_by_maker(checkpoint, span):
+                    self._tally.add_visits(checkpoint, signature, how, proof, count)
 
     def _weigh_late_scans(self, scope: Scope) -> list[ChangedVerdict]:
         """Counts them, and gives the verdicts that they changed."""

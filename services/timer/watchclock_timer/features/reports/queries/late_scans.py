@@ -1,6 +1,6 @@
-"""Finds the verdicts that rest on scans which were sent late, by judging again without them.
+"""Finds the verdicts and flags that rest on visits which were sent late, by judging again without them.
 
-A phone says how old a scan is, and could be made to lie. So the report names whoever gained by that.
+A phone or a device says how old a visit is, and could be made to lie. So the report says what was gained.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,6 +13,7 @@ from watchclock_shared.vocabulary import Verdict
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.checkpoints.queries import judged_lapse
 from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
+from watchclock_timer.features.checkpoints.rules.visits import Maker
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore
 from watchclock_timer.features.checkpoints.store.states import Schedules, sight_of
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
@@ -28,24 +29,17 @@ def changed_round(snapshot: Snapshot, outcome: Outcome) -> ChangedVerdict | None
     reader = reader_of(snapshot, expected.route)
     recounted = reader.without_late_scans(expected)
     without = reader.judged(recounted).first_verdict
-    if without is None or without == "done" or without == outcome.first_verdict:
+    flags = counted.count.flags
+    if without is None or (without, recounted.count.flags) == (outcome.first_verdict, flags):
         return None
     times = counted.times
     makers = counted.makers
-    sent_late = counted.sent_late
+    sent_late = counted.count.arrived_late
     needed = sent_late.keys() - recounted.times.keys()
     scans = [
-        LateScan(
-            checkpoint=name,
-            at=times[name],
-            received_at=received_at,
-            how=makers[name].how,
-            by=makers[name].name,
-            by_id=makers[name].id,
-            sent_by=makers[name].sent_by,
-        )
+        _late_scan(name, times[name], received_at, makers.get(name))
         for name, received_at in sent_late.items()
-        # If every point was visited anyway, it is by their times that they changed what a neighbour proves.
+        # If every point was visited anyway, it is by their times that they changed a flag or a proof.
         if name in needed or not needed
     ]
     return ChangedVerdict(
@@ -56,6 +50,8 @@ def changed_round(snapshot: Snapshot, outcome: Outcome) -> ChangedVerdict | None
         verdict=outcome.first_verdict,
         without=without,
         scans=scans,
+        flags=list(flags),
+        flags_without=list(recounted.count.flags),
     )
 
 
@@ -120,18 +116,26 @@ def _changed_gap(snapshot: Snapshot, checkpoint: str, gap: Gap, late: list[Visit
         due_at=gap.due,
         verdict=verdict,
         without=without,
-        scans=[_late_scan(visit.via or checkpoint, visit) for visit in inside],
+        scans=[
+            _late_scan(each.via or checkpoint, each.at, each.received_at, _maker_of(each)) for each in inside
+        ],
     )
 
 
-def _late_scan(checkpoint: str, visit: Visit) -> LateScan:
-    assert visit.by is not None, "a phone always says who"
+def _late_scan(checkpoint: str, at: int, received_at: int, maker: Maker | None) -> LateScan:
     return LateScan(
         checkpoint=checkpoint,
-        at=visit.at,
-        received_at=visit.received_at,
-        how=visit.how,
-        by=visit.by,
-        by_id=visit.by_id,
-        sent_by=visit.sent_by,
+        at=at,
+        received_at=received_at,
+        how=maker.how if maker else "device",
+        by=maker.name if maker else None,
+        by_id=maker.id if maker else None,
+        sent_by=maker.sent_by if maker else None,
+        time_uncertain=bool(maker and maker.time_uncertain),
     )
+
+
+def _maker_of(visit: Visit) -> Maker | None:
+    if visit.by is None:
+        return None
+    return Maker(visit.by, visit.by_id, visit.how, visit.sent_by, visit.proof, visit.time_uncertain)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound
-from watchclock_shared.vocabulary import How, fold
+from watchclock_shared.vocabulary import How, VisitProof, fold
 from watchclock_timer.features.people.rules import Member, Roster, Signature
 
 from .rounds import Outcome
@@ -26,13 +26,19 @@ class GuardTally:
             return [self._row(self._chosen)]
         return sorted(self._rows.values(), key=lambda row: fold(row.name))
 
-    def add_visits(self, checkpoint: str, by: Signature, how: How, count: int) -> None:
+    def add_visits(
+        self, checkpoint: str, by: Signature, how: How, proof: VisitProof | None, count: int
+    ) -> None:
         row = self._row(self._roster.of(*by))
         row.by_checkpoint[checkpoint] = row.by_checkpoint.get(checkpoint, 0) + count
-        if how in ("phone", "action"):
+        if how == "phone":
             row.ok_calls += count
         else:
             row.visits += count
+        if proof == "photo":
+            row.scans_by_photo += count
+        elif proof == "link":
+            row.scans_by_link += count
 
     def add_late_scan(self, by: Signature) -> None:
         self._row(self._roster.of(*by)).late_scans += 1
@@ -49,7 +55,7 @@ class GuardTally:
             self._row(member).verdicts_changed += 1
 
     def senders_of(self, changed: ChangedVerdict) -> set[Member]:
-        return {self._roster.of(scan.by, scan.by_id) for scan in changed.scans}
+        return {self._roster.of(scan.by, scan.by_id) for scan in changed.scans if scan.by}
 
     def add_round(self, outcome: Outcome) -> None:
         points: Counter[Member] = Counter()

@@ -208,8 +208,9 @@ def _row(outcome: Outcome, columns: Sequence[str]) -> GridRound:
     expected = outcome.counted.expected
     cells = dict(zip(expected.terms.checkpoints, outcome.cells, strict=True))
     times = outcome.counted.times
-    names = {checkpoint: maker.name for checkpoint, maker in outcome.counted.makers.items()}
-    sent_late = outcome.counted.sent_late
+    makers = outcome.counted.makers
+    names = {checkpoint: maker.name for checkpoint, maker in makers.items()}
+    sent_late = outcome.counted.count.arrived_late
     return GridRound(
         id=expected.id,
         opens_at=expected.slot.opens,
@@ -219,6 +220,7 @@ def _row(outcome: Outcome, columns: Sequence[str]) -> GridRound:
         flags=list(outcome.counted.count.flags),
         cells=[cells.get(checkpoint, "absent") for checkpoint in columns],
         visited_at=[times.get(checkpoint) for checkpoint in columns],
-        by=[names.get(checkpoint) for checkpoint in columns] if names else [],
-        received_at=[sent_late.get(checkpoint) for checkpoint in columns] if names else [],
+        by=[names.get(checkpoint) for checkpoint in columns] if names or sent_late else [],
+        received_at=[sent_late.get(checkpoint) for checkpoint in columns] if names or sent_late else [],
+        time_uncertain=[name for name, maker in makers.items() if maker.time_uncertain],
     )

@@ -121,6 +121,8 @@ def last_to_arrive(round: Round | None) -> Visit | None:
             by=point.by,
             by_id=point.by_id,
             sent_by=point.sent_by,
+            proof=point.visit_proof,
+            time_uncertain=point.time_uncertain,
         )
         for point in (round.points if round else ())
         if point.visited_at is not None

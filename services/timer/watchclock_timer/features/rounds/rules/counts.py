@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from watchclock_shared.features.rounds.messages import Flag
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.features.checkpoints.rules.visits import Maker, Seen
-from watchclock_timer.features.devices.rules.clocks import TOLERANCE
 
 from .timetable import Expected
 
@@ -51,14 +50,6 @@ class Counted:
         """Who visited each checkpoint, for those whose visit names someone."""
         checkpoints = self.expected.terms.checkpoints
         return {checkpoints[place]: share.by for share in self.count.shares for place in share.points}
-
-    @property
-    def sent_late(self) -> dict[str, int]:
-        """By checkpoint, when each scan that was sent late arrived."""
-        if not self.count.arrived_late:
-            return {}
-        from_phones = {name for name, maker in self.makers.items() if maker.how != "device"}
-        return {name: at for name, at in self.count.arrived_late.items() if name in from_phones}
 
 
 def count_rounds(
@@ -103,11 +94,7 @@ def _count(expected: Expected, candidates: list[Sequence[Seen]]) -> Count:
     return Count(
         times=tuple(could[0].at if could else None for could in candidates),
         flags=tuple(flags),
-        arrived_late={
-            name: visit.received_at
-            for name, visit in earliest.items()
-            if visit.received_at - visit.at > TOLERANCE
-        },
+        arrived_late={name: visit.received_at for name, visit in earliest.items() if visit.is_sent_late},
         shares=_shares(candidates),
     )
 

@@ -94,6 +94,8 @@ def judge_points(
                 by_id=maker.id if maker else None,
                 how=maker.how if maker else "device",
                 sent_by=maker.sent_by if maker else None,
+                visit_proof=maker.proof if maker and maker.how != "device" else "device",
+                time_uncertain=bool(maker and maker.time_uncertain),
             )
         if (finding := found[index]) is None:
             return RoundPoint(

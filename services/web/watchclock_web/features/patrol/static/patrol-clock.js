@@ -1,91 +1,64 @@
-// How long ago the guard did something, on a phone that has no clock to be trusted.
+// The phone's two clocks. The server dates each deed from their readings, and trusts neither alone: see dating.py.
 //
-// The browser's timer cannot be set, but it stops while the phone sleeps and starts again at each reload. The
-// calendar runs through both, but anyone can set it. So the timer counts while the page is in view, and the
-// calendar fills in the breaks. When the server next answers, its clock shows whether the calendar lied.
+// The timer cannot be set, but it stops while the phone sleeps, and each page has its own. The calendar runs
+// through both, but anyone can set it. Where it is seen to jump, that jump is left out of it.
 const phoneClock = (() => {
-  const KEY = "patrol-clock";
-  const SLACK = 5000; // the calendar and the server may differ by this much through a slow network alone
-  const JITTER = 20; // between the timer and the calendar, when neither has stopped or been set
+  const JITTER = 1000;
   const LONGEST_PAUSE = 5000; // between the ticks of a page that is in view
-
-  // `total` is all the time that has been counted, and `filled` is the part that only the calendar vouches for.
-  // `contact` is the same three counts when the server last answered, with the server's time then.
-  const count = JSON.parse(localStorage.getItem(KEY)) ?? { total: 0, filled: 0, breaks: 0, contact: null, date: Date.now() };
-  let timer = performance.now();
-  let wasAway = true;
+  const LONGEST_ANSWER = 10000;
+  const page = kept.newId();
+  let last = null; // this page's latest reading, if it was in view then
 
   function read() {
-    const byTimer = performance.now() - timer;
-    const byCalendar = Date.now() - count.date;
-    timer += byTimer;
-    count.date += byCalendar;
-    count.total += byTimer;
-    // A phone hides its page before it sleeps. So if the calendar jumps in plain view, it has been set.
-    const mayHaveSlept = wasAway || byTimer > LONGEST_PAUSE;
-    if (mayHaveSlept && Math.abs(byCalendar - byTimer) > JITTER) {
-      count.total += byCalendar - byTimer;
-      count.filled += byCalendar - byTimer;
-      count.breaks += 1;
+    const calendar = kept.get("calendar") ?? { offset: 0, latest: 0, setBacks: 0 };
+    const timer = Math.round(performance.now());
+    let date = Date.now() + calendar.offset;
+    // A phone hides its page before it sleeps. So if the calendar jumps in plain view, we know by how much.
+    const expected = last && timer - last.timer < LONGEST_PAUSE ? Math.max(last.date + timer - last.timer, calendar.latest) : date;
+    const wasSetBack = expected < calendar.latest - JITTER;
+    const jump = date - (wasSetBack ? calendar.latest : expected);
+    if (Math.abs(jump) > JITTER) {
+      calendar.offset -= jump;
+      date -= jump;
     }
-    wasAway = document.hidden;
-    return { total: count.total, filled: count.filled, breaks: count.breaks, contact: count.contact };
+    if (wasSetBack) calendar.setBacks += 1;
+    if (Math.abs(jump) > JITTER || date > calendar.latest + JITTER) kept.set("calendar", { ...calendar, latest: date });
+    const reading = { page, timer, date, setBacks: calendar.setBacks };
+    last = document.hidden ? null : reading;
+    return reading;
   }
 
-  function save() {
-    read();
-    try {
-      localStorage.setItem(KEY, JSON.stringify(count));
-    } catch {
-      // The phone is full. After a reload, the calendar fills in from the last time that this worked.
-    }
+  // As `Leg` in dating.py.
+  const between = (from, to) => [from.page === to.page ? to.timer - from.timer : 0, to.date - from.date, from.setBacks !== to.setBacks];
+  const lengthOf = ([timer, calendar]) => Math.max(timer, calendar);
+
+  // `asked` is the reading when the question went. An answer that lay unread in a sleeping tab tells an old time.
+  function setByServer({ now, contact }, asked) {
+    const reading = read();
+    if (contact && lengthOf(between(asked, reading)) <= LONGEST_ANSWER) kept.set("contact", { now, signed: contact, reading });
   }
 
-  function setByServer(server) {
-    const { total, filled, breaks } = read();
-    count.contact = { total, filled, breaks, server };
-    save();
+  function now(reading = read()) {
+    const contact = kept.get("contact");
+    return contact ? contact.now + lengthOf(between(contact.reading, reading)) : Date.now();
   }
 
-  const serverTimeAt = ({ total, contact }) => contact.server + total - contact.total;
-
-  // `then` is what `read` gave at the time.
-  function age(then) {
-    const now = read();
-    const byPhone = now.total - then.total;
-    const filledAfter = now.filled - then.filled;
-    const atLeast = Math.max(byPhone - filledAfter, 0);
-    if (now.breaks === then.breaks && Math.abs(filledAfter) < SLACK) return Math.max(byPhone, 0);
-    if (!then.contact || !now.contact) return Math.max(byPhone, atLeast);
-
-    // If the two differ, the calendar was set in a break: either since the deed, or between the server's last
-    // answer and the deed. No break can truly be shorter than nothing, which often tells which it was.
-    const byServer = serverTimeAt(now) - serverTimeAt(then);
-    const error = byPhone - byServer;
-    const filledBefore = then.filled - then.contact.filled;
-    const couldBeAfter = filledAfter - error > -SLACK && filledBefore > -SLACK;
-    const couldBeBefore = filledBefore - error > -SLACK && filledAfter > -SLACK;
-    // If it could be either, the longer break is the likelier.
-    const wasSetAfter = couldBeAfter && (!couldBeBefore || filledAfter + SLACK >= filledBefore);
-    if (Math.abs(error) > SLACK && wasSetAfter) return Math.max(byServer, 0);
-    const wasSetBack = filledAfter < -SLACK;
-    const best = Math.max(wasSetBack ? atLeast : byPhone, 0);
-    // Whatever the calendar did, a deed is no older than the server's answer that came before it.
-    const isTooOld = filledAfter > SLACK && best > serverTimeAt(now) - then.contact.server + SLACK;
-    return isTooOld ? Math.max(byServer, atLeast) : best;
+  // What is kept with a deed. `at` is only for showing on the phone.
+  function stamp() {
+    const reading = read();
+    return { at: now(reading), reading, contact: kept.get("contact") };
   }
 
-  // False while the server's next answer could still change its age.
-  function isSettled(then) {
-    const { breaks, contact } = read();
-    return breaks === then.breaks || breaks === contact?.breaks;
+  // The fields that tell the server when it was done. What 0.2.0 left waiting has only the time that it was added.
+  function fieldsFor({ made: { reading, contact }, addedAt }) {
+    if (!reading) return { age_seconds: Math.max(now() - addedAt, 0) / 1000 };
+    const before = between(contact?.reading ?? reading, reading);
+    return { clocks: JSON.stringify([contact?.signed ?? "", before, between(reading, read())]) };
   }
 
-  const now = () => (count.contact ? serverTimeAt(read()) : Date.now());
+  const timeOf = ({ made, addedAt }) => made.at ?? addedAt;
 
-  save();
-  setInterval(save, 1000);
-  document.addEventListener("visibilitychange", save);
-  addEventListener("pagehide", save);
-  return { read, age, isSettled, now, setByServer };
+  setInterval(read, 1000);
+  document.addEventListener("visibilitychange", read);
+  return { read, stamp, fieldsFor, timeOf, now, setByServer };
 })();

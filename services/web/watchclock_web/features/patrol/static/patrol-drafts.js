@@ -1,6 +1,6 @@
 // Entries that are still being written. Each is saved at every keystroke, since opening the camera may kill the page.
 //
-// A draft is { id, guard, touchedAt, text, category, place, happenedAt }. It keeps its id in the queue, so
+// A draft is { id, guard, touchedAt, text, category, place, happenedAt, corrects }. It keeps its id in the queue, so
 // that it is one entry however often it is handed in.
 const drafts = (() => {
   const PREFIX = "patrol-draft:";
@@ -20,7 +20,7 @@ const drafts = (() => {
   }
 
   function save(draft) {
-    const touched = { ...draft, touchedAt: phoneClock.now() };
+    const touched = { ...draft, touchedAt: Math.max(phoneClock.now(), ...all().map(({ touchedAt }) => touchedAt + 1)) };
     try {
       localStorage.setItem(PREFIX + draft.id, JSON.stringify(touched));
       unsaved.delete(draft.id);

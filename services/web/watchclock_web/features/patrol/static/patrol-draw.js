@@ -10,17 +10,20 @@ const draw = {
   },
 
   icon(name) {
-    const icon = document.querySelector("header .icon").cloneNode(true);
+    const icon = document.querySelector("#elsewhere .icon").cloneNode(true);
     icon.firstElementChild.setAttribute("href", `#i-${name}`);
     return icon;
   },
 
   button(words, key, onClick) {
     const button = draw.element("button", words);
+    button.type = "button";
     button.dataset.key = key; // so that `show` never keeps a button that looks the same but acts on something else
     button.addEventListener("click", onClick);
     return button;
   },
+
+  link: (name, href, ...children) => Object.assign(draw.element(name, ...children), { href }),
 
   note: (tone, icon, title, detail, button) =>
     draw.element(`div.note.${tone}`, draw.icon(icon), draw.element("p", draw.element("strong", title), detail), button),
@@ -54,5 +57,5 @@ const draw = {
   },
 
   // Nothing, if it is of the guard who has the phone now.
-  whose: ({ guard }) => (guard.id === link.guard?.id ? "" : ` (${guard.name})`),
+  whose: ({ guard }) => (guard.id === holder.guard()?.id ? "" : ` (${guard.name})`),
 };

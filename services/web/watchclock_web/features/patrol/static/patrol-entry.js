@@ -16,7 +16,7 @@ const entryForm = (() => {
   let switchedAt = -Infinity;
   let askedToDiscardAt = -Infinity;
 
-  const current = () => drafts.latestOf(link.guard);
+  const current = () => drafts.latestOf(holder.guard());
   const change = (changes) => current() && drafts.save({ ...current(), ...changes });
   const isEmpty = (draft) => !draft.text.trim() && !draft.photos;
 
@@ -26,12 +26,12 @@ const entryForm = (() => {
   }
 
   function lastScanned() {
-    const scan = queue.all().findLast(({ kind, guard }) => kind === "scan" && guard.id === link.guard.id);
-    if (!scan || scan.status === "refused" || phoneClock.age(scan.made) > STILL_THERE_FOR) return "";
+    const scan = queue.all().findLast(({ kind, guard }) => kind === "scan" && guard.id === holder.guard().id);
+    if (!scan || scan.status === "refused" || phoneClock.now() - phoneClock.timeOf(scan) > STILL_THERE_FOR) return "";
     return scan.reply?.checkpoint ?? AT_SCAN + scan.id;
   }
 
-  const blank = () => ({ id: queue.newId(), guard: link.guard.id, text: "", category: "note", place: lastScanned(), photos: 0, isOpen: true });
+  const blank = () => ({ id: kept.newId(), guard: holder.guard().id, text: "", category: "note", place: lastScanned(), photos: 0, isOpen: true });
 
   function fill(draft) {
     const options = [new Option("No checkpoint", "")];
@@ -41,6 +41,7 @@ const entryForm = (() => {
     if (place.selectedIndex < 0) place.value = ""; // it has left the site file
     text.value = draft.text;
     category.value = draft.category;
+    draw.text(document.getElementById("entry-corrects"), draft.corrects ? `Correct entry ${draft.corrects}` : "");
     complain(draft.problem);
     withPhotos(draft);
   }
@@ -108,11 +109,11 @@ const entryForm = (() => {
   }
 
   async function handIn(draft) {
-    const { guard } = link;
-    const made = phoneClock.read();
+    const guard = holder.guard();
+    const made = phoneClock.stamp();
     const isAtScan = place.value.startsWith(AT_SCAN);
     const atScan = isAtScan ? place.value.slice(AT_SCAN.length) : null;
-    const fields = { text: text.value.trim(), category: category.value, checkpoint: isAtScan ? "" : place.value, happened_at: draft.happenedAt ?? "" };
+    const fields = { text: text.value.trim(), category: category.value, checkpoint: isAtScan ? "" : place.value, happened_at: draft.happenedAt ?? "", corrects: draft.corrects ?? "" };
     await photoWork;
     const files = await drafts.photosOf(draft);
     await queue.add({ id: draft.id, kind: "entry", label: "Entry", url: "/api/v1/entries", rank: queue.WRITTEN, fields, files, atScan, guard, made });
@@ -137,14 +138,15 @@ const entryForm = (() => {
 
   // What the server refused becomes a draft again. It keeps its time, unless that was what was wrong.
   async function mend(item) {
-    const writtenAt = new Date(phoneClock.now() - phoneClock.age(item.made)).toISOString();
+    const writtenAt = new Date(phoneClock.timeOf(item)).toISOString();
     const draft = {
       ...blank(),
       id: `${item.id}-m`, // so that a double tap makes one draft
-      text: item.guard.id === link.guard.id ? item.fields.text : `Written by ${item.guard.name}: ${item.fields.text}`,
+      text: item.guard.id === holder.guard().id ? item.fields.text : `Written by ${item.guard.name}: ${item.fields.text}`,
       category: item.fields.category,
       place: item.atScan ? AT_SCAN + item.atScan : item.fields.checkpoint,
       happenedAt: item.field === "happened_at" ? null : item.fields.happened_at || writtenAt,
+      corrects: item.field === "corrects" ? null : item.fields.corrects,
       problem: item.message,
     };
     try {
@@ -157,6 +159,13 @@ const entryForm = (() => {
     drafts.save(draft);
     await drafts.remove(item);
     await queue.dismiss(item);
+  }
+
+  // A correction is a new entry, which starts from the old one's words. Any other draft waits behind it.
+  function correct({ number, text, category, checkpoint }) {
+    change({ isOpen: false });
+    drafts.save({ ...blank(), text, category, place: checkpoint ?? "", corrects: number });
+    show();
   }
 
   function onTap(id, action) {
@@ -194,7 +203,7 @@ const entryForm = (() => {
 
   function show() {
     const draft = current();
-    const open = draft?.isOpen ? draft.id : null;
+    const open = draft?.isOpen && !taking.isOpen() ? draft.id : null;
     const isUnfinished = Boolean(draft) && !isEmpty(draft);
     draw.text(document.querySelector("#write span"), isUnfinished ? "Finish entry" : "Write entry");
     document.getElementById("write").classList.toggle("unfinished", isUnfinished);
@@ -209,5 +218,5 @@ const entryForm = (() => {
     if (open) fill(draft);
   }
 
-  return { show, mend, putAside: () => change({ isOpen: false }), isOpen: () => Boolean(shown) };
+  return { show, mend, correct, putAside: () => change({ isOpen: false }), isOpen: () => Boolean(shown) };
 })();

@@ -3,20 +3,28 @@ const outbox = (() => {
   const { element, note } = draw;
   const RECENT = 10 * 60000;
   const LISTED = 5;
+  const ENTRIES_LISTED_FOR = 24 * 3600000;
   let problem = null; // why the last thing that he did is not even in the queue
 
-  const doneAt = (item) => draw.time(phoneClock.now() - phoneClock.age(item.made));
+  const doneAt = (item) => draw.time(phoneClock.timeOf(item));
 
-  // It stays until he says that he has read it.
-  function refusal(item) {
-    const title = `${item.label}${draw.whose(item)} at ${doneAt(item)} did not count`;
-    return note("bad", "warning", title, item.message, draw.button("Got it", item.id, () => queue.dismiss(item)));
+  const deeds = () => queue.all().filter(({ kind }) => kind !== "take");
+
+  // One note for each cause, which stays until he says that he has read it.
+  function refusals(refused) {
+    return [...new Set(refused.map(({ message }) => message))].map((message) => {
+      const items = refused.filter((item) => item.message === message);
+      const [first, last] = [items[0], items.at(-1)];
+      const several = `${items.length} ${items.every(({ kind }) => kind === "scan") ? "scans" : "things"}, ${doneAt(first)} to ${doneAt(last)},`;
+      const what = items.length > 1 ? several : `${first.label}${draw.whose(first)} at ${doneAt(first)}`;
+      return note("bad", "warning", `${what} did not count`, message, draw.button("Got it", last.id, () => items.forEach(queue.dismiss)));
+    });
   }
 
   // It stays until it is mended, since nowhere else are its words kept.
   function refusedEntry(item) {
     const title = `Entry${draw.whose(item)} at ${doneAt(item)} is not in the book`;
-    const mend = link.guard && draw.button(draw.whose(item) ? "Take over" : "Mend", item.id, () => entryForm.mend(item));
+    const mend = holder.guard() && draw.button(draw.whose(item) ? "Take over" : "Mend", item.id, () => entryForm.mend(item));
     return note("bad", "warning", title, item.message, mend);
   }
 
@@ -28,9 +36,9 @@ const outbox = (() => {
   }
 
   function receipt(item) {
-    const { name, at } = item.reply;
+    const { name, at, time_uncertain } = item.reply;
     const what = item.kind === "scan" ? name : item.label;
-    return note("good", "ok", `${what} recorded${draw.whose(item)}`, at && `At ${draw.time(Date.parse(at))}.`);
+    return note("good", "ok", `${what} recorded${draw.whose(item)}`, at && (time_uncertain ? "Its time is uncertain. Check this phone's date." : `At ${draw.time(Date.parse(at))}.`));
   }
 
   function notYetSent(waiting) {
@@ -39,6 +47,10 @@ const outbox = (() => {
       return note("bad", "warning", title, "This phone has no room to save more. Keep this page open until all is sent.");
     }
     if (link.status === "connected" && !waiting.every(sender.hasFailed)) return note("plain", "due_soon", title, "Sending now.");
+    // Android leaves a Wi-Fi that has no internet, and sends everything over mobile data instead.
+    if (link.status === "no-signal" && navigator.connection?.type === "cellular") {
+      return note("warn", "due_soon", title, "This phone is using mobile data. If the site's Wi-Fi is in range, turn mobile data off.");
+    }
     const reason = link.status === "connected" && waiting.map(sender.reasonFor).find(Boolean);
     return note("warn", "due_soon", title, reason ? "Saved on this phone. Watchclock cannot store more just now, so this page keeps trying." : "Saved on this phone.");
   }
@@ -53,9 +65,21 @@ const outbox = (() => {
     );
   }
 
+  function ownEntries(items) {
+    const isOwn = ({ kind, status, reply }) => kind === "entry" && status === "sent" && reply.by_id === holder.guard()?.id;
+    const own = items.filter((item) => isOwn(item) && phoneClock.now() - item.sentAt < ENTRIES_LISTED_FOR).map(({ reply }) => reply);
+    const row = (entry) => {
+      const words = element("bdi", `${entry.number}. ${entry.text}`);
+      const correct = draw.button("Correct", entry.number, () => entryForm.correct(entry));
+      return element("li", shift.mayLeave() ? draw.link("a", `/entries/${entry.number}`, words) : words, correct);
+    };
+    return own.length > 0 && element("div.list", element("h2", "Your entries"), element("ol", own.slice(-LISTED).reverse().map(row)));
+  }
+
   function show() {
-    const items = queue.all();
-    const waiting = queue.waiting();
+    const items = deeds();
+    const waiting = items.filter(({ status }) => status === "waiting");
+    const refused = items.filter(({ status }) => status === "refused");
     const last = items.findLast(({ kind }) => kind !== "panic" && kind !== "entry");
     const isRecent = last?.status === "sent" && phoneClock.now() - Math.max(last.sentAt, last.addedAt) < RECENT;
     const besidesPanic = waiting.filter(({ kind }) => kind !== "panic");
@@ -63,10 +87,12 @@ const outbox = (() => {
     draw.show(
       "refused",
       problem && note("bad", "warning", problem.title, problem.detail, dismissProblem),
-      items.filter(({ status }) => status === "refused").map((item) => (item.kind === "entry" ? refusedEntry(item) : refusal(item))),
+      refusals(refused.filter(({ kind }) => kind !== "entry")),
+      refused.filter(({ kind }) => kind === "entry").map(refusedEntry),
     );
     draw.show("latest", isRecent && receipt(last), entryReceipts(items), besidesPanic.length > 0 && notYetSent(besidesPanic));
     draw.show("waiting", waiting.length > 0 && list(waiting));
+    draw.show("written", ownEntries(items));
   }
 
   function tell(newProblem) {

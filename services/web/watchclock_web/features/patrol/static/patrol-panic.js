@@ -10,11 +10,12 @@ const panic = (() => {
   let asking = null;
 
   const presses = () => queue.all().filter(({ kind }) => kind === "panic");
+  const ageOf = (press) => phoneClock.now() - phoneClock.timeOf(press);
   const latest = () => presses().findLast(({ status }) => status !== "refused");
 
   function raise() {
     navigator.vibrate?.(600);
-    queue.add({ kind: "panic", label: "Panic", url: "/api/v1/panic", rank: queue.URGENT, guard: link.guard });
+    queue.add({ kind: "panic", label: "Panic", url: "/api/v1/panic", rank: queue.URGENT, guard: holder.guard() });
     document.querySelector("main").scrollTo(0, 0);
   }
 
@@ -48,7 +49,7 @@ const panic = (() => {
   link.question = () => {
     const press = latest();
     if (press?.status !== "sent") return {};
-    return { panic: press.id, panic_by: press.guard.id, panic_age: Math.ceil(phoneClock.age(press.made) / 1000) };
+    return { panic: press.id, panic_by: press.reply.by_id ?? press.guard.id, panic_age: Math.ceil(ageOf(press) / 1000) };
   };
 
   const alertFor = (press) => (link.news?.question.panic === press.id ? link.news.panic : null);
@@ -71,7 +72,7 @@ const panic = (() => {
       const answer = link.isLive ? "Nobody has acknowledged it yet." : "This phone cannot tell if anyone has acknowledged it.";
       return draw.note("alarm", "critical", `${name} alert raised`, answer);
     }
-    const isOld = phoneClock.age(press.made) > 3600000;
+    const isOld = ageOf(press) > 3600000;
     return draw.note("alarm", "critical", `${name} stored, but no alert yet`, "Call for help another way if you can.", isOld && dismiss);
   }
 

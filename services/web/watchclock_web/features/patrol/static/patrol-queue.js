@@ -2,7 +2,7 @@
 //
 // Whoever adds an item says how it is sent, so the queue serves any kind:
 //   kind, label   such as "scan", and the words for it in a list
-//   url, fields   where it is posted, and what with besides its id, age and maker
+//   url, fields   where it is posted, and what with besides its id, time and maker
 //   files         [{ field, blob }], which make it a form
 //   rank          URGENT, SOON, ROUTINE or WRITTEN
 //   atScan        the id of a scan whose checkpoint it is sent with, once the server has read that
@@ -11,7 +11,7 @@
 const queue = (() => {
   const [URGENT, SOON, ROUTINE, WRITTEN] = [0, 1, 2, 3];
   const MOST_WAITING = 300; // of routine items; a call for help is never turned away
-  const RECEIPTS_KEPT = 50;
+  const RECEIPTS_KEPT = 50; // of each kind
   const otherTabs = new BroadcastChannel("patrol-queue");
   const unsaved = new Map(); // by id, what the phone had no room for. It lasts only while this page does.
   let saved = [];
@@ -64,7 +64,6 @@ const queue = (() => {
   }
 
   const waiting = () => all().filter(({ status }) => status === "waiting");
-  const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
   // As bytes, since Safari can lose a stored Blob.
   const asBytes = (files) => Promise.all(files.map(async ({ field, blob }) => ({ field, type: blob.type, bytes: await blob.arrayBuffer() })));
@@ -75,8 +74,8 @@ const queue = (() => {
     await transact("readwrite", (_, stored) => done(files.length ? stored.put(contents, id) : stored.delete(id)));
   }
 
-  // `guard` is whose it is for good, and `made` is the phone clock's reading when he did it.
-  async function add({ files = [], fields = {}, rank = ROUTINE, id = newId(), made = phoneClock.read(), ...rest }) {
+  // `guard` is whose it is for good, and `made` is the phone clock's stamp of when he did it.
+  async function add({ files = [], fields = {}, rank = ROUTINE, id = kept.newId(), made = phoneClock.stamp(), ...rest }) {
     if (rank === ROUTINE && waiting().filter((item) => item.rank !== WRITTEN).length >= MOST_WAITING) throw new Full();
     const contents = await asBytes(files);
     const number = (all().at(-1)?.number ?? 0) + 1;
@@ -107,8 +106,9 @@ const queue = (() => {
       unsaved.set(item.id, { item: { ...item, ...outcome }, contents: keepsFiles ? unsaved.get(item.id).contents : undefined });
       return changed();
     }
-    const receipts = saved.filter(({ status, rank }) => status === "sent" && rank !== URGENT);
-    const isNeeded = ({ id }) => saved.some(({ atScan, status }) => atScan === id && status !== "sent");
+    const receipts = saved.filter(({ status, rank, kind }) => status === "sent" && rank !== URGENT && kind === item.kind);
+    const restsOn = (other, { id, kind, guard }) => other.atScan === id || (kind === "take" && other.guard.hold === guard.hold);
+    const isNeeded = (receipt) => saved.some((other) => other.status !== "sent" && restsOn(other, receipt));
     const oldReceipts = receipts.sort((a, b) => b.number - a.number).slice(RECEIPTS_KEPT).filter((each) => !isNeeded(each));
     await transact("readwrite", async (items, files) => {
       const known = await done(items.get(item.id));
@@ -127,5 +127,5 @@ const queue = (() => {
   }
 
   otherTabs.onmessage = load;
-  return { URGENT, SOON, ROUTINE, WRITTEN, MOST_WAITING, Full, all, waiting, newId, add, filesOf, keepFiles, settle, dismiss, load };
+  return { URGENT, SOON, ROUTINE, WRITTEN, MOST_WAITING, Full, all, waiting, add, filesOf, keepFiles, settle, dismiss, load };
 })();

@@ -13,7 +13,6 @@ const sender = (() => {
     if (!link.csrf || link.status === "signed-out") return;
     for (const item of queue.waiting().sort((a, b) => a.rank - b.rank)) {
       if (underWay.has(item.id) || performance.now() < failures.get(item.id)?.retryAt) continue;
-      if (item.rank !== queue.URGENT && !phoneClock.isSettled(item.made)) continue;
       if (mayGo(item)) send(item);
     }
   }
@@ -21,6 +20,8 @@ const sender = (() => {
   const scanOf = (item) => queue.all().find(({ id }) => id === item.atScan);
 
   function mayGo(item) {
+    if (item.rank === queue.URGENT || item.kind === "take") return true;
+    if (!holder.passOf(item.guard)) return false;
     // What is small and pressing goes at once, even if the link seemed to be down a moment ago.
     if (item.rank < queue.ROUTINE) return true;
     if (link.status !== "connected") return false;
@@ -36,6 +37,7 @@ const sender = (() => {
     underWay.set(item.id, item.rank);
     const { status, body } = await post(item).catch(() => ({ status: 0, body: null }));
     const outcome = outcomeOf(status, body);
+    if (outcome && item.kind === "take") outcome.fields = {}; // his PIN is kept no longer than it must be
     // If the outcome cannot be written down, the item is sent again, which its id makes harmless.
     const isSettled = outcome && (await queue.settle(item, outcome).then(() => true, () => false));
     if (isSettled) {
@@ -57,9 +59,7 @@ const sender = (() => {
       await queue.load();
       throw new Error("Another tab has sent it");
     }
-    const age_seconds = Math.round(phoneClock.age(item.made)) / 1000;
-    const fields = { ...item.fields, id: item.id, age_seconds, made_by: item.guard.made_by };
-    if (item.atScan) fields.checkpoint = scanOf(item)?.reply?.checkpoint ?? "";
+    const fields = item.kind === "take" ? item.fields : fieldsOfDeed(item);
     const headers = { "X-CSRFToken": link.csrf };
     if (!files.length) {
       headers["Content-Type"] = "application/json";
@@ -71,11 +71,19 @@ const sender = (() => {
     return link.fetchJson(item.url, { method: "POST", headers, body: form }, files.length * PATIENCE_FOR_EACH_FILE);
   }
 
+  function fieldsOfDeed(item) {
+    const pass = holder.passOf(item.guard);
+    const fields = { ...item.fields, ...phoneClock.fieldsFor(item), id: item.id, made_by: pass ?? item.guard.made_by };
+    if (!pass) fields.unchecked = item.guard.id; // only a panic goes without waiting for one
+    if (item.atScan) fields.checkpoint = scanOf(item)?.reply?.checkpoint ?? "";
+    return fields;
+  }
+
   // Null if it is worth trying again. A 400 that names no field is about the CSRF token, and not about the item.
   function outcomeOf(status, body) {
     const isStored = body?.ok === true || Number.isInteger(body?.number); // an entry is answered with itself
     if (status === 200 && isStored) return { status: "sent", reply: body, sentAt: phoneClock.now() };
-    const isFinal = FINAL.includes(status) || (status === 400 && body?.field);
+    const isFinal = FINAL.includes(status) || ([400, 429].includes(status) && body?.field);
     return isFinal && typeof body?.error === "string" ? { status: "refused", message: body.error, field: body.field } : null;
   }
 

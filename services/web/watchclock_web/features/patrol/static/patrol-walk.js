@@ -2,6 +2,7 @@
 const walk = (() => {
   const { element, icon } = draw;
   const STOPS_SHOWN = 30;
+  const SILENT_NAMED = 5;
   const JUDGING_TAKES = 2000;
 
   // The checkpoints whose scans are stored but too new to be in the news, as they stay while the timer is down.
@@ -48,18 +49,24 @@ const walk = (() => {
     return lastScanned && way[way.indexOf(lastScanned) + 1];
   }
 
+  // What to say when no point is next. With no signal, a round may have opened that the phone has not heard of.
+  function insteadOfNext(news, unread) {
+    if (link.isLive) return "Nothing to walk now";
+    const opened = news.routes.find((route) => !route.mute && route.next_opens_at && route.next_opens_at < phoneClock.now());
+    if (opened) return ["Walk ", element("bdi", opened.name)];
+    return unread && news.routes.length ? "No more points" : "Patrol as usual";
+  }
+
   function nextPanel(next, news, unread) {
-    const heading = unread ? "Next, if you have scanned in order" : link.isLive ? "Next" : `Next, as of ${draw.time(news.judged_at)}`;
-    const nothing = unread ? "Find a signal" : link.isLive ? "Nothing to walk now" : "Nothing known";
+    const heading = link.isLive || unread || !next ? "Next" : `Next, as of ${draw.time(news.judged_at)}`;
     const isLate = next && next.dueAt < phoneClock.now();
     // Rounded up, so that whoever comes in the minute that is shown is never too early.
     const when = next && (next.notBefore ? `Not before ${draw.time(next.notBefore + 59999)}` : draw.due(next.dueAt));
     return element(
       isLate ? "div.next.late" : "div.next",
       element("h2", heading),
-      element("p.name", next ? element("bdi", next.name) : nothing),
+      element("p.name", next ? element("bdi", next.name) : insteadOfNext(news, unread)),
       when && element("p.when", isLate && icon("warning"), when),
-      unread > 0 && element("small", "Scans are ticked off once they are sent."),
     );
   }
 
@@ -87,10 +94,12 @@ const walk = (() => {
   }
 
   function restingPanel(route) {
-    const last = route.last_round;
+    // With no signal, the round that was open in the news may have closed since, and the next have opened.
+    const last = route.round ?? route.last_round;
     const opens = route.next_opens_at;
-    const isDone = last?.verdict === "done";
-    const sequel = opens && `The next round ${opens < phoneClock.now() ? "opened" : "opens"} at ${draw.time(opens)}.`;
+    const hasOpened = opens && opens < phoneClock.now();
+    const isDone = last?.verdict === "done" && !hasOpened;
+    const sequel = opens && `${hasOpened ? "A round opened" : "The next round opens"} at ${draw.time(opens)}.`;
     return element(
       "div.list",
       element("h2", element("bdi", route.name), isDone && element("span", icon("ok"), "Round done")),
@@ -104,10 +113,16 @@ const walk = (() => {
     return isLate ? row("late", "warning", point.name, "Overdue") : row("wanted", "to_do", point.name, `by ${draw.time(point.due_at)}`);
   }
 
+  function silentNote(names) {
+    const title = names.length > 1 ? `${names.length} devices are silent` : [element("bdi", names[0]), " is silent"];
+    const detail = names.length > 1 ? [element("bdi", names.slice(0, SILENT_NAMED).join(", ")), ". "] : [];
+    return names.length > 0 && draw.note("blind", "unplugged", title, [...detail, "Check-ins there are not being recorded."]);
+  }
+
   function show() {
     const { news } = link;
-    if (!link.guard || link.whyNot) return draw.show("walk");
-    if (!news) return draw.show("walk", element("div.next", element("h2", "Next"), element("p", "Not known just now. Walk your round and scan as usual.")));
+    if (!holder.guard()) return draw.show("walk");
+    if (!news) return draw.show("walk", element("div.next", element("h2", "Next"), element("p.name", "Patrol as usual")));
     const isOpen = (route) => route.round && !route.mute && route.round.closes_at > phoneClock.now();
     const rounds = news.routes.filter(isOpen).map((route) => ({ route, stops: stopsOf(route, news) }));
     const stored = storedSince(news);
@@ -117,6 +132,7 @@ const walk = (() => {
     draw.show(
       "walk",
       nextPanel(next, news, unread),
+      silentNote(news.silent ?? []),
       rounds.map((round) => roundPanel(round, next)),
       news.routes.filter((route) => !isOpen(route)).map(restingPanel),
       points.length > 1 && element("div.list", element("h2", "Coming due"), element("ol", points.map(pointRow))),

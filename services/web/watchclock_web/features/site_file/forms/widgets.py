@@ -126,6 +126,13 @@ class Choice(Widget):
         return self.choices(site).get(str(value), str(value))
 
 
+class YesOrNo(Choice):
+    """True or false, or else left to another key. Its options are "True", "False" and ""."""
+
+    def read(self, name: str, typed: Typed, present: Any) -> object:
+        return {"True": True, "False": False}.get(typed.get(name, ""))
+
+
 class FormatChoice(Choice):
     """A format that can come either way is offered twice, and the second has "+mqtt" after its name."""
 

@@ -15,6 +15,7 @@ from watchclock_web.features.site_file.forms.widgets import (
     Switch,
     Text,
     Ticks,
+    YesOrNo,
 )
 
 from .common import EVENT_KINDS, SEVERITIES, devices_or, name_field
@@ -69,6 +70,14 @@ CHECKPOINT = Form(
                 if_removed="Its label and any NFC sticker stop working at once.",
             ),
             when=_FOR_PEOPLE,
+        ),
+        Field(
+            "photo_required",
+            "A scan needs a photograph",
+            "If so, the label's link or NFC sticker asks for one.",
+            YesOrNo({"": "As the site's settings say", "True": "Yes", "False": "No"}),
+            when=_FOR_PEOPLE,
+            is_folded=True,
         ),
         Field(
             "device",

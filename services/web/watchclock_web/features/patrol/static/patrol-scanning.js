@@ -1,0 +1,91 @@
+// Takes scans: a photograph from the camera, or a label's address that the phone has opened.
+const scanning = (() => {
+  const camera = document.querySelector("#scan input");
+  let opened = JSON.parse(document.body.dataset.opened ?? "null"); // until it is in the queue, or dropped
+  let photographer = null; // who opened the camera, in case the phone is signed out before it closes
+
+  async function addScan(details) {
+    try {
+      await queue.add({ kind: "scan", label: "Scan", url: "/api/v1/scans", ...details });
+      return true;
+    } catch (error) {
+      const full = `This phone already holds ${queue.MOST_WAITING}, which are safe. Find a signal, then scan again.`;
+      outbox.tell({ title: "That scan was not kept", detail: error instanceof queue.Full ? full : "The photograph could not be opened. Take it again." });
+      return false;
+    }
+  }
+
+  // A phone that is short of memory closes the page to run the camera. The page then loads with this still set.
+  const cameraHasClosed = () => sessionStorage.removeItem("cameraIsOpen");
+  camera.addEventListener("click", () => {
+    photographer = holder.guard();
+    sessionStorage.cameraIsOpen = true;
+  });
+  camera.addEventListener("cancel", cameraHasClosed);
+  document.addEventListener("visibilitychange", () => document.hidden || cameraHasClosed());
+
+  camera.addEventListener("change", async () => {
+    cameraHasClosed();
+    const [file] = camera.files;
+    if (!file) return;
+    const guard = photographer ?? holder.guard();
+    const made = phoneClock.stamp();
+    photographer = null;
+    camera.value = ""; // some cameras give every photograph the same name, which would then be no change
+    if (opened) dropLabel();
+    const blob = await reducePhoto(file);
+    if (blob.size > LARGEST_PHOTO) {
+      outbox.tell({ title: "That scan was not kept", detail: "That file is too large, and is not a photograph that this phone can reduce." });
+    } else if (await addScan({ files: [{ field: "photo", blob }], guard, made })) {
+      navigator.vibrate?.(60);
+    }
+    document.querySelector("main").scrollTo(0, 0);
+  });
+
+  // Only the plain address opens with no signal.
+  function dropLabel() {
+    opened = null;
+    history.replaceState(null, "", "/patrol");
+  }
+
+  const idOf = ({ ticket }) => ticket.slice(-40); // its signature, so that opening it again adds nothing
+
+  async function takeLabel(guard, confirmed = false) {
+    const [id, { ticket }] = [idOf(opened), opened];
+    opened = null;
+    const isTaken = await addScan({ id, fields: { ticket, confirmed }, guard, rank: queue.SOON });
+    if (isTaken && !queue.all().some((item) => item.id === id && item.isUnsaved)) dropLabel();
+  }
+
+  // A browser reloads its error page by itself when the signal returns, which may be hours later and far away.
+  function needsTap() {
+    const isOwnDoing = !opened.is_reload && performance.getEntriesByType("navigation")[0].type === "navigate";
+    return !isOwnDoing && !queue.all().some(({ id }) => id === idOf(opened));
+  }
+
+  async function start() {
+    if (sessionStorage.cameraIsOpen) {
+      outbox.tell({ title: "That scan was lost", detail: "The phone closed this page while the camera was open. Close other apps, and scan again." });
+    }
+    cameraHasClosed();
+    if (!opened) return;
+    entryForm.putAside(); // or it would hide what became of the scan
+    if (opened.needs_photo || needsTap()) return;
+    // The server said who had the phone as the label was opened, unless it has yet to hear of a change.
+    const guard = holder.isUnchecked() ? holder.guard() : opened.guard;
+    if (guard) await takeLabel(guard);
+  }
+
+  function show() {
+    if (!opened) return draw.show("label");
+    const name = draw.element("bdi", opened.name);
+    if (opened.needs_photo) return draw.show("label", draw.note("warn", "warning", [name, " needs a photograph"], "Tap Scan, and photograph its label."));
+    const isKnown = link.status !== "starting" && holder.guard() && !taking.isOpen();
+    if (!isKnown) return draw.show("label", draw.note("warn", "due_soon", [name, " is not recorded yet"]));
+    if (!needsTap()) return void takeLabel(holder.guard());
+    const answers = [draw.button("Yes", "there", () => takeLabel(holder.guard(), true)), draw.button("No", "not-there", dropLabel)];
+    draw.show("label", draw.note("warn", "warning", ["Are you at ", name, " now?"], "It is not recorded yet.", answers));
+  }
+
+  return { start, show };
+})();

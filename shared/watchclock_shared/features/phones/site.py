@@ -1,0 +1,7 @@
+"""The key of `[site]` that says what a scan must come with."""
+
+from watchclock_shared.site.tables import Table
+
+
+class ScanKeys(Table):
+    photo_required: bool = False
