@@ -16,7 +16,6 @@ from PIL import Image
 from tests.support.accounts import PASSWORD, csrf_token
 from tests.support.installation import Installation
 from tests.support.mailbox import Mailbox, pdf_of
-from tests.support.people import page_of
 from tests.support.photos import jpeg
 from tests.support.releases import RELEASES, assert_holds, python_path_of
 from tests.support.sites import HEADER, checkpoint, device, route, table, tag, tagged, welfare
@@ -66,7 +65,8 @@ def live_a_night(site):
     """Gives the address of the guard's page, and the cookies of her phone."""
     admin = site.session("Ann")
     submit(admin, site, "/people", do="add", name="Aisha", role="guard", password="")
-    page = page_of(site, "Aisha")
+    # From its page, since opening the accounts with today's code would migrate them.
+    page = re.search(r'href="(/people/\w+)"[^>]*>(?:<b>)?<bdi>Aisha', admin.get(f"{site.web}/people").text)[1]
     token = csrf_token(admin.get(site.web + page).text)
     shown = admin.post(f"{site.web}{page}/phone", {"csrf_token": token}).text
     phone = requests.Session()

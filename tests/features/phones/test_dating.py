@@ -32,6 +32,8 @@ def awake(length):
         (asleep(4 * HOUR, was_set_back=True), asleep(4 * HOUR), NOW - MINUTE, True),
         (asleep(4 * HOUR), asleep(4 * HOUR), MADE, True),
         (None, asleep(HOUR), MADE, True),
+        (None, asleep(3 * DAY), CONTACT, True),
+        (Leg(4 * HOUR, HOUR, False), Leg(HOUR, 4 * HOUR, False), MADE, True),
     ],
     ids=[
         "honest clocks",
@@ -44,6 +46,8 @@ def awake(length):
         "set back for the scan, and right again",
         "two readings that are both possible",
         "no contact to count from",
+        "no contact, and older than can be",
+        "set back and right again while the page was frozen",
     ],
 )
 def test_it_is_dated_by_the_clocks_that_can_be_right(before, after, at, is_uncertain):

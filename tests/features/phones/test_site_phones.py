@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.sites import HEADER, tag, tagged
-from watchclock_shared.time.durations import HOUR, MINUTE
+from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 
 ANDROID = "Mozilla/5.0 (Linux; Android 14) Mobile"
 PINS = {"Aisha": "1234", "Ben": "567890", "supervisor": "1111"}
@@ -207,3 +207,24 @@ def test_what_a_finder_does_on_a_signed_out_phone_is_nobodys(site, admin, phone,
 def test_a_browser_that_gives_no_contact_has_its_scan_kept_and_marked(site, body):
     assert post(site.until("1h").signed_in("guard"), "scans", tag=tag("roof"), **body).json["time_uncertain"]
     assert [each["time_uncertain"] for each in site.items("visits")] == [True]
+
+
+def test_what_waited_under_a_wrong_date_still_counts_when_the_next_guard_has_signed_in(site, admin):
+    browser = android(site)
+    browser.sign_in("guard")
+    before = state(browser)
+    site.until("1h")
+    browser.sign_in("supervisor")
+    clocks = json.dumps([before["contact"], [1000, 1000, True], [0, 365 * DAY, False]])
+    sent = post(browser, "scans", tag=tag("roof"), made_by=before["guard"]["made_by"], clocks=clocks)
+    assert sent.json["ok"]
+    site.until("61m")
+    assert [each["by"] for each in site.items("visits")] == [before["guard"]["name"]]
+
+
+def test_a_label_that_was_opened_long_before_anyone_signed_in_needs_a_tap(site, admin):
+    browser = android(site)
+    page = browser.get(f"/t/{tag('roof')}").location
+    site.until("3h")
+    browser.sign_in("guard")
+    assert '"fresh_for": -' in browser.get(page).text

@@ -71,6 +71,11 @@ def test_scans_that_waited_on_his_phone_show_that_he_had_stayed(story):
     assert len(people_did(it.timer)) == 1
 
 
+def test_they_show_it_in_whatever_order_they_arrive(story):
+    it = sign(story(ROOF), SignOn).until("10h")
+    assert shifts(it.scan(age="30m").scan(age="80m").until("10h1m")) == [("0s", None, None)]
+
+
 def test_only_he_can_say_that_he_is_staying_and_only_in_time(story):
     it = sign(story().until("1h"), SignOn).until("8h50m")
     with pytest.raises(Refusal, match="Only Aisha"):

@@ -157,3 +157,33 @@ def test_only_a_supervisor_is_offered_that_and_history_says_who_did_it(website):
     history = web.until("41m").signed_in("guard").get("/history").text
     assert "reached the guard who had missed a welfare check" in history
     assert web.items("checkpoints")[0]["held_by"] == "Aisha"
+
+
+def test_a_tap_that_arrives_late_takes_nothing_from_a_guard_who_has_tapped_since(story):
+    night = ok(ok(story(welfare(), ROOF).until("1m")).until("20m"))
+    ok(night.until("25m"), by="Ben", age="15m").until("45m").scan(by="Ben").until("55m")
+    assert (calls(night), holders(night)) == ([("lone", "20m", None)], ["Aisha"])
+
+
+@pytest.mark.parametrize("age", ["5m", "0s"], ids=["sent late", "on her way out"])
+def test_a_guard_who_has_signed_off_takes_no_check_by_a_scan(story, age):
+    night = does(does(story(welfare(), ROOF).until("1m"), SignOn).until("20m"), SignOff)
+    night.until("21m").scan(age=age).until("30m").scan(by="Ben").until("59m")
+    assert (calls(night), holders(night)) == ([], ["Ben"])
+
+
+def with_a_door(story):
+    door = checkpoint("door", threshold="9d")
+    return story(device(heartbeat="30s"), welfare(covered_by=["roof", "door"]), ROOF, door).until("1m")
+
+
+def test_a_badge_that_is_nobodys_gives_way_to_a_guard(story):
+    night = with_a_door(story).event("access", "door", badge="99").until("2m")
+    assert holders(night) == [None]
+    night.until("10m").scan().until("35m")
+    assert (calls(night), holders(night)) == ([], ["Aisha"])
+
+
+def test_a_searcher_who_passes_a_point_that_names_nobody_ends_no_alert(story):
+    night = ok(with_a_door(story)).until("40m").event("access", "door").until("41m")
+    assert calls(night) == [("lone", "1m", None)]

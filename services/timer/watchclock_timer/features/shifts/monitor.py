@@ -16,7 +16,7 @@ from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.vitals import Vitals
 from watchclock_timer.features.people.store import People
 
-from .rules import LastActive, forgotten_at
+from .rules import LastActive, forgotten_at, with_deed
 from .staffing import staffing_changed
 from .store import Activity, Rotas, ShiftStore
 
@@ -74,12 +74,13 @@ def keep_on_duty(context: Context, acted: Acted) -> None:
     ledger = context.ledger
     last = ledger[Activity].get(acted.id)
     shift = ledger[ShiftStore].latest_of(acted.id) if last and acted.at > last.at else None
-    if shift is None or shift.ended not in (None, "forgot"):
+    if last is None or shift is None or shift.ended not in (None, "forgot"):
         return
-    if acted.at >= (shift.end or signed_off_at(ledger, context.site, shift)):
-        return
-    ledger[Activity].put(acted.id, LastActive(acted.at))
-    if shift.end is not None:
+    edited_at = ledger[Rotas].latest.starts_edited_at
+    kept = with_deed(last, acted.at, lambda at: forgotten_at(shift.start, at, context.site, edited_at))
+    if kept != last:
+        ledger[Activity].put(acted.id, kept)
+    if shift.end is not None and kept.at > last.at:
         end_if_forgotten(context, ledger[ShiftStore].undo_forgetting(shift), context.now)
         shifts_changed(context, context.now)
 

@@ -1,7 +1,7 @@
 """Which shift a sign-on is for, when its guard has forgotten it, and when too few have been on."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -18,6 +18,7 @@ from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.decisions import Open, Resolve, Restate, Wait
 from watchclock_timer.features.alerts.rules import acknowledged
 
+_TOO_LATE_KEPT = 200
 EARLY = HOUR
 """Someone who signs on this soon before a shift starts has come for that one."""
 STAYS_FOR = HOUR
@@ -43,6 +44,19 @@ class Rota:
 @dataclass(frozen=True, slots=True)
 class LastActive:
     at: Stamp = 0
+    too_late: tuple[Stamp, ...] = ()  # later deeds, which an earlier one that is still on its way may link up
+
+
+def with_deed(last: LastActive, deed_at: int, forgotten_after: Callable[[int], int]) -> LastActive:
+    """Takes in one more deed. Each counts only if those before it had kept him on duty until then."""
+    latest = last.at
+    too_late = []
+    for at in sorted({*last.too_late, deed_at}):
+        if at < forgotten_after(latest):
+            latest = max(latest, at)
+        else:
+            too_late.append(at)
+    return LastActive(latest, tuple(too_late[:_TOO_LATE_KEPT]))
 
 
 def shift_meant(signed_on_at: int, site: Site) -> Span:

@@ -11,9 +11,10 @@ from watchclock_timer.features.checkpoints.monitor.lapses import add_visit
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 from watchclock_timer.features.shifts.monitor import SignedOff
+from watchclock_timer.features.shifts.store import ShiftStore
 
 from . import rules
-from .rules import Hold, Word
+from .rules import Word
 from .store import CheckCalls, holder_of
 
 WELFARE = "welfare checks"
@@ -27,14 +28,17 @@ def takes_visit(context: Context, checkpoint: str, visit: Visit) -> bool:
         return True  # it comes from `hear_word`, and is known to be his
     ledger = context.ledger
     holder = holder_of(ledger, checkpoint, visit.at)
-    if not rules.answers(visit, holder, _could_be_anothers(context, checkpoint, visit)):
+    standing = ledger.alerts.standing("welfare").get(checkpoint)
+    if not rules.answers(visit, holder, standing, _could_be_anothers(context, checkpoint, visit)):
         return False
     schedule = ledger[Schedules][checkpoint]
     call = ledger[CheckCalls].of(checkpoint)
     # Leaving the alert out, since a hold that only that kept alive must begin anew.
     present = rules.holder_at(call, schedule, None, visit.at)
-    if visit.by and visit.by_id and schedule.window(visit.at) and not (present and present.id == visit.by_id):
-        ledger[CheckCalls].put(checkpoint, rules.taken_by(call, Hold(visit.by, visit.by_id, visit.at)))
+    shift = ledger[ShiftStore].latest_of(visit.by_id) if visit.by_id else None
+    hold = rules.hold_from(visit, present, shift.end if shift and shift.ended != "forgot" else None)
+    if hold and schedule.window(visit.at):
+        ledger[CheckCalls].put(checkpoint, rules.taken_by(call, hold))
     return True
 
 
@@ -103,4 +107,6 @@ def with_holder(snapshot: Snapshot, view: CheckpointView) -> CheckpointView:
     if not view.kind.is_a_check_call:
         return view
     holder = holder_of(snapshot.ledger, view.id, max(snapshot.now, snapshot.clock_now))
-    return replace(view, held_by=holder.name, held_by_id=holder.id) if holder else view
+    if holder is None or not rules.has_an_account(holder.id):
+        return view  # so that each phone goes on asking for it
+    return replace(view, held_by=holder.name, held_by_id=holder.id)

@@ -10,7 +10,7 @@ from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Stretch, Visit
 from watchclock_shared.time.correction import Stamp
-from watchclock_shared.time.durations import FOREVER, MINUTE
+from watchclock_shared.time.durations import FOREVER, HOUR, MINUTE
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Reason
 from watchclock_timer.engine.decisions import Open, Resolve, Wait
@@ -19,12 +19,12 @@ from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
 from watchclock_timer.features.checkpoints.rules.sight import AWAITING_A_SIGN, Sight
 from watchclock_timer.features.checkpoints.rules.visits import CheckpointState
 
-_HOLDS_KEPT = 10  # enough to say whose it was when a scan that comes a day late was made
+_HOLDS_KEPT = 100  # enough to say whose it was when a scan that comes a day late was made
 
 
 @dataclass(frozen=True)
 class Hold:
-    """A guard's time with a check, from his first answer."""
+    """A guard's time with a check, from an answer that took it or claimed it again."""
 
     name: str
     id: str
@@ -60,15 +60,36 @@ def holder_at(call: CheckCall, schedule: Schedule, standing: Alert | None, at: i
     return hold if at < end or is_missing else None
 
 
-def answers(visit: Visit, holder: Hold | None, could_be_anothers: bool) -> bool:
+def has_an_account(author_id: str) -> bool:
+    """Whether it is known to be a guard's id. A badge that is tied to nobody may be a cleaner's."""
+    return author_id.startswith(("person:", "key:"))
+
+
+def answers(visit: Visit, holder: Hold | None, standing: Alert | None, could_be_anothers: bool) -> bool:
     """Whether a visit answers a check.
 
-    One to the check itself is made on purpose, and one that names nobody comes from a point that the site
-    file lists for it. Any other must be the holder's, or be by someone whose check it plainly is.
+    One to the check itself is made on purpose. One that names nobody is taken for the holder's, until
+    others may be out looking for him. Any other must be his, or be by someone whose check it plainly is.
     """
-    if visit.via is None or not visit.by_id:
+    if visit.via is None or (holder and visit.by_id == holder.id):
         return True
-    return visit.by_id == holder.id if holder else not could_be_anothers
+    if holder and standing and visit.at >= standing.opened_at:
+        return False
+    if not visit.by_id:
+        return True
+    gives_way = holder is None or (has_an_account(visit.by_id) and not has_an_account(holder.id))
+    return gives_way and not could_be_anothers
+
+
+def hold_from(visit: Visit, present: Hold | None, signed_off_at: int | None) -> Hold | None:
+    """The hold that an answer begins, if any. `signed_off_at` is the end of its maker's latest shift."""
+    if not (visit.by and visit.by_id):
+        return None
+    is_on_his_way_out = signed_off_at is not None and signed_off_at <= visit.at < signed_off_at + HOUR
+    if visit.via is not None and (is_on_his_way_out or (present and present.id == visit.by_id)):
+        return None
+    ends_at = signed_off_at if signed_off_at and signed_off_at > visit.at else None
+    return Hold(visit.by, visit.by_id, visit.at, ends_at)
 
 
 def taken_by(call: CheckCall, hold: Hold) -> CheckCall:

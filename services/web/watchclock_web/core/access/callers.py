@@ -128,24 +128,25 @@ def become_site_phone(token: str) -> None:
 
 
 def sign_out() -> None:
-    end_turn()
+    end_turn(site_phone(), handed_on=False)
     logout_user()
 
 
-def end_turn() -> None:
+def end_turn(phone: SitePhone | None, *, handed_on: bool) -> None:
     """Ends whoever's turn it is in this browser, and leaves its cookie as it is."""
-    end_session()
-    if phone := site_phone():
+    end_session(handed_on=handed_on)
+    if phone:
         context().accounts.hand_phone_to(phone, None, phone.turn)
 
 
-def end_session() -> None:
+def end_session(*, handed_on: bool) -> None:
+    """A phone that is `handed_on` never lay about signed out, so nothing that waits on it is a finder's."""
     if token := session.get("_user_id"):
-        context().accounts.end_session(token)
+        context().accounts.end_session(token, handed_on=handed_on)
 
 
 def _start_cookie_afresh(phone_token: str | None) -> None:
-    end_turn()
+    end_turn(site_phone(), handed_on=True)
     session.clear()
     session.permanent = True  # a wall screen must come back by itself after a reboot
     if phone_token:

@@ -178,9 +178,13 @@ class Accounts:
             add_session(connection, token, credentials.name, self._now(), phone, by_code=False)
         return token
 
-    def end_session(self, token: str) -> None:
+    def end_session(self, token: str, *, handed_on: bool = False) -> None:
+        """Unless another takes its place, the time is noted, to tell a finder's deeds from the guard's."""
         with self._database.writing() as connection:
-            sign_out_where(connection, self._now(), "sessions", "token_hash = ?", digest(token))
+            if handed_on:
+                connection.execute("DELETE FROM sessions WHERE token_hash = ?", (digest(token),))
+            else:
+                sign_out_where(connection, self._now(), "sessions", "token_hash = ?", digest(token))
 
     def redate(self, correction: ClockCorrection) -> None:
         """Moves the times of changes and of phones, as the timer has moved those in its ledger."""

@@ -80,8 +80,8 @@ class ThreadedAccounts:
     def start_session(self, credentials: Credentials, phone: str | None) -> str:
         return self._write(partial(self._accounts.start_session, credentials, phone))
 
-    def end_session(self, token: str) -> None:
-        self._write(partial(self._accounts.end_session, token))
+    def end_session(self, token: str, *, handed_on: bool) -> None:
+        self._write(partial(self._accounts.end_session, token, handed_on=handed_on))
 
     def phones(self) -> list[Phone]:
         return self._readers.run(self._accounts.phones.of_people)

@@ -14,7 +14,7 @@ from flask_login import user_logged_in, user_logged_out
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book import messages as book
-from watchclock_shared.time.durations import DAY, SECOND
+from watchclock_shared.time.durations import DAY, MINUTE, SECOND
 from watchclock_web.core.access.roles import even_when_put_down, needs
 from watchclock_web.core.context import context
 from watchclock_web.features.phones.passes import read_ticket, ticket_for
@@ -44,6 +44,7 @@ _SCRIPTS = [
     "patrol-entry.js",
     "patrol.js",
 ]
+_LABEL_FRESH_FOR = 2 * MINUTE
 _SHELL_KEPT_FOR = 365 * DAY  # the page loads itself again when it hears of a new edition
 
 
@@ -81,12 +82,14 @@ def scanned() -> str:
     if why_not := why_caller_cannot_patrol():
         raise Refusal(why_not, 403)
     ticket = request.args.get("ticket", "")
-    place = read_ticket(ticket).label
+    opening = read_ticket(ticket)
+    place = opening.label
     opened = {
         "ticket": ticket,
         "name": place.name,
         "needs_photo": context().site.needs_photo_at(place.checkpoint),
-        "is_reload": "reloaded" in request.args,
+        # For how long it counts without a tap. After that, whoever opened it may have left or handed it on.
+        "fresh_for": 0 if "reloaded" in request.args else _LABEL_FRESH_FOR - opening.age,
         "guard": guard_with_pass(),
     }
     return _render("patrol.html", opened=opened)

@@ -37,7 +37,7 @@ def patrol_state() -> dict[str, Any]:
     news = _news()
     guard = guard_with_pass()
     if phone and guard and news and _has_gone_off_duty(news.staff, guard["id"], since=phone.taken_at):
-        end_turn()
+        end_turn(phone, handed_on=True)
         guard = None
     return {
         "guard": guard,

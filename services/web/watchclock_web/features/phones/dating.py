@@ -24,6 +24,11 @@ class Leg(NamedTuple):
     """The calendar was seen to go back. `calendar` then leaves out that jump, and any time that it hid."""
 
     @property
+    def lost_time(self) -> bool:
+        """Whether the calendar went back unseen. Less than a contact takes may be only the network's time."""
+        return self.calendar < self.timer - _LONGEST_ANSWER
+
+    @property
     def is_exact(self) -> bool:
         return not self.was_set_back and abs(self.calendar - self.timer) <= _JITTER
 
@@ -38,7 +43,10 @@ def date(contact_at: int, before: Leg | None, after: Leg, now: int) -> Dated:
     """Dates a deed that has just arrived. With no `before`, `contact_at` is merely the earliest it may be."""
     from_contact = contact_at + before.calendar if before and not before.was_set_back else None
     from_arrival = None if after.was_set_back else now - after.calendar
-    if from_contact and from_arrival and abs(from_arrival - from_contact) <= _LONGEST_UPLOAD:
+    if from_arrival and before is None:
+        from_arrival = max(from_arrival, contact_at)
+    was_set = after.lost_time or (before is not None and before.lost_time)
+    if from_contact and from_arrival and abs(from_arrival - from_contact) <= _LONGEST_UPLOAD and not was_set:
         # The first is early by the time that the contact took, and the second late by that of the upload.
         at = min(max(min(from_arrival, from_contact + _LONGEST_ANSWER), contact_at), now)
         return Dated(at, False, at)

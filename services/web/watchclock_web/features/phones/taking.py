@@ -52,7 +52,7 @@ def take_phone(body: TakeBody) -> Taken:
         person = _person_with_pin(body, phone) if body.person else None
     finally:
         if body.turn > phone.turn:
-            end_session()
+            end_session(handed_on=True)
             context().accounts.hand_phone_to(phone, person, body.turn)
     who = person or phone
     return Taken(made_by=pass_for(Who(who.name, who.author_id), phone.id))

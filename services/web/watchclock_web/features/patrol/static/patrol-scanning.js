@@ -2,6 +2,7 @@
 const scanning = (() => {
   const camera = document.querySelector("#scan input");
   let opened = JSON.parse(document.body.dataset.opened ?? "null"); // until it is in the queue, or dropped
+  const loaded = { timer: performance.now(), date: Date.now() };
   let photographer = null; // who opened the camera, in case the phone is signed out before it closes
 
   async function addScan(details) {
@@ -59,7 +60,8 @@ const scanning = (() => {
 
   // A browser reloads its error page by itself when the signal returns, which may be hours later and far away.
   function needsTap() {
-    const isOwnDoing = !opened.is_reload && performance.getEntriesByType("navigation")[0].type === "navigate";
+    const isFresh = Math.max(performance.now() - loaded.timer, Math.abs(Date.now() - loaded.date)) < opened.fresh_for;
+    const isOwnDoing = isFresh && performance.getEntriesByType("navigation")[0].type === "navigate";
     return !isOwnDoing && !queue.all().some(({ id }) => id === idOf(opened));
   }
 
