@@ -15,11 +15,12 @@ from watchclock_shared.features.reports.messages import (
 from watchclock_shared.features.reports.rounds import Grid, GridRound
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.text.labels import REASON_WORDS
+from watchclock_shared.text.names import isolated, without_isolates
 from watchclock_shared.text.times import say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import MINUTE
 
 from .round_words import grids_left_out, round_notes
-from .words import isolated, reasons
+from .words import reasons
 
 NOBODY_SIGNED_ON = "Nobody was signed on in this period."
 NOTHING_LOGGED = "Nothing was recorded in this period."
@@ -127,7 +128,9 @@ def _alert(alert: LoggedAlert, zone: tzinfo) -> LogLine:
         sentences.append(f"Ended {when}: {REASON_WORDS[alert.reason]}.")
     else:
         sentences.append("Still going on.")
-    return LogLine(alert.opened_at, "Alert", isolated(alert.title), [" ".join(sentences)])
+    # One that was stored by 0.2.0 has no fence around its name.
+    title = isolated(alert.title) if without_isolates(alert.title) == alert.title else alert.title
+    return LogLine(alert.opened_at, "Alert", title, [" ".join(sentences)])
 
 
 def _entry(entry: ReleasedEntry, zone: tzinfo) -> LogLine:

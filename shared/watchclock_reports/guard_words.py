@@ -9,10 +9,11 @@ from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigur
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.messages import Flag
 from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.vocabulary import How
 
-from .words import isolated, lateness, made_by, when
+from .words import lateness, made_by, when
 
 HOW_WORDS: dict[How, str] = {
     "device": "Device",

@@ -13,10 +13,11 @@ from watchclock_shared.features.checkpoints.words import (
 from watchclock_shared.features.rounds.messages import Flag, Round, RoundPoint, route_in
 from watchclock_shared.features.rounds.words import POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.counts import say_some
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import SECOND
 
-from .words import isolated, lateness, say_excuse, say_mute, say_stretches, when
+from .words import lateness, say_excuse, say_mute, say_stretches, when
 
 _MOST_NAMED = 20
 
@@ -50,10 +51,17 @@ def point_evidence(round: Round, point: RoundPoint, zone: tzinfo) -> list[str]:
         what = "The route" if route_in(point.mute.checkpoint) else "The checkpoint"
         muted = "was muted when the round fell due" if point.verdict else "is muted when the round falls due"
         return [f"{what} {muted}.", say_mute(point.mute, zone)]
+    too_short = []
+    if point.earlier_mute:
+        too_short = [
+            say_mute(point.earlier_mute, zone),
+            "A mute that ends before the round is due excuses nothing.",
+        ]
     if point.verdict is None:
-        return []
+        return too_short
     return [
         _why_not_visited(round, point, zone),
+        *too_short,
         *say_stretches("Blind", point.blind, zone),
         *say_stretches("Doubtful", point.doubtful, zone),
     ]

@@ -8,10 +8,11 @@ from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.reports.rounds import Cell, Grid, GridRound, RouteFigures
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.counts import counted
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_clock, say_time
 from watchclock_shared.time.instants import local
 
-from .words import from_to, isolated
+from .words import from_to
 
 CellClass = Cell | Literal["late"]
 

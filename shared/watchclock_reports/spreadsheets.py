@@ -18,12 +18,13 @@ from watchclock_shared.features.reports.rounds import Grid, GridRound, PointCoun
 from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.text.labels import VERDICT_WORDS
+from watchclock_shared.text.names import without_isolates
 from watchclock_shared.time.durations import SECOND
 
 from .csv_table import Columns, Item, Time, Value, flag, share, site_time, table
 from .remarks import left_out_of_total
 from .round_words import CELL_WORDS, headline
-from .words import Judged, checkpoint_names, evidence, excuses, lapse_length, reasons, without_isolates
+from .words import Judged, checkpoint_names, evidence, excuses, lapse_length, reasons
 
 _GUARD_FIELDS = (
     "guard",

@@ -1,7 +1,5 @@
 """The parts of a patrol report in plain words, the same on screen, in the CSV and in the PDF."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from datetime import time, timedelta, tzinfo
@@ -15,6 +13,7 @@ from watchclock_shared.features.reports.rounds import GridRound
 from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.messages.evidence import Excuse, GuardReason, Lapse, Mute, Stretch, Visit
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_clock, say_date, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
@@ -39,10 +38,6 @@ _MADE_BY: dict[How, str] = {
     "phone": "“I'm OK” from",
     "action": "a sign of life from",
 }
-_ISOLATE = "\u2068"
-_END_ISOLATE = "\u2069"
-_ANY_ISOLATE = re.compile("[\u2066-\u2069]")
-_RIGHT_TO_LEFT_CLASSES = ("R", "AL", "AN")
 _MOST_LISTED = 5
 # Devices send whole seconds and requests take a moment, so a smaller difference is no evidence.
 _NOTABLE_DIFFERENCE = 2 * SECOND
@@ -126,19 +121,6 @@ def blinded(outage: Outage) -> str:
 def lapse_length(lapse: Lapse, as_of: int) -> int:
     end = as_of if lapse.end is None else lapse.end
     return end - lapse.start
-
-
-def isolated(text: str) -> str:
-    """Fences off what a user typed, since right-to-left text would pull the times beside it out of order."""
-    # A fence mark of the user's own could close ours early.
-    text = without_isolates(text)
-    if any(unicodedata.bidirectional(char) in _RIGHT_TO_LEFT_CLASSES for char in text):
-        return f"{_ISOLATE}{text}{_END_ISOLATE}"
-    return text
-
-
-def without_isolates(text: str) -> str:
-    return _ANY_ISOLATE.sub("", text)
 
 
 def evidence(lapse: Lapse, zone: tzinfo, names: Mapping[str, str] | None = None) -> list[str]:

@@ -42,12 +42,20 @@ class Traits:
     """It is about guarding the site, or about our being blind to it, so the client's daily log lists it."""
     is_a_test: bool = False
     """Wherever only some alerts are shown, it gives way to real ones of its severity."""
+    dangers: tuple[str, ...] = ()
+    """How the subjects end of those of its alerts that mean that a person is in danger. "" is all of them."""
     goes_with: str | None = None
     """A target that lists this other rule is told of it too."""
     well_again: Reason = "heard"
     """Why an alert that kept coming back ends at last."""
     in_ledger: bool = True
     """Otherwise it is only a push, which the notifier makes up when the timer cannot."""
+
+    def rank(self, subject: str) -> int:
+        """Among alerts of one severity, the lowest comes first: danger, what may be, the rest, and tests."""
+        if self.dangers:
+            return 0 if subject.endswith(self.dangers) else 1
+        return 3 if self.is_a_test else 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,4 +82,5 @@ Reason = Literal[
     "gone",
     "signed_on",
     "reached",
+    "excused",
 ]

@@ -5,7 +5,7 @@ from functools import partial
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.system.alerts import TimerDown
-from watchclock_shared.messages.alerts import Alert, words_for
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH, Beat, NotifierStatus, TargetStatus
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.runtime.host import Host
@@ -154,7 +154,7 @@ class Notifier:
         facts = TimerDown(
             since=since, missing="timer" if self._host.bus.connected else "broker", problem=problem
         )
-        words = words_for(facts, site.zone, now)
+        words = facts.words(site.zone, now)
         self._own = Alert(
             id=f"own-{now}",
             rule="timer_down",

@@ -7,9 +7,10 @@ from itertools import accumulate
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import activity_words as said
-from watchclock_reports.words import isolated, say_reason
+from watchclock_reports.words import say_reason
 from watchclock_shared.features.reports.messages import ReleasedEntry, Report
 from watchclock_shared.features.sent_reports.messages import Latecomers, LateReason
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_stamp, say_time
 
 from .lists import Listing, latest_rows

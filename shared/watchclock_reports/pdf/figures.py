@@ -16,17 +16,9 @@ from watchclock_reports.remarks import (
     tabled,
     worst_checkpoints,
 )
-from watchclock_reports.words import (
-    DASH,
-    HOUR_WORDS,
-    HourClass,
-    hour_class,
-    isolated,
-    percent,
-    period,
-    route_names,
-)
+from watchclock_reports.words import DASH, HOUR_WORDS, HourClass, hour_class, percent, period, route_names
 from watchclock_shared.features.reports.messages import Day, Figures, Report
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_duration, say_stamp
 from watchclock_shared.time.durations import SECOND
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 from watchclock_reports import guard_words as said
-from watchclock_reports.words import checkpoint_names, from_to, isolated, when
+from watchclock_reports.words import checkpoint_names, from_to, when
 from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardRound
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_stamp
 
 from .lists import Listing, latest_rows

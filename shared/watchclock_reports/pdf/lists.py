@@ -13,7 +13,6 @@ from watchclock_reports.words import (
     blinded,
     checkpoint_names,
     evidence,
-    isolated,
     lapse_length,
     named_mutes,
     on_duty,
@@ -26,6 +25,7 @@ from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
+from watchclock_shared.text.names import isolated, without_isolates
 from watchclock_shared.text.times import say_duration, say_stamp
 from watchclock_shared.vocabulary import Verdict
 
@@ -146,8 +146,8 @@ def withdrawals_of(report: Report) -> Listing[WithdrawalRow]:
             checkpoint=isolated(name),
             times=_times(alert.opened_at, alert.resolved_at, zone),
             # These are English sentences that may hold the name, and it must not pull their numbers about.
-            title=alert.title.replace(name, isolated(name)),
-            detail=alert.detail.replace(name, isolated(name)),
+            title=without_isolates(alert.title).replace(name, isolated(name)),
+            detail=without_isolates(alert.detail).replace(name, isolated(name)),
             withdrawal=withdrawal,
         )
 

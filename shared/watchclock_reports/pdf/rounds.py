@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 from watchclock_reports import round_words
 from watchclock_reports.round_evidence import round_evidence
 from watchclock_reports.round_words import CellClass
-from watchclock_reports.words import from_to, isolated, on_duty, reasons
+from watchclock_reports.words import from_to, on_duty, reasons
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, RouteFigures
 from watchclock_shared.features.rounds.messages import Round, RoundVerdict
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.names import isolated
 
 from .lists import Listing
 

@@ -5,10 +5,13 @@ from datetime import tzinfo
 from typing import Literal
 
 from watchclock_shared.features import AnyFacts, Rule
+from watchclock_shared.frozen import replace
+from watchclock_shared.text.labels import REASON_WORDS
+from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import Reason, Severity, Status
 
 from .evidence import Visit
-from .facts import Facts, Words
+from .facts import Words
 from .question import Page, Paging, Question
 from .wire import Instant
 
@@ -34,7 +37,8 @@ class AlertResponse:
 class Alert:
     """One episode of one problem. `rule` and `subject` are its key; a key has one standing alert at most.
 
-    `title` and `detail` are made from `facts`, which is null for an alert from release 0.1.
+    `title` and `detail` are made from `facts`, which is null for an alert from release 0.1. They are
+    worded as of when you are told, or of when it ended.
     `acked_by` is who acknowledged first, and `note` is the latest note, whoever wrote it. `responses` has
     the latest 20 acknowledgements and notes, oldest first, each with its own author.
     """
@@ -111,21 +115,34 @@ class AskStanding(Question[Standing]):
     pass
 
 
-def words_for(facts: Facts, zone: tzinfo, now: int, flapping: bool = False) -> Words:
-    """An alert's words as they would be said at `now`."""
-    words = facts.words(zone, now)
-    if not flapping:
-        return words
-    again = "This is the third time in ten minutes, so this alert stands until all has been well for ten."
-    return Words(f"{words.title} (keeps coming back)", f"{words.detail} {again}", words.mentions)
-
-
 def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:
-    """A standing alert's words, brought up to `now`. One that has ended keeps the words that it had."""
+    """An alert's words as they would be said at `now`, or as it ended if it has."""
     if alert.facts is None:
         return Words(alert.title, alert.detail)
-    words = words_for(alert.facts, zone, now, alert.flapping)
-    return Words(alert.title, alert.detail, words.mentions) if alert.status == "resolved" else words
+    now = alert.resolved_at or max(now, alert.opened_at)
+    words = alert.facts.with_names_isolated().words(zone, now)
+    if not alert.flapping:
+        return words
+    title = f"{words.title} (keeps coming back)"
+    again = "It came three times in ten minutes, so this alert stands until all has been well for ten."
+    if alert.well_since:
+        return Words(title, f"All has been well since {say_time(alert.well_since, zone, now)}. {again}")
+    return Words(title, f"{words.detail} {again}", words.mentions)
+
+
+def worded(alert: Alert, zone: tzinfo, now: int) -> Alert:
+    """The alert with its title and detail brought up to `now`."""
+    words = current_words(alert, zone, now)
+    if (words.title, words.detail) == (alert.title, alert.detail):
+        return alert
+    return replace(alert, title=words.title, detail=words.detail)
+
+
+def say_ending(alert: Alert) -> str:
+    """Why it ended, in a few words."""
+    if alert.reason is None:
+        return ""
+    return (alert.facts and alert.facts.ending(alert.reason)) or REASON_WORDS[alert.reason]
 
 
 @dataclass

@@ -6,10 +6,11 @@ does one that may be None.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import tzinfo
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
+from watchclock_shared.text.names import isolated
 from watchclock_shared.vocabulary import Reason
 
 
@@ -48,9 +49,22 @@ class Facts(ABC):
         """Its own sentence for that ending, if the usual one would mislead. `at` is the time, in words."""
         return None
 
-    def stated_at(self, opened_at: int) -> int:
-        """The time that its stored words speak from."""
-        return opened_at
+    def ending(self, reason: Reason) -> str | None:
+        """Its own few words for that ending, if the usual ones would mislead."""
+        return None
+
+    def with_names_isolated(self) -> Self:
+        """The same facts, fit to go into a sentence even if a name in them reads from right to left."""
+
+        def fenced(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(fenced, value))
+            return isolated(value) if isinstance(value, str) else value
+
+        facts: Any = self
+        values = {each.name: getattr(facts, each.name) for each in fields(facts)}
+        changed = {name: fenced(value) for name, value in values.items() if fenced(value) != value}
+        return replace(facts, **changed) if changed else self
 
 
 class Tally(ABC):

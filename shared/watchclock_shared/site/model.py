@@ -11,7 +11,7 @@ from pydantic import Field, PlainValidator
 from watchclock_shared.errors import BadValue
 from watchclock_shared.features import TRAITS, Rule, SiteKeys
 from watchclock_shared.features.alarms.site import Alarm
-from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.checkpoints.site import Checkpoint, with_namesakes_told_apart
 from watchclock_shared.features.devices.site import PROBE_EVERY, Device
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
@@ -106,6 +106,9 @@ class Site(Table):
     targets: list[Target] = Field([], alias="notify")
     reports: list[ScheduledReport] = Field([], alias="report")
     keys: list[Key] = Field([], alias="key")
+
+    def model_post_init(self, _context: object, /) -> None:
+        self.checkpoints[:] = list(with_namesakes_told_apart(self.checkpoints))
 
     @property
     def id(self) -> str:

@@ -36,6 +36,7 @@ REASON_WORDS: dict[Reason, str] = {
     "gone": "no longer reported",
     "signed_on": "someone signed on",
     "reached": "a supervisor reached the guard",
+    "excused": "excused by a supervisor",
 }
 VERDICT_WORDS: dict[Verdict, str] = {"missed": "Missed", "unverified": "Cannot tell", "excused": "Excused"}
 

@@ -26,7 +26,7 @@ def exported_cells(point: Checkpoint, site: Site, secrets: Secrets) -> dict[str,
     """A checkpoint's cells with every secret hidden, since a token may have been typed into a name."""
     cells = {key: secrets.hide(text) for key, text in as_text(point, site).items()}
     if cells["id"] != point.id:
-        return cells | {"id": "", "name": secrets.hide(one_line(point.label))}
+        return cells | {"id": "", "name": secrets.hide(one_line(point.own_name))}
     return cells
 
 

@@ -40,12 +40,12 @@ def match_rows(rows: Sequence[Identity], site: Site, secrets: Secrets) -> Matche
     unclaimed: dict[str, list[Checkpoint]] = {}
     for point in site.checkpoints:
         if point.id not in claimed:
-            unclaimed.setdefault(name_key(secrets.hide(point.label)), []).append(point)
+            unclaimed.setdefault(name_key(secrets.hide(point.own_name)), []).append(point)
     namesakes: dict[str, list[Identity]] = {}
     for row in rows:
         known = site.checkpoint.get(row.id)
         if known:
-            row = Identity(row.row, row.id, row.name or known.label, row.area or known.area or "")
+            row = Identity(row.row, row.id, row.name or known.own_name, row.area or known.area or "")
         namesakes.setdefault(name_key(secrets.hide(row.name)), []).append(row)
 
     taken = claimed | ids_taken(site)

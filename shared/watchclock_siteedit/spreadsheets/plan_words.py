@@ -23,7 +23,7 @@ def say_change(change: Change, before: Site, after: Site, secrets: Secrets) -> L
     return Line(
         row=change.row,
         is_new=change.old is None,
-        name=secrets.hide(one_line(point.label)),
+        name=secrets.hide(one_line(point.own_name)),
         id=secrets.hide(point.id),
         details=[secrets.hide(detail) for detail in _details(change, before, after)],
     )
@@ -53,7 +53,7 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
             f"A checkpoint moves to another area in {_rows(moved)}. "
             "To add a second one of the same name instead, give the row a new id."
         )
-    places = {point.id: (name_key(point.label), name_key(point.area or "")) for point in after.checkpoints}
+    places = {point.id: (name_key(point.own_name), name_key(point.area or "")) for point in after.checkpoints}
     sharing = Counter(places.values())
     if twins := [str(each.row) for each in changes if each.old is None and sharing[places[each.id]] > 1]:
         yield f"A new checkpoint has the same name and area as another in {_rows(twins)}."

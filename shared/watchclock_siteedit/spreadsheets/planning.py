@@ -187,7 +187,7 @@ def _is_as_before(old: Checkpoint, key: str, value: Value, has_id: bool) -> bool
     text = str(value)
     match key:
         case "name" | "area":
-            before = old.label if key == "name" else old.area
+            before = old.own_name if key == "name" else old.area
             # With an id to go by, other letter case is a correction. Without, it is the same name.
             return one_line(before or "") == text if has_id else name_key(before or "") == name_key(text)
         case "source":

@@ -58,7 +58,7 @@ def test_the_alert_explains_itself(story):
     it = story(BOX, checkpoint(name="East Corner")).until("5m").visit().until("66m")
     (alert,) = it.alerts()
     assert alert.title == "Patrol not done: East Corner"
-    assert alert.detail == "No check-in for 60 min, last seen at 10:05."
+    assert alert.detail == "No check-in for 61 min, last seen at 10:05."
 
 
 def test_blind_time_blames_nobody_until_a_whole_threshold_has_been_watched(story):

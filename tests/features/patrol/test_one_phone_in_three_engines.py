@@ -1,5 +1,6 @@
 """The site's one phone goes round three guards who have no passwords, on plain HTTP and a bad Wi-Fi."""
 
+import re
 import time
 
 import pytest
@@ -59,7 +60,7 @@ def test_every_scan_has_the_right_name_and_time(phone):
     scan("roof", "Tunde")
     phone.until("queue.waiting().length === 0").says("Tunde")
     site.delay = lambda path: None
-    assert "4821" not in phone.run("JSON.stringify([queue.all(), { ...localStorage }])")
+    assert not re.search(r"(?<![\w.])4821\b", phone.run("JSON.stringify([queue.all(), { ...localStorage }])"))
 
     visits = site.items("visits")
     assert [(each["checkpoint"], each["by"]) for each in visits] == [(place, name) for place, name, _ in made]

@@ -77,10 +77,11 @@ def test_it_leaves_out_points_that_are_visited_or_muted(begin):
     assert it.run("65s").delivered[0].push.body == "1 of 3 points left, due at 10:46.\nGo to south."
 
 
-def test_none_for_a_muted_route(begin):
+@pytest.mark.parametrize(("muted_for", "prompts"), [(HOUR, 0), (10 * MINUTE, 1)])
+def test_none_for_a_route_that_is_muted_until_the_round_is_due(begin, muted_for, prompts):
     it = begin()
-    it.do(MuteRoute, "night", 10 * MINUTE, "Fire drill")
-    assert it.run("90s").attempts == []
+    it.do(MuteRoute, "night", muted_for, "Fire drill")
+    assert len(it.run("90s").attempts) == prompts
 
 
 def test_none_for_a_round_that_was_walked_early(begin):

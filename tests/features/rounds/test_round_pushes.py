@@ -47,9 +47,9 @@ def test_the_all_clear_does_not_say_that_it_was_done_in_time(skipped):
     for point in POINTS[9:]:
         skipped.visit(point)
     skipped.until("13m")
-    ending = "Each point that was left had a check-in by 10:12."
+    ending = "From 10:10 until 10:12: finished late."
     assert push(skipped, "clear").body == f"The round of 10:00 was due at 10:10.\n{ending}"
-    assert push(skipped, "first").body.endswith(f"stairwell-11.\n{ending}")
+    assert push(skipped, "first").body.endswith(f"; it was finished late.\n{ending}")
 
 
 def test_a_withdrawal_says_why(skipped):

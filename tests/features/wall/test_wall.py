@@ -131,7 +131,7 @@ def test_the_wall_is_narrowed_to_an_area_or_a_name(website):
         [f"Block A level {level}, stairwell door {door}" for level in (1, 2) for door in range(1, 13)],
         [f"Level {level} east stairwell fire door" for level in range(1, 13)],
         [f"Basement car park, {place}" for place in ("ramp", "pump room", "lift lobby")] + ["Roof"],
-        [f"地下停车场二层楼梯间{door}号门" for door in range(1, 13)],
+        [f"地下停车场二层楼梯间、{door}号门" for door in range(1, 13)],
     ],
 )
 def test_short_names_are_shorter_and_lose_nothing(names):

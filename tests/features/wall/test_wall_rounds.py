@@ -4,12 +4,14 @@ import html
 import re
 from unittest import mock
 
+import pytest
+
 from tests.support.sites import checkpoint, device, key, route, route_points, target
 from tests.support.story import at
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.rounds.messages import ExcuseRound, MuteRoute, UnmuteRoute
 from watchclock_shared.features.wall.messages import AskBoard
-from watchclock_shared.time.durations import HOUR
+from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 BOX = device(heartbeat="30s")
@@ -178,7 +180,7 @@ def test_of_many_routes_the_unfinished_are_shown_and_only_those_are_counted(webs
     routes = [route_points(f"p{n}") + route(f"r{n}", [f"p{n}"], every="2h") for n in range(30)]
     site = website(BOX, *routes)
     walk(site, *(f"p{n}" for n in range(23))).until("1m")
-    site.do(MuteRoute, "r3", HOUR, "Closed")
+    site.do(MuteRoute, "r3", 2 * HOUR, "Closed")
     site.until("2m")
     with mock.patch.object(VisitStore, "seen_at", autospec=True, side_effect=VisitStore.seen_at) as read:
         cards = site.ask(AskBoard()).routes.cards
@@ -198,3 +200,51 @@ def test_an_open_round_keeps_a_point_that_has_left_the_site_file(website):
     assert card(site.until("6m")).round.total == 3
     assert site.ask(AskBoard()).walk_next.id == "east"
     assert "north Removed from the site file" in text(site)
+
+
+def test_an_excuse_ends_the_alert_and_takes_the_red_from_its_points(website):
+    site = walk(website(BOX, route_points(), NIGHT), "north").until("50m")
+    site.do(ExcuseRound, card(site).round.id, "With the ambulance")
+    (alert,) = site.until("51m").alerts()
+    assert (alert.reason, alert.escalates) == ("excused", False)
+    board = site.ask(AskBoard())
+    assert board.waiting == board.unseen == []
+    assert [stop.verdict for stop in card(site).stops] == ["visited", "excused", "excused"]
+    assert "Ended: excused by a supervisor" in text(site)
+
+
+@pytest.mark.parametrize(("mute", "what"), [(MuteFor, "south"), (MuteRoute, "night")])
+def test_a_mute_that_ends_before_the_round_is_due_leaves_it_wanted(website, mute, what):
+    site = walk(website(BOX, route_points(), NIGHT), "north", "east")
+    site.do(mute, what, 40 * MINUTE, "Wet floor")
+    shown = card(site.until("5m"))
+    assert (shown.pace, shown.next.checkpoint) == ("open", "south")
+    assert "still wanted" in text(site)
+    for when in ("6m", "50m"):
+        page = text(site.until(when), f"/rounds/{shown.round.id}")
+        assert "Wet floor" in page
+        assert "A mute that ends before the round is due excuses nothing." in page
+
+
+def test_an_alert_ends_saying_what_became_of_its_round(website):
+    site = walk(website(BOX, route_points(), NIGHT).until("50m")).until("2h51m")
+    walk(site.until("4h1m")).until("4h2m")
+    late, missed = sorted(site.alerts(), key=lambda alert: alert.opened_at)
+    assert late.detail == "The round of 10:00 was due at 10:45; it was finished late."
+    assert "Ended: finished late" in text(site, f"/alerts/{late.id}")
+    assert "Ended: the round was missed, but its points" in text(site, f"/alerts/{missed.id}")
+
+
+def test_a_round_that_was_finished_early_is_neither_announced_nor_chimed(website):
+    site = walk(walk(website(BOX, route_points(), NIGHT)).until("1h55m")).until("1h56m")
+    assert "The next round opens 14:00" in text(site)
+    assert site.until("2h10s").ask(AskBoard()).routes.just_opened_at is None
+
+
+def test_a_route_with_a_round_to_walk_is_never_behind_those_with_none(website):
+    routes = [route_points(f"p{n}") + route(f"r{n}", [f"p{n}"], every="2h", within="45m") for n in range(8)]
+    site = website(BOX, *routes, route_points("last"), route("last", ["last"], every="2h")).until("50m")
+    for each in site.items("rounds"):
+        if each["verdict"]:
+            site.do(ExcuseRound, each["id"], "Flooded")
+    assert site.until("51m").ask(AskBoard()).routes.cards[0].id == "last"

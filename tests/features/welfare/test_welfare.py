@@ -34,7 +34,7 @@ def test_a_missed_check_is_critical_and_says_where_to_look(story):
     assert alert.severity == "critical"
     assert alert.title == "Welfare check missed: Night guard"
     assert alert.detail == (
-        "Someone must go and look. No word for 30 min, last heard from Aisha at Roof door at 10:05."
+        "Someone must go and look. No word for 31 min, last heard from Aisha at Roof door at 10:05."
     )
     assert reasons(ok(night)) == ["visited"]
     assert night.verdicts() == [("lone", "5m", "36m", "missed")]

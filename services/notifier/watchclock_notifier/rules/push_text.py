@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features import TRAITS
-from watchclock_shared.messages.alerts import Alert, current_words
+from watchclock_shared.messages.alerts import Alert, current_words, say_ending
 from watchclock_shared.site.model import Site
-from watchclock_shared.text.labels import REASON_WORDS
+from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
@@ -58,7 +58,7 @@ def word_push(items: Sequence[PushItem], site: Site, now: int) -> Push:
 
 def _lone_push(item: PushItem, site: Site, now: int) -> Push:
     return Push(
-        title=f"{site.settings.label}: {_headline(item)}",
+        title=f"{isolated(site.settings.label)}: {_headline(item)}",
         body=_body(item.kind, item.alert, site, now),
         priority=_priority([item]),
         picture=item.alert.picture if item.kind == "first" else None,
@@ -74,7 +74,7 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
     if len(ranked) > NAMED:
         lines.append(f"and {len(ranked) - NAMED} more")
     return Push(
-        title=f"{site.settings.label}: {summary}",
+        title=f"{isolated(site.settings.label)}: {summary}",
         body="\n".join(lines),
         priority=_priority(items),
         about=tuple(items),
@@ -95,9 +95,9 @@ def _priority(items: Sequence[PushItem]) -> Priority:
     return max(severities, key=SEVERITIES.index)
 
 
-def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int, bool]:
+def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int, int]:
     ended = _news(item) not in ("new", "reminder")
-    return ended, -SEVERITIES.index(item.alert.severity), TRAITS[item.alert.rule].is_a_test
+    return ended, -SEVERITIES.index(item.alert.severity), TRAITS[item.alert.rule].rank(item.alert.subject)
 
 
 def _news(item: PushItem) -> _News:
@@ -134,12 +134,12 @@ def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
         lines.append(which)
     if alert.resolved_at and alert.reason:
         own = alert.facts.how_it_ended(alert.reason, said(alert.resolved_at)) if alert.facts else None
-        usual = f"From {said(alert.since)} until {said(alert.resolved_at)}: {REASON_WORDS[alert.reason]}."
+        usual = f"From {said(alert.since)} until {said(alert.resolved_at)}: {say_ending(alert)}."
         lines.append(own or usual)
     elif words.mentions is None or said(words.mentions) != said(alert.since):
         lines.append(f"Since {said(alert.since)}.")
     if alert.acked_by and alert.acked_at:
-        lines.append(f"Acknowledged by {alert.acked_by} ({said(alert.acked_at)}).")
+        lines.append(f"Acknowledged by {isolated(alert.acked_by)} ({said(alert.acked_at)}).")
     return "\n".join(lines)
 
 

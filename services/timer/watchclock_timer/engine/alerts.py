@@ -5,7 +5,7 @@ from typing import assert_never
 
 from watchclock_shared.features import TRAITS, Rule
 from watchclock_shared.frozen import replace
-from watchclock_shared.messages.alerts import Alert, Change, words_for
+from watchclock_shared.messages.alerts import Alert, Change, worded
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.wire import decode, encode_for_storage
 from watchclock_shared.vocabulary import SEVERITIES, Reason, Status
@@ -32,7 +32,8 @@ def carry_out(
     standing = context.ledger.alerts.standing(rule).get(subject)
     if isinstance(decision, Open):
         if standing and standing.flapping:
-            _join(context, standing, Join(standing.merges_until, standing.severity), at)
+            back_again = replace(standing, facts=decision.facts)
+            _join(context, back_again, Join(standing.merges_until, standing.severity), at)
             return
         if standing and decision.replaces:
             _resolve(context, standing, decision.replaces, at)
@@ -53,7 +54,7 @@ def carry_out(
                 save_quietly(context, replace(standing, well_since=at))
                 context.wake(FLAPPING, flapping_subject(standing))
         case Resolve():
-            _resolve(context, standing, decision.reason, at)
+            _resolve(context, replace(standing, facts=decision.facts or standing.facts), decision.reason, at)
         case _:
             assert_never(decision)
 
@@ -81,17 +82,9 @@ def flapping_subject(alert: Alert) -> str:
     return f"{alert.rule} {alert.subject}"
 
 
-def reworded(context: Context, alert: Alert) -> Alert:
-    """The alert with its words made afresh from its facts, as of when they were last stated."""
-    facts = alert.facts
-    if facts is None:
-        return alert
-    words = words_for(facts, context.site.zone, facts.stated_at(alert.opened_at), alert.flapping)
-    return replace(alert, title=words.title, detail=words.detail)
-
-
 def save(context: Context, alert: Alert, change: Change, at: int) -> None:
     ledger = context.ledger
+    alert = worded(alert, context.site.zone, at)
     as_json = encode_for_storage(alert)
     sequence = ledger.head.next_sequence
     ledger.head = replace(ledger.head, sequence=sequence, next_sequence=sequence + 1)
@@ -103,7 +96,7 @@ def save(context: Context, alert: Alert, change: Change, at: int) -> None:
 
 def save_quietly(context: Context, alert: Alert) -> None:
     """Stores a change that is not worth an entry in the feed."""
-    context.ledger.alerts.put(alert)
+    context.ledger.alerts.put(worded(alert, context.site.zone, context.now))
     context.touch("alerts", alert.id, urgent=False)
 
 
@@ -113,14 +106,13 @@ def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -
     flapping = decision.may_flap and is_flapping(
         ledger.alerts.opened_since(rule, subject, at - FLAPPING_WINDOW)
     )
-    words = words_for(decision.facts, context.site.zone, at, flapping)
     alert = Alert(
         id=f"{ledger.head.last_alert}-{context.epoch}",
         rule=rule,
         subject=subject,
         facts=decision.facts,
-        title=words.title,
-        detail=words.detail,
+        title="",  # saving words it
+        detail="",
         unconfirmed=decision.facts.is_unconfirmed(),
         severity=decision.severity or TRAITS[rule].severity,
         status="open",
@@ -138,12 +130,9 @@ def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -
 
 
 def _restate(context: Context, alert: Alert, decision: Restate, at: int) -> None:
-    words = words_for(decision.facts, context.site.zone, at)
     restated = replace(
         with_severity(alert, decision.severity or alert.severity, at),
         facts=decision.facts,
-        title=words.title,
-        detail=words.detail,
         unconfirmed=decision.facts.is_unconfirmed(),
         since=decision.since,
     )

@@ -51,6 +51,7 @@ class Resolve:
 
     reason: Reason
     even_if_flapping: bool = False
+    facts: Facts | None = None  # as they stand at its end, if they have changed
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,9 @@ from watchclock_shared.features.reasons.messages import note_is_a_reason
 from watchclock_shared.features.rounds.messages import Round, mute_key
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
 from watchclock_shared.features.wall.words import brief_detail, running_detail, whole_detail
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, say_ending
 from watchclock_shared.messages.status import FRESH
-from watchclock_shared.text.labels import CAUSE_WORDS, REASON_WORDS, VERDICT_WORDS
+from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.vocabulary import State, Status, outranks
@@ -88,7 +88,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         STATE_WORDS=STATE_WORDS,
         STATUS_WORDS=STATUS_WORDS,
         RULE_WORDS=RULE_WORDS,
-        REASON_WORDS=REASON_WORDS,
+        say_ending=say_ending,
         CAUSE_WORDS=CAUSE_WORDS,
         VERDICT_WORDS=VERDICT_WORDS,
         ROUND_WORDS=ROUND_WORDS,

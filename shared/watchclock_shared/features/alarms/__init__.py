@@ -10,6 +10,7 @@ FEATURE = Feature(
         "event": Traits(
             label="Camera event",
             in_clients_log=True,
+            dangers=("/fall", "/fire", "/panic"),
             severity_varies=True,
             guard_stops_escalation=True,
             well_again="restored",

@@ -72,9 +72,6 @@ class CheckpointOverdue(Facts):
     def is_unconfirmed(self) -> bool:
         return self.unconfirmed
 
-    def stated_at(self, opened_at: int) -> int:
-        return self.as_of
-
     def detail(self, zone: tzinfo, now: int, quiet_until: int, is_over: bool = False) -> Sentence:
         """Its detail, in which a page may put a running count in the place of `quiet`."""
         phrases = _OVERDUE[self.rule]

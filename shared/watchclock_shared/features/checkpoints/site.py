@@ -1,7 +1,9 @@
 """`[[checkpoint]]` in the site file: its keys, and the mistakes that can be made with them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field
@@ -44,12 +46,27 @@ class Checkpoint(Entry):
     photo_required: bool | None = None
 
     @property
+    def own_name(self) -> str:
+        """Its name as the site file gives it, which others may have too."""
+        return self.name or self.id
+
+    @cached_property
+    def label(self) -> str:
+        """What people are shown, wherever it is named. In a site, it differs from every namesake's."""
+        return self.own_name
+
+    @property
+    def area_to_add(self) -> str:
+        """Its area, for showing beside its label, unless that already says it."""
+        return self.area if self.area and self.label == self.own_name else ""
+
+    @property
     def takes_phones(self) -> bool:
         return self.tag is not None or self.kind.is_a_check_call
 
     @property
     def sources(self) -> tuple[str, ...]:
-        names = [self.source] if self.source else [self.id, self.label]
+        names = [self.source] if self.source else [self.id, self.own_name]
         return tuple(dict.fromkeys(map(fold, names)))
 
     @property
@@ -63,6 +80,22 @@ class Checkpoint(Entry):
     @property
     def kind(self) -> CheckpointKind:
         return CHECKPOINT_KINDS[self.rule]
+
+
+def with_namesakes_told_apart(points: list[Checkpoint]) -> Iterator[Checkpoint]:
+    """The points, with the area in the label of each that shares its name, and its id too if need be."""
+    names = Counter(fold(point.own_name) for point in points)
+    places = Counter((fold(point.own_name), fold(point.area or "")) for point in points)
+    for point in points:
+        name = fold(point.own_name)
+        label = point.own_name
+        if names[name] > 1:
+            is_enough = point.area and places[name, fold(point.area)] == 1
+            label += f" ({point.area if is_enough else ', '.join(filter(None, (point.area, point.id)))})"
+        # A copy, since the site that an edit starts from may have the same point.
+        labelled = point if point.label == label else point.model_copy()
+        vars(labelled)["label"] = label
+        yield labelled
 
 
 def checkpoint_mistakes(checkpoint: Checkpoint, site: "Site") -> Iterator[Mistake]:

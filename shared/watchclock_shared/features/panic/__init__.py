@@ -11,6 +11,7 @@ FEATURE = Feature(
         "panic": Traits(
             label="Panic button",
             in_clients_log=True,
+            dangers=("",),
             someone_must_be_found=True,
             severity="critical",
             goes_with="event",

@@ -48,9 +48,8 @@ class RoundMissed(Facts):
             unsure = _some_of(self.unverified_names, self.unverified, self.points)
             clauses.append(f"we cannot tell whether anyone came to {unsure} ({say_causes(self.causes)})")
         if self.reached_late:
-            clauses.append(
-                f"{self.reached_late} more {'was' if self.reached_late == 1 else 'were'} reached late"
-            )
+            more = f"{self.reached_late} more {'was' if self.reached_late == 1 else 'were'} reached late"
+            clauses.append(more if self.missed or self.unverified else "it was finished late")
         what = "Round not confirmed" if self.unconfirmed else "Round not done"
         return Words(f"{what}: {self.route_name}", f"{'; '.join(clauses)}.", self.due_at)
 
@@ -66,6 +65,15 @@ class RoundMissed(Facts):
             f"The round of {say_time(self.opens_at, zone, now)} was due {say_when(self.due_at, zone, now)}."
         )
 
+    def ending(self, reason: Reason) -> str | None:
+        if reason != "visited":
+            return None
+        if self.missed or self.unverified:
+            verdict = "was missed" if self.missed else "is unconfirmed"
+            return f"the round {verdict}, but its points were visited later"
+        return "finished late"
+
     def how_it_ended(self, reason: Reason, at: str) -> str | None:
         # Those check-ins may belong to the next round, so this must not say that the round was done.
-        return f"Each point that was left had a check-in by {at}." if reason == "visited" else None
+        is_unfinished = reason == "visited" and (self.missed or self.unverified)
+        return f"Each point that was left had a check-in by {at}." if is_unfinished else None

@@ -50,7 +50,7 @@ class RoundPoint:
 
     `by` is who made the visit, under his name at the time. `received_at` is there only for a visit that
     arrived over 2 minutes late, or whose time is uncertain. From `proof` on it is evidence, for a point that
-    was not visited.
+    was not visited. `mute` is in force when the round is due, and excuses it. `earlier_mute` ends too soon.
     """
 
     checkpoint: str
@@ -68,6 +68,7 @@ class RoundPoint:
     blind: list[Stretch] = field(default_factory=list)
     doubtful: list[Stretch] = field(default_factory=list)
     mute: Mute | None = None
+    earlier_mute: Mute | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -24,6 +24,7 @@ class Stop:
     name: str
     blind: BlindCause | None = None
     mute: Mute | None = None
+    is_let_off: bool = False  # its mute lasts until the round is due, so it need not be walked
     is_removed: bool = False  # it has left the site file since its round opened
     verdict: PointVerdict | None = None
     visited_at: int | None = None

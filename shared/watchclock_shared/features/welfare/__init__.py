@@ -7,6 +7,7 @@ FEATURE = Feature(
         "welfare": Traits(
             label="Welfare check",
             in_clients_log=True,
+            dangers=("",),
             someone_must_be_found=True,
             severity="critical",
             severity_varies=True,

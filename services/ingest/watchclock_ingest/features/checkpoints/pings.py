@@ -109,4 +109,4 @@ def _from_word(job: Checkpoint, word: str) -> Ping | None:
 
 def _is_slug_of(job: Checkpoint, slug: str) -> bool:
     """Healthchecks makes a slug from a check's name, so a client may have that in place of the id."""
-    return slug in (job.id, "-".join(re.findall(r"\w+", job.label.lower())))
+    return slug in (job.id, "-".join(re.findall(r"\w+", job.own_name.lower())))

@@ -191,7 +191,7 @@ def redate_ledger(context: Context, stores: Sequence[type[Store]], correction: C
         # A mute keeps its length, so its own store has moved the end of it that an alert holds.
         moved = replace(moved_alert(alert, correction), muted_until=alert.muted_until)
         if moved != alerts_before[alert.id]:
-            alerts.save(context, alerts.reworded(context, moved), "update", now)
+            alerts.save(context, moved, "update", now)
 
 
 def settle_clock(context: Context, command: SettleClock, now: int) -> None:

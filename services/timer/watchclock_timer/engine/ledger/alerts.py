@@ -67,7 +67,14 @@ _RESOLVED_SINCE = (
     .order_by(_alerts.end)
 )
 _GRAVEST_FIRST = case({"critical": 0, "warning": 1}, value=_alerts.severity, else_=2)
-_TESTS_LAST = _alerts.rule.in_([rule for rule, traits in TRAITS.items() if traits.is_a_test])
+_BY_RANK = case(
+    *(
+        ((_alerts.rule == rule) & _alerts.subject.endswith(ending), traits.rank(ending))
+        for rule, traits in TRAITS.items()
+        for ending in traits.dangers
+    ),
+    else_=case({rule: traits.rank("") for rule, traits in TRAITS.items()}, value=_alerts.rule),
+)
 _actions = ACTIONS.c
 _IS_A_RESPONSE = _actions.kind.in_(["acknowledged", "noted"])
 _RESPONSES = (
@@ -210,14 +217,14 @@ class AlertStore(Store):
         return self._read(query.order_by(_alerts.number.desc()).limit(limit))
 
     def most_urgent(self, pile: Pile, cleared_since: int, limit: int) -> tuple[list[Alert], int]:
-        """The gravest and then the newest of a pile, and how many it has in all."""
+        """The gravest, most dangerous and then newest of a pile, and how many it has in all."""
         in_pile = {
             "waiting": _STANDS & ~_alerts.seen,
             "critical": _STANDS & ~_alerts.seen & (_alerts.severity == "critical"),
             "acknowledged": _STANDS & _alerts.seen,
             "cleared_unseen": _alerts.end.between(cleared_since, FOREVER - 1) & ~_alerts.seen,
         }[pile]
-        in_order = _DATA.where(in_pile).order_by(_GRAVEST_FIRST, _TESTS_LAST, _alerts.number.desc())
+        in_order = _DATA.where(in_pile).order_by(_GRAVEST_FIRST, _BY_RANK, _alerts.number.desc())
         alerts = self._read(in_order.limit(limit))
         if len(alerts) < limit:
             return alerts, len(alerts)

@@ -36,14 +36,14 @@ class RespondedTo(NamedTuple):
 def acknowledge(context: Context, command: Acknowledge, now: int) -> None:
     named = [context.ledger.alerts.get(alert_id) for alert_id in dict.fromkeys(command.alerts)]
     for alert in named:
-        _acknowledge(context, alert, command, now)
+        acknowledge_one(context, alert, command, now, command.note)
 
 
 def acknowledge_all(context: Context, command: AcknowledgeAll, now: int) -> None:
     newest = context.ledger.alerts.get(command.up_to)
     for alert in context.ledger.alerts.all_standing():
         if alert.acked_at is None and alert_number(alert.id) <= alert_number(newest.id):
-            _acknowledge(context, alert, command, now)
+            acknowledge_one(context, alert, command, now, command.note)
 
 
 def add_note(context: Context, command: AddNote, now: int) -> None:
@@ -64,13 +64,15 @@ def remind(context: Context, command: Remind, now: int) -> None:
     record_action(context, command, deed, now, about=alert.title, alert=alert, duration=command.every)
 
 
-def _acknowledge(context: Context, before: Alert, command: Acknowledge | AcknowledgeAll, now: int) -> None:
-    alert = acknowledged(before, command, command.note, now)
+def acknowledge_one(
+    context: Context, before: Alert, command: Command, now: int, note: str | None = None
+) -> None:
+    alert = acknowledged(before, command, note, now)
     if alert is None:
         return
     save(context, alert, "ack", now)
-    record_action(context, command, "acknowledged", now, about=alert.title, alert=alert, text=command.note)
-    context.announce(RespondedTo(alert, command, command.note, now))
+    record_action(context, command, "acknowledged", now, about=alert.title, alert=alert, text=note)
+    context.announce(RespondedTo(alert, command, note, now))
     if alert.status == "resolved":
         return
     if TRAITS[alert.rule].ends_when_acknowledged:

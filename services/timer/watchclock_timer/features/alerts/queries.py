@@ -1,10 +1,20 @@
 """Questions about alerts, and the numbered feed of changes to them."""
 
+from functools import partial
+
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import AnyParticulars
 from watchclock_shared.features.alerts.messages import Action, AskCritical, Critical
 from watchclock_shared.features.alerts.words import say_deed
-from watchclock_shared.messages.alerts import Alert, AlertEvent, AskAlerts, AskFeed, AskStanding, Standing
+from watchclock_shared.messages.alerts import (
+    Alert,
+    AlertEvent,
+    AskAlerts,
+    AskFeed,
+    AskStanding,
+    Standing,
+    worded,
+)
 from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import adapter
 from watchclock_shared.time.durations import SECOND
@@ -13,10 +23,18 @@ from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.ledger.alerts import alert_number
 from watchclock_timer.engine.queries import Snapshot, number_below, page_of
 
+
+def up_to_date(snapshot: Snapshot, alert: Alert) -> Alert:
+    """A standing alert's stored words grow stale, as minutes and days go by."""
+    return alert if alert.resolved_at else worded(alert, snapshot.site.zone, snapshot.now)
+
+
 ALERT_STATE = StateTopic(
     thing="alerts",
     names=lambda snapshot: snapshot.ledger.alerts.all_standing_ids(),
-    views=lambda snapshot, ids: snapshot.ledger.alerts.standing_among(ids),
+    views=lambda snapshot, ids: [
+        up_to_date(snapshot, each) for each in snapshot.ledger.alerts.standing_among(ids)
+    ],
 )
 
 
@@ -26,7 +44,7 @@ def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
 
 def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
     found = snapshot.ledger.alerts.newest_first(ask, below=number_below(ask), limit=ask.limit + 1)
-    return page_of(found, ask, lambda alert: alert, cursor=lambda alert: alert_number(alert.id))
+    return page_of(found, ask, partial(up_to_date, snapshot), cursor=lambda alert: alert_number(alert.id))
 
 
 def action_view(stored: StoredAction) -> Action:

@@ -35,7 +35,7 @@ from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
-from watchclock_timer.features.alerts.queries import action_view
+from watchclock_timer.features.alerts.queries import action_view, up_to_date
 from watchclock_timer.features.checkpoints.queries import checkpoint_views, judged_lapse
 from watchclock_timer.features.checkpoints.rules.matching import place_named
 from watchclock_timer.features.checkpoints.rules.schedule import Schedule
@@ -286,7 +286,7 @@ def story(snapshot: Snapshot, ask: AskStory) -> Story:
         stood = (alert.opened_at, alert.resolved_at or FOREVER)
         stored_lapse = ledger[LapseStore].latest_overdue_during(alert.subject, stood)
     return Story(
-        alert,
+        up_to_date(snapshot, alert),
         lines,
         judged_lapse(snapshot, stored_lapse) if stored_lapse else None,
         _round_of(snapshot, alert),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
+from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import (
     ExcuseRound,
     MuteRoute,
@@ -18,6 +19,7 @@ from watchclock_shared.messages.question import Command
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
+from watchclock_timer.features.alerts.commands import acknowledge_one
 from watchclock_timer.features.checkpoints.rules.lapses import TakingBack
 from watchclock_timer.features.checkpoints.rules.mutes import repeats
 from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
@@ -59,6 +61,9 @@ def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
     if is_new_round_excuse(round, given):
         context.ledger[ExcuseStore].add_for_round(round, given)
         _record(context, command, "excused_round", round.route, now, text=command.reason)
+        alert = context.ledger.alerts.standing("round").get(round.route)
+        if alert and isinstance(alert.facts, RoundMissed) and alert.facts.round == round.id:
+            acknowledge_one(context, alert, command, now)  # or it would end as one that nobody had seen
 
 
 def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: int) -> None:

@@ -118,7 +118,7 @@ def _route_view(snapshot: Snapshot, reader: RouteReader) -> RouteView:
         name=reader.plan.latest.name,
         state=state_of(current is not None, alert, is_muted=mute is not None),
         checkpoints=list(reader.plan.latest.checkpoints),
-        next_opens_at=reader.next_round.slot.opens if reader.next_round else None,
+        next_opens_at=reader.next_to_walk.slot.opens if reader.next_to_walk else None,
         round=progress(reader.judged(current)) if current else None,
         last_round=progress(reader.judged(last)) if last else None,
         alert=alert_id,

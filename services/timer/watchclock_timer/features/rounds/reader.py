@@ -93,9 +93,16 @@ class RouteReader:
     @cached_property
     def next_round(self) -> Expected | None:
         """The first that has not opened."""
-        return next(
-            (each for each in self._expected(due_from=self._now) if each.slot.opens > self._now), None
-        )
+        return next(self._unopened(), None)
+
+    @cached_property
+    def next_to_walk(self) -> Expected | None:
+        """The first that has not opened, and that nobody has finished early."""
+        done = {each.expected.id for each in self.unstored if each.is_done}
+        return next((each for each in self._unopened() if each.id not in done), None)
+
+    def _unopened(self) -> Iterator[Expected]:
+        return (each for each in self._expected(due_from=self._now) if each.slot.opens > self._now)
 
     def may_have_unstored_before(self, at: int) -> bool:
         """A quick test that spares a question about the past the counting of open rounds."""
@@ -232,6 +239,9 @@ class RouteReader:
             span=self.span(expected),
             sight=lambda checkpoint, span: evidence.sight(checkpoint, self._schedules[checkpoint], span),
             mute_when_due=lambda checkpoint: evidence.mute_at(expected.slot.due, checkpoint, whole_route),
+            earlier_mute=lambda checkpoint: evidence.last_mute_ending_in(
+                (expected.slot.opens, expected.slot.due), checkpoint, whole_route
+            ),
             stand_ins=stand_ins,
         )
 

@@ -1,7 +1,7 @@
 """The routes on the wall screen.
 
 Counting a round reads its route's visits. So routes are first put in order by their timetables and by when
-each point was last seen, and only the few that will be shown are counted.
+each point was last seen, and counted only until there are enough with a round to walk.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from watchclock_timer.features.checkpoints.store.states import CheckpointStates,
 from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.features.rounds.reader import RouteReader
 from watchclock_timer.features.rounds.rules.counts import Counted
-from watchclock_timer.features.rounds.rules.progress import last_over
+from watchclock_timer.features.rounds.rules.progress import last_over, opening_of
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW, Expected, expected_after
 from watchclock_timer.features.rounds.store import Plans, RoundStore, RouteStates
 
@@ -26,6 +26,7 @@ from . import rules
 
 ROUTES_SHOWN = 5
 MUTED_ROUTES_SHOWN = 5  # besides those, so that whoever muted one can still find it to unmute it
+_MOST_COUNTED = 20
 _JUST_OPENED = MINUTE
 
 
@@ -34,6 +35,7 @@ class _Glance:
     """What can be told of a route without its visits."""
 
     route: str
+    has_opened: bool
     pace: Pace
     urgency: tuple[int, int]
 
@@ -44,25 +46,51 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
         return RouteCards()
     now = snapshot.now
     mutes = mutes_in_force(snapshot)
-    muted = [name for name in names if route_key(name) in mutes]
-    upcoming = {name: _first_not_closed(snapshot, name) for name in names if route_key(name) not in mutes}
-    shown = list(upcoming)
-    left_out: list[_Glance] = []
-    if len(shown) > ROUTES_SHOWN:
-        glances = sorted(_glances(snapshot, upcoming, mutes), key=lambda each: each.urgency)
-        shown = [each.route for each in glances[:ROUTES_SHOWN]]
-        left_out = glances[ROUTES_SHOWN:]
-    shown += sorted(muted, key=lambda name: -mutes[route_key(name)].start)[:MUTED_ROUTES_SHOWN]
-
+    upcoming = {name: _first_not_closed(snapshot, name) for name in names}
+    muted = [
+        name
+        for name, each in upcoming.items()
+        if rules.lets_off(mutes.get(route_key(name)), each.slot.due if each else now)
+    ]
+    for name in muted:
+        del upcoming[name]
     blindness = Evidence(snapshot.ledger.stretches.blind_since(now), mutes=[])
-    cards = [_card(snapshot, reader_of(snapshot, name), mutes, blindness) for name in shown]
-    openings = [each.slot.opens for each in upcoming.values() if each]
+
+    def card_of(route: str) -> RouteCard:
+        return _card(snapshot, reader_of(snapshot, route), mutes, blindness)
+
+    glances = sorted(_glances(snapshot, upcoming, mutes), key=lambda each: each.urgency)
+    counted: list[RouteCard] = []
+    for glance in glances[:_MOST_COUNTED]:
+        rivals = list(filter(_is_being_walked, counted)) if glance.has_opened else counted
+        if len(rivals) >= ROUTES_SHOWN:
+            break
+        counted.append(card_of(glance.route))
+    counted.sort(key=_urgency)
+    latest_muted = sorted(muted, key=lambda name: -mutes[route_key(name)].start)[:MUTED_ROUTES_SHOWN]
+    cards = [*counted[:ROUTES_SHOWN], *map(card_of, latest_muted)]
     return RouteCards(
         cards=sorted(cards, key=_urgency),
         left_out=len(names) - len(cards),
-        left_out_unfinished=sum(each.pace != "waiting" for each in left_out),
-        just_opened_at=max((at for at in openings if now - _JUST_OPENED < at <= now), default=None),
+        left_out_unfinished=sum(each.pace != "waiting" for each in glances[len(counted) :]),
+        just_opened_at=_just_opened_at(snapshot, upcoming, list(mutes.values())),
     )
+
+
+def _is_being_walked(card: RouteCard) -> bool:
+    return card.pace not in ("waiting", "muted")
+
+
+def _just_opened_at(
+    snapshot: Snapshot, upcoming: Mapping[str, Expected | None], mutes: list[Mute]
+) -> int | None:
+    """When a round opened in the last minute that is still to be walked, if one did."""
+    now = snapshot.now
+    opened = [each for each in upcoming.values() if each and now - _JUST_OPENED < each.slot.opens <= now]
+    for each in sorted(opened, key=lambda each: -each.slot.opens):
+        if opening_of(reader_of(snapshot, each.route).unstored, mutes, str, now):
+            return each.slot.opens
+    return None
 
 
 def _first_not_closed(snapshot: Snapshot, route: str) -> Expected | None:
@@ -77,17 +105,17 @@ def _glances(
 ) -> list[_Glance]:
     now = snapshot.now
     opened = {route: each for route, each in upcoming.items() if each and each.slot.opens <= now}
-    unfinished = _surely_unfinished(snapshot, opened, mutes)
+    unfinished = _surely_unfinished(snapshot, opened, mutes) if len(upcoming) > ROUTES_SHOWN else set()
     glances = []
     for route, expected in upcoming.items():
         slot = expected.slot if expected else None
         pace = rules.pace_of(slot if route in unfinished else None, is_muted=False, now=now)
         next_opens_at = slot.opens if slot else None
         if expected and route in opened:
-            # With `times`, a walk that has reached every point may not be the last that is wanted.
-            next_opens_at = now if expected.terms.timetable.times else expected.slot.closes
+            # A walk that has reached every point may not be the last that is wanted, above all with `times`.
+            next_opens_at = now if expected.terms.timetable.times else now + 1
         urgency = rules.urgency(pace, due_at=slot.due if slot else None, next_opens_at=next_opens_at)
-        glances.append(_Glance(route, pace, urgency))
+        glances.append(_Glance(route, route in opened, pace, urgency))
     return glances
 
 
@@ -96,7 +124,11 @@ def _surely_unfinished(
 ) -> set[str]:
     """The routes that have a point which nobody has come to since their round began to count."""
     wanted = {
-        route: [name for name in expected.terms.checkpoints if name not in mutes]
+        route: [
+            name
+            for name in expected.terms.checkpoints
+            if not rules.lets_off(mutes.get(name), expected.slot.due)
+        ]
         for route, expected in opened.items()
     }
     last_seen = snapshot.ledger[CheckpointStates].field_of_each("seen_here") if opened else {}
@@ -115,18 +147,20 @@ def _card(
     # A round that opened before an edit keeps the points that it had.
     on_any_round = {name for each in reader.unstored for name in each.expected.terms.checkpoints}
     places = {name: _place(snapshot, name, mutes, blindness) for name in {*latest.checkpoints, *on_any_round}}
-    out_of_reach = {name for name, stop in places.items() if stop.blind or not rules.is_wanted(stop)}
-    counted = rules.round_to_show(reader.unstored, out_of_reach, now)
+    counted = rules.round_to_show(reader.unstored, places.values(), now)
     last = last_over(reader.unstored, now) or reader.last_stored()
     mute = mutes.get(route_key(reader.route))
+    upcoming = reader.next_to_walk
     between_rounds = RouteCard(
         id=reader.route,
         name=latest.name,
-        pace=rules.pace_of(None, is_muted=mute is not None, now=now),
+        pace=rules.pace_of(
+            None, is_muted=rules.lets_off(mute, upcoming.slot.due if upcoming else now), now=now
+        ),
         mute=mute,
         round=None,
         last_round=_summary(last, reader.judged(last)) if last else None,
-        next_opens_at=reader.next_round.slot.opens if reader.next_round else None,
+        next_opens_at=upcoming.slot.opens if upcoming else None,
         stops=[places[name] for name in latest.checkpoints],
         next=None,
     )
@@ -138,7 +172,8 @@ def _card(
     stops = [
         replace(
             places[point.checkpoint],
-            verdict=point.verdict,
+            is_let_off=rules.lets_off(mutes.get(point.checkpoint), round.due_at),
+            verdict="excused" if round.excuse and point.verdict != "visited" else point.verdict,
             visited_at=point.visited_at,
             by=point.by,
             received_at=point.received_at,
@@ -146,10 +181,11 @@ def _card(
         )
         for point in round.points
     ]
-    needs_walking = any(map(rules.is_wanted, stops)) and not mute and not round.excuse
+    is_muted = rules.lets_off(mute, round.due_at)
+    needs_walking = any(map(rules.is_wanted, stops)) and not is_muted
     return replace(
         between_rounds,
-        pace=rules.pace_of(counted.expected.slot if needs_walking else None, is_muted=bool(mute), now=now),
+        pace=rules.pace_of(counted.expected.slot if needs_walking else None, is_muted=is_muted, now=now),
         round=_summary(counted, round),
         stops=stops,
         next=rules.next_stop(stops, in_order=counted.expected.terms.in_order) if needs_walking else None,

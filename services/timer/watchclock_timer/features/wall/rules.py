@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
 from watchclock_shared.features.wall.messages import Pace, RouteCard, Stop
+from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.features.checkpoints.rules.alerts import due_soon_from
@@ -13,14 +14,23 @@ from watchclock_timer.features.rounds.rules.progress import has_begun, is_over
 _MOST_PRESSING_FIRST: list[Pace] = ["past_due", "due_soon", "open", "waiting", "muted"]
 
 
-def round_to_show(rounds: Sequence[Counted], out_of_reach: Collection[str], now: int) -> Counted | None:
+def lets_off(mute: Mute | None, due: int) -> bool:
+    """Whether a mute that is in force excuses a round. One that ends before it is due does not."""
+    return mute is not None and mute.end > due
+
+
+def round_to_show(rounds: Sequence[Counted], stops: Collection[Stop], now: int) -> Counted | None:
     """The round to walk now.
 
-    `out_of_reach` are the points that are muted or removed, or that we cannot see. Such a point keeps the
-    first of "three a night" unfinished all night, and must not hide the second.
+    A point that is let off or removed, or that we cannot see, keeps the first of "three a night" unfinished
+    all night, and must not hide the second.
     """
     unfinished = [each for each in rounds if has_begun(each, now) and not is_over(each, now)]
     for each in unfinished:
+        due = each.expected.slot.due
+        out_of_reach = [
+            stop.checkpoint for stop in stops if stop.blind or stop.is_removed or lets_off(stop.mute, due)
+        ]
         if set(each.expected.terms.checkpoints).difference(each.times, out_of_reach):
             return each
     return next((each for each in reversed(unfinished) if each.times), next(iter(unfinished), None))
@@ -36,7 +46,7 @@ def too_soon_until(earlier: Iterable[Counted], apart: int, now: int) -> dict[str
 
 def is_wanted(stop: Stop) -> bool:
     """Whether someone should still go there."""
-    return stop.verdict not in ("visited", "excused") and not stop.mute and not stop.is_removed
+    return stop.verdict not in ("visited", "excused") and not stop.is_let_off and not stop.is_removed
 
 
 def next_stop(stops: Iterable[Stop], *, in_order: bool) -> Stop | None:
@@ -44,7 +54,7 @@ def next_stop(stops: Iterable[Stop], *, in_order: bool) -> Stop | None:
     seen = [stop for stop in stops if is_wanted(stop) and not stop.blind]
     if in_order:
         return next(iter(seen), None)
-    return min(seen, key=lambda stop: stop.counts_from or 0, default=None)
+    return min(seen, key=lambda stop: (stop.counts_from or 0, stop.mute is not None), default=None)
 
 
 def pace_of(unfinished: Slot | None, *, is_muted: bool, now: int) -> Pace:

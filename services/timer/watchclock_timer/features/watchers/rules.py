@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.watchers.alerts import ConditionReported, WatcherSilent
 from watchclock_shared.features.watchers.records import AlertGroup, Condition, GroupedAlert
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.text.names import isolated
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 from watchclock_shared.time.duty import Duty
@@ -92,7 +93,7 @@ def reconcile(
         return Wait("it is already known")
     # A detail such as "expires in 12 days" changes daily, and is not news.
     if facts.title is not None:
-        retitled = facts.title != standing.title
+        retitled = isolated(facts.title) != standing.title
     elif isinstance(known, ConditionReported):
         retitled = known.title is not None or known.watcher_name != watcher_name
     else:

@@ -6,6 +6,8 @@
   const BACKGROUND_PAUSE = 3000;
   const BUSY_PAUSE = 3000;
   const RENEW_EVERY = 60000;
+  const MOST_STREAMS = 3;
+  const tab = Math.random().toString(36);
   const onWall = document.body.classList.contains("wall");
   const html = new Map();
   const waiting = new Map();
@@ -73,6 +75,15 @@
     holdMovedButtons(before);
   }
 
+  // Browsers allow six connections to a host, and buttons need some. So only the tabs that were last in use
+  // hold a stream open, and of those in the background only a wall. The rest look in every few seconds.
+  const holders = () => localStorage.streamHolders?.split(" ") ?? [];
+
+  function hold(isWanted) {
+    const others = holders().filter((each) => each !== tab);
+    localStorage.streamHolders = (isWanted ? [tab, ...others] : others).slice(0, MOST_STREAMS).join(" ");
+  }
+
   function receive({ data }) {
     const message = JSON.parse(data);
     if (message.reload || message.edition !== document.body.dataset.edition) return location.reload();
@@ -84,9 +95,7 @@
     }
     apply();
     clock.set(message.now, message.age);
-    // Browsers allow six connections to a host, so a page in the background holds none. It still
-    // looks in every few seconds, to sound a critical alert.
-    if (document.hidden && !onWall) {
+    if (!holders().includes(tab)) {
       stream.close();
       pausedUntil = performance.now() + BACKGROUND_PAUSE;
     }
@@ -111,18 +120,25 @@
   // A wall screen may make no other request for months, and only a request renews its cookie. This goes
   // by the date, so that a cookie which a step of the clock has expired is put back at once.
   function renewCookie() {
-    if (Math.abs(Date.now() - renewed) < RENEW_EVERY || stream?.readyState !== EventSource.OPEN) return;
+    if (Math.abs(Date.now() - renewed) < RENEW_EVERY || clock.elapsed() > QUIET_LIMIT) return;
     renewed = Date.now();
     ask();
   }
 
   setInterval(() => {
     renewCookie();
+    if ((onWall || !document.hidden) && holders().length < MOST_STREAMS && !holders().includes(tab)) hold(true);
     if (performance.now() < pausedUntil) return;
     const dead = stream?.readyState === EventSource.CLOSED;
     if (dead || (clock.elapsed() > QUIET_LIMIT && performance.now() - opened > QUIET_LIMIT)) connect();
   }, 1500);
-  document.addEventListener("visibilitychange", () => onWall || connect());
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden && onWall) return;
+    hold(!document.hidden);
+    if (!onWall || stream.readyState === EventSource.CLOSED) connect();
+  });
+  addEventListener("focus", () => hold(true));
+  addEventListener("pagehide", () => hold(false));
   addEventListener("pointerdown", () => {
     pressed = true;
     setTimeout(release, 1000);
@@ -132,5 +148,6 @@
     pressed = false;
     apply();
   }
+  hold(onWall || !document.hidden);
   connect();
 }

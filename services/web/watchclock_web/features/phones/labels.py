@@ -126,7 +126,7 @@ def draw_labels(site: Site, points: list[Checkpoint]) -> list[Label]:
     for point in points:
         assert point.tag
         url = label_url(site, point.tag)
-        length = len(point.label) + len(point.area or "") + len(site.settings.label)
+        length = len(point.label) + len(point.area_to_add) + len(site.settings.label)
         labels.append(Label(point, url, qr_code(url), is_wordy=length > _LONG_TEXT))
     return labels
 

@@ -133,7 +133,7 @@ def _existing_checkpoint(naming: Naming, sources: list[Source], site: Site) -> C
         raise Refusal("Type a name for the place, such as North Gate", 400, "name")
     if len(naming.name) > LONGEST_NAME:
         raise Refusal(f"A name can have up to {LONGEST_NAME} characters", 400, "name")
-    namesakes = [point for point in site.checkpoints if fold(point.label) == fold(naming.name)]
+    namesakes = [point for point in site.checkpoints if fold(point.own_name) == fold(naming.name)]
     if not namesakes:
         return None
     if not any(point.id in waiting for point in namesakes):

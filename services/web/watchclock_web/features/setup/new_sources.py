@@ -55,7 +55,7 @@ class Listing:
 
     @property
     def waiting_digest(self) -> str:
-        shown = [(point.id, point.label, point.area) for point in self.waiting]
+        shown = [(point.id, point.own_name, point.area) for point in self.waiting]
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
 

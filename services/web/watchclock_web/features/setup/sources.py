@@ -124,7 +124,7 @@ class SourceRow:
         return any(not counting.counted for counting in self.countings)
 
     def mentions(self, folded_text: str) -> bool:
-        names = [self.source.source, *(counting.checkpoint.label for counting in self.countings)]
+        names = [self.source.source, *(counting.checkpoint.own_name for counting in self.countings)]
         return any(folded_text in fold(name) for name in names)
 
 

@@ -127,7 +127,7 @@ def _is_heard_by_name(form: Form, entry_id: str | None, typed: Typed) -> Callabl
     answers_to_name = isinstance(point, Checkpoint) and point.device and len(point.sources) > 1
     is_renamed = answers_to_name and typed.get("name") != getattr(point, "name", None)
     heard = {(each.device, fold(each.source)) for each in ask(AskSources())} if is_renamed else set()
-    return lambda point: (point.device, fold(point.label)) in heard
+    return lambda point: (point.device, fold(point.own_name)) in heard
 
 
 def _go_on(saving: Saving, is_new: bool) -> ResponseReturnValue:

@@ -45,7 +45,7 @@ def add_tags(names: list[str], route_id: str, draft: Draft) -> list[str]:
     if route_id and route is None:
         raise Refusal("That route has meanwhile been removed, so nothing was added", 409)
     examples = {point.id for point in untouched_points(site)}
-    known = {fold(point.label) for point in site.checkpoints if point.id not in examples}
+    known = {fold(point.own_name) for point in site.checkpoints if point.id not in examples}
     new_names = [name for name in names if fold(name) not in known]
     if route and len(route.checkpoints) + len(new_names) > MOST_NAMES:
         raise Mistyped(f"A route has at most {MOST_NAMES:,} points, so these do not fit on {route.label}.")

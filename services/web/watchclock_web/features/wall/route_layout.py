@@ -50,7 +50,7 @@ def details(cards: Sequence[RouteCard], wall: AskBoard, *, beside_checkpoints: b
 def look_of(stop: Stop, card: RouteCard) -> Look:
     if stop.verdict == "visited":
         return "visited"
-    if stop.mute:
+    if stop.is_let_off or (stop.mute and not card.round):
         return "muted"
     if stop.verdict in ("missed", "excused"):
         return stop.verdict

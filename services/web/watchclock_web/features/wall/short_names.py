@@ -5,12 +5,14 @@ labels 7, 8 and 9. A label goes at its heading's end, or at its "…", and that 
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
-_WORD = re.compile(r"\d+|[^\W\d]+")
 _HEADING_COST = 24  # a heading starts a new line, which wastes about this many letters
 _SMALLEST_FAMILY = 3
 
@@ -53,17 +55,27 @@ def families(names: tuple[str, ...], area: str | None = None) -> list[Family]:
 
 def _without_area(name: str, area: str | None) -> str:
     found = area and re.fullmatch(rf"{re.escape(area)}[\s,:]+(?:[-–] )?(.+)", name)
-    return found[1] if found else name
+    return found[1] if found else name.removesuffix(f" ({area})")
+
+
+def _words(name: str) -> Iterator[tuple[int, int]]:
+    """Where each word starts and ends. Only spaces and punctuation part them, in any script."""
+    start = 0
+    for is_between, run in groupby(name, key=lambda char: unicodedata.category(char)[0] in "ZP"):
+        end = start + len(list(run))
+        if not is_between:
+            yield start, end
+        start = end
 
 
 def _ways_to_share(name: str) -> list[_Shared]:
-    """The blank is the rest of the name from some word on, or one number or letter anywhere in it."""
+    """The blank is the rest of the name from some word on, or one short word anywhere in it, such as B2."""
     ways = []
-    for word in _WORD.finditer(name):
-        before, after = name[: word.start()], name[word.end() :]
-        if before:
+    for start, end in _words(name):
+        before, word, after = name[:start], name[start:end], name[end:]
+        if before and not before.endswith("("):
             ways.append(_Shared(before))
-        if after and (word[0].isdigit() or len(word[0]) == 1):
+        if after and (any(map(str.isdigit, word)) or len(word) == 1):
             ways.append(_Shared(before, after))
     return ways
 

@@ -140,6 +140,9 @@ def _only_one_named(text: str, schedules: Mapping[str, Schedule]) -> str:
     wanted = fold(text)
     ever = [name for name, each in schedules.items() if any(fold(t.name) == wanted for t in each.terms)]
     found = [name for name in ever if fold(schedules[name].latest.name) == wanted] or ever
+    found = found or [
+        name for name, each in schedules.items() if fold(each.latest.name).startswith(f"{wanted} (")
+    ]
     if not found:
         raise Refusal(f'No checkpoint is or was called "{text[:200]}"', 404)
     if len(found) > 1:

@@ -157,6 +157,11 @@ class Evidence:
         ]
         return min(in_force, key=lambda mute: mute.start) if in_force else None
 
+    def last_mute_ending_in(self, span: Span, *keys: str) -> Mute | None:
+        start, end = span
+        ending = [mute for key in keys for mute in self._mutes_of.get(key, ()) if start < mute.end <= end]
+        return max(ending, key=lambda mute: mute.end, default=None)
+
     def sight(self, checkpoint: str, schedule: Schedule, span: Span) -> Sight:
         span_start, span_end = span
         sight = Sight(span, mutes=self._mutes_during(checkpoint, span))

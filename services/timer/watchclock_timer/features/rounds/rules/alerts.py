@@ -1,7 +1,7 @@
 """When a round's one alert opens, what it says, and why it ends."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import Round, RoundPoint
@@ -65,7 +65,7 @@ def opening(situation: Situation, standing: Alert | None, now: int) -> Open | Wa
     # If nobody answered for the round before, this one must not put off its escalation.
     escalate_from = standing.escalate_from if standing and standing.escalates else None
     return Open(
-        _facts(situation),
+        _facts(situation.round, len(situation.outstanding)),
         since=situation.round.due_at,
         severity=situation.severity,
         replaces="superseded",
@@ -78,11 +78,15 @@ def reviewing(alert: Alert, situation: Situation, now: int) -> Resolve | Restate
     round = situation.round
     if now <= round.due_at:
         return Wait("the clock has been set back a little")
+    if round.excuse and round.verdict == "excused":
+        return Resolve("excused")
     if not situation.outstanding:
-        return Resolve("removed" if situation.some_were_removed else "visited")
+        return Resolve(
+            "removed" if situation.some_were_removed else "visited", facts=_last_facts(alert, round)
+        )
     if alert.acked_at and not alert.escalates and now > round.closes_at:
         return Resolve("handled")
-    facts = _facts(situation)
+    facts = _facts(round, len(situation.outstanding))
     if facts == alert.facts:
         return Wait("it still says what is so")
     return Restate(facts, since=round.due_at, is_news=facts.unconfirmed != alert.unconfirmed)
@@ -100,14 +104,18 @@ def was_walked_in_time(round: Round) -> bool:
 
 
 def after_late_evidence(alert: Alert, round: Round | None, now: int) -> Alert | None:
-    """A resolved alert with the reason that late evidence gives it, or None if its reason stands."""
+    """A resolved alert with the reason and facts that late evidence gives it, or None if they stand."""
     was_withdrawn = alert.reason == "withdrawn"
     if round is None or fell_due_only_by_a_wrong_clock(round, now):
         return None if was_withdrawn else with_reason(alert, "withdrawn", now, by=None)
     if was_walked_in_time(round):
         return None if was_withdrawn else with_reason(alert, "withdrawn", now, last_to_arrive(round))
     # The visits that withdrew it were made later than their device's wrong clock said.
-    return with_reason(alert, "visited", now, by=None) if was_withdrawn and alert.withdrawn_by else None
+    if was_withdrawn:
+        return with_reason(alert, "visited", now, by=None) if alert.withdrawn_by else None
+    facts = _last_facts(alert, round)
+    is_now_finished = round.first_verdict == "done" and facts != alert.facts
+    return replace(alert, facts=facts) if is_now_finished else None
 
 
 def last_to_arrive(round: Round | None) -> Visit | None:
@@ -134,8 +142,12 @@ def _was_mostly_seen(point: RoundPoint, span: Span) -> bool:
     return 2 * length(merge(spans_of(point.blind))) < length([span])
 
 
-def _facts(situation: Situation) -> RoundMissed:
-    round = situation.round
+def _last_facts(alert: Alert, round: Round) -> RoundMissed:
+    """What an alert says once nothing is outstanding. Its title stays, so that it is known for the same."""
+    return replace(_facts(round, outstanding=0), unconfirmed=alert.unconfirmed)
+
+
+def _facts(round: Round, outstanding: int) -> RoundMissed:
     unsure = [point for point in round.points if point.verdict == "unverified"]
     stretches = [stretch for point in unsure for stretch in (*point.blind, *point.doubtful)]
     missed = [point for point in round.points if point.verdict == "missed"]
@@ -150,7 +162,7 @@ def _facts(situation: Situation) -> RoundMissed:
         unverified=len(unsure),
         unverified_names=tuple(point.name for point in unsure[:_NAMES_KEPT]),
         reached_late=sum((point.visited_at or 0) > round.due_at for point in round.points),
-        outstanding=len(situation.outstanding),
+        outstanding=outstanding,
         causes=tuple(dict.fromkeys(stretch.cause for stretch in stretches)),
         unconfirmed=not missed,
     )

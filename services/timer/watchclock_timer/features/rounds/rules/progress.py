@@ -74,7 +74,7 @@ def opening_of(
     if not to_walk:
         return None
     first = to_walk[0].expected
-    if any(mute.checkpoint == route_key(first.route) for mute in mutes):
+    if any(mute.checkpoint == route_key(first.route) and mute.end > first.slot.due for mute in mutes):
         return None
     left = _points_left(to_walk[0], mutes)
     return Opening(

@@ -31,6 +31,7 @@ class Surroundings:
     span: Span  # from when a visit could count, or the route was configured, until it is due
     sight: Callable[[str, Span], Sight]  # of a checkpoint
     mute_when_due: Callable[[str], Mute | None]  # of a checkpoint, or of the whole route
+    earlier_mute: Callable[[str], Mute | None]  # one that ends while the round is open
     stand_ins: Mapping[str, str]  # for each checkpoint, one whose sight and mutes are the same as its own
 
 
@@ -99,7 +100,11 @@ def judge_points(
             )
         if (finding := found[index]) is None:
             return RoundPoint(
-                checkpoint=checkpoint, name=name, verdict=None, mute=around.mute_when_due(checkpoint)
+                checkpoint=checkpoint,
+                name=name,
+                verdict=None,
+                mute=around.mute_when_due(checkpoint),
+                earlier_mute=around.earlier_mute(checkpoint),
             )
         return RoundPoint(
             checkpoint=checkpoint,
@@ -109,6 +114,7 @@ def judge_points(
             blind=finding.sight.blind,
             doubtful=finding.sight.doubtful,
             mute=finding.mute,
+            earlier_mute=around.earlier_mute(checkpoint),
         )
 
     return [judge(index, checkpoint) for index, checkpoint in enumerate(checkpoints)]

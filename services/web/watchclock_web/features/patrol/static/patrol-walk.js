@@ -17,7 +17,7 @@ const walk = (() => {
     return route.stops.map((stop) => {
       const scannedAt = stored.get(stop.checkpoint);
       const visited_at = stop.visited_at ?? (scannedAt >= (stop.counts_from ?? 0) ? scannedAt : null);
-      const isLetOff = stop.verdict === "excused" || Boolean(stop.mute) || stop.is_removed;
+      const isLetOff = stop.verdict === "excused" || stop.is_let_off || stop.is_removed;
       return { ...stop, visited_at, isLetOff, isWanted: !visited_at && !isLetOff };
     });
   }
@@ -52,7 +52,7 @@ const walk = (() => {
   // What to say when no point is next. With no signal, a round may have opened that the phone has not heard of.
   function insteadOfNext(news, unread) {
     if (link.isLive) return "Nothing to walk now";
-    const opened = news.routes.find((route) => !route.mute && route.next_opens_at && route.next_opens_at < phoneClock.now());
+    const opened = news.routes.find((route) => route.pace !== "muted" && route.next_opens_at && route.next_opens_at < phoneClock.now());
     if (opened) return ["Walk ", element("bdi", opened.name)];
     return unread && news.routes.length ? "No more points" : "Patrol as usual";
   }
@@ -103,7 +103,7 @@ const walk = (() => {
     return element(
       "div.list",
       element("h2", element("bdi", route.name), isDone && element("span", icon("ok"), "Round done")),
-      element("p.quiet", route.mute ? "Muted: nobody need walk it." : sequel || "No round is planned."),
+      element("p.quiet", route.pace === "muted" ? "Muted: nobody need walk it." : sequel || "No round is planned."),
     );
   }
 
@@ -123,7 +123,7 @@ const walk = (() => {
     const { news } = link;
     if (!holder.guard()) return draw.show("walk");
     if (!news) return draw.show("walk", element("div.next", element("h2", "Next"), element("p.name", "Patrol as usual")));
-    const isOpen = (route) => route.round && !route.mute && route.round.closes_at > phoneClock.now();
+    const isOpen = (route) => route.round && route.pace !== "muted" && route.round.closes_at > phoneClock.now();
     const rounds = news.routes.filter(isOpen).map((route) => ({ route, stops: stopsOf(route, news) }));
     const stored = storedSince(news);
     const points = news.points.filter(({ id, last_seen_at }) => !(stored.get(id) > last_seen_at + JUDGING_TAKES));

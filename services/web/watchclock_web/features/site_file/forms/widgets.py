@@ -324,4 +324,4 @@ class Checkpoints(Widget):
             points = [point for point in site.checkpoints if point.kind.is_a_place]
         else:
             points = [point for point in site.checkpoints if point.id != own_id]
-        return [(point.id, point.label, point.area or "") for point in points]
+        return [(point.id, point.label, point.area_to_add) for point in points]
