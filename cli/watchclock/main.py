@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -70,7 +71,7 @@ def demo(options: Options) -> None:
 @watchclock.command()
 @with_options
 def init(options: Options) -> None:
-    """Write a starter site file with fresh secrets."""
+    """Write a starter site file with fresh secrets, or put back one that was deleted."""
     from .commands.starter import write_starter
 
     write_starter(options)
@@ -112,10 +113,16 @@ def check(options: Options, file: Path | None) -> None:
 )
 @click.option("--route", metavar="NAME", help="Put those rows on this route instead.")
 @click.option("--sheet", metavar="NAME", help="Which sheet to read, if several list checkpoints.")
+@click.option(
+    "--column",
+    "columns",
+    metavar="HEADING=KEY",
+    multiple=True,
+    help="What a column holds. With no KEY, it is left out.",
+)
+@click.option("--renamed/--new", "renames", default=None, help="What the rows are that look like renames.")
 @with_options
-def import_(
-    options: Options, file: Path, dry_run: bool, threshold: str | None, route: str | None, sheet: str | None
-) -> None:
+def import_(options: Options, file: Path, **choices: Any) -> None:
     """Add or update checkpoints from a CSV or XLSX file (- for standard input).
 
     Its columns are the site file's keys, and `name` is enough. If any row is wrong, nothing is saved.
@@ -123,7 +130,7 @@ def import_(
     """
     from .commands.spreadsheets import import_file
 
-    import_file(options, file, dry_run=dry_run, threshold=threshold, route=route, sheet=sheet)
+    import_file(options, file, **choices)
 
 
 @watchclock.command()

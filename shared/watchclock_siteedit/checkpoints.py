@@ -32,6 +32,7 @@ class NewCheckpoints:
         # History belongs to the id, and a real North Gate must not inherit that of the starter's example.
         self._taken = ids_taken(draft.site)
         self._joining: dict[str, list[str]] = {}
+        self._leaving: set[tuple[str, str]] = set()
 
     def add(self, keys: Mapping[str, object]) -> str:
         """Gives its id, which is made from its name unless `keys` has one."""
@@ -44,11 +45,15 @@ class NewCheckpoints:
         """Makes it that route's last point."""
         self._joining.setdefault(route, []).append(checkpoint)
 
+    def take_off(self, route: str, checkpoint: str) -> None:
+        self._leaving.add((route, checkpoint))
+        self._joining.setdefault(route, [])
+
     def finish(self) -> None:
-        for route, points in self._joining.items():
-            self._draft.set(
-                "route", route, "checkpoints", [*self._draft.site.route[route].checkpoints, *points]
-            )
+        for route, joining in self._joining.items():
+            present = self._draft.site.route[route].checkpoints
+            staying = [point for point in present if (route, point) not in self._leaving]
+            self._draft.set("route", route, "checkpoints", [*staying, *joining])
 
 
 def id_from_name(name: str, taken: Container[str]) -> str:

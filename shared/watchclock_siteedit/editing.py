@@ -18,7 +18,7 @@ from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.urls import UrlMistakes, check_urls
 from watchclock_shared.site.versions import BY_HAND, Author, SiteVersions
-from watchclock_shared.storage.files import sync_folder
+from watchclock_shared.storage.files import sync_folder, write_whole
 
 from .draft import Draft
 from .rewriting import ChangedMeanwhile, can_rewrite, rewrite, turn_to_rewrite
@@ -84,6 +84,9 @@ class SiteFile:
         """Refuses, with the reason, if the file is read-only or has a mistake."""
         self._draft(read_site_file(self._path))
 
+    def is_missing(self) -> bool:
+        return not self._path.exists()
+
     def preview(self, change: Callable[[Draft], None], based_on: str | None = None) -> Preview:
         """Refuses what `edit` would refuse, and saves nothing."""
         return self._try(change, based_on).preview()
@@ -124,17 +127,25 @@ class SiteFile:
 
     def version_to_put_right(self) -> str:
         """As `version`, for `put_back_last_good`. It refuses if the file is read-only."""
+        if not self._path.exists():
+            return _version(b"")
         version = self.version()
         self._check_writable()
         return version
 
     def put_back_last_good(self, author: Author, based_on: str) -> str | None:
-        """Gives the name under which the file with the mistake is kept, or None if it was back already."""
+        """Gives the name under which the file with the mistake is kept, if there was such a file."""
         if self.versions is None:
             raise Refusal("No earlier versions of this site file are kept", 404)
         with self._turn() as real:
-            broken = read_site_file(self._path)
             good = self.versions.last_good()
+            if not real.exists():
+                _create(real, good)
+                with self.versions.turn(), suppress(OSError):
+                    self.versions.note_again(good, author, "Put back the site file, which had been deleted")
+                self._on_saved(parse_site(good, self._path, Site), good)
+                return None
+            broken = read_site_file(self._path)
             if broken == good:
                 return None
             if based_on != _version(broken):
@@ -240,8 +251,8 @@ def _version(content: bytes) -> str:
 def take_earlier(draft: Draft, content: bytes, keep_secrets: bool) -> None:
     """Puts an earlier version's content into the draft.
 
-    With `keep_secrets`, a secret that has been replaced since keeps its present value. One that has been
-    removed since has no present value, so it comes back either way.
+    With `keep_secrets`, a token, a tag or a broker's login that has been replaced since keeps its present
+    value. One that has been removed since has none, so it comes back either way, and so does an address.
     """
     draft.replace(content)
     if not keep_secrets:
@@ -254,7 +265,7 @@ def take_earlier(draft: Draft, content: bytes, keep_secrets: bool) -> None:
         if isinstance(present, Broker):
             if each.new.user is not None:
                 draft.set(each.table, entry_id, each.key, _with_login(present))
-        elif not each.field.repr:
+        elif each.key in ("token", "tag"):
             draft.set(each.table, entry_id, each.key, present)
 
 
@@ -271,6 +282,15 @@ def put_back(real: Path, broken: bytes, good: bytes, versions: SiteVersions, aut
         with suppress(OSError):  # the file is mended, and what is in force has not changed
             versions.note_again(good, author, line)
     return copy.name
+
+
+def _create(real: Path, content: bytes) -> None:
+    """Makes a site file for whoever shares its folder, as its owner and the services do under Compose."""
+    folder = real.parent.stat()
+    write_whole(real, content, replace=False)
+    with suppress(PermissionError):
+        real.chmod(0o660 if folder.st_mode & stat.S_ISGID else 0o600)
+        os.chown(real, folder.st_uid, folder.st_gid)
 
 
 def _keep_beside(real: Path, content: bytes) -> Path:

@@ -24,13 +24,12 @@ def walk_from_welcome_to_report(welcome, ntfy_server, pushes):
         _press(page, "Create admin")
 
         _describe_the_site(page)
-        box = _add_tags_and_a_button(page)
-        _press(page, "Remove them")
+        box = _add_labels_and_a_button(page)
         _add_a_route(page)
         _add_a_phone(page, ntfy_server, pushes)
 
-        labels = _print_labels(page)
         phone = _add_a_guard(page, browser)
+        labels = _print_labels(page)
         for name, address in labels.items():
             phone.goto(address)
             expect(phone.locator("main")).to_contain_text(f"{name} recorded")
@@ -59,11 +58,14 @@ def _describe_the_site(page):
     _press(page, "Save and go on")
     expect(page.get_by_text("works only on the PC itself")).to_be_visible()
     expect(page.get_by_label("Address")).to_have_value("")
-    page.get_by_label("Address").fill(PC)
+    page.get_by_label("Address").fill(f"{PC}:1")  # browsers refuse this port themselves
+    _press(page, "Save and go on")
+    expect(page.get_by_text(f"does not answer at http://{PC}:1")).to_be_visible()
+    page.get_by_label("Address").fill(f"http://{PC}/setup")
     _press(page, "Save and go on")
 
 
-def _add_tags_and_a_button(page):
+def _add_labels_and_a_button(page):
     """Returns the box's address."""
     page.get_by_text("Show the address").click()
     box = page.get_by_label("Address for AI box").inner_text()
@@ -76,7 +78,7 @@ def _add_tags_and_a_button(page):
     expect(page.get_by_text("Boiler Room is now a checkpoint")).to_be_visible()
     _follow(page, "Back to the guided start")
     expect(page.get_by_label("Points so far").get_by_role("listitem")).to_have_text(
-        ["Main Gate tag", "Roof Door tag", "Boiler Room button"]
+        ["Main Gate label", "Roof Door label", "Boiler Room button"]
     )
     _press(page, "Save and go on")
     return box
@@ -89,6 +91,7 @@ def _add_a_route(page):
     page.get_by_label("To", exact=True).fill(f"{opens + timedelta(hours=8):%H:%M}")
     expect(page.locator("#rounds li").first).to_contain_text(f"{opens:%H:%M}, due")
     _press(page, "Move Boiler Room up")
+    expect(page.get_by_label("Quickest honest walk")).to_have_value("2")
     _press(page, "Save and go on")
 
 
@@ -125,15 +128,13 @@ def _print_labels(page):
 
 def _add_a_guard(page, browser):
     """Returns his phone."""
-    _follow(page, "Add the guards and their phones")
-    form = page.locator("form.panel")
-    form.get_by_label("Name").fill("Ravi")
-    _press(form, "Add")
-    page.get_by_role("button", name="Add a phone").last.click()
+    page.get_by_label("Guard's name").fill("Ravi")
+    _press(page, "Add the guard")
     phone = browser.new_context(viewport={"width": 390, "height": 844}).new_page()
     phone.goto(page.get_by_label("The link in the code").inner_text())
     phone.get_by_role("button").click()
     phone.wait_for_url("**/patrol")
+    _follow(page, "Go on")
     return phone
 
 

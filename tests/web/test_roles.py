@@ -126,6 +126,9 @@ LOWEST_ROLE = {
     "GET /start/done": "admin",
     "GET /start/examples": "admin",
     "POST /start/examples": "admin",
+    "GET /start/guard": "admin",
+    "POST /start/guard": "admin",
+    "GET /setup/edit/site/addresses": "admin",
     "GET /start/name": "admin",
     "POST /start/name": "admin",
     "GET /start/phone": "admin",
@@ -155,6 +158,7 @@ LOWEST_ROLE = {
 }
 # With the status that a stranger gets. The two links prove themselves, so a made-up one is refused.
 OPEN_TO_ANYONE = {
+    "GET /here": 200,
     "GET /healthz": 503,  # this site has a target, and no notifier
     "GET /static/<path:filename>": 200,
     "GET /login": 200,

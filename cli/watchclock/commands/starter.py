@@ -1,4 +1,4 @@
-"""Writes the starter site file."""
+"""Writes the starter site file, unless the site has one of its own to put back."""
 
 import os
 import string
@@ -12,7 +12,9 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.site.examples import STARTER_ID
 from watchclock_shared.site.tables import new_token
+from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
 from watchclock_shared.storage.files import write_whole
+from watchclock_siteedit.editing import SiteFile
 
 
 def local_zone() -> str:
@@ -25,7 +27,18 @@ def local_zone() -> str:
 
 def write_starter(options: Options) -> None:
     if options.config.exists():
-        raise Refusal(f"{options.config} already exists, and was left as it is; move it to start afresh")
+        raise Refusal(f"{options.config} already exists, and was left as it is")
+    if (options.data / LAST_GOOD).exists():
+        options.config.parent.mkdir(parents=True, exist_ok=True)
+        site_file = SiteFile(
+            options.config, lambda targets: [None] * len(targets), SiteVersions(options.data)
+        )
+        site_file.put_back_last_good(Author("watchclock init"), based_on="")
+        click.echo(
+            f"This site has run before, so its last good site file is back as {options.config}.\n"
+            f"To start afresh, move both that and {options.data} away."
+        )
+        return
     token = new_token()
     zone = local_zone()
     template = string.Template(Path(__file__).with_name("starter.toml").read_text())

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from flask import Blueprint, Flask, Response, abort, current_app, request, send_file
+from flask import Blueprint, Flask, Response, abort, current_app, g, request, send_file
 from jinja2 import FileSystemLoader
 from werkzeug.exceptions import HTTPException
 
@@ -112,6 +112,9 @@ def _add_static_files(app: Flask) -> None:
 
 
 def add_security_headers(response: Response) -> Response:
+    if g.get("may_call_other_hosts"):  # only the pages that try the site's own address
+        policy = _HEADERS["Content-Security-Policy"]
+        response.headers["Content-Security-Policy"] = policy.replace("connect-src 'self'", "connect-src *")
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     if _names_its_edition() and response.status_code in (200, 304):

@@ -2,13 +2,16 @@
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from watchclock_shared.features import Rule
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.site import NUMBERED_SOURCES, Device, never_sent
 from watchclock_shared.features.devices.vendor_kinds import kinds_now
 from watchclock_shared.features.phones.tags import why_labels_cannot_be_printed
+from watchclock_shared.features.rounds.site import Route, likely_shortest
+from watchclock_shared.text.times import say_duration
+from watchclock_shared.time.durations import spell_duration
 from watchclock_shared.vocabulary import KINDS
 
 from .model import Site
@@ -24,6 +27,7 @@ class Caution:
     for_page: str
     table: str  # where it is mended
     entry_id: str | None = None
+    is_a_guess: bool = False  # that its checkpoint will get no visit, which one visit disproves
 
 
 def cautions(site: Site) -> Iterator[Caution]:
@@ -40,6 +44,8 @@ def cautions(site: Site) -> Iterator[Caution]:
     for device in site.devices:
         for point in site.checkpoints_on[device.id]:
             yield from _unlikely_to_be_visited(point, device)
+    for route in site.routes:
+        yield from _timing(route)
     yield from _idle_duties(site)
     yield from _misspelt_kinds(site)
     yield from _brands_own_names(site)
@@ -61,17 +67,39 @@ def _guards_calls_unheard(site: Site) -> Iterator[Caution]:
 
 def _unlikely_to_be_visited(point: Checkpoint, device: Device) -> Iterator[Caution]:
     unsent = {"input", "access"}  # a camera's channel sends what it sees, and neither of these is seen
-    if device.format in _SEE_NO_PERSON:
+    if device.format in _SEE_NO_PERSON and not point.kinds:
         unsent.add("person")
     on_channel = device.format in NUMBERED_SOURCES and point.sources[0].startswith("channel:")
     if why := never_sent(device, point.sources):
         yield _about(point, f"can never be visited: {why}. Set its source to one of those.")
     elif on_channel and set(point.listens_to) <= unsent:
-        yield _about(
+        guess = _about(
             point,
             f"waits for {' or '.join(point.listens_to)}, which a {device.format} camera is unlikely to send. "
             "Set its kinds to what the Setup page shows.",
         )
+        yield replace(guess, is_a_guess=True)
+
+
+def _timing(route: Route) -> Iterator[Caution]:
+    def about(for_file: str, for_page: str) -> Caution:
+        return Caution(
+            for_file=f'Route "{route.id}" {for_file}',
+            for_page=f"{route.label} {for_page}",
+            table="route",
+            entry_id=route.id,
+        )
+
+    if not route.shortest and (likely := likely_shortest(len(route.checkpoints))):
+        why = 'so even a short reboot turns a skipped round into "cannot tell".'
+        yield about(
+            f'has no shortest, {why} Add shortest = "{spell_duration(likely)}", or its quickest honest walk.',
+            f"has no quickest honest walk, {why} Try {say_duration(likely)}.",
+        )
+    if route.within and route.every and route.within > route.every:
+        within, every = map(say_duration, (route.within, route.every))
+        words = f"allows {within}, but a round is due as the next opens, after {every}."
+        yield about(words, words)
 
 
 def _idle_duties(site: Site) -> Iterator[Caution]:

@@ -22,7 +22,9 @@ def read_site_file(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(LARGEST + 1)
     except FileNotFoundError:
-        raise Refusal(f"{path}: there is no such file; `watchclock init` writes a starter") from None
+        raise Refusal(
+            f"{path}: there is no such file; `watchclock init` puts it back, or writes a starter"
+        ) from None
     except OSError as error:
         raise Refusal(f"{path}: cannot read it ({error.strerror}); check its owner and mode") from None
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from watchclock_shared.errors import Refusal
 
-from .header import find_header
+from .header import find_header, likelihood
 from .sheet import MOST_COLUMNS, ROWS_TO_HEADER, Row, Sheet, filled_rows, guarded, trimmed
 
 _SEPARATORS = ",;\t|"
@@ -23,7 +23,7 @@ def read_csv(content: bytes) -> Sheet:
         text = text[stated.end() :]
         separator = stated[1]
     else:
-        separator = max(_SEPARATORS, key=lambda each: _keys_in_header(text, each))
+        separator = max(_SEPARATORS, key=lambda each: _fit(text, each))
     return Sheet("", filled_rows(_rows(text, separator, strict=True)))
 
 
@@ -50,12 +50,15 @@ def _decoded(content: bytes) -> str:
     return text
 
 
-def _keys_in_header(text: str, separator: str) -> int:
+def _fit(text: str, separator: str) -> tuple[int, ...]:
+    """How good a header that separator gives."""
     top: list[Row] = []
     with suppress(Refusal):  # it is raised again if this turns out to be the separator
         top += islice(_rows(text, separator, strict=False), ROWS_TO_HEADER)
     header = find_header(top)
-    return len(header.columns) if header else 0
+    if header is None:
+        return ()
+    return likelihood(header)[: 2 if header.columns else None]
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:

@@ -2,8 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+from watchclock_shared.errors import Refusal
 
 from .sheet import ROWS_TO_HEADER, Cell, Problem, Row, column_letter, one_line
 
@@ -24,30 +27,61 @@ EXPORTED = (
 )
 SECRET = ("tag", "token")
 KEYS = (*EXPORTED, *SECRET)
+_LONGEST_HEADING = 60
+_USUAL_HEADINGS = {
+    "name": ("checkpoint", "check_point", "checkpoint_name", "point", "point_name", "patrol_point"),
+    "area": ("location", "zone", "block", "building"),
+}
+_KEY_OF = {heading: key for key, headings in _USUAL_HEADINGS.items() for heading in headings}
 
 
 @dataclass(frozen=True)
 class Header:
-    """The row that names the columns."""
+    """The row that names the columns. A column that holds no key is left out."""
 
     row: Row
-    columns: dict[str, int]  # by key
+    keys: dict[int, str]  # by column
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The first that holds each key."""
+        return {key: column for column, key in sorted(self.keys.items(), reverse=True)}
 
     @property
     def names_checkpoints(self) -> bool:
         return "name" in self.columns or "id" in self.columns
 
+    @property
+    def headings(self) -> dict[int, str]:
+        """By column, as the file spells them."""
+        return {
+            column: one_line(cell)[:_LONGEST_HEADING] if isinstance(cell, str) else column_letter(column)
+            for column, cell in self.row.cells.items()
+        }
+
     def heading(self, key: str) -> str:
         """A key's heading as the file spells it, if it has that column."""
-        return one_line(str(self.row.cells[self.columns[key]])) if key in self.columns else key
+        return self.headings[self.columns[key]] if key in self.columns else key
+
+    def with_choices(self, chosen: Mapping[int, str]) -> "Header":
+        """The header with what someone has said of some columns: a key, or "" to leave one out."""
+        if wrong := set(chosen.values()) - {"", *KEYS}:
+            raise Refusal(f'A column cannot hold "{min(wrong)}"; choose one of: {", ".join(KEYS)}')
+        guessed = {column: key for column, key in self.keys.items() if key not in chosen.values()}
+        keys = guessed | {column: key for column, key in chosen.items() if column in self.row.cells}
+        return Header(self.row, {column: key for column, key in keys.items() if key})
 
     def problems(self, rows: Sequence[Row]) -> Iterator[Problem]:
-        """What is wrong with the header, given the rows below it."""
-        for column, cell in self.row.cells.items():
-            if text := self._wrong_heading(column, cell):
+        """What is wrong with the header, given those rows below it that were split at separators."""
+        for column, key in self.keys.items():
+            if (first := self.columns[key]) != column:
+                text = f'"{key}" is also the heading of column {column_letter(first)}; keep only one of them'
                 yield Problem(self.row.number, column_letter(column), text)
         if not self.names_checkpoints:
-            yield Problem(self.row.number, None, 'no column is headed "name" or "id"; add one')
+            text = (
+                'no column is headed "name" or "id"; say which has the names, or put headings above the list'
+            )
+            yield Problem(self.row.number, None, text)
         for row in rows:
             if stray := row.cells.keys() - self.row.cells.keys():
                 yield Problem(
@@ -57,32 +91,35 @@ class Header:
                     "in it, put all of that in double quotes. Otherwise give the column a heading",
                 )
 
-    def _wrong_heading(self, column: int, cell: Cell) -> str | None:
-        key = _as_key(cell)
-        if key in KEYS:
-            first = self.columns[key]
-            doubled = f'"{key}" is also the heading of column {column_letter(first)}; keep only one of them'
-            return None if first == column else doubled
-        close = difflib.get_close_matches(key, KEYS, n=1, cutoff=0.7)
-        remedy = f'did you mean "{close[0]}"?' if close else f"delete it, or use one of: {', '.join(KEYS)}"
-        named = f' "{one_line(cell)}"' if isinstance(cell, str) else ""
-        return f"unknown column{named}; {remedy}"
+    def left_out(self, rows: Sequence[Row]) -> Iterator[str]:
+        """Names each column that is not read, and the key that it may be a misspelling of."""
+        headings = self.headings
+        for column in sorted({*headings, *(each for row in rows for each in row.cells)} - self.keys.keys()):
+            if column not in headings:
+                yield f"column {column_letter(column)}"
+                continue
+            unused = [key for key in KEYS if key not in self.columns]
+            close = difflib.get_close_matches(as_key(headings[column]), unused, n=1, cutoff=0.75)
+            yield f'"{headings[column]}"' + (f' (did you mean "{close[0]}"?)' if close else "")
 
 
 def find_header(rows: Sequence[Row]) -> Header | None:
-    """The first of the top rows that names the most keys. Whatever is above it is a title."""
-    headers = [_as_header(row) for row in rows[:ROWS_TO_HEADER]]
-    best = max(headers, key=lambda header: (header.names_checkpoints, len(header.columns)), default=None)
-    return best if best and best.columns else None
+    """The first of the top rows that names the most keys, or else the fullest. Above it is only a title."""
+    return max(map(_as_header, rows[:ROWS_TO_HEADER]), key=likelihood, default=None)
+
+
+def likelihood(header: Header) -> tuple[bool, int, int]:
+    return header.names_checkpoints, len(header.columns), len(header.row.cells)
 
 
 def _as_header(row: Row) -> Header:
-    columns: dict[str, int] = {}
-    for column, cell in row.cells.items():
-        if (key := _as_key(cell)) in KEYS:
-            columns.setdefault(key, column)
-    return Header(row, columns)
+    headings = {column: as_key(cell) for column, cell in row.cells.items()}
+    keys = {column: heading for column, heading in headings.items() if heading in KEYS}
+    for column, heading in headings.items():
+        if heading in _KEY_OF and _KEY_OF[heading] not in keys.values():
+            keys[column] = _KEY_OF[heading]
+    return Header(row, keys)
 
 
-def _as_key(cell: Cell) -> str:
-    return re.sub(r"[\s-]+", "_", cell.lower()) if isinstance(cell, str) else ""
+def as_key(cell: Cell) -> str:
+    return "_".join(re.findall(r"[^\W_]+", cell[:_LONGEST_HEADING].lower())) if isinstance(cell, str) else ""

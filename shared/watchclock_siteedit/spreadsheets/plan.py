@@ -34,7 +34,22 @@ class Change:
     old: Checkpoint | None
     values: dict[str, Value] = field(default_factory=dict, repr=False)  # only those that differ
     routes: list[str] = field(default_factory=list)  # only those that it joins
+    leaves: list[str] = field(default_factory=list)  # routes
+    clears: list[str] = field(default_factory=list)  # keys
     takes_default: bool = False
+
+    @property
+    def does_something(self) -> bool:
+        return self.old is None or bool(self.values or self.routes or self.leaves or self.clears)
+
+
+@dataclass(frozen=True)
+class Rename:
+    """A row that would be new, but looks like a checkpoint that the file lacks. Only a person can tell."""
+
+    row: int
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,9 @@ class Plan:
     unchanged: int
     default_note: str | None
     notes: list[str]
+    renames: list[Rename]  # whether or not each has been accepted
+    lacking: list[str]  # the names of the checkpoints that no row is about, which stay
+    has_blanks: bool  # some cell is empty where its checkpoint has a value
 
     @property
     def new_labels(self) -> int:
@@ -67,6 +85,8 @@ class Plan:
         added = counted(counts[True], "checkpoint")
         if not (self.changes or self.unchanged):
             return "Nothing to change: the file has no rows below its header."
+        if not self.changes and self.has_blanks:
+            return "Nothing to change: the file differs only in its empty cells."
         if not self.changes:
             return f"Nothing to change: {counted(self.unchanged, 'checkpoint')} already as in the file."
         if is_done:
@@ -78,8 +98,10 @@ class Plan:
         for change in self.changes:
             if change.old is None:
                 new.add({"id": change.id, **change.values})
-            elif change.values:
-                draft.update("checkpoint", change.id, change.values)
+            elif change.values or change.clears:
+                draft.update("checkpoint", change.id, change.values | dict.fromkeys(change.clears))
+            for route in change.leaves:
+                new.take_off(route, change.id)
             for route in change.routes:
                 new.put_on(route, change.id)
         new.finish()

@@ -1,7 +1,7 @@
 """Says what an import would do."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.cautions import warnings
@@ -12,6 +12,7 @@ from watchclock_shared.text.counts import counted
 from .exporting import as_text
 from .header import SECRET
 from .plan import Change, Defaults, Line
+from .reading import Listing
 from .sheet import Secrets, one_line
 from .values import name_key, some, spell
 
@@ -38,6 +39,23 @@ def say_default(changes: Sequence[Change], defaults: Defaults, site: Site, secre
     else:
         given = f"a threshold of {spell(defaults.threshold)}"
     return f"The default for {counted(count, 'new checkpoint')} with no threshold and no route is {given}."
+
+
+def place_of(name: str, area: str | None) -> str:
+    return one_line(f"{name} ({area})" if area else name)
+
+
+def say_unread(listing: Listing, blanks: Mapping[str, list[int]]) -> Iterator[str]:
+    """What in the file has no effect. `blanks` has, by key, the rows with an empty cell where a value is."""
+    if columns := list(listing.header.left_out(listing.rows)):
+        yield f"Left out: {some(columns)}."
+    if rows := [str(row.number) for row in listing.rows if not listing.cells(row)]:
+        yield f"Left out, with nothing in the columns that are read: {_rows(rows)}."
+    for key, numbers in blanks.items():
+        yield (
+            f"An empty cell changes nothing, so the {key.replace('_', ' ')} stays as it is in "
+            f'{_rows(list(map(str, numbers)))}. Type "none" there to take it away.'
+        )
 
 
 def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[str]:
@@ -91,6 +109,10 @@ def _details(change: Change, before: Site, after: Site) -> Iterator[str]:
             yield f"{word} {old[key] or 'not set'} → {new[key]}"
         elif key != "name":
             yield f"{word} {new[key]}{default if key == 'threshold' else ''}"
+    for key in change.clears:
+        yield f"{key.replace('_', ' ')} {old[key]} → not set"
+    for route in change.leaves:
+        yield f"leaves {after.route[route].label}"
     for route in change.routes:
         yield f"joins {after.route[route].label}{default}"
 

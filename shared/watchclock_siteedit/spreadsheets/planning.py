@@ -1,52 +1,52 @@
 """Works out what a listing would do to a site, or all that is wrong with it."""
 
-import re
 import string
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-from pydantic import ValidationError
-
-from watchclock_shared.complaints import complaint_about, our_error
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.phones.tags import new_tag
-from watchclock_shared.features.rounds.site import Route
-from watchclock_shared.site.checks import mistakes
-from watchclock_shared.site.mistakes import Mistake
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Entry, new_token
 from watchclock_shared.vocabulary import fold
 
+from .checking import Fault, check_changes, checkpoint_after
 from .exporting import exported_cells
 from .header import KEYS, SECRET
 from .matching import Identity, match_rows
-from .plan import Change, Defaults, Plan
-from .plan_words import say_change, say_default, say_examples, say_notes
+from .plan import Change, Defaults, Plan, Rename
+from .plan_words import place_of, say_change, say_default, say_examples, say_notes, say_unread
 from .reading import Listing
+from .renames import likely_renames
 from .sheet import Cell, Problem, Problems, Secrets, one_line
 from .values import Directory, Value, name_key, spell, value_of
 
 _IDENTIFYING = ("id", "name", "area")
 _LONGEST_CELL = 20_000
+_CAN_BE_CLEARED = ("area", "kinds", "threshold", "severity", "duty", "covered_by", "break", "route")
 
-_MOST_ON_A_ROUTE = 1000
 
-
-def plan_import(listing: Listing, site: Site, defaults: Defaults) -> Plan:
-    """Raises `Problems` unless every row is good."""
-    return _Planner(listing, site, defaults).plan()
+def plan_import(
+    listing: Listing, site: Site, defaults: Defaults, is_renamed: Callable[[int], bool] = lambda row: False
+) -> Plan:
+    """Raises `Problems` unless every row is good. `is_renamed` is asked of each row that may be a rename."""
+    return _Planner(listing, site, defaults, is_renamed).plan()
 
 
 class _Planner:
     """Works out a plan. It goes on past a bad cell, so that every problem is found in one pass."""
 
-    def __init__(self, listing: Listing, site: Site, defaults: Defaults) -> None:
+    def __init__(
+        self, listing: Listing, site: Site, defaults: Defaults, is_renamed: Callable[[int], bool]
+    ) -> None:
         self._listing = listing
         self._site = site
         self._defaults = defaults
-        self._cells = {row.number: listing.cells(row) for row in listing.rows}
+        self._is_renamed = is_renamed
+        self._renames: list[Rename] = []
+        self._blanks: dict[str, list[int]] = {}  # by key, the rows that lack what their checkpoint has
+        self._cells = {row.number: cells for row in listing.rows if (cells := listing.cells(row))}
         self._faults: list[Fault] = []
         self._site_secrets = Secrets([*site.holder, *site.tagged])
         typed = [cells.get(key) for cells in self._cells.values() for key in SECRET]
@@ -58,7 +58,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         header = self._listing.header
-        problems = list(header.problems(self._listing.rows))
+        problems = list(header.problems([] if self._listing.sheet else self._listing.rows))
         if not header.names_checkpoints:
             raise Problems(problems, self._secrets)
         # A row that was split in the wrong place would give a false problem for each cell after that.
@@ -70,23 +70,34 @@ class _Planner:
             problems.append(Problem(row, key and header.heading(key), text))
         if problems:
             raise Problems(problems, self._secrets)
-        real = [change for change in changes if change.old is None or change.values or change.routes]
+        real = [change for change in changes if change.does_something]
         only_named = [
             each for each in changes if not self._cells[each.row].keys() & {"id", "device", "source"}
         ]
-        notes = [*say_notes(real, self._site, after), *say_examples(only_named, self._site)]
+        notes = [
+            *say_unread(self._listing, self._blanks),
+            *say_notes(real, self._site, after),
+            *say_examples(only_named, self._site),
+        ]
+        listed = {change.id for change in changes}
         return Plan(
             changes=real,
             lines=[say_change(change, self._site, after, self._secrets) for change in real],
             unchanged=len(changes) - len(real),
             default_note=say_default(real, self._defaults, self._site, self._secrets),
             notes=[self._secrets.hide(note) for note in notes],
+            renames=self._renames,
+            lacking=[
+                self._secrets.hide(point.label) for point in self._site.checkpoints if point.id not in listed
+            ],
+            has_blanks=bool(self._blanks),
         )
 
     def _changes(self) -> list[Change]:
         identities = [identity for row in self._cells if (identity := self._identity(row))]
         matches = match_rows(identities, self._site, self._site_secrets)
         self._faults += [Fault(row, key, text) for row, (key, text) in matches.doubts.items()]
+        matches.ids |= self._offer_renames(identities, matches.ids)
         named = [
             Entry.model_construct(id=matches.ids[each.row], name=each.name)
             for each in identities
@@ -102,12 +113,26 @@ class _Planner:
                 changes.append(change)
         return changes
 
+    def _offer_renames(self, rows: Sequence[Identity], ids: dict[int, str]) -> dict[int, str]:
+        """Notes the likely renames, and gives the ids of the rows for which one is accepted."""
+        listed = set(ids.values())
+        new = [
+            row for row in rows if not row.id and row.row in ids and ids[row.row] not in self._site.checkpoint
+        ]
+        lacking = [point for point in self._site.checkpoints if point.id not in listed]
+        likely = likely_renames(new, lacking, {name_key(row.area) for row in rows if row.area})
+        for row in new:
+            if point := likely.get(row.row):
+                names = (place_of(point.own_name, point.area), place_of(row.name, row.area))
+                self._renames.append(Rename(row.row, *map(self._secrets.hide, names)))
+        return {row: point.id for row, point in likely.items() if self._is_renamed(row)}
+
     def _identity(self, row: int) -> Identity | None:
         cells = self._cells[row]
         texts = dict.fromkeys(_IDENTIFYING, "")
         for key in cells.keys() & texts.keys():
             try:
-                texts[key] = str(value_of(key, cells[key]))
+                texts[key] = "" if _says_none(key, cells[key]) else str(value_of(key, cells[key]))
             except ValueError:
                 return None  # it is reported with the row's other cells
         if not (texts["id"] or texts["name"]):
@@ -121,9 +146,24 @@ class _Planner:
         cells = self._cells[change.row]
         old = change.old
         exported = exported_cells(old, self._site, self._site_secrets) if old else {}
+        on_routes = [route.id for route in self._site.routes_through.get(change.id, [])]
         for key in KEYS:
             cell = cells.get(key)
+            if (
+                cell is None
+                and key in _CAN_BE_CLEARED
+                and key in self._listing.header.columns
+                and exported.get(key)
+            ):
+                self._blanks.setdefault(key, []).append(change.row)
             if cell is None or cell == exported.get(key):
+                continue
+            if _says_none(key, cell):
+                del cells[key]
+                if key == "route":
+                    change.leaves = on_routes
+                elif exported.get(key):
+                    change.clears.append(key)
                 continue
             try:
                 value = self._value(key, cell, checkpoints)
@@ -131,8 +171,8 @@ class _Planner:
                 self._faults.append(Fault(change.row, key, str(error)))
                 continue
             if key == "route":
-                already_on = {route.id for route in self._site.routes_through.get(change.id, [])}
-                change.routes = [route for route in value if route not in already_on]
+                change.routes = [route for route in value if route not in on_routes]
+                change.leaves = [route for route in on_routes if route not in value]
             elif key != "id" and not (old and _is_as_before(old, key, value, has_id="id" in cells)):
                 change.values[key] = value
         if old is None:
@@ -182,6 +222,10 @@ def choose_defaults(site: Site, threshold: int, route: str | None) -> Defaults:
         raise Refusal(f"The route for new checkpoints cannot be used: {error}") from None
 
 
+def _says_none(key: str, cell: Cell) -> bool:
+    return key in _CAN_BE_CLEARED and isinstance(cell, str) and cell.lower() == "none"
+
+
 def _is_as_before(old: Checkpoint, key: str, value: Value, has_id: bool) -> bool:
     """Whether the value only spells differently what the checkpoint has already."""
     text = str(value)
@@ -198,85 +242,3 @@ def _is_as_before(old: Checkpoint, key: str, value: Value, has_id: bool) -> bool
             return [one_line(line).lower() for line in old.duty.lines] == value
     new, _ = checkpoint_after(Change(0, old.id, old, {key: value}))
     return new == old
-
-
-class Fault(NamedTuple):
-    """A problem, before its key has been put as the file's own heading."""
-
-    row: int | None
-    key: str | None
-    text: str
-
-
-def checkpoint_after(change: Change) -> tuple[Checkpoint | None, list[Fault]]:
-    """The checkpoint as the change leaves it, or else what is wrong with the change's values."""
-    try:
-        typed = Checkpoint.model_validate({"id": change.id, **change.values})
-    except ValidationError as invalid:
-        return None, [
-            Fault(
-                change.row, str(error["loc"][0]), str(our_error(error) or "") or complaint_about("it", error)
-            )
-            for error in invalid.errors()
-        ]
-    if change.old is None:
-        return typed, []
-    return change.old.model_copy(update={name: getattr(typed, name) for name in typed.model_fields_set}), []
-
-
-def check_changes(
-    changes: Sequence[Change], site: Site, bad_rows: Collection[int | None]
-) -> tuple[Site, list[Fault]]:
-    """The site as they leave it. `bad_rows` have lost a cell, so what they seem to lack is no mistake."""
-    faults: list[Fault] = []
-    points = dict(site.checkpoint)
-    for change in changes:
-        point, wrong_values = checkpoint_after(change)
-        faults += wrong_values
-        # Other rows may name one that is wrong, and they are not wrong for that.
-        points[change.id] = point or change.old or Checkpoint.model_construct(id=change.id)
-    routes = [_joined(route, changes) for route in site.routes]
-    # Not a copy, which would bring along what the site has worked out from its old checkpoints.
-    tables = {name: getattr(site, name) for name in Site.model_fields}
-    tables.update(checkpoints=list(points.values()), routes=routes)
-    after = Site.model_construct(**tables)
-    passed_over = {*bad_rows, *(fault.row for fault in faults)} - {None}
-    found = list(_route_faults(changes, after))
-    # The site file's checks would say the same of those routes again, but not at a row.
-    routes_are_done = bool(found)
-    by_id = {change.id: change for change in changes}
-    for mistake in mistakes(after, need_tokens=True):
-        if not (routes_are_done and mistake.place[0] == "route"):
-            found.append(_as_fault(mistake, by_id))
-    return after, faults + [fault for fault in found if fault.row not in passed_over]
-
-
-def _joined(route: Route, changes: Sequence[Change]) -> Route:
-    joining = [change.id for change in changes if route.id in change.routes]
-    return route.model_copy(update={"checkpoints": [*route.checkpoints, *joining]})
-
-
-def _route_faults(changes: Sequence[Change], after: Site) -> Iterator[Fault]:
-    for change in changes:
-        is_a_place = after.checkpoint[change.id].kind.is_a_place
-        if change.id in after.routes_through and not is_a_place:
-            key = "route" if change.routes else "rule"
-            yield Fault(
-                change.row, key, "a job or a welfare check is not a place, so it cannot be on a route"
-            )
-    rows = {change.id: change.row for change in changes}
-    for route in after.routes:
-        if len(route.checkpoints) > _MOST_ON_A_ROUTE:
-            text = f"from here on, {route.label} would have over {_MOST_ON_A_ROUTE:,} checkpoints; split it"
-            yield Fault(rows[route.checkpoints[_MOST_ON_A_ROUTE]], "route", text)
-
-
-def _as_fault(mistake: Mistake, changes: dict[str, Change]) -> Fault:
-    """The checks speak of the site file's text, which whoever made the spreadsheet need never see."""
-    text = re.sub(r"\[\[(\w+)\]\] number \d+", r"another \1", mistake.text)
-    text = text.replace('token = "..."', "one").replace(' = "', ' "')
-    table, key = mistake.place[0], str(mistake.place[-1])
-    change = changes.get(mistake.entry_id or "") if table == "checkpoint" else None
-    if change is None:
-        return Fault(None, None, f'The import would spoil the {table} "{mistake.entry_id}": {text}')
-    return Fault(change.row, key, text)

@@ -1,7 +1,7 @@
 """Turns a file into its sheets, and a sheet into the rows that are about checkpoints."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import fold
@@ -10,7 +10,7 @@ from . import LARGEST_FILE
 from .csv_files import read_csv
 from .header import Header, find_header
 from .sheet import FAILED_FORMULA, MOST_ROWS, Cell, Row, Sheet, Unreadable, too_many_rows, unguarded
-from .xlsx_files import read_xlsx
+from .xlsx_process import read_xlsx_apart
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -29,6 +29,9 @@ class Listing:
         columns = self.header.columns.items()
         return {key: _as_meant(row.cells[column]) for key, column in columns if column in row.cells}
 
+    def with_columns(self, chosen: Mapping[int, str]) -> "Listing":
+        return replace(self, header=self.header.with_choices(chosen))
+
 
 def read_listings(content: bytes) -> list[Listing]:
     """A file's listings of checkpoints, of which there is at least one.
@@ -37,13 +40,10 @@ def read_listings(content: bytes) -> list[Listing]:
     """
     listings = [listing for listing in map(_as_listing, _sheets(content)) if listing]
     if not listings:
-        raise Refusal(
-            'The file has no header. Put a row above the list that names its columns, such as "name", '
-            '"area" and "threshold". Only "name" is needed'
-        )
+        raise Refusal("The file is empty")
     # Another sheet, such as one of notes, may happen to have a word of ours in it.
     usable = [listing for listing in listings if listing.rows and listing.header.names_checkpoints]
-    return usable or listings[:1]
+    return usable or [listing for listing in listings if listing.rows] or listings[:1]
 
 
 def choose_listing(listings: Sequence[Listing], sheet: str | None) -> Listing:
@@ -67,7 +67,7 @@ def _sheets(content: bytes) -> list[Sheet]:
             "This is an old Excel file (.xls), or one with a password, and neither can be read; "
             "save it as XLSX or CSV, with no password"
         )
-    return read_xlsx(content) if content.startswith(_ZIP) else [read_csv(content)]
+    return read_xlsx_apart(content) if content.startswith(_ZIP) else [read_csv(content)]
 
 
 def _as_meant(cell: Cell) -> Cell:

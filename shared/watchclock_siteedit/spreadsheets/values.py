@@ -12,6 +12,7 @@ from .sheet import Cell, Unreadable, one_line
 
 Value = str | list[str]
 _LISTED = 10
+_PLAIN_MARKS = str.maketrans("‘’ʼ`´“”‐‑–—", "'''''\"\"----")
 
 
 def value_of(key: str, cell: Cell) -> Value:
@@ -77,8 +78,8 @@ def parts_of(text: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What names are compared by: letter case and spacing do not matter."""
-    return fold(one_line(name))
+    """What names are compared by: letter case, spacing and the sort of apostrophe or dash do not matter."""
+    return fold(one_line(name)).translate(_PLAIN_MARKS)
 
 
 class Directory:
@@ -86,10 +87,12 @@ class Directory:
 
     def __init__(self, noun: str, entries: Iterable[Entry]) -> None:
         self._noun = noun
-        self._labels = {entry.id: entry.label for entry in entries}
+        by_id = {entry.id: entry for entry in entries}
+        self._labels = {entry.id: entry.label for entry in by_id.values()}
         self._by_name: dict[str, list[str]] = {}
-        for entry_id, label in self._labels.items():
-            self._by_name.setdefault(name_key(label), []).append(entry_id)
+        for entry in by_id.values():
+            for name in dict.fromkeys(map(name_key, (entry.name or entry.id, entry.label))):
+                self._by_name.setdefault(name, []).append(entry.id)
 
     def id_of(self, text: str) -> str:
         """Raises ValueError unless it is just one."""

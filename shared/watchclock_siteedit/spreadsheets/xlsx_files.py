@@ -10,6 +10,8 @@ from typing import Any
 
 from watchclock_shared.errors import Refusal
 
+from . import LARGEST_FILE
+from .number_formats import shown_number, shown_text
 from .sheet import (
     LARGEST_UNZIPPED,
     MOST_COLUMNS,
@@ -26,6 +28,7 @@ from .sheet import (
 _ROWS_IN_EXCEL = 2**20
 _ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/")
 _NOT_WORKED_OUT = Unreadable("its formula was never worked out; open the file in a spreadsheet, and save it")
 _A_DATE = Unreadable("the spreadsheet has made a date of it; format the column as Text, and type it again")
 
@@ -35,11 +38,17 @@ def read_xlsx(content: bytes) -> list[Sheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_archive(archive)
-            return list(_sheets(content, archive))
+            return list(_sheets(_in_usual_namespaces(archive), archive))
     except Refusal:
         raise
+    except MemoryError:
+        raise too_much() from None
     except Exception:  # openpyxl raises whatever a damaged part happens to lead to
         raise Refusal("The file is damaged, or is not an XLSX workbook; save it again as XLSX") from None
+
+
+def too_much() -> Refusal:
+    return Refusal("The workbook holds far more than a list would; copy the list into a new one", 413)
 
 
 def write_xlsx(rows: Sequence[Sequence[str]]) -> bytes:
@@ -83,6 +92,17 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         )
 
 
+def _in_usual_namespaces(archive: zipfile.ZipFile) -> bytes:
+    """The workbook as openpyxl can read it, even if it was saved as Strict Open XML."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as usual:
+        for name in dict.fromkeys(archive.namelist()):
+            usual.writestr(
+                name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", archive.read(name))
+            )
+    return content.getvalue()
+
+
 def _sheets(content: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
     import openpyxl
 
@@ -98,10 +118,15 @@ def _sheets(content: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
 
 def _rows(sheet: Any, as_typed: Any) -> Iterator[Row]:
     previous = None
+    characters = 0
     for number, (cells, typed) in enumerate(zip(_all_of(sheet), _all_of(as_typed), strict=True), 1):
         if cells is previous:
             continue  # openpyxl hands out one and the same row for all that the file leaves out
         previous = cells
+        # A text is stored once, however many cells repeat it.
+        characters += sum(len(cell.value) for cell in cells if isinstance(cell.value, str))
+        if characters > LARGEST_FILE:
+            raise too_much()
         found = {
             column: _cell(cell, typed[column].data_type == "f")
             for column, cell in enumerate(cells)
@@ -122,12 +147,8 @@ def _cell(cell: Any, is_formula: bool) -> Cell:
             return _NOT_WORKED_OUT if is_formula and cell.data_type == "n" else ""
         case bool():
             return str(value).upper()
-        case int() | float() if value == int(value):
-            # The format 000 shows 7 as 007, and what is shown is what was meant.
-            digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 1
-            return f"{int(value):0{digits}}"
-        case float():
-            return f"{value:.15g}"
+        case int() | float():
+            return _trimmed(shown_number(value, cell.number_format))
         case timedelta():
             return value
         case time():
@@ -137,7 +158,12 @@ def _cell(cell: Any, is_formula: bool) -> Cell:
             return value.date() - date(1899, 12, 31) + _since_midnight(value.time())
         case date():
             return _A_DATE
-    return trimmed(str(value).replace("_x000D_", ""))  # which is how Excel writes a carriage return
+    text = str(value).replace("_x000D_", "")  # which is how Excel writes a carriage return
+    return _trimmed(shown_text(text, cell.number_format))
+
+
+def _trimmed(cell: str | Unreadable) -> Cell:
+    return trimmed(cell) if isinstance(cell, str) else cell
 
 
 def _since_midnight(at: time) -> timedelta:

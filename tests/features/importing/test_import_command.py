@@ -32,3 +32,12 @@ def test_an_import_is_signed_and_its_export_changes_nothing(tmp_path):
     assert (
         "Nothing to change" in run(tmp_path, "import", "-", input=run(tmp_path, "export").stdout_bytes).output
     )
+
+
+def test_columns_and_renames_are_said_with_options(tmp_path):
+    importer = Importer(tmp_path)
+    command = ["import", "-", "--column", "stop=Name"]
+    run(tmp_path, *command, input="Stop\nBoiler Rom\n")
+    assert "--renamed or --new" in str(run(tmp_path, *command, input="Stop\nBoiler Room\n").exception)
+    run(tmp_path, *command, "--renamed", input="Stop\nBoiler Room\n")
+    assert [(each.id, each.name) for each in importer.site.checkpoints] == [("boiler-rom", "Boiler Room")]

@@ -115,3 +115,20 @@ def test_a_download_imports_as_no_change(admin, format):
     download = admin.get(f"/setup/export?format={format}")
     assert f"test-checkpoints.{format}" in download.headers["Content-Disposition"]
     assert "Nothing to change: 1 checkpoint" in upload(admin, download.data).text
+
+
+def test_columns_are_chosen_on_the_page(site, admin):
+    preview = upload(admin, b"Stop,Wing,Tag\nGate,East,T-1\n")
+    assert "say which has the names" in preview.text
+    chosen = {"column-0": "name", "column-1": "area", "column-2": ""}
+    press(admin, press(admin, preview, again="1", **chosen), **chosen)
+    assert saved(site)["gate"].area == "East"
+
+
+def test_a_likely_rename_must_be_answered_and_keeps_the_label(site, admin):
+    press(admin, upload(admin, b"name\nBoiler Rom\n"))
+    tag = saved(site)["boiler-rom"].tag
+    unanswered = press(admin, upload(admin, b"name\nBoiler Room\n"))
+    assert unanswered.status_code == 409
+    press(admin, press(admin, unanswered, all="renamed"), **{"rename-2": "renamed"})
+    assert [(each.name, each.tag) for each in saved(site).values()][1:] == [("Boiler Room", tag)]

@@ -161,7 +161,7 @@ def test_tags_can_be_brought_but_are_never_shown(tmp_path):
     tag, token = sites.tag("roof"), sites.token("box")
     rows = [f"name,device,tag,{token}", f"A,{tag.upper()}", f"{token}", f"B,,{tag}", "C,,not a tag"]
     found = problems(importer, "\n".join(rows))
-    assert [problem.row for problem in found.listed] == [1, 2, 3, 4, 5]
+    assert [problem.row for problem in found.listed] == [2, 3, 4, 5]
     assert not any(secret in str(found).lower() for secret in (tag, token, "not a tag"))
 
 
@@ -216,3 +216,51 @@ def test_a_row_that_is_taken_for_one_of_the_starters_examples_is_pointed_out(tmp
     importer = Importer(tmp_path, sites.device(), example)
     assert "the same name as row 3" in importer.plan("name\nRoof\nNorth Gate").notes[-1]
     assert importer.plan(export(importer.site, "csv")).notes == []
+
+
+def test_other_columns_are_left_out_and_named(tmp_path):
+    plan = Importer(tmp_path).plan("No.,Checkpoint,Location,Treshold\n1,Gate,East,1h\nTotal: 1")
+    assert plan.lines[0].details[0] == "area East"
+    assert plan.notes[:2] == [
+        'Left out: "No.", "Treshold" (did you mean "threshold"?).',
+        "Left out, with nothing in the columns that are read: row 3.",
+    ]
+
+
+def test_likely_renames_are_offered_and_what_the_file_lacks_is_listed(tmp_path):
+    importer = Importer(tmp_path)
+    kept = "name,area\nStairs,Block A\nRoof,Block A\n"
+    importer.run(
+        f"{kept}Stairs,Block B\nBoiler Rom,Block A\nManager's office,\nDoor 7,\nRoof,Block C\nGate,Block C"
+    )
+    plan = importer.plan(
+        f"{kept}Stairs,Tower B\nBoiler Room,Block A\nManager’s office,\nDoor 8,\nRoof,Block D\nGate,Block C"
+    )
+    assert [(each.old, each.new) for each in plan.renames] == [
+        ("Stairs (Block B)", "Stairs (Tower B)"),
+        ("Boiler Rom (Block A)", "Boiler Room (Block A)"),
+    ]
+    assert plan.lacking == ["Stairs (Block B)", "Boiler Rom", "Door 7", "Roof (Block C)"]
+
+
+def test_a_row_that_names_another_route_moves_there(tmp_path):
+    points = [sites.tagged(each, None) for each in ("roof", "gate", "shed")]
+    importer = Importer(
+        tmp_path, *points, sites.route("night", ["roof", "gate"]), sites.route("day", ["shed"])
+    )
+    assert importer.plan("name,route\ngate,day").lines[0].details == ["leaves night", "joins day"]
+    assert [each.checkpoints for each in importer.run("name,route\ngate,day").routes] == [
+        ["roof"],
+        ["shed", "gate"],
+    ]
+    assert "would leave night with no point" in str(problems(importer, "name,route\nroof,day"))
+
+
+def test_an_emptied_cell_is_said_to_change_nothing_and_none_clears_it(tmp_path):
+    importer = Importer(tmp_path, sites.tagged("roof", area="East", duty=["22:00-06:00"]))
+    plan = importer.plan("name,area\nroof,")
+    assert "already as in the file" not in plan.summary(is_done=False)
+    assert "the area stays as it is in row 2" in plan.notes[0]
+    point = importer.run("name,area,duty\nroof,None,none").checkpoint["roof"]
+    assert (point.area, point.duty.always) == (None, True)
+    assert importer.plan("name,area,duty\nroof,None,none").changes == []

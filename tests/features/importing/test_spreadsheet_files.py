@@ -1,5 +1,8 @@
 """However a list was saved, it gives the same checkpoints, or a message that names the cause."""
 
+import io
+import re
+import zipfile
 from datetime import date, time, timedelta
 
 import pytest
@@ -7,6 +10,8 @@ import pytest
 from tests.support import sites
 from tests.support.spreadsheets import Importer, with_xml_replaced, workbook
 from watchclock_shared.errors import Refusal
+from watchclock_siteedit.spreadsheets.number_formats import shown_number, shown_text
+from watchclock_siteedit.spreadsheets.sheet import Unreadable
 
 PLAIN = "name,device,source,threshold\nCafé Door,box,1,90m\n北门,box,007,25h\n"
 HEADER = ["name", "device", "source", "threshold"]
@@ -20,6 +25,15 @@ def show_zeros(sheet):
 
 def show_hours(sheet):
     sheet["D3"].number_format = "h:mm"
+
+
+def as_strict(content):
+    strict = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as usual, zipfile.ZipFile(strict, "w") as archive:
+        for name in usual.namelist():
+            usual_name = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+            archive.writestr(name, re.sub(usual_name, rb"http://purl.oclc.org/ooxml/\1/", usual.read(name)))
+    return strict.getvalue()
 
 
 SAME = {
@@ -36,6 +50,9 @@ SAME = {
     "case": PLAIN.replace("name", "NAME").replace("box", "Box").replace("90m", "90 MIN"),
     "numbers and times": PLAIN.replace(",1,", ",1.0,").replace("90m", "1:30").replace("25h", "25:00:00"),
     "xlsx": workbook(HEADER, CAFE, NORTH),
+    "a firm's own headings": "No.,Check point,Device,Source,Threshold:,Remarks\n1,Café Door,box,1,90m,\n"
+    "Annex,,,,,\n2,北门,box,007,25h,Mind the step\n",
+    "xlsx strict": as_strict(workbook(HEADER, CAFE, NORTH)),
     "xlsx title and notes": workbook(["Points"], [], HEADER, CAFE, [], NORTH, Notes=[["Area", "Ask Ada"]]),
     "xlsx types": workbook(
         HEADER,
@@ -53,13 +70,12 @@ SAME = {
 }
 REFUSED = {
     "empty": (b"", "The file is empty"),
-    "no header": ("Gate\nRoof\n", "has no header"),
+    "no header": ("Gate\nRoof\n", "put headings above the list"),
     "bare number": ("name,Threshold\nGate,60\n", "Row 2, column Threshold: 60 could be minutes or hours"),
     "minutes and seconds": ("name,threshold\nGate,60:00\n", "could be minutes or hours"),
     "legacy": ("name\nCafé\n".encode("cp1252"), "its encoding is an older one"),
     "legacy, odd length": ("name\nCafés\n".encode("cp1252"), "its encoding is an older one"),
     "legacy, Chinese": ("name\r\n北门\r\n".encode("gbk"), "its encoding is an older one"),
-    "unknown": ("name,treshold\nGate,1h\n", 'Row 1, column B: unknown column "treshold"; did you mean'),
     "doubled": ("name,area,Area\nGate,A,B\n", 'column C: "area" is also the heading of column B'),
     "no names": ("area\nA\n", 'no column is headed "name" or "id"'),
     "commas": ("name\nGate\nDoor, north\n", "Row 3, column B: .* comma"),
@@ -79,6 +95,11 @@ REFUSED = {
             workbook(HEADER, CAFE), b"</sheetData>", b'<row s="1"/>' * 500_000 + b"</sheetData>"
         ),
         "more than 30,000 rows, counting empty ones",
+    ),
+    "one long cell many times": (workbook(["name"], *[["x" * 30_000] * 90] * 3), "far more than a list"),
+    "a cell that unfolds": (
+        with_xml_replaced(workbook(HEADER, CAFE), b"</sheetData>", b"</sheetData>" + b"<a/>" * 2_500_000),
+        "far more than a list",
     ),
     "large unzipped": (with_xml_replaced(workbook(HEADER), b"<sheetData>", b" " * 11 * 2**20), "unzipped"),
 }
@@ -110,3 +131,24 @@ def test_a_refusal_names_its_cause(tmp_path, how):
 def test_one_of_several_sheets_can_be_chosen(tmp_path):
     site = Importer(tmp_path, sites.device()).run(workbook(HEADER, CAFE, Old=[HEADER, NORTH]), sheet="old")
     assert [point.name for point in site.checkpoints] == ["北门"]
+
+
+@pytest.mark.parametrize(
+    ("value", "format", "shown"),
+    [
+        (1.1, "0.00", "1.10"),
+        (7, '"CP-"000', "CP-007"),
+        (2.5, "0", "3"),
+        (90, r"0\ \m\i\n", "90 min"),
+        (12, "#,##0_);[Red](#,##0)", "12"),
+        (1.25, "General", "1.25"),
+        (1200, "#,##0", None),
+        (0.5, "0%", None),
+        (1.5, "# ?/?", None),
+        ("A", '"Block "@', "Block A"),
+        ("A", "0.00", "A"),
+    ],
+)
+def test_a_cell_is_taken_as_it_is_shown_or_refused(value, format, shown):
+    cell = (shown_text if isinstance(value, str) else shown_number)(value, format)
+    assert cell == shown if shown else isinstance(cell, Unreadable)

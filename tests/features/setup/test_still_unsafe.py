@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.sites import HEADER, checkpoint, device, job, tagged, target, token, watcher
+from tests.support.sites import HEADER, checkpoint, device, job, key, route, tagged, target, token, watcher
 
 SAFE = HEADER + 'url = "http://guard-pc.test"\ndeadman = "http://deadman.test/secret"\n'
 
@@ -91,3 +91,22 @@ def test_a_mistake_in_the_file_leads_to_the_earlier_versions(website):
     site = website(device()).with_site_file()
     site.site_file.write_text("[site")
     assert "Go back to a good version" in site.reload().api("/setup").text
+
+
+@pytest.mark.parametrize("cleared_by", ["its advice", "a visit"])
+def test_a_post_on_a_camera_that_sees_people_is_not_unsafe(website, cleared_by):
+    camera = device(format="hikvision", heartbeat="30s")
+    post = {"rule": "post", "source": "channel:1"}
+    site = website(camera, checkpoint(**post), target(), header=SAFE)
+    assert "unlikely to send" in unsafe(site)[0]
+    if cleared_by == "a visit":
+        site.event("person", "channel:1")
+    else:
+        site.edit(key("admin"), camera, checkpoint(**post, kinds=["person"]), target(), header=SAFE)
+    assert unsafe(site.until("1m")) == []
+
+
+def test_a_route_with_no_shortest_is_unsafe(website):
+    site = website(tagged("a"), tagged("b"), route(checkpoints=["a", "b"]), target(), header=SAFE)
+    (line,) = unsafe(site)
+    assert line.endswith('turns a skipped round into "cannot tell". Try 2 min.')

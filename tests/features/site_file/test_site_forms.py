@@ -161,7 +161,7 @@ def test_no_page_holds_a_secret_until_it_is_asked_for(site, admin):
         assert "<b>Corner" not in page, path
     for path, key, secret in [
         ("site/entry/test", "deadman", "secret-deadman"),
-        ("device/entry/box", "token", "http://localhost:8081/e/secret-box-token"),
+        ("device/entry/box", "token", "http://192.0.2.5:8081/e/secret-box-token"),
         ("device/entry/bus", "mqtt", "secret@p%ss"),
         ("checkpoint/entry/roof", "tag", "/t/secret-roof-tag"),
         ("checkpoint/entry/backup", "token", "/ping/secret-job-token"),
@@ -301,7 +301,7 @@ def test_a_secret_is_replaced_only_when_asked(site, admin):
         ("device/entry/cam", {"address": ""}, "token", "It needs a token."),
         ("route/entry/night", {"shortest": "500"}, "shortest", "The 22:00 round has only 2 h"),
         ("alarm/new", {"kind": "line_crossing"}, "kind", "Alarm number 1 matches all the same events"),
-        ("site", {"url": "guard-pc"}, "url", "This must be a web address"),
+        ("site", {"url": "192.168.1"}, "url", "192.168.1 is not a whole address"),
     ],
 )
 def test_a_mistake_is_shown_by_its_field_and_what_was_typed_is_kept(site, admin, path, typed, key, words):
@@ -507,3 +507,21 @@ def test_an_empty_page_leads_an_admin_to_its_form(website, path, form):
     for_others = site.signed_in("supervisor").get(path).text
     assert form not in for_others
     assert "an admin" in for_others.lower()
+
+
+def test_a_point_that_was_put_on_a_route_meanwhile_outlasts_the_second_save(website):
+    points = [sites.tagged(each) for each in ("a", "b", "c", "d")]
+    it = website(*points, sites.route("night", ["a", "b", "d"])).with_site_file().add_people("admin")
+    form = open_form(it.signed_in("admin"), "route/entry/night")
+    open_form(it.signed_in("admin"), "route/entry/night").save(checkpoints="a c b")
+    form.refused(checkpoints="b a d").save()
+    assert it.current.site.routes[0].checkpoints == ["b", "a", "c"]
+
+
+def test_a_target_on_its_own_ntfy_server_is_offered_that_one(admin):
+    assert open_form(admin, "notify/entry/phone").inputs["url.ntfy_server"] == "https://ntfy.example"
+
+
+def test_a_pasted_link_gives_the_address_alone(site, admin):
+    open_form(admin, "site").save(url="192.0.2.7:8080/setup")
+    assert site.current.site.settings.url == "http://192.0.2.7:8080"

@@ -5,9 +5,11 @@ from html import unescape
 from unittest import mock
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support.site_changes import LOOSENED, TIGHTENED, by_hand, recorded, versions
 from tests.support.sites import HEADER, checkpoint, device, table, tag, tagged, target, token
+from watchclock.main import watchclock
 from watchclock_shared.site.changes import differences
 from watchclock_siteedit.editing import SiteFile
 
@@ -86,17 +88,33 @@ def test_a_replaced_secret_stays_replaced_unless_the_admin_accepts_the_old_one(s
         assert tag("roof") not in text
 
 
-def test_every_sort_of_secret_can_be_kept(website):
+def test_addresses_go_back_while_tokens_and_logins_stay(website):
     broker = table("device", id="hub", format="frigate", mqtt="mqtt://user:stale%40@192.0.2.9")
-    header = f'{HEADER}deadman = "http://192.0.2.9/stale"\n'
-    it = website(device(), broker, checkpoint(), target(url="json://192.0.2.9/stale"), header=header)
+    header = f'{HEADER}deadman = "http://192.0.2.9/right"\n'
+    it = website(device(), broker, checkpoint(), target(url="json://192.0.2.9/right"), header=header)
     admin = it.with_site_file().add_people("admin").signed_in("admin")
     edited(it, "stale", "fresh")
     edited(it, token("box"), "another-token-0123456789")
     wanted = it.current.site
-    edited(it)
-    admin.submit(first_version(it), **fields_of(admin.get(first_version(it))))
+    edited(it, "/right", "/mistyped")
+    done = admin.submit(first_version(it), **fields_of(admin.get(first_version(it))), revive="yes")
     assert differences(wanted, it.current.site) == []
+    assert "but for the secrets that were replaced since" in admin.get(done.location).text
+
+
+def test_a_deleted_file_is_put_back_from_the_page_or_by_init(site, admin):
+    content = site.site_file.read_bytes()
+    site.site_file.unlink()
+    site.reload()
+    assert "Go back to a good version" in admin.get("/setup").text
+    page = admin.get("/setup/versions")
+    assert "Put the site file back" in page.text
+    admin.submit("/setup/versions/last-good", **fields_of(page))
+    assert (site.site_file.read_bytes(), site.current.error) == (content, None)
+
+    site.site_file.unlink()
+    CliRunner().invoke(watchclock, ["init", "--config", str(site.site_file), "--data", str(site.data)])
+    assert site.site_file.read_bytes() == content
 
 
 def test_something_removed_comes_back_with_its_secret_only_by_consent(site, admin):

@@ -1,6 +1,7 @@
 """The guided start, step by step. test_in_a_browser.py walks the whole of it in a browser."""
 
 import html
+import io
 import re
 from contextlib import closing
 
@@ -11,7 +12,7 @@ from tests.support import sites
 from tests.support.accounts import PASSWORD
 from tests.support.sites import START, checkpoint, route, tagged, target
 from watchclock.main import watchclock
-from watchclock_shared.site.examples import EXAMPLE_POINTS, is_starter
+from watchclock_shared.site.examples import is_starter
 from watchclock_shared.time.durations import HOUR
 from watchclock_siteedit import editing
 from watchclock_web.core.accounts.accounts import Accounts
@@ -61,7 +62,7 @@ def after_welcome(it):
 
 
 def remove_examples(it, admin, **fields):
-    assert admin.submit("/start/examples", points=list(EXAMPLE_POINTS), **fields).status_code == 302
+    assert admin.submit("/start/examples", **fields).status_code == 302
     return it.reload()
 
 
@@ -103,7 +104,7 @@ def test_every_step_can_be_skipped_and_nothing_changes(it, admin, starter):
     while path != "/":
         seen.append(path.removeprefix("/start/"))
         path = re.search(r'href="([^"]+)">(Skip|Go on|Go to the wall)<', admin.get(path).text)[1]
-    assert seen == ["name", "zone", "address", "points", "examples", "route", "phone", "done"]
+    assert seen == ["name", "zone", "address", "points", "route", "phone", "guard", "done"]
     assert it.site_file.read_text() == starter
 
 
@@ -113,13 +114,14 @@ def test_it_resumes_at_the_first_step_that_is_not_done(it, admin):
         ("zone", {"value": "Asia/Kolkata", "was": "UTC"}),
         ("address", {"value": "http://192.0.2.5:8080"}),
         ("points", {"names": "Roof"}),
-        ("examples", {"points": list(EXAMPLE_POINTS)}),
         ("route", {"name": "Night", "points": "roof", **NIGHTS}),
         ("phone", {"name": "Sam", **NTFY}),
     ]
     for step, fields in steps:
         assert admin.get("/start").location == f"/start/{step}"
         assert admin.submit(f"/start/{step}", **fields).status_code == 302
+    assert admin.get("/start").location == "/start/guard"
+    assert "http://192.0.2.5:8080/phone/" in admin.submit("/start/guard", name="Aisha").text
     assert admin.get("/start").location == "/start/done"
 
     # As from Back, or from a second admin's pages that were open all the while.
@@ -185,6 +187,8 @@ def test_the_address_in_use_is_offered_unless_it_is_local(it, admin):
     assert 'value="http://192.0.2.5:8080"' in remote.get("/start/address").text
     remote.submit("/start/address", value=" 192.0.2.6 ")
     assert it.current.site.settings.url == "http://192.0.2.6:8080"
+    remote.submit("/start/address", value="http://192.0.2.6/setup", was="http://192.0.2.6:8080")
+    assert it.current.site.settings.url == "http://192.0.2.6:8080"
     remote.submit("/start/address", value="https://pc.example/login?next=/", was="http://192.0.2.6:8080")
     assert it.current.site.settings.url == "https://pc.example"
 
@@ -199,6 +203,7 @@ def test_the_address_in_use_is_offered_unless_it_is_local(it, admin):
         ("address", "value", "127.0.0.1:8080", "the phone itself"),
         ("address", "value", "http://me:secret@pc", "Leave the login out"),
         ("address", "value", "guard pc", "Type the PC's address"),
+        ("address", "value", "192.168.1", "not a whole address"),
         ("address", "value", "pc:99999", "Type the PC's address"),
         ("points", "names", "Roof\nGate\n roof", "in the list twice"),
         ("points", "names", "x\n" * 1001, "at most 1,000"),
@@ -213,9 +218,9 @@ def test_a_refused_answer_is_kept_with_its_cause(it, admin, starter, step, field
     assert it.site_file.read_text() == starter
 
 
-def test_each_name_gets_a_tag_and_none_takes_over_an_example(it, admin):
+def test_each_name_gets_a_label_and_the_examples_go(it, admin):
     admin.submit("/start/points", names='North Gate\r\n\r\n北门\r\n<b>"Roof"</b>')
-    added = it.current.site.checkpoints[5:]
+    added = it.current.site.checkpoints
     assert [point.label for point in added] == ["North Gate", "北门", '<b>"Roof"</b>']
     assert added[0].id == "north-gate-2"
     assert len(it.current.site.tagged) == 3
@@ -295,8 +300,6 @@ def test_a_proven_miss_at_a_removed_example_stays_in_the_report(begin, starter):
 def test_an_example_that_is_in_use_stays_and_so_does_its_box(it, admin):
     it.until("1m").visit("north-gate")
     admin.submit("/start/points", names="Roof")
-    assert "North Gate came as an example but is in use" in words(admin.get("/start/examples"))
-    remove_examples(it, admin, box="on")
     assert names(it) == ["North Gate", "Roof"]
     assert list(it.current.site.device) == ["box"]
 
@@ -314,3 +317,29 @@ def test_a_changed_post_keeps_the_examples_that_cover_it(begin, starter):
     it = begin(text=text).add_people("admin")
     remove_examples(it, it.signed_in("admin"))
     assert names(it) == ["East Corner", "South Fence", "West Door", "Guard room"]
+
+
+def test_import_keeps_the_typed_names_and_never_meets_an_example(it, admin):
+    page = admin.submit("/start/points", names="Roof", then="import").location
+    preview = admin.submit(page, file=(io.BytesIO(b"Checkpoint\nNorth Gate\n"), "ours.csv"))
+    admin.submit(page, preview=re.search(r'name="preview" value="(.+?)"', preview.text)[1])
+    admin.submit("/start/points", names="")
+    assert [point.label for point in it.current.site.tagged.values()] == names(it) == ["Roof", "North Gate"]
+    assert it.current.site.devices == []
+
+
+def test_a_route_is_offered_a_shortest_and_no_more_time_than_it_has(it, admin):
+    admin.submit("/start/points", names="\n".join(f"Door {number}" for number in range(12)))
+    assert 'name="shortest" value="6"' in admin.get("/start/route").text
+    fields = NIGHTS | {"name": "Night", "points": ["door-1", "door-2"], "shortest": "6"}
+    refused = admin.submit("/start/route", **fields | {"every": "30m", "within": "1h"})
+    assert "opens every 30 minutes, so it cannot have 1 hour" in refused.text
+    admin.submit("/start/route", **fields)
+    assert it.current.site.routes[0].shortest == HOUR // 10
+
+
+def test_a_guard_for_the_sites_phone_is_added_only_with_a_good_pin(it, admin):
+    admin.submit("/start/address", value="http://192.0.2.5:8080")
+    assert "4 to 8 digits" in words(admin.submit("/start/guard", name="Mei", phone="site", pin="1"))
+    assert "Mei" not in admin.get("/people").text
+    assert "/phone/" in admin.submit("/start/guard", name="Mei", phone="site", pin="4821").text

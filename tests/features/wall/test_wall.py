@@ -145,3 +145,12 @@ def test_short_names_are_shorter_and_lose_nothing(names):
         name.replace(" ", "") for name in names
     ]
     assert letters < 0.6 * sum(map(len, names))
+
+
+def test_no_link_takes_its_alerts_reason_for_a_class(website):
+    """The wall hides an empty `.handled`, which is also a reason."""
+    site = website(device(), checkpoint(threshold="9h")).event("fall").until("5s")
+    site.do(Acknowledge, [site.alerts()[0].id])
+    assert site.until("2m").alerts()[0].reason == "handled"
+    for page in ("/", "/history"):
+        assert re.search(r"<a data-reason=\"handled\" [^>]*>Person has fallen", site.api(page).text)

@@ -1,5 +1,7 @@
 """A guard's night at the wall of a large site. The tests share one installation and one Chromium."""
 
+import re
+from contextlib import ExitStack
 from itertools import count
 from zoneinfo import ZoneInfo
 
@@ -150,6 +152,42 @@ def test_a_fall_and_not_live_are_seen_wherever_the_wall_was_scrolled_to(site, pa
     expect(page.locator(".alarm")).to_be_in_viewport(ratio=1)
     page.evaluate("() => { document.body.dataset.fresh = 0 }")
     expect(page.get_by_text("This screen is not live")).to_be_in_viewport()
+
+
+def test_long_notes_leave_the_buttons_in_view_and_a_dialog_hides_nothing_urgent(site, page):
+    first = alarm(site, "intrusion")
+    for number in range(3):
+        site.api(f"alerts/{first['id']}/notes", "POST", json={"note": f"Note {number} goes on. " * 60})
+    card = page.locator(".cards .card").first
+    expect(card).to_contain_text("Note 2")
+    expect(button(card, "Acknowledge")).to_be_in_viewport(ratio=1)
+    button(card, "Note").click()
+
+    page.set_viewport_size({"width": 360, "height": 600})
+    title = alarm(site)["title"]
+    expect(page.locator(".alarm")).to_be_in_viewport(ratio=1)
+    page.evaluate("() => { document.body.dataset.fresh = 0 }")
+    expect(page).to_have_title(re.compile(f"NOT LIVE · CRITICAL: {title} · Wall"))
+
+    def is_between_them():
+        above, dialog, below = (
+            page.locator(each).bounding_box() for each in ("#stale", "dialog[open]", ".alarm")
+        )
+        return above["y"] + above["height"] <= dialog["y"] <= below["y"] - dialog["height"]
+
+    eventually(is_between_them)
+
+
+def test_a_button_works_with_eight_walls_open_and_each_stays_live(site, page):
+    with ExitStack() as opened:
+        tabs = [opened.enter_context(page.context.new_page()) for _ in range(7)]
+        for tab in tabs:
+            tab.goto(site.web)
+        alert = alarm(site)
+        for tab in (page, *tabs):
+            expect(tab.locator(".cards").first).to_contain_text(alert["title"])
+        button(tabs[-1], "Acknowledge").click()
+        expect(page.locator(".handled")).to_contain_text(alert["title"])
 
 
 @pytest.mark.parametrize("in_the_background", [False, True])

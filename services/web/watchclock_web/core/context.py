@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import current_app, request
 from itsdangerous import URLSafeSerializer
 
+from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.site.model import Site
@@ -84,9 +85,15 @@ def host_in(url: str) -> str:
     return urlsplit(url).hostname or "localhost"
 
 
-def ingest_url(host: str | None = None) -> str:
-    """The address at which devices reach ingest: by default, on the host that the browser asked for."""
-    host = host or host_in(request.host_url)
+def host_for_devices() -> str:
+    """The one that the browser asked for, or if that works only on this computer, the one for phones."""
+    host = host_in(request.host_url)
+    return host_in(context().site.settings.url or request.host_url) if means_this_computer(host) else host
+
+
+def ingest_url() -> str:
+    """The address at which devices reach ingest."""
+    host = host_for_devices()
     if ":" in host:
         host = f"[{host}]"  # an IPv6 address
     return f"http://{host}:{context().ingest_port}"

@@ -10,6 +10,7 @@ from watchclock_shared.features import LEDGER_RULES, TRAITS
 from watchclock_shared.features.alerts.messages import can_remind
 from watchclock_shared.features.alerts.words import say_receipt, say_why_withdrawn, say_withdrawal
 from watchclock_shared.features.checkpoints.words import PROOF_WORDS, TIME_UNCERTAIN
+from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.features.reasons.messages import note_is_a_reason
 from watchclock_shared.features.rounds.messages import Round, mute_key
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
@@ -21,6 +22,7 @@ from watchclock_shared.text.times import say_clock, say_duration, say_stamp, say
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.vocabulary import State, Status, outranks
 
+from .context import host_for_devices
 from .service import Web
 
 STATE_WORDS: dict[State, str] = {
@@ -98,6 +100,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         TIME_UNCERTAIN=TIME_UNCERTAIN,
         say_receipt=say_receipt,
         say_why_withdrawn=say_why_withdrawn,
+        is_only_local=lambda: means_this_computer(host_for_devices()),
         FRESH=FRESH,
         outranks=outranks,
         from_to=from_to,

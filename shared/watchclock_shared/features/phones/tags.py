@@ -33,6 +33,8 @@ def why_labels_cannot_be_printed(
         case "this_computer":
             host = urlsplit(url).hostname
             return f"{called} names {host}, which on a phone means the phone itself"
+        case "incomplete":
+            return f"{called} names {urlsplit(url).hostname}, but an address in numbers has four of them"
         case "query":
             return f"{called} has a ? or a # in it, after which a label's tag would be ignored"
         case "login":
@@ -41,17 +43,28 @@ def why_labels_cannot_be_printed(
             return None
 
 
-def fault_for_phones(url: str) -> Literal["missing", "this_computer", "query", "login"] | None:
+def fault_for_phones(url: str) -> Literal["missing", "this_computer", "incomplete", "query", "login"] | None:
     """What makes the site's url unfit to begin an address that a phone is given."""
     if not url:
         return "missing"
     if means_this_computer(urlsplit(url).hostname or ""):
         return "this_computer"
+    if is_incomplete(urlsplit(url).hostname or ""):
+        return "incomplete"
     if "?" in url or "#" in url:
         return "query"
     if "@" in urlsplit(url).netloc:
         return "login"
     return None
+
+
+def is_incomplete(host: str) -> bool:
+    """Whether it is numbers that are no whole address. A browser takes 192.168.1 for 192.168.0.1."""
+    try:
+        IPv4Address(host)
+    except ValueError:
+        return host.replace(".", "").isdecimal()
+    return False
 
 
 def means_this_computer(host: str) -> bool:

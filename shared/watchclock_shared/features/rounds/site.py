@@ -48,6 +48,11 @@ class Route(Entry):
         return 2 * between + min(self.within or between, between)
 
 
+def likely_shortest(points: int) -> int | None:
+    """A `shortest` to suggest, at half a minute a point. One point is walked in no time, so it has none."""
+    return max(2, points // 2) * MINUTE if points > 1 else None
+
+
 def route_mistakes(route: Route, site: "Site") -> Iterator[Mistake]:
     yield from _checkpoints(route, site)
     timetable = site.timetable(route)

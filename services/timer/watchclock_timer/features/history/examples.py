@@ -19,7 +19,11 @@ def _is_discarded(snapshot: Snapshot, name: str) -> bool:
         return False
     example = EXAMPLE_POINTS[name]
     as_it_came = (example.label, example.device, example.sources, example.threshold, ())
-    if any((t.name, t.device, t.sources, t.threshold, t.duty) != as_it_came for t in schedule.terms):
+    # Its name is followed by brackets while it has a namesake.
+    if any(
+        (t.name.partition(" (")[0], t.device, t.sources, t.threshold, t.duty) != as_it_came
+        for t in schedule.terms
+    ):
         return False
     lifetime = (schedule.terms[0].since, schedule.latest.since)
     if snapshot.ledger[VisitStore].times_during(name, lifetime).own:

@@ -147,9 +147,13 @@ def checked_name(typed: str) -> str:
     return name
 
 
-def hash_pin(pin: str) -> str:
+def check_pin(pin: str) -> None:
     if not re.fullmatch("[0-9]{4,8}", pin):
         raise Refusal("A PIN is from 4 to 8 digits")
+
+
+def hash_pin(pin: str) -> str:
+    check_pin(pin)
     return generate_password_hash(pin)
 
 

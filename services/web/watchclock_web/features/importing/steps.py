@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -15,10 +15,11 @@ from watchclock_siteedit.checkpoints import ON_ROUTE, THRESHOLDS
 from watchclock_siteedit.draft import Draft
 from watchclock_siteedit.spreadsheets import LARGEST_FILE
 from watchclock_siteedit.spreadsheets.exporting import export
+from watchclock_siteedit.spreadsheets.header import KEYS
 from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan
 from watchclock_siteedit.spreadsheets.planning import choose_defaults, plan_import
 from watchclock_siteedit.spreadsheets.reading import Listing, choose_listing, read_listings
-from watchclock_siteedit.spreadsheets.sheet import MOST_ROWS, Problems
+from watchclock_siteedit.spreadsheets.sheet import MOST_ROWS, Problems, Secrets
 from watchclock_siteedit.spreadsheets.values import spell
 from watchclock_web.core.api.inputs import local_path
 from watchclock_web.core.context import context
@@ -66,11 +67,13 @@ def _go_on() -> ResponseReturnValue:
     shown = context().part(Previews).get(form["preview"], _now())
     if shown is None:
         raise Refusal("That preview is no longer kept, so nothing was imported; choose the file again", 409)
-    wanted = Shown(shown.upload, form.get("sheet", shown.sheet), form.get("default", shown.default))
-    if "again" in form or shown.plan is None:
+    wanted = _with_choices(shown)
+    if "again" in form or "all" in form or shown.plan is None:
         return _preview(wanted)
-    if (wanted.sheet, wanted.default) != (shown.sheet, shown.default):
+    if wanted != shown:
         return _preview(wanted, Refusal("You changed a choice, so nothing is imported yet; look again", 409))
+    if any(each.row not in shown.renamed for each in shown.plan.renames):
+        return _preview(wanted, Refusal("Say of each likely rename whether it is one, and then import", 409))
     try:
         site_editor().edit(shown.plan.apply, shown.based_on)
     except Refusal as refusal:
@@ -94,14 +97,37 @@ class Shown:
     upload: Upload
     sheet: str
     default: str
-    plan: Plan | None = None
-    based_on: str | None = None
+    columns: dict[int, str] = field(default_factory=dict)  # what each holds, where the admin has said
+    renamed: dict[int, bool] = field(default_factory=dict)  # his answer for each row that may be a rename
+    listing: Listing | None = field(default=None, compare=False)
+    plan: Plan | None = field(default=None, compare=False)
+    based_on: str | None = field(default=None, compare=False)
+
+
+def _with_choices(shown: Shown) -> Shown:
+    """What the form asks for now. Columns belong to a sheet, and rows are read by the columns."""
+    form = request.form
+    wanted = Shown(shown.upload, form.get("sheet", shown.sheet), form.get("default", shown.default))
+    if wanted.sheet != shown.sheet or shown.listing is None:
+        return wanted
+    header = shown.listing.header
+    sent = {column: form.get(f"column-{column}") for column in header.headings}
+    changed = {column: key for column, key in sent.items() if key not in (None, header.keys.get(column, ""))}
+    # A key that is given to another column leaves the one that had it.
+    columns = {column: "" if key in changed.values() else key for column, key in shown.columns.items()}
+    columns |= {column: key or "" for column, key in changed.items()}
+    rows = [each.row for each in shown.plan.renames] if shown.plan and not changed else []
+    answers = {row: form.get("all") or form.get(f"rename-{row}") for row in rows}
+    renamed = {row: answer == "renamed" for row, answer in answers.items() if answer}
+    return replace(wanted, columns=columns, renamed=renamed)
 
 
 def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValue:
     """Draws what an import would do. `refusal` is why an earlier preview of the same file was not saved."""
     try:
-        shown = _with_plan(shown)
+        listing = choose_listing(shown.upload.listings, shown.sheet).with_columns(shown.columns)
+        shown = replace(shown, listing=listing)
+        shown = _with_plan(shown, listing)
     except Refusal as obstacle:
         refusal = obstacle
     if shown.plan and not shown.plan.changes:
@@ -110,8 +136,7 @@ def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValu
     return _render(shown=shown, key=key, refusal=refusal), refusal.status if refusal else 200
 
 
-def _with_plan(shown: Shown) -> Shown:
-    listing = choose_listing(shown.upload.listings, shown.sheet)
+def _with_plan(shown: Shown, listing: Listing) -> Shown:
     route = shown.default.removeprefix(ON_ROUTE) if shown.default.startswith(ON_ROUTE) else None
     if not route and shown.default not in THRESHOLDS:
         raise Refusal("Choose what new checkpoints get from the list")
@@ -120,7 +145,8 @@ def _with_plan(shown: Shown) -> Shown:
 
     def change(draft: Draft) -> None:
         # The plan is made here, so that it is true of the very version that the preview is based on.
-        plans.append(plan_import(listing, draft.site, choose_defaults(draft.site, threshold, route)))
+        defaults = choose_defaults(draft.site, threshold, route)
+        plans.append(plan_import(listing, draft.site, defaults, lambda row: shown.renamed.get(row, False)))
         plans[0].apply(draft)
 
     based_on = site_editor().preview(change).based_on
@@ -140,6 +166,8 @@ def _render(
         refusal=refusal,
         problems=refusal if isinstance(refusal, Problems) else None,
         defaults=defaults,
+        without_secrets=Secrets(context().site.secrets).hide,
+        keys=[(key, key.replace("_", " ").capitalize()) for key in KEYS],
         here=url_for("importing.page", next=local_path("next")),
         way_back=local_path("next"),
         limits=f"{LARGEST_FILE >> 20} MB and {MOST_ROWS:,} rows",

@@ -56,7 +56,7 @@ def _code_page(make_code: Callable[[], str], person: Person | None, back: str) -
         return redirect(back)
     page = partial(render_template, "phone_code.html", person=person, back=back)
     try:
-        link = f"{_url_for_phones()}/phone/{make_code()}"
+        link = f"{url_for_phones()}/phone/{make_code()}"
     except Refusal as refusal:
         return page(error=refusal, needs_address=isinstance(refusal, _NoAddress)), refusal.status
     return page(
@@ -97,7 +97,7 @@ def _was_used_here(code: Code) -> bool:
     return phone is not None and phone.name == code.name
 
 
-def _url_for_phones() -> str:
+def url_for_phones() -> str:
     """The site's address, or a refusal if a phone could not use it.
 
     It must be the one that labels hold, since a browser stays signed in only at one address.
@@ -109,6 +109,8 @@ def _url_for_phones() -> str:
     if fault == "this_computer":
         host = urlsplit(url).hostname
         raise _NoAddress(f"the site's address names {host}, which on a phone means the phone itself")
+    if fault == "incomplete":
+        raise _NoAddress("the site's address lacks one of its four numbers")
     if fault:
         raise _NoAddress("the site's address holds a ?, a # or a login")
     return url.rstrip("/")

@@ -16,7 +16,7 @@ from watchclock_shared.site.examples import is_starter, spare_points
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import fold
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import ask, context, host_in, ingest_url
+from watchclock_web.core.context import ask, context, ingest_url
 from watchclock_web.features.site_file.editor import site_editor
 
 from .buttons import setup_buttons, unhandled_kinds
@@ -75,14 +75,13 @@ def page() -> str:
     return render_template(
         "setup.html",
         obstacle=site_editor().obstacle(),
-        unsafe=list(still_unsafe(site, examples, devices.values())),
+        unsafe=list(still_unsafe(site, examples, visited or (), devices.values())),
         has_mistake=bool(context().web.host.current.error),
         is_in_utc=is_in_utc(site),
         is_starter=is_starter(site),
         timer_answers=visited is not None,
         clock_question=beat.clock_question if beat else None,
         ingest=ingest_url(),
-        is_local=host_in(request.host_url) in ("localhost", "127.0.0.1", "::1"),
         devices=devices,
         listed=listed,
         in_full=in_full,

@@ -1,6 +1,6 @@
 """The Setup page's list of what is still unsafe, each with the way to mend it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -30,7 +30,9 @@ class Unsafe:
     path: str
 
 
-def still_unsafe(site: Site, examples: list[Checkpoint], devices: Iterable[DeviceView]) -> Iterator[Unsafe]:
+def still_unsafe(
+    site: Site, examples: list[Checkpoint], visited: Collection[str], devices: Iterable[DeviceView]
+) -> Iterator[Unsafe]:
     """What concerns the whole site comes first, since there may be hundreds of cautions."""
     if not site.targets:
         words = "There is no target, so alerts reach the screen but no phone."
@@ -46,7 +48,8 @@ def still_unsafe(site: Site, examples: list[Checkpoint], devices: Iterable[Devic
         words = f"Nobody has checked in at the example points, so their alerts mean nothing: {names}."
         yield Unsafe(words, "Remove them", "/start/examples")
     for caution in cautions(site):
-        yield Unsafe(caution.for_page, "Change", _form_for(caution))
+        if not (caution.is_a_guess and caution.entry_id in visited):
+            yield Unsafe(caution.for_page, "Change", _form_for(caution))
 
 
 def is_in_utc(site: Site) -> bool:

@@ -4,8 +4,11 @@ from watchclock_web.core.feature import Feature
 
 from .editor import SiteEditor
 from .lists import site_forms
+from .trying_addresses import trying
 from .versions import versions
 
 FEATURE = Feature(
-    __file__, pages=[site_forms, versions], keeps=[lambda context: SiteEditor(context.web.host.current)]
+    __file__,
+    pages=[site_forms, versions, trying],
+    keeps=[lambda context: SiteEditor(context.web.host.current)],
 )

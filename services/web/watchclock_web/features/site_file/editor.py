@@ -67,8 +67,11 @@ class SiteEditor:
         """The version to hand to `put_back_last_good`. It refuses if the file is read-only."""
         return self._thread.run(self._file_even_if_broken().version_to_put_right, _QUEUE_SECONDS)
 
+    def is_missing(self) -> bool:
+        return self._current.source is not None and self._file_even_if_broken().is_missing()
+
     def put_back_last_good(self, based_on: str) -> str | None:
-        """Gives the name under which the file with the mistake is kept, or None if it was back already."""
+        """Gives the name under which the file with the mistake is kept, if there was such a file."""
         put_back = partial(self._file_even_if_broken().put_back_last_good, _author(), based_on)
         return self._thread.run(put_back, _QUEUE_SECONDS)
 
@@ -90,6 +93,8 @@ class SiteEditor:
 
     def _file(self) -> SiteFile:
         file = self._file_even_if_broken()
+        if self._current.error and file.is_missing():
+            raise Refusal("The site file has been deleted, and must be put back first", 409)
         if self._current.error:
             raise mend_it_first(self._current.error)
         return file

@@ -9,11 +9,12 @@ from pydantic import ValidationError
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.messages import AskSources
-from watchclock_shared.features.rounds.site import Route, route_mistakes
+from watchclock_shared.features.rounds.site import Route, likely_shortest, route_mistakes
 from watchclock_shared.features.rounds.words import say_openings
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import Table
+from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.inputs import local_path
@@ -28,6 +29,7 @@ from .forms.pickers import Typed
 from .forms.saving import Overtaken, Saving, by_their_fields, sentence
 from .forms.secret_widgets import reveal
 from .forms.widgets import UNITS
+from .trying_addresses import let_the_page_try_addresses, port_in_use
 
 site_entry = Blueprint("entry", __name__)
 
@@ -37,6 +39,7 @@ _SHOWN = 6
 @site_entry.route("/setup/edit/site", methods=["GET", "POST"])
 @needs("admin")
 def settings() -> ResponseReturnValue:
+    let_the_page_try_addresses()
     return _page(all_forms()["site"], context().site.id)
 
 
@@ -66,7 +69,9 @@ def secret(table: str, entry_id: str) -> ResponseReturnValue:
 def rounds() -> ResponseReturnValue:
     try:
         return jsonify(
-            rounds=next_rounds(Typed(request.form), context().site, context().web.host.clock.now())
+            rounds=next_rounds(Typed(request.form), context().site, context().web.host.clock.now()),
+            shortest=(shortest := likely_shortest(request.form.get("points", 0, type=int)))
+            and shortest // MINUTE,
         )
     except Refused as refused:
         key, words = next(iter(refused.by_field.items()))
@@ -93,7 +98,11 @@ def witness_for(form: Form) -> Witness:
 
 def _page(form: Form, entry_id: str | None) -> ResponseReturnValue:
     if request.method == "POST":
-        return _save(form, entry_id, Typed(request.form))
+        return _save(
+            form,
+            entry_id,
+            Typed([*request.form.items(multi=True), ("port_in_use", str(port_in_use() or ""))]),
+        )
     if entry_id is None:
         return _draw(form, None, blank(form, Typed(request.args)))
     entry = entry_in(form, entry_id)

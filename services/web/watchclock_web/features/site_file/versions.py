@@ -36,7 +36,7 @@ def put_back_last_good() -> ResponseReturnValue:
         log.info("The last good site file was put back from the browser")
         flash(f"The last good version is back. The file with the mistake is kept beside it, as {kept_as}.")
     else:
-        flash("The last good version is back already.")
+        flash("The last good version is back.")
     return redirect(url_for("versions.listing"))
 
 
@@ -57,9 +57,9 @@ def go_back(version_id: str) -> ResponseReturnValue:
         return _preview_page(version, keep_secrets, refusal), refusal.status
     if changed:
         log.info("The site file went back to version %s from the browser", version.id)
-    flash(
-        "The site has gone back to that version." if changed else "The site is back at that version already."
-    )
+    said = "The site has gone back to that version" if changed else "The site is back at that version already"
+    is_whole = not site_editor().preview_going_back(version.id).lines
+    flash(f"{said}." if is_whole else f"{said}, but for the secrets that were replaced since.")
     return redirect(url_for("versions.listing"))
 
 
@@ -91,6 +91,7 @@ def _list_page(refusal: Refusal | None = None) -> str:
         "versions.html",
         versions=editor.versions(),
         is_broken=bool(_mistake()),
+        is_missing=editor.is_missing(),
         based_on=based_on,
         obstacle=obstacle or refusal,
     )

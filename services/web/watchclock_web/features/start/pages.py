@@ -11,37 +11,42 @@ from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, untouched_box, untouched_points
 from watchclock_shared.text.counts import counted
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import context, host_in, ingest_url
+from watchclock_web.core.context import context, ingest_url
 from watchclock_web.features.phones.labels import qr_code
+from watchclock_web.features.site_file.editor import site_editor
+from watchclock_web.features.site_file.forms.address import read_address
 from watchclock_web.features.site_file.forms.pickers import Mistyped, blank_push, read_push
+from watchclock_web.features.site_file.trying_addresses import let_the_page_try_addresses
 
+from .guards import add_guard, guards
 from .points import Use, add_tags, read_names, remove_examples
 from .route import (
     EVERY,
     WITHIN,
     add_route,
     blank_route,
+    check_within,
     has_stopgap,
     in_picked_order,
     next_rounds,
     read_points,
+    read_shortest,
     read_timetable,
     walkable,
     with_timetable,
 )
-from .settings import (
-    add_target,
-    change_setting,
-    ntfy_topic,
-    read_address,
-    read_name,
-    read_zone,
-    setting,
-    zone_choices,
-)
+from .settings import add_target, change_setting, ntfy_topic, read_name, read_zone, setting, zone_choices
 from .steps import WAY_BACK, StepPage, own_points, where_to_resume
 
 first_run = Blueprint("first_run", __name__)
+
+_WAYS_TO_ADD = {
+    "stay": "/start/points",
+    "import": "/setup/import?next=/start/points",
+    "press": "/setup/sources?next=/start/points",
+    "device": "/setup/edit/device/new?next=/start/points",
+}
+"""Each button sends the step's form before it leads on, so that no typed name is lost."""
 
 
 @first_run.before_app_request
@@ -53,7 +58,7 @@ def _leave_at_the_wall() -> None:
 @first_run.get("/start")
 @needs("admin")
 def resume() -> ResponseReturnValue:
-    return redirect(where_to_resume(context().site).path)
+    return redirect(where_to_resume(context().site, has_guards=bool(guards())).path)
 
 
 @first_run.route("/start/name", methods=["GET", "POST"])
@@ -83,6 +88,7 @@ def zone() -> ResponseReturnValue:
 @first_run.route("/start/address", methods=["GET", "POST"])
 @needs("admin")
 def address() -> ResponseReturnValue:
+    let_the_page_try_addresses()
     here = urlsplit(request.host_url)
     is_local = means_this_computer(here.hostname or "localhost")
     scheme = "https" if request.headers.get("X-Forwarded-Proto") == "https" else here.scheme
@@ -116,56 +122,52 @@ def points() -> ResponseReturnValue:
     if page.is_sent:
         with page.field("names"):
             names = read_names(request.form.get("names", ""))
+            then = request.form.get("then", "")
+            if then == "stay" and not names:
+                raise Mistyped("Type at least one name.")
+            if names or then:
+                _drop_examples(page, with_box=False)
             if names:
-                _add_tags(page, names)
-            match request.form.get("then"):
-                case "press":
-                    return redirect("/setup/sources?next=/start/points")
-                case "stay" if names:
-                    return redirect("/start/points")
-                case "stay":
-                    raise Mistyped("Type at least one name.")
-            return page.move_on()
+                _add_labelled(page, names)
+            if not then and own_points(context().site):
+                _drop_examples(page, with_box=True)
+            return redirect(_WAYS_TO_ADD[then]) if then in _WAYS_TO_ADD else page.move_on()
     site = context().site
-    host = host_in(site.settings.url or request.host_url)
     return page.draw(
         points=own_points(site),
         boxes=[device for device in site.devices if device.token],
-        ingest=ingest_url(host),
-        is_local=means_this_computer(host),
+        ingest=ingest_url(),
     )
 
 
-def _add_tags(page: StepPage, names: list[str]) -> None:
+def _add_labelled(page: StepPage, names: list[str]) -> None:
     added: list[str] = []
     route = request.form.get("route", "")
     page.save(lambda draft: added.extend(add_tags(names, route, draft)))
-    said = f"Added {counted(len(added), 'point')} with a tag."
+    said = f"Added {counted(len(added), 'point')} with a label."
     if known := len(names) - len(added):
         said += f" {known:,} {'was' if known == 1 else 'were'} there already."
     flash(said)
 
 
+def _drop_examples(page: StepPage, *, with_box: bool) -> None:
+    """The example box goes only once it is clear that the site has no buttons to wire to it."""
+    site = context().site
+    if untouched_points(site) or (with_box and untouched_box(site)):
+        page.save(partial(remove_examples, Use.asked(site), with_box=with_box))
+
+
 @first_run.route("/start/examples", methods=["GET", "POST"])
 @needs("admin")
 def examples() -> ResponseReturnValue:
-    page = StepPage("examples")
-    site = context().site
-    with page.field(""):
-        use = Use.asked(site)
-        if page.is_sent:
-            page.save(partial(remove_examples, use, request.form.getlist("points"), "box" in request.form))
-            if kept := [point.label for point in untouched_points(context().site)]:
-                flash(f"Still on the site: {', '.join(kept)}.")
-            return page.move_on()
-        spare, box = use.spare(site)
-        return page.draw(
-            spare=spare,
-            box=box,
-            in_use=[point for point in untouched_points(site) if point not in spare],
-            heard_box=untouched_box(site) if "box" in use.heard and site.tagged else None,
-        )
-    return page.draw()
+    """For a site that was set up in some other way. Setup's "Still unsafe" leads here."""
+    use = Use.asked(context().site)
+    if request.method == "POST":
+        site_editor().edit(partial(remove_examples, use, with_box="box" in request.form))
+        flash("The unused examples are removed.")
+        return redirect("/setup")
+    spare, box = use.spare(context().site)
+    return render_template("start_examples.html", spare=spare, box=box, obstacle=site_editor().obstacle())
 
 
 @first_run.route("/start/route", methods=["GET", "POST"])
@@ -180,9 +182,13 @@ def route() -> ResponseReturnValue:
             points = read_points(context().site, typed)
         with page.field("duty"):
             timetable = read_timetable(context().site, typed)
+        with page.field("within"):
+            check_within(typed)
+        with page.field("shortest"):
+            shortest = read_shortest(typed)
         if not page.errors:
-            with page.field(""):
-                page.save(partial(add_route, name, points, timetable, "only_rounds" in typed))
+            with page.field("shortest"):
+                page.save(partial(add_route, name, points, timetable | shortest, "only_rounds" in typed))
                 return page.move_on()
     site = context().site
     return page.draw(
@@ -201,6 +207,7 @@ def rounds() -> str:
     """The next rounds of the timetable in the query, for start.js."""
     site = context().site
     try:
+        check_within(request.args)
         route = with_timetable(read_timetable(site, request.args))
     except Mistyped as mistake:
         return render_template("start_rounds.html", why_none=mistake)
@@ -227,6 +234,17 @@ def phone() -> ResponseReturnValue:
 @needs("admin")
 def test() -> ResponseReturnValue:
     return StepPage("test").draw(ntfy_topic=ntfy_topic, qr_code=qr_code)
+
+
+@first_run.route("/start/guard", methods=["GET", "POST"])
+@needs("admin")
+def guard() -> ResponseReturnValue:
+    page = StepPage("guard")
+    code = None
+    if page.is_sent:
+        with page.field("name"):
+            code = add_guard(read_name(request.form.get("name", "")), request.form)
+    return page.draw(guards=guards(), code=code, qr_code=qr_code, typed={} if code else request.form)
 
 
 @first_run.get("/start/done")

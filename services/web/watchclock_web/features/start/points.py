@@ -1,4 +1,4 @@
-"""Adding points with tags from a list of names, and removing the starter's examples."""
+"""Adding points with labels from a list of names, and removing the starter's examples."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -91,11 +91,10 @@ def _has_own_visit(point: Checkpoint) -> bool:
     return visits.next is not None or any(visit.via is None for visit in visits.items)
 
 
-def remove_examples(use: Use, offered: Collection[str], with_box: bool, draft: Draft) -> None:
-    """Removes the examples that the admin was shown, and that are still spare."""
+def remove_examples(use: Use, draft: Draft, *, with_box: bool) -> None:
+    """Removes the examples that nobody has made their own."""
     points, box = use.spare(draft.site)
-    leaving = [point for point in points if point.id in offered]
-    for point in leaving:
+    for point in points:
         draft.remove("checkpoint", point.id)
-    if box and with_box and leaving == points:
+    if box and with_box:
         draft.remove("device", box.id)

@@ -1,10 +1,13 @@
 """The first route, from what was picked."""
 
+import re
+
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.features.rounds.site import Route, route_mistakes
+from watchclock_shared.features.rounds.site import Route, likely_shortest, route_mistakes
 from watchclock_shared.features.rounds.words import say_openings
 from watchclock_shared.site.model import Site
+from watchclock_shared.time.durations import MINUTE, parse_duration
 from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
 from watchclock_web.features.site_file.forms.pickers import Mistyped, Typed, read_duty, show_duty
@@ -38,7 +41,9 @@ def walkable(site: Site) -> list[Checkpoint]:
 def blank_route(site: Site) -> Typed:
     typed = show_duty("duty", ["22:00-06:00"])
     typed.update({"name": "Night round", "every": "2h", "only_rounds": "yes"})
-    typed.setlist("points", [point.id for point in own_points(site)])
+    typed.setlist("points", [point.id for point in own_points(site) if point.kind.is_walked_to])
+    shortest = likely_shortest(len(typed.getlist("points")))
+    typed["shortest"] = str(shortest // MINUTE) if shortest else ""
     return typed
 
 
@@ -71,6 +76,27 @@ def read_timetable(site: Site, typed: Typed) -> dict[str, object]:
         if mistake.place == ("duty",):
             raise Mistyped("Those hours overlap. Make one set end as the next starts.")
     return timetable
+
+
+def check_within(typed: Typed) -> None:
+    every, within = typed.get("every", ""), typed.get("within", "")
+    if (
+        every
+        and within
+        and every in EVERY
+        and within in WITHIN
+        and parse_duration(within) > parse_duration(every)
+    ):
+        raise Mistyped(
+            f"A round opens {EVERY[every].lower()}, so it cannot have {WITHIN[within]}. Change one of them."
+        )
+
+
+def read_shortest(typed: Typed) -> dict[str, object]:
+    minutes = typed.get("shortest", "").strip()
+    if minutes and not re.fullmatch(r"[1-9][0-9]{0,3}", minutes):
+        raise Mistyped("Type a whole number of minutes, or leave it empty.")
+    return {"shortest": f"{minutes}m"} if minutes else {}
 
 
 def with_timetable(timetable: dict[str, object]) -> Route:

@@ -5,11 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.site.model import Site, Target
 from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
@@ -48,28 +46,6 @@ def read_zone(text: str) -> str:
     if text not in available_timezones():
         raise Mistyped("Choose a time zone from the list.")
     return text
-
-
-def read_address(text: str, port_in_use: int | None) -> str:
-    """A bare host, as `ipconfig` shows it, is taken to be on the port that the admin is using."""
-    text = text.strip()
-    is_bare = "://" not in text
-    not_an_address = Mistyped("Type the PC's address, like http://192.168.1.20:8080.")
-    try:
-        parts = urlsplit(f"http://{text}" if is_bare else text)
-        has_port = parts.port is not None
-    except ValueError:
-        raise not_an_address from None
-    host = parts.hostname or ""
-    if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", host):
-        raise not_an_address
-    if "@" in parts.netloc:
-        raise Mistyped("Leave the login out of the address, since anyone could read it from a label.")
-    if means_this_computer(host):
-        raise Mistyped(f"On a phone, {host} means the phone itself. Type the PC's address on the network.")
-    port = f":{port_in_use}" if is_bare and not has_port and port_in_use else ""
-    # Watchclock is always at the root of its host, so a path can only have come with a pasted link.
-    return f"{parts.scheme}://{parts.netloc}{port}"
 
 
 @cache
@@ -119,5 +95,5 @@ def add_target(name: str, url: str, draft: Draft) -> None:
     if any(target.url == url for target in targets):
         return  # the same form, sent again
     if targets:
-        raise Refusal("A phone has meanwhile been added, so this one was not", 409)
+        raise Refusal("A push target has meanwhile been added, so this one was not", 409)
     draft.add("notify", {"id": id_from_name(name, ()), "name": name, "url": url})

@@ -12,13 +12,7 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.site.examples import (
-    STARTER_NAME,
-    has_starters_zone,
-    spare_box,
-    spare_points,
-    untouched_points,
-)
+from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, untouched_points
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_siteedit.draft import Draft
@@ -46,19 +40,18 @@ _STEPS = [
     Step("zone", "Time zone"),
     Step("address", "Address"),
     Step("points", "Points"),
-    Step("examples", "Examples"),
     Step("route", "Route"),
-    Step("phone", "Phone"),
+    Step("phone", "Pushes"),
     Step("test", "Test"),
-    Step("done", "What next"),
+    Step("guard", "Guard"),
+    Step("done", "First scan"),
 ]
 STEP = {step.name: step for step in _STEPS}
 
 
 def steps_for(site: Site, here: str) -> list[Step]:
     """Those that have something to ask of this site, and the one that the admin is at."""
-    has_examples = untouched_points(site) or spare_box(site, leaving=())
-    is_idle = {"examples": not has_examples, "test": not site.targets}
+    is_idle = {"test": not site.targets}
     return [step for step in _STEPS if step.name == here or not is_idle.get(step.name)]
 
 
@@ -72,16 +65,16 @@ def own_points(site: Site) -> list[Checkpoint]:
     return [point for point in site.checkpoints if point.id not in examples]
 
 
-def where_to_resume(site: Site) -> Step:
+def where_to_resume(site: Site, has_guards: bool) -> Step:
     settings = site.settings
     is_open = {
         "name": settings.name in (None, STARTER_NAME),
         "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
         "address": not settings.url,
         "points": not own_points(site),
-        "examples": bool(spare_points(site, visited=())) and not site.routes,
         "route": not site.routes,
         "phone": not site.targets,
+        "guard": not has_guards,
     }
     return next((STEP[name] for name in is_open if is_open[name]), STEP["done"])
 

@@ -145,6 +145,8 @@ class Witness:
         for field in self.form.fields:
             if first_inputs.get(field.key) == self._of_inputs(field, typed):
                 replace_inputs(merged, field, field.inputs_in(fresh))
+            elif both := field.widget.merged(field.key, typed, field.value_in(entry)):
+                replace_inputs(merged, field, both)
         merged["seen"] = self.seen(entry)
         return merged
 

@@ -1,5 +1,6 @@
 """Widgets for secrets. None puts its secret in an input: it asks whether to keep it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -74,7 +75,11 @@ class Push(_Secret):
     with_ntfy: bool = True
 
     def show(self, name: str, value: Any) -> Typed:
-        return blank_push(name, "keep" if value else "ntfy" if self.with_ntfy else "mail")
+        typed = blank_push(name, "keep" if value else "ntfy" if self.with_ntfy else "mail")
+        # A site with a server of its own must not be led to the public one. The login stays secret.
+        if own := re.match(r"ntfy(s?)://(?:[^/]*@)?([^/@?]+)/[^/?]", value or "", re.IGNORECASE):
+            typed[f"{name}.ntfy_server"] = f"http{own[1].lower()}://{own[2]}"
+        return typed
 
     def read(self, name: str, typed: Typed, present: Any) -> object:
         return present if typed.get(f"{name}.service", "keep") == "keep" else read_push(name, typed)

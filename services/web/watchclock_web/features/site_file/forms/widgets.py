@@ -16,6 +16,7 @@ from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND, parse_du
 from watchclock_shared.time.duty import time_of_day
 from watchclock_shared.vocabulary import KINDS
 
+from .address import read_address
 from .pickers import Mistyped, Typed, read_duty, say_clock, show_duty
 
 Options = Mapping[str, str]
@@ -44,6 +45,10 @@ class Widget:
         """
         return typed.get(name, "").strip() or None
 
+    def merged(self, name: str, typed: Typed, present: Any) -> Typed | None:
+        """The inputs with both what was typed and what someone else has since saved, if both can hold."""
+        return None
+
     def spell(self, value: Any) -> str:
         # A browser drops line breaks from an input, which would look like an edit.
         return re.sub(r"[\r\n\0]+", " ", str(value))
@@ -57,6 +62,16 @@ class Widget:
 class Text(Widget):
     suggestions: Callable[[Site], Sequence[str]] = lambda site: ()
     is_prose: bool = False  # anything else must not be capitalised or corrected by a phone
+
+
+class PhoneAddress(Text):
+    is_phone_address = True
+
+    def read(self, name: str, typed: Typed, present: Any) -> object:
+        text = typed.get(name, "").strip()
+        if text in ("", present):
+            return text or None
+        return read_address(text, typed.get("port_in_use", type=int))
 
 
 class HostAndPort(Text):
@@ -314,6 +329,19 @@ class Checkpoints(Widget):
 
     def read(self, name: str, typed: Typed, present: Any) -> object:
         return typed.get(name, "").split() or None
+
+    def merged(self, name: str, typed: Typed, present: Any) -> Typed:
+        """Those that someone else has added go after the point that they follow there. Those removed go."""
+        at_first = set(typed.get(f"{name}-at-first", "").split())
+        theirs = list(present or ())
+        mine = typed.get(name, "").split()
+        ids = [each for each in mine if each in theirs or each not in at_first]
+        place = 0
+        for each in theirs:
+            if each not in at_first and each not in ids:
+                ids.insert(place, each)
+            place = ids.index(each) + 1 if each in ids else place
+        return Typed({name: self.spell(ids)})
 
     def say(self, value: Any, site: Site) -> str:
         return say_some([site.checkpoint[each].label for each in value])

@@ -34,16 +34,30 @@
     let timer;
     let latest = 0;
 
+    const suggestion = Object.assign(document.createElement("button"), { type: "button", hidden: true });
+    form.elements.shortest.closest(".field").append(suggestion);
+
+    function suggest(minutes) {
+      Object.assign(suggestion, { textContent: `Use ${minutes} minutes, for this many points`, hidden: Boolean(form.elements.shortest.value) });
+      suggestion.onclick = () => {
+        form.elements.shortest.value = minutes;
+        form.elements["shortest.unit"].value = "m";
+        form.dispatchEvent(new Event("input"));
+      };
+    }
+
     async function show() {
       const mine = ++latest;
       // Not through FormData, whose event tells forms.js that the form is on its way.
       const inputs = [...form.elements].filter((input) => input.name && (input.type !== "checkbox" || input.checked));
       const body = new URLSearchParams(inputs.map((input) => [input.name, input.value]));
-      for (const name of ["csrf_token", "seen", "checkpoints"]) body.delete(name);
-      const { rounds, mistake } = await post(place.dataset.rounds, body)
+      body.set("points", body.get("checkpoints").split(" ").length);
+      for (const name of ["csrf_token", "seen", "checkpoints", "checkpoints-at-first"]) body.delete(name);
+      const { rounds, mistake, shortest } = await post(place.dataset.rounds, body)
         .then((reply) => reply.json())
         .catch(() => ({ rounds: [], mistake: "They cannot be worked out just now." }));
       if (mine !== latest) return; // a slow answer about what has been typed over
+      if (shortest) suggest(shortest);
       const list = document.createElement("ol");
       list.append(...rounds.map((round) => element("li", round)));
       const none = mistake ?? "None: its hours are only on holidays, and the site lists none that is ahead.";

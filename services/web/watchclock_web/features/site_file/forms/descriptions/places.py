@@ -201,9 +201,8 @@ ROUTE = Form(
         Field(
             "shortest",
             "Quickest honest walk",
-            "A round that took less is flagged.",
+            "A round that took less is flagged, and a reboot that is shorter hides no skipped round.",
             Duration(),
-            is_folded=True,
         ),
         Field(
             "in_order",

@@ -17,6 +17,7 @@ from watchclock_web.features.site_file.forms.widgets import (
     Headcounts,
     Number,
     Options,
+    PhoneAddress,
     Switch,
     Times,
 )
@@ -65,6 +66,7 @@ SITE = Form(
             "Address for phones",
             "Where labels and links in pushes lead, like http://192.0.2.5:8080. "
             "Labels that are already printed keep the old one.",
+            PhoneAddress(),
         ),
         Field(
             "deadman",
