@@ -108,19 +108,21 @@ def _told_apart(group: list[Identity], matches: Matches) -> list[Identity]:
     """The rows with no id that no other row could be taken for. Rows with an id have the first claim."""
     distinct = []
     first_in: dict[str, int] = {}  # by area
-    for row in sorted(group, key=lambda row: not row.id):
+    for row in sorted(group, key=lambda row: (not row.id, not row.area)):
         area = name_key(row.area)
         # An empty cell says nothing, so a row with no area could be in any.
         rival = first_in.get(area, first_in.get("")) if area else next(iter(first_in.values()), None)
         first_in.setdefault(area, row.row)
         if row.id:
             continue
-        if rival:
+        if rival and not area and first_in[""] == row.row:
+            matches.doubts[row.row] = ("area", f"it is empty, and row {rival} has the same name; fill it in")
+        elif rival:
             remedy = "delete one, or give each its own area or id"
             matches.doubts[row.row] = ("name", f"row {rival} has the same name; {remedy}")
         else:
             distinct.append(row)
-    return distinct
+    return sorted(distinct, key=lambda row: row.row)
 
 
 def _could_be(points: list[Checkpoint]) -> tuple[str, str]:

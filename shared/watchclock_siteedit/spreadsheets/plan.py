@@ -73,12 +73,13 @@ class Plan:
     default_note: str | None
     notes: list[str]
     renames: list[Rename]  # whether or not each has been accepted
-    lacking: list[str]  # the names of the checkpoints that no row is about, which stay
+    lacking: list[str]  # the names of the checkpoints that no row is or may be about, which stay
     has_blanks: bool  # some cell is empty where its checkpoint has a value
 
     @property
-    def new_labels(self) -> int:
-        return sum("tag" in change.values for change in self.changes)
+    def new_labels(self) -> list[str]:
+        """The ids of the checkpoints that get one."""
+        return [change.id for change in self.changes if "tag" in change.values]
 
     def summary(self, is_done: bool) -> str:
         counts = Counter(line.is_new for line in self.lines)

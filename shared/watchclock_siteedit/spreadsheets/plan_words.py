@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from textwrap import shorten
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.site.cautions import warnings
@@ -12,7 +13,7 @@ from watchclock_shared.text.counts import counted
 from .exporting import as_text
 from .header import SECRET
 from .plan import Change, Defaults, Line
-from .reading import Listing
+from .reading import Listing, say_row
 from .sheet import Secrets, one_line
 from .values import name_key, some, spell
 
@@ -49,8 +50,9 @@ def say_unread(listing: Listing, blanks: Mapping[str, list[int]]) -> Iterator[st
     """What in the file has no effect. `blanks` has, by key, the rows with an empty cell where a value is."""
     if columns := list(listing.header.left_out(listing.rows)):
         yield f"Left out: {some(columns)}."
-    if rows := [str(row.number) for row in listing.rows if not listing.cells(row)]:
-        yield f"Left out, with nothing in the columns that are read: {_rows(rows)}."
+    unread = [row for row in listing.rows if not listing.cells(row) and row.number not in listing.unwanted]
+    if rows := [f"{row.number} ({shorten(say_row(row), 40, placeholder='…')})" for row in unread]:
+        yield f"Left out, as naming no checkpoint: {_rows(rows)}."
     for key, numbers in blanks.items():
         yield (
             f"An empty cell changes nothing, so the {key.replace('_', ' ')} stays as it is in "
@@ -69,7 +71,7 @@ def say_notes(changes: Sequence[Change], before: Site, after: Site) -> Iterator[
     if moved:
         yield (
             f"A checkpoint moves to another area in {_rows(moved)}. "
-            "To add a second one of the same name instead, give the row a new id."
+            "If it is a second one of that name, list both."
         )
     places = {point.id: (name_key(point.own_name), name_key(point.area or "")) for point in after.checkpoints}
     sharing = Counter(places.values())

@@ -45,6 +45,7 @@ class _Planner:
         self._defaults = defaults
         self._is_renamed = is_renamed
         self._renames: list[Rename] = []
+        self._offered: set[str] = set()  # the ids of the checkpoints in those
         self._blanks: dict[str, list[int]] = {}  # by key, the rows that lack what their checkpoint has
         self._cells = {row.number: cells for row in listing.rows if (cells := listing.cells(row))}
         self._faults: list[Fault] = []
@@ -79,7 +80,7 @@ class _Planner:
             *say_notes(real, self._site, after),
             *say_examples(only_named, self._site),
         ]
-        listed = {change.id for change in changes}
+        listed = {change.id for change in changes} | self._offered
         return Plan(
             changes=real,
             lines=[say_change(change, self._site, after, self._secrets) for change in real],
@@ -123,6 +124,7 @@ class _Planner:
         likely = likely_renames(new, lacking, {name_key(row.area) for row in rows if row.area})
         for row in new:
             if point := likely.get(row.row):
+                self._offered.add(point.id)
                 names = (place_of(point.own_name, point.area), place_of(row.name, row.area))
                 self._renames.append(Rename(row.row, *map(self._secrets.hide, names)))
         return {row: point.id for row, point in likely.items() if self._is_renamed(row)}

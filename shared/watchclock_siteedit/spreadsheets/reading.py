@@ -1,5 +1,6 @@
 """Turns a file into its sheets, and a sheet into the rows that are about checkpoints."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,9 +10,10 @@ from watchclock_shared.vocabulary import fold
 from . import LARGEST_FILE
 from .csv_files import read_csv
 from .header import Header, find_header
-from .sheet import FAILED_FORMULA, MOST_ROWS, Cell, Row, Sheet, Unreadable, too_many_rows, unguarded
+from .sheet import FAILED_FORMULA, MOST_ROWS, Cell, Row, Sheet, Unreadable, one_line, too_many_rows, unguarded
 from .xlsx_process import read_xlsx_apart
 
+_TOTAL = re.compile(r"(sub ?|grand )?total\b(:|\D*\d|$)", re.IGNORECASE)
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
@@ -23,14 +25,22 @@ class Listing:
     sheet: str
     header: Header
     rows: list[Row]
+    unwanted: frozenset[int] = frozenset()  # the numbers of rows that someone has said to leave out
 
     def cells(self, row: Row) -> dict[str, Cell]:
-        """A row's cells by key, without the empty ones."""
+        """A row's cells by key, without the empty ones. A row that is about no checkpoint has none."""
+        if row.number in self.unwanted or (len(row.cells) == 1 and _TOTAL.match(say_row(row))):
+            return {}
         columns = self.header.columns.items()
         return {key: _as_meant(row.cells[column]) for key, column in columns if column in row.cells}
 
     def with_columns(self, chosen: Mapping[int, str]) -> "Listing":
         return replace(self, header=self.header.with_choices(chosen))
+
+
+def say_row(row: Row) -> str:
+    """Its text, in one line."""
+    return one_line(" ".join(cell for cell in row.cells.values() if isinstance(cell, str)))
 
 
 def read_listings(content: bytes) -> list[Listing]:

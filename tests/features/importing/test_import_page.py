@@ -132,3 +132,11 @@ def test_a_likely_rename_must_be_answered_and_keeps_the_label(site, admin):
     assert unanswered.status_code == 409
     press(admin, press(admin, unanswered, all="renamed"), **{"rename-2": "renamed"})
     assert [(each.name, each.tag) for each in saved(site).values()][1:] == [("Boiler Room", tag)]
+
+
+def test_a_row_can_be_left_out_and_only_the_new_labels_are_offered(site, admin):
+    left_out = {"leave-out": "3"}
+    preview = press(admin, upload(admin, b"name\nGate\nSigned by Ada\n"), again="1", **left_out)
+    done = press(admin, preview, **left_out)
+    assert list(saved(site)) == ["roof", "gate"]
+    assert 'href="/labels?checkpoint=gate"' in admin.get(done.location).text

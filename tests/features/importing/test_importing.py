@@ -81,7 +81,8 @@ def test_the_only_one_of_its_name_moves_and_the_preview_says_so(tmp_path):
     [
         ("name\nStairs", r"Row 2, column name: this name is ambiguous.*a \(in A\), b \(in B\)"),
         ("name\nGate\n gate", "Row 3, column name: row 2 has the same name"),
-        ("name,area\nGate,A\nGate,", "Row 3, column name: row 2 has the same name"),
+        ("name,area\nGate,A\nGate,", "Row 3, column area: it is empty, and row 2 has the same name"),
+        ("name,area\nGate,\nGate,A\nGate,B", "1 problem.*\nRow 2, column area: it is empty"),
         ("id,name\nx,Gate\nX,Door", "Row 3, column id: row 2 has the same id"),
     ],
 )
@@ -219,11 +220,11 @@ def test_a_row_that_is_taken_for_one_of_the_starters_examples_is_pointed_out(tmp
 
 
 def test_other_columns_are_left_out_and_named(tmp_path):
-    plan = Importer(tmp_path).plan("No.,Checkpoint,Location,Treshold\n1,Gate,East,1h\nTotal: 1")
+    plan = Importer(tmp_path).plan("No.,Checkpoint,Location,Treshold\n1,Gate,East,1h\nAnnex\n,Total: 1 point")
     assert plan.lines[0].details[0] == "area East"
     assert plan.notes[:2] == [
         'Left out: "No.", "Treshold" (did you mean "threshold"?).',
-        "Left out, with nothing in the columns that are read: row 3.",
+        "Left out, as naming no checkpoint: rows 3 (Annex), 4 (Total: 1 point).",
     ]
 
 
@@ -240,7 +241,7 @@ def test_likely_renames_are_offered_and_what_the_file_lacks_is_listed(tmp_path):
         ("Stairs (Block B)", "Stairs (Tower B)"),
         ("Boiler Rom (Block A)", "Boiler Room (Block A)"),
     ]
-    assert plan.lacking == ["Stairs (Block B)", "Boiler Rom", "Door 7", "Roof (Block C)"]
+    assert plan.lacking == ["Door 7", "Roof (Block C)"]
 
 
 def test_a_row_that_names_another_route_moves_there(tmp_path):

@@ -83,7 +83,7 @@ def test_nothing_is_printed_with_an_address_that_is_no_use_on_a_label(website, u
 def test_setup_leads_to_the_labels_only_if_there_are_tags(website):
     site = website(device(), checkpoint())
     assert "/labels" not in site.api("/setup").text
-    assert "No checkpoint has a tag" in site.api("/labels").text
+    assert "No checkpoint has a label" in site.api("/labels").text
     page = site.edit(tagged(), header=header(URL)).add_people("admin").signed_in("admin").get("/setup").text
     assert 'href="/labels"' in page
     assert "Waits for the first scan of its label" in page

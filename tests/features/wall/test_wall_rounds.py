@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from tests.support.sites import checkpoint, device, key, route, route_points, target
+from tests.support.sites import checkpoint, device, key, route, route_points, tagged, target
 from tests.support.story import at
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.rounds.messages import ExcuseRound, MuteRoute, UnmuteRoute
@@ -248,3 +248,8 @@ def test_a_route_with_a_round_to_walk_is_never_behind_those_with_none(website):
         if each["verdict"]:
             site.do(ExcuseRound, each["id"], "Flooded")
     assert site.until("51m").ask(AskBoard()).routes.cards[0].id == "last"
+
+
+def test_between_rounds_the_last_check_in_is_shown(website):
+    site = website(tagged("roof", None), route(checkpoints=["roof"], duty=["22:00-06:00"])).until("5m")
+    assert "Last check-in: roof , 10:05, by Aisha" in text(site.scan().until("6m"))

@@ -49,6 +49,13 @@ class RoundSummary:
     total: int
 
 
+@dataclass(frozen=True, slots=True)
+class LastSeen:
+    name: str  # of the point
+    at: int
+    by: str | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RouteCard:
     """One route on the wall. `next` is the stop to walk to, though not before its `counts_from`."""
@@ -62,6 +69,7 @@ class RouteCard:
     next_opens_at: int | None
     stops: list[Stop]
     next: Stop | None
+    last_seen: LastSeen | None = None  # only between rounds, when no stop shows its visit
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

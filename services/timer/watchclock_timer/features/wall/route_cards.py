@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from watchclock_shared.features.rounds.messages import Round, route_key
-from watchclock_shared.features.wall.messages import Pace, RoundSummary, RouteCard, RouteCards, Stop
+from watchclock_shared.features.wall.messages import LastSeen, Pace, RoundSummary, RouteCard, RouteCards, Stop
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER, MINUTE
 from watchclock_timer.engine.queries import Snapshot
@@ -131,7 +131,7 @@ def _surely_unfinished(
         ]
         for route, expected in opened.items()
     }
-    last_seen = snapshot.ledger[CheckpointStates].field_of_each("seen_here") if opened else {}
+    last_seen = snapshot.once(_seen_at_each) if opened else {}
     return {
         route
         for route, names in wanted.items()
@@ -165,7 +165,7 @@ def _card(
         next=None,
     )
     if counted is None:
-        return between_rounds
+        return replace(between_rounds, last_seen=_last_seen(snapshot, between_rounds.stops))
 
     round = reader.judged(counted)
     too_soon = _too_soon_until(snapshot, reader, counted.expected)
@@ -190,6 +190,19 @@ def _card(
         stops=stops,
         next=rules.next_stop(stops, in_order=counted.expected.terms.in_order) if needs_walking else None,
     )
+
+
+def _seen_at_each(snapshot: Snapshot) -> dict[str, int | None]:
+    return snapshot.ledger[CheckpointStates].field_of_each("seen_here")
+
+
+def _last_seen(snapshot: Snapshot, stops: Sequence[Stop]) -> LastSeen | None:
+    seen_at = snapshot.once(_seen_at_each)
+    latest = max(stops, key=lambda stop: seen_at.get(stop.checkpoint) or 0)
+    if (at := seen_at.get(latest.checkpoint)) is None:
+        return None
+    visit = snapshot.ledger[CheckpointStates][latest.checkpoint].last_visit
+    return LastSeen(latest.name, at, None if visit.via else visit.by)
 
 
 def _place(snapshot: Snapshot, name: str, mutes: Mapping[str, Mute], blindness: Evidence) -> Stop:

@@ -27,6 +27,7 @@ from watchclock_web.features.site_file.editor import site_editor
 
 T = TypeVar("T")
 _QUEUE_SECONDS = 20
+_LONGEST_QUERY = 2000
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -79,7 +80,9 @@ def _go_on() -> ResponseReturnValue:
     except Refusal as refusal:
         return _preview(wanted, refusal)
     flash(shown.plan.summary(is_done=True))
-    return redirect(local_path("next") or url_for("importing.page", labels=shown.plan.new_labels or None))
+    labels = " ".join(shown.plan.new_labels)
+    to_print = "all" if len(labels) > _LONGEST_QUERY else labels or None
+    return redirect(local_path("next") or url_for("importing.page", labels=to_print))
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,7 @@ class Shown:
     default: str
     columns: dict[int, str] = field(default_factory=dict)  # what each holds, where the admin has said
     renamed: dict[int, bool] = field(default_factory=dict)  # his answer for each row that may be a rename
+    unwanted: frozenset[int] = frozenset()  # the rows that he has left out
     listing: Listing | None = field(default=None, compare=False)
     plan: Plan | None = field(default=None, compare=False)
     based_on: str | None = field(default=None, compare=False)
@@ -119,13 +123,16 @@ def _with_choices(shown: Shown) -> Shown:
     rows = [each.row for each in shown.plan.renames] if shown.plan and not changed else []
     answers = {row: form.get("all") or form.get(f"rename-{row}") for row in rows}
     renamed = {row: answer == "renamed" for row, answer in answers.items() if answer}
-    return replace(wanted, columns=columns, renamed=renamed)
+    return replace(
+        wanted, columns=columns, renamed=renamed, unwanted=frozenset(form.getlist("leave-out", type=int))
+    )
 
 
 def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValue:
     """Draws what an import would do. `refusal` is why an earlier preview of the same file was not saved."""
     try:
         listing = choose_listing(shown.upload.listings, shown.sheet).with_columns(shown.columns)
+        listing = replace(listing, unwanted=shown.unwanted)
         shown = replace(shown, listing=listing)
         shown = _with_plan(shown, listing)
     except Refusal as obstacle:

@@ -106,7 +106,8 @@ class Label:
 
 def chosen_points(site: Site, checkpoint: str, area: str, route: str) -> list[Checkpoint]:
     """Those with a tag that fit each choice that is not empty. A route's come in the order of its walk."""
-    if checkpoint and checkpoint not in site.checkpoint:
+    ids = set(checkpoint.split())
+    if not ids <= site.checkpoint.keys():
         raise Refusal("There is no such checkpoint", 404)
     if route and route not in site.route:
         raise Refusal("There is no such route", 404)
@@ -114,7 +115,7 @@ def chosen_points(site: Site, checkpoint: str, area: str, route: str) -> list[Ch
     if route:
         points = [site.checkpoint[each] for each in site.route[route].checkpoints]
     if checkpoint:
-        points = [point for point in points if point.id == checkpoint]
+        points = [point for point in points if point.id in ids]
     if area:
         points = [point for point in points if fold(point.area or "") == fold(area)]
     return [point for point in points if point.tag]

@@ -110,7 +110,10 @@ def _ask_setting(
     typed = request.form.get("value", "") if page.is_sent else offered
     if page.is_sent:
         with page.field("value"):
-            page.save(partial(change_setting, key, read(typed), request.form.get("was", "")))
+            value = read(typed)
+            page.save(partial(change_setting, key, value, request.form.get("was", "")))
+            if key == "url":
+                flash(f"Labels will lead to {value}.")
             return page.move_on()
     return page.draw(value=typed, was=setting(context().site, key), **variables)
 

@@ -38,7 +38,7 @@ const outbox = (() => {
   function receipt(item) {
     const { name, at, time_uncertain } = item.reply;
     const what = item.kind === "scan" ? name : item.label;
-    return note("good", "ok", `${what} recorded${draw.whose(item)}`, at && (time_uncertain ? "Its time is uncertain. Check this phone's date." : `At ${draw.time(Date.parse(at))}.`));
+    return note("good", "ok", [draw.element("bdi", what), ` recorded${draw.whose(item)}`], at && (time_uncertain ? "Its time is uncertain. Check this phone's date." : `At ${draw.time(Date.parse(at))}.`));
   }
 
   function notYetSent(waiting) {

@@ -11,7 +11,7 @@ from .pickers import Mistyped
 def read_address(text: str, port_in_use: int | None = None) -> str:
     """The address alone, with no path. On plain HTTP, one with no port is on the one that the admin uses."""
     text = text.strip()
-    not_an_address = Mistyped("Type the PC's address, like http://192.168.1.20:8080.")
+    not_an_address = Mistyped(f"Type the PC's address, like http://192.168.1.20:{port_in_use or 8080}.")
     try:
         parts = urlsplit(text if "://" in text else f"http://{text}")
         has_port = parts.port is not None

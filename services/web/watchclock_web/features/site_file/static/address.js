@@ -25,7 +25,7 @@
     const answers = await Promise.all(addresses.map(answerAt));
     if (input.value !== typed) return;
     if (answers.includes(mark)) return send(addresses[answers.indexOf(mark)]);
-    problem.textContent = `This Watchclock does not answer at ${addresses[0]}, so labels with that address would not open. Check the numbers and the port.`;
+    problem.textContent = `This Watchclock does not answer at ${addresses[0]}, so labels with that address would not open. Check the numbers${location.port && `, and the port: this page is on ${location.port}`}.`;
     problem.hidden = anyway.hidden = false;
     problem.scrollIntoView({ block: "nearest" });
   }

@@ -67,6 +67,7 @@
     // A double tap's second half may land on the next step's button, or on the row that has just moved here.
     if (event.detail > 1 && event.target.closest(".moves, [data-move], [data-test]")) event.preventDefault();
     else if (button?.dataset.move) move(button);
+    else if (button?.dataset.tick) document.querySelectorAll(".walk input").forEach((box) => (box.checked = button.dataset.tick === "all"));
     else if (button?.dataset.test && !button.hasAttribute("aria-busy")) sendTest(button);
   });
 

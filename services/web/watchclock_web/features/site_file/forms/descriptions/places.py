@@ -167,8 +167,8 @@ ROUTE = Form(
         ),
         Field(
             "rounds_alone",
-            "Clear the longest gap of each of them",
-            "They are then watched by rounds alone, and raise no alerts of their own. A post keeps its gap.",
+            "Watch these points by rounds alone",
+            "This takes away their longest gaps, so they raise no alerts of their own. A post keeps its gap.",
             Switch(),
             is_stored=False,
         ),
@@ -201,7 +201,8 @@ ROUTE = Form(
         Field(
             "shortest",
             "Quickest honest walk",
-            "A round that took less is flagged, and a reboot that is shorter hides no skipped round.",
+            "A round that took less is flagged. "
+            "It also lets a skipped round be called missed, even if the PC was off for a moment.",
             Duration(),
         ),
         Field(

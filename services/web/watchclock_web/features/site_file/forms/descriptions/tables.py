@@ -64,7 +64,7 @@ SITE = Form(
         Field(
             "url",
             "Address for phones",
-            "Where labels and links in pushes lead, like http://192.0.2.5:8080. "
+            "Where labels and links in pushes lead: this PC's address on the network. "
             "Labels that are already printed keep the old one.",
             PhoneAddress(),
         ),
