@@ -120,6 +120,7 @@ def check(options: Options, file: Path | None) -> None:
     multiple=True,
     help="What a column holds. With no KEY, it is left out.",
 )
+@click.option("--header-row", type=int, metavar="NUMBER", help="The row with the headings, or 0 for none.")
 @click.option("--renamed/--new", "renames", default=None, help="What the rows are that look like renames.")
 @with_options
 def import_(options: Options, file: Path, **choices: Any) -> None:

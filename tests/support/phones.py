@@ -43,15 +43,16 @@ CLOCKS = """{
   window.buzzes = [];
   navigator.vibrate = (pattern) => buzzes.push(pattern);
 }"""
-SLEEP = """([duration, calendarBy]) => {
-  const hide = (hidden) => {
-    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-  };
+HIDE = """(hidden) => {
+  Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
+SLEEP = f"""([duration, calendarBy]) => {{
+  const hide = {HIDE};
   hide(true);
   moveClocks(0, duration + calendarBy);
   hide(false);
-}"""
+}}"""
 
 
 def phone_browser():
@@ -261,6 +262,10 @@ class Phone:
         """Brings on the page's next try."""
         self.served.pass_time("5s")
         self.page.evaluate("moveClocks(5000, 5000)")
+        return self
+
+    def hide(self, is_hidden=True):
+        self.page.evaluate(HIDE, is_hidden)
         return self
 
     def sleep(self, duration, calendar_by=0):

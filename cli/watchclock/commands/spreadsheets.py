@@ -31,13 +31,14 @@ def import_file(
     threshold: str | None,
     route: str | None,
     sheet: str | None,
+    header_row: int | None,
     columns: Sequence[str],
     renames: bool | None,
 ) -> None:
     if threshold and route:
         raise Refusal("Give new checkpoints either --threshold or --route, not both")
     usual = _duration(threshold) if threshold else USUAL_THRESHOLD
-    listing = _listing(file, sheet)
+    listing = _listing(file, sheet).with_header_in(header_row)
     listing = listing.with_columns(dict(_column(each, listing) for each in columns))
     # An import changes no target, so their urls need not be checked again.
     site_file = SiteFile(options.config, lambda targets: [None] * len(targets), SiteVersions(options.data))
@@ -84,9 +85,7 @@ def _column(choice: str, listing: Listing) -> tuple[int, str]:
     for column, each in headings.items():
         if has_key and name_key(each) == name_key(heading):
             return column, as_key(key)
-    raise Refusal(
-        f'--column takes HEADING=KEY, as in "Stop=name". The headings are: {some(headings.values())}'
-    )
+    raise Refusal(f'--column takes a heading of row {listing.header.row.number} and a key, as in "Stop=name"')
 
 
 def _likely_renames(plan: Plan) -> Iterator[str]:

@@ -119,11 +119,13 @@ def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:
     """An alert's words as they would be said at `now`, or as it ended if it has."""
     if alert.facts is None:
         return Words(alert.title, alert.detail)
-    now = alert.resolved_at or max(now, alert.opened_at)
+    now = alert.facts.stated_at(alert.resolved_at) if alert.resolved_at else max(now, alert.opened_at)
     words = alert.facts.with_names_isolated().words(zone, now)
     if not alert.flapping:
         return words
     title = f"{words.title} (keeps coming back)"
+    if alert.resolved_at:
+        return Words(title, f"{words.detail} It came three times in ten minutes.", words.mentions)
     again = "It came three times in ten minutes, so this alert stands until all has been well for ten."
     if alert.well_since:
         return Words(title, f"All has been well since {say_time(alert.well_since, zone, now)}. {again}")

@@ -53,6 +53,10 @@ class Facts(ABC):
         """Its own few words for that ending, if the usual ones would mislead."""
         return None
 
+    def stated_at(self, ended_at: int) -> int:
+        """The time that its words speak from, once it has ended."""
+        return ended_at
+
     def with_names_isolated(self) -> Self:
         """The same facts, fit to go into a sentence even if a name in them reads from right to left."""
 

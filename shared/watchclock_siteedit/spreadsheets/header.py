@@ -104,15 +104,16 @@ class Header:
 
 
 def find_header(rows: Sequence[Row]) -> Header | None:
-    """The first of the top rows that names the most keys, or else the fullest. Above it is only a title."""
-    return max(map(_as_header, rows[:ROWS_TO_HEADER]), key=likelihood, default=None)
+    """The first of the top rows that names the most keys. Above it is only a title."""
+    return max(map(as_header, rows[:ROWS_TO_HEADER]), key=likelihood, default=None)
 
 
-def likelihood(header: Header) -> tuple[bool, int, int]:
-    return header.names_checkpoints, len(header.columns), len(header.row.cells)
+def likelihood(header: Header) -> tuple[bool, int, bool]:
+    """A row with only one cell may be a title."""
+    return header.names_checkpoints, len(header.columns), len(header.row.cells) > 1
 
 
-def _as_header(row: Row) -> Header:
+def as_header(row: Row) -> Header:
     headings = {column: as_key(cell) for column, cell in row.cells.items()}
     keys = {column: heading for column, heading in headings.items() if heading in KEYS}
     for column, heading in headings.items():

@@ -7,7 +7,8 @@ from .sheet import Unreadable
 
 _WORDS = r'(?:"[^"]*"|\\.|_.|[ ()+/:-])*'  # quoted, escaped, a gap as wide as a character, or as it is
 _PLAIN = re.compile(rf"({_WORDS})(General|@|[#,]*0+(?:\.0+)?|#+)({_WORDS})", re.IGNORECASE)
-_COLOUR_OR_LOCALE = re.compile(r"\[(?:[a-z]+\d*|\$-\w+)\]", re.IGNORECASE)
+_COLOUR_OR_LOCALE = re.compile(r"(?:^|(?<=[;\]]))\[(?:[a-z]+\d*|\$-\w+)\]", re.IGNORECASE)
+_MOST_EXACT = 10**15  # a spreadsheet keeps no more digits
 _NOT_AS_SHOWN = Unreadable(
     "its format hides what it really holds; format the column as Text, and type it again"
 )
@@ -17,7 +18,8 @@ def shown_number(value: float, format: str) -> str | Unreadable:
     """The format "CP-"000 shows 7 as CP-007, and what is shown is what was meant."""
     sections = _sections(format)
     plain = _PLAIN.fullmatch(sections[0])
-    if not plain or (value <= 0 and len(sections) > 1):
+    is_plain_number = value > 0 or (len(sections) == 1 and (value == 0 or format == "General"))
+    if not plain or not is_plain_number or abs(value) >= _MOST_EXACT:
         return _NOT_AS_SHOWN
     before, digits, after = plain.groups()
     if "," in digits and abs(value) >= 1000:

@@ -46,13 +46,18 @@ def place_of(name: str, area: str | None) -> str:
     return one_line(f"{name} ({area})" if area else name)
 
 
-def say_unread(listing: Listing, blanks: Mapping[str, list[int]]) -> Iterator[str]:
+def say_unread(listing: Listing, blanks: Mapping[str, list[int]], secrets: Secrets) -> Iterator[str]:
     """What in the file has no effect. `blanks` has, by key, the rows with an empty cell where a value is."""
     if columns := list(listing.header.left_out(listing.rows)):
         yield f"Left out: {some(columns)}."
-    unread = [row for row in listing.rows if not listing.cells(row) and row.number not in listing.unwanted]
-    if rows := [f"{row.number} ({shorten(say_row(row), 40, placeholder='…')})" for row in unread]:
-        yield f"Left out, as naming no checkpoint: {_rows(rows)}."
+    above = [row for row in listing.top_rows if row.number < listing.header.row.number]
+    for rows, why in (
+        (above, "as standing above the headings"),
+        ([row for row in listing.rows if not listing.cells(row)], "as naming no checkpoint"),
+    ):
+        starts = [shorten(secrets.hide(say_row(row)), 40, placeholder="…") for row in rows]
+        if named := [f"{row.number} ({start})" for row, start in zip(rows, starts, strict=True)]:
+            yield f"Left out, {why}: {_rows(named)}."
     for key, numbers in blanks.items():
         yield (
             f"An empty cell changes nothing, so the {key.replace('_', ' ')} stays as it is in "

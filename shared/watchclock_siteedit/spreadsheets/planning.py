@@ -65,7 +65,12 @@ class _Planner:
         # A row that was split in the wrong place would give a false problem for each cell after that.
         for problem in problems:
             self._cells.pop(problem.row or 0, None)
-        changes = self._changes()
+        # A row that is left out is still matched, or its namesake would be taken for its checkpoint.
+        unwanted = self._listing.unwanted
+        matched = self._changes()
+        changes = [change for change in matched if change.row not in unwanted]
+        self._faults = [fault for fault in self._faults if fault.row not in unwanted]
+        self._renames = [each for each in self._renames if each.row not in unwanted]
         after, faults = check_changes(changes, self._site, {fault.row for fault in self._faults})
         for row, key, text in [*self._faults, *faults]:
             problems.append(Problem(row, key and header.heading(key), text))
@@ -76,11 +81,11 @@ class _Planner:
             each for each in changes if not self._cells[each.row].keys() & {"id", "device", "source"}
         ]
         notes = [
-            *say_unread(self._listing, self._blanks),
+            *say_unread(self._listing, self._blanks, self._secrets),
             *say_notes(real, self._site, after),
             *say_examples(only_named, self._site),
         ]
-        listed = {change.id for change in changes} | self._offered
+        listed = {change.id for change in matched} | self._offered
         return Plan(
             changes=real,
             lines=[say_change(change, self._site, after, self._secrets) for change in real],
@@ -161,7 +166,6 @@ class _Planner:
             if cell is None or cell == exported.get(key):
                 continue
             if _says_none(key, cell):
-                del cells[key]
                 if key == "route":
                     change.leaves = on_routes
                 elif exported.get(key):
@@ -206,9 +210,9 @@ class _Planner:
             values.setdefault("token", new_token())
         if not kind.is_a_place:
             return  # no one threshold suits a nightly backup and a lone worker, so the row must say
-        if not cells.keys() & {"threshold", "route"}:
+        if all(_says_none(key, cells[key]) for key in cells.keys() & {"threshold", "route"}):
             change.takes_default = True
-            if self._defaults.route:
+            if self._defaults.route and "route" not in cells:
                 change.routes = [self._defaults.route]
             else:
                 values["threshold"] = spell(self._defaults.threshold)

@@ -3,14 +3,27 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import fold
 
 from . import LARGEST_FILE
 from .csv_files import read_csv
-from .header import Header, find_header
-from .sheet import FAILED_FORMULA, MOST_ROWS, Cell, Row, Sheet, Unreadable, one_line, too_many_rows, unguarded
+from .header import Header, as_header, find_header
+from .sheet import (
+    FAILED_FORMULA,
+    MOST_ROWS,
+    ROWS_TO_HEADER,
+    Cell,
+    Row,
+    Sheet,
+    Unreadable,
+    column_letter,
+    one_line,
+    too_many_rows,
+    unguarded,
+)
 from .xlsx_process import read_xlsx_apart
 
 _TOTAL = re.compile(r"(sub ?|grand )?total\b(:|\D*\d|$)", re.IGNORECASE)
@@ -24,12 +37,36 @@ class Listing:
 
     sheet: str
     header: Header
-    rows: list[Row]
+    all_rows: list[Row]
     unwanted: frozenset[int] = frozenset()  # the numbers of rows that someone has said to leave out
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        header = self.header.row
+        # Lists that were pasted together repeat their header.
+        return [row for row in self.all_rows if row.number > header.number and row.cells != header.cells]
+
+    @property
+    def top_rows(self) -> list[Row]:
+        """Those that could be the header."""
+        return self.all_rows[:ROWS_TO_HEADER]
+
+    def with_header_in(self, number: int | None) -> "Listing":
+        """The listing under the row that someone has said is its header. 0 says that it has none."""
+        if number is None:
+            return self
+        if number == 0:
+            columns = sorted({column for row in self.all_rows for column in row.cells})
+            letters = Row(0, {column: f"Column {column_letter(column)}" for column in columns})
+            return replace(self, header=Header(letters, {columns[0]: "name"} if len(columns) == 1 else {}))
+        for row in self.top_rows:
+            if row.number == number:
+                return replace(self, header=as_header(row))
+        raise Refusal(f"Row {number} cannot be the header, since it is empty or too far down")
 
     def cells(self, row: Row) -> dict[str, Cell]:
         """A row's cells by key, without the empty ones. A row that is about no checkpoint has none."""
-        if row.number in self.unwanted or (len(row.cells) == 1 and _TOTAL.match(say_row(row))):
+        if len(row.cells) == 1 and _TOTAL.match(say_row(row)):
             return {}
         columns = self.header.columns.items()
         return {key: _as_meant(row.cells[column]) for key, column in columns if column in row.cells}
@@ -92,8 +129,7 @@ def _as_listing(sheet: Sheet) -> Listing | None:
     header = find_header(sheet.rows)
     if header is None:
         return None
-    # Lists that were pasted together repeat their header.
-    rows = [row for row in sheet.rows if row.number > header.row.number and row.cells != header.row.cells]
-    if len(rows) > MOST_ROWS:
+    listing = Listing(sheet.name, header, sheet.rows)
+    if len(listing.rows) > MOST_ROWS:
         raise too_many_rows()
-    return Listing(sheet.name, header, rows)
+    return listing

@@ -3,7 +3,9 @@
 import pytest
 
 from tests.support.sites import checkpoint, device, route, tagged
+from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.messages import Acknowledge, AskCritical
+from watchclock_shared.features.history.messages import AskVisits
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_web.features.wall.short_names import families
 
@@ -76,3 +78,29 @@ def test_a_name_is_shortened_only_between_words(start):
     names = tuple(f"{start}{number}" for number in range(1, 9))
     labels = [label for family in families(names) for label in family.labels.values()]
     assert labels == [name.split()[-1] for name in names]
+
+
+def test_a_gap_that_grows_while_we_are_blind_says_so(story):
+    it = story(BOX, checkpoint()).visit().until("65m")
+    it.beating.clear()
+    (alert,) = [each for each in it.until("9h").alerts() if each.rule == "patrol"]
+    assert "No check-in for 9 h, last seen at 10:00; we were blind for 7 h 54 min of that" in alert.detail
+
+
+def test_an_ended_alert_has_its_whole_gap_with_any_outage(story):
+    it = story(BOX, checkpoint()).visit().until("65m").off_until("9h").visit().until("9h1m")
+    (alert,) = [each for each in it.alerts() if each.rule == "patrol"]
+    assert "we were blind for 7 h 55 min of that (Watchclock was off)" in alert.detail
+
+
+@pytest.mark.parametrize(("age", "gap"), [("45m", "65 min"), ("55m", "60 min")], ids=["late", "withdrawn"])
+def test_the_wait_for_a_scan_to_arrive_is_no_part_of_its_gap(story, age, gap):
+    it = story(tagged(threshold="60m")).scan().until("110m").scan(age=age).until("111m")
+    assert it.alerts()[0].detail.startswith(f"No check-in for {gap}")
+
+
+def test_a_name_that_two_places_now_share_finds_neither(story):
+    it = story(tagged("a", name="Stairs", area="A")).until("1m")
+    it.edit(tagged("a", name="Stairs", area="A"), tagged("b", name="Stairs", area="B"))
+    with pytest.raises(Refusal, match="Several checkpoints"):
+        it.until("2m").ask(AskVisits(checkpoint="stairs"))

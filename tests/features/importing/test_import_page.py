@@ -140,3 +140,20 @@ def test_a_row_can_be_left_out_and_only_the_new_labels_are_offered(site, admin):
     done = press(admin, preview, **left_out)
     assert list(saved(site)) == ["roof", "gate"]
     assert 'href="/labels?checkpoint=gate"' in admin.get(done.location).text
+
+
+def test_a_list_with_no_headings_keeps_its_first_row(site, admin):
+    chosen = {"header-row": "0"}
+    press(admin, press(admin, upload(admin, b"Lobby\nShed\n"), again="1", **chosen), **chosen)
+    assert list(saved(site)) == ["roof", "lobby", "shed"]
+
+
+def test_a_row_that_is_left_out_keeps_its_point_from_its_namesake(site, admin):
+    press(admin, upload(admin, b"name,area\nStairs,A\n"))
+    left_out = {"leave-out": "2"}
+    press(
+        admin,
+        press(admin, upload(admin, b"name,area\nStairs,A\nStairs,B\n"), again="1", **left_out),
+        **left_out,
+    )
+    assert [each.label for each in saved(site).values()][1:] == ["Stairs (A)", "Stairs (B)"]

@@ -134,10 +134,12 @@ def test_an_older_tab_that_was_suspended_does_not_move_a_scan(served):
     older = site.phone()
     phone = older.new_tab().lose_signal()
     devtools = older.page.context.new_cdp_session(older.page)
+    # Every tab of a headless browser is in view, but a real one is hidden before it is frozen.
+    older.hide()
     devtools.send("Page.setWebLifecycleState", {"state": "frozen"})
     phone.sleep("20m").scan("roof").says("1 waiting").sleep("10m")
     devtools.send("Page.setWebLifecycleState", {"state": "active"})
-    older.says("1 waiting")
+    older.hide(False).says("1 waiting")
     phone.find_signal().says("Roof door recorded")
     assert made_at(site) == (pytest.approx(20 * MINUTE, abs=30 * SECOND), False)
 

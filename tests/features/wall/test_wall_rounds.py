@@ -9,7 +9,12 @@ import pytest
 from tests.support.sites import checkpoint, device, key, route, route_points, tagged, target
 from tests.support.story import at
 from watchclock_shared.features.checkpoints.messages import MuteFor
-from watchclock_shared.features.rounds.messages import ExcuseRound, MuteRoute, UnmuteRoute
+from watchclock_shared.features.rounds.messages import (
+    ExcuseRound,
+    MuteRoute,
+    TakeBackRoundExcuse,
+    UnmuteRoute,
+)
 from watchclock_shared.features.wall.messages import AskBoard
 from watchclock_shared.time.durations import HOUR, MINUTE
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
@@ -211,6 +216,10 @@ def test_an_excuse_ends_the_alert_and_takes_the_red_from_its_points(website):
     assert board.waiting == board.unseen == []
     assert [stop.verdict for stop in card(site).stops] == ["visited", "excused", "excused"]
     assert "Ended: excused by a supervisor" in text(site)
+
+    site.do(TakeBackRoundExcuse, card(site).round.id)
+    (again,) = site.until("52m").ask(AskBoard()).waiting
+    assert (again.title, again.escalates) == ("Round not done: Night round", True)
 
 
 @pytest.mark.parametrize(("mute", "what"), [(MuteFor, "south"), (MuteRoute, "night")])

@@ -55,6 +55,8 @@ class CheckpointOverdue(Facts):
     blind_causes: tuple[Cause, ...]
     doubtful_seconds: int
     doubtful_causes: tuple[Cause, ...]
+    is_still_blind: bool = False  # and so that sum goes on growing with the gap
+    is_still_doubtful: bool = False
     mute_ended_at: Instant | None = None
     mute_was_break: bool
     backdated_arrival_at: Instant | None = None  # a check-in came then, but was dated before the gap
@@ -72,16 +74,19 @@ class CheckpointOverdue(Facts):
     def is_unconfirmed(self) -> bool:
         return self.unconfirmed
 
+    def stated_at(self, ended_at: int) -> int:
+        return self.as_of  # a check-in that arrived late ended the gap before it ended the alert
+
     def detail(self, zone: tzinfo, now: int, quiet_until: int, is_over: bool = False) -> Sentence:
         """Its detail, in which a page may put a running count in the place of `quiet`."""
         phrases = _OVERDUE[self.rule]
         return Sentence(
             phrases.detail if is_over else phrases.urging + phrases.detail,
             quiet=say_duration(quiet_until - self.quiet_since),
-            circumstances="; ".join(self._circumstances(zone, now)),
+            circumstances="; ".join(self._circumstances(zone, now, max(quiet_until - self.as_of, 0))),
         )
 
-    def _circumstances(self, zone: tzinfo, now: int) -> Iterator[str]:
+    def _circumstances(self, zone: tzinfo, now: int, since_stated: int) -> Iterator[str]:
         if self.last_seen_at:
             seen = f"last heard from {self.last_seen_by}" if self.last_seen_by else "last seen"
             place = f" at {self.last_point_name}" if self.last_point_name and not self.last_point_at else ""
@@ -91,10 +96,10 @@ class CheckpointOverdue(Facts):
         else:
             yield "with no earlier visit on record"
         if self.blind_causes:
-            blind = say_duration(self.blind_seconds * SECOND)
+            blind = say_duration(self.blind_seconds * SECOND + since_stated * self.is_still_blind)
             yield f"we were blind for {blind} of that ({say_causes(self.blind_causes)})"
         if self.doubtful_causes:
-            doubtful = say_duration(self.doubtful_seconds * SECOND)
+            doubtful = say_duration(self.doubtful_seconds * SECOND + since_stated * self.is_still_doubtful)
             yield f"we cannot be sure of {doubtful} ({say_causes(self.doubtful_causes)})"
         if self.backdated_arrival_at:
             arrived = say_when(self.backdated_arrival_at, zone, now)

@@ -66,7 +66,7 @@ class RoundMissed(Facts):
         )
 
     def ending(self, reason: Reason) -> str | None:
-        if reason != "visited":
+        if reason != "visited" or self.outstanding:  # 0.2.0 did not bring the facts up to date at the end
             return None
         if self.missed or self.unverified:
             verdict = "was missed" if self.missed else "is unconfirmed"

@@ -16,6 +16,7 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.messages.question import Command
+from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
@@ -28,7 +29,7 @@ from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from .reader import RouteReader
 from .recounting import ROUTES
 from .rules.verdicts import is_new_round_excuse, round_needs_taking_back
-from .store import Plans
+from .store import Plans, RouteStates
 
 
 def mute_route(context: Context, command: MuteRoute, now: int) -> None:
@@ -71,6 +72,15 @@ def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: 
     if round_needs_taking_back(round):
         context.ledger[ExcuseStore].add_for_round(round, TakingBack(command.author, command.author_id, now))
         _record(context, command, "took_back_round_excuse", round.route, now)
+        _let_it_alert_again(context, round)
+
+
+def _let_it_alert_again(context: Context, round: Round) -> None:
+    """If only the excuse ended its alert, the round is a problem again, which nobody has answered."""
+    state = context.ledger[RouteStates][round.route]
+    ended = context.ledger.alerts.resolved_during(["round"], round.route, (round.due_at, FOREVER))
+    if state.alerted == round.id and ended and ended[-1].reason == "excused":
+        context.ledger[RouteStates].put(round.route, replace(state, alerted=None))
 
 
 def find_round(context: Context, round_id: str) -> Round:

@@ -7,8 +7,9 @@
   const BUSY_PAUSE = 3000;
   const RENEW_EVERY = 60000;
   const MOST_STREAMS = 3;
-  const tab = Math.random().toString(36);
   const onWall = document.body.classList.contains("wall");
+  const tab = (onWall ? "wall" : "page") + Math.random();
+  const isWall = (each) => each.startsWith("wall");
   const html = new Map();
   const waiting = new Map();
   const heldUntil = new Map();
@@ -81,7 +82,8 @@
 
   function hold(isWanted) {
     const others = holders().filter((each) => each !== tab);
-    localStorage.streamHolders = (isWanted ? [tab, ...others] : others).slice(0, MOST_STREAMS).join(" ");
+    const wallsFirst = (isWanted ? [tab, ...others] : others).sort((a, b) => isWall(b) - isWall(a));
+    localStorage.streamHolders = wallsFirst.slice(0, MOST_STREAMS).join(" ");
   }
 
   function receive({ data }) {
@@ -127,10 +129,10 @@
 
   setInterval(() => {
     renewCookie();
-    if ((onWall || !document.hidden) && holders().length < MOST_STREAMS && !holders().includes(tab)) hold(true);
     if (performance.now() < pausedUntil) return;
     const dead = stream?.readyState === EventSource.CLOSED;
     if (dead || (clock.elapsed() > QUIET_LIMIT && performance.now() - opened > QUIET_LIMIT)) connect();
+    if ((onWall || !document.hidden) && holders().length < MOST_STREAMS && !holders().includes(tab)) hold(true);
   }, 1500);
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && onWall) return;
@@ -148,6 +150,6 @@
     pressed = false;
     apply();
   }
-  hold(onWall || !document.hidden);
   connect();
+  hold(onWall || !document.hidden);
 }

@@ -100,6 +100,7 @@ class Shown:
     upload: Upload
     sheet: str
     default: str
+    header_row: int | None = None  # where the admin has said
     columns: dict[int, str] = field(default_factory=dict)  # what each holds, where the admin has said
     renamed: dict[int, bool] = field(default_factory=dict)  # his answer for each row that may be a rename
     unwanted: frozenset[int] = frozenset()  # the rows that he has left out
@@ -115,6 +116,9 @@ def _with_choices(shown: Shown) -> Shown:
     if wanted.sheet != shown.sheet or shown.listing is None:
         return wanted
     header = shown.listing.header
+    if (header_row := form.get("header-row", header.row.number, type=int)) != header.row.number:
+        return replace(wanted, header_row=header_row)
+    wanted = replace(wanted, header_row=shown.header_row)
     sent = {column: form.get(f"column-{column}") for column in header.headings}
     changed = {column: key for column, key in sent.items() if key not in (None, header.keys.get(column, ""))}
     # A key that is given to another column leaves the one that had it.
@@ -131,7 +135,8 @@ def _with_choices(shown: Shown) -> Shown:
 def _preview(shown: Shown, refusal: Refusal | None = None) -> ResponseReturnValue:
     """Draws what an import would do. `refusal` is why an earlier preview of the same file was not saved."""
     try:
-        listing = choose_listing(shown.upload.listings, shown.sheet).with_columns(shown.columns)
+        listing = choose_listing(shown.upload.listings, shown.sheet)
+        listing = listing.with_header_in(shown.header_row).with_columns(shown.columns)
         listing = replace(listing, unwanted=shown.unwanted)
         shown = replace(shown, listing=listing)
         shown = _with_plan(shown, listing)

@@ -158,6 +158,8 @@ def _drop_examples(page: StepPage, *, with_box: bool) -> None:
     site = context().site
     if untouched_points(site) or (with_box and untouched_box(site)):
         page.save(partial(remove_examples, Use.asked(site), with_box=with_box))
+    if gone := [point.label for point in site.checkpoints if point.id not in context().site.checkpoint]:
+        flash(f"The unused example points have made way for yours: {', '.join(gone)}.")
 
 
 @first_run.route("/start/examples", methods=["GET", "POST"])

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from watchclock_shared.features import TRAITS, Rule
+from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.frozen import replace
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse, Visit
-from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.time.spans import Span, subtract
 from watchclock_shared.vocabulary import Reason
 from watchclock_timer.engine import alerts
@@ -16,7 +17,12 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve, with_reason
 from watchclock_timer.engine.ledger.events import StoredEvent
 from watchclock_timer.engine.unwatched import is_long, outage_stands_for
-from watchclock_timer.features.checkpoints.rules.alerts import is_over, reason_for_ending, revised_reason
+from watchclock_timer.features.checkpoints.rules.alerts import (
+    facts_at_the_end,
+    is_over,
+    reason_for_ending,
+    revised_reason,
+)
 from watchclock_timer.features.checkpoints.rules.lapses import after_recount, make_lapse
 from watchclock_timer.features.checkpoints.rules.matching import Visited
 from watchclock_timer.features.checkpoints.rules.schedule import Gap, Schedule
@@ -180,7 +186,17 @@ def end_alert_if_over(context: Context, checkpoint: str, visit: Visit | None = N
     if reason == "withdrawn":
         alerts.withdraw(context, alert, by=visit or _stay_that_disproves(context, alert))
     else:
-        alerts.carry_out(context, alert.rule, checkpoint, Resolve(reason))
+        alerts.carry_out(context, alert.rule, checkpoint, Resolve(reason, facts=_last_facts(context, alert)))
+
+
+def _last_facts(context: Context, alert: Alert) -> CheckpointOverdue | None:
+    """Its facts for the whole of its gap, which may have ended before we heard so."""
+    stored = context.ledger[LapseStore].latest_overdue_during(alert.subject, (alert.since, FOREVER))
+    if not (stored and isinstance(alert.facts, CheckpointOverdue) and stored.lapse.start == alert.since):
+        return None
+    lapse = stored.lapse
+    sight = sight_of(context.ledger, alert.subject, (lapse.start, lapse.end or context.now))
+    return facts_at_the_end(alert.facts, sight, lapse.threshold_seconds * SECOND)
 
 
 def _is_over(context: Context, alert: Alert) -> bool:

@@ -1,7 +1,7 @@
 """When a checkpoint's alert opens, what it says and why it ends, and the one word for how it stands."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue, JobFailed
@@ -67,7 +67,7 @@ def restated(alert: Alert, facts: JobFailed | CheckpointOverdue, since: int) -> 
         return Restate(facts, since, is_news)
     if since != alert.since or _gist(facts) != _gist(alert.facts):
         return Restate(facts, since, is_news=True)
-    if _blind_seconds(facts) != _blind_seconds(alert.facts):
+    if _blindness(facts) != _blindness(alert.facts):
         return Restate(facts, since, is_news=False)
     return Wait("it still says what is so")
 
@@ -131,11 +131,7 @@ def _held_back(situation: Situation, now: int) -> Wait | None:
 def overdue_facts(situation: Situation, sight: Sight) -> CheckpointOverdue:
     start, now = sight.span
     terms = situation.schedule.terms_at(now)
-    doubtful = [
-        each
-        for each in sight.doubtful
-        if each.cause != "pending" and not is_only_a_long_press(each, terms.threshold)
-    ]
+    doubtful = _worth_telling(sight, terms.threshold)
     # Where something is known to have been wrong, the title blames nobody, just as with blind time.
     we_may_be_to_blame = bool(sight.blind) or any(each.cause != "unsupervised" for each in doubtful)
     backdated = situation.state.backdated
@@ -153,11 +149,36 @@ def overdue_facts(situation: Situation, sight: Sight) -> CheckpointOverdue:
         blind_causes=_causes(sight.blind),
         doubtful_seconds=length(merge(spans_of(doubtful))) // SECOND,
         doubtful_causes=_causes(doubtful),
+        is_still_blind=sight.blind_still is not None,
+        is_still_doubtful=sight.blind_still is None and any(each.end >= now for each in doubtful),
         mute_ended_at=mute.end if mute else None,
         mute_was_break=bool(mute and mute.is_break),
         backdated_arrival_at=backdated.arrived_at if backdated else None,
         backdated_by_seconds=(backdated.arrived_at - backdated.dated) // SECOND if backdated else 0,
     )
+
+
+def facts_at_the_end(facts: CheckpointOverdue, whole_gap: Sight, threshold: int) -> CheckpointOverdue:
+    """The facts with their sums run on to the gap's end."""
+    doubtful = _worth_telling(whole_gap, threshold)
+    return replace(
+        facts,
+        as_of=whole_gap.span[1],
+        blind_seconds=whole_gap.blind_time // SECOND,
+        blind_causes=_causes(whole_gap.blind),
+        doubtful_seconds=length(merge(spans_of(doubtful))) // SECOND,
+        doubtful_causes=_causes(doubtful),
+        is_still_blind=False,
+        is_still_doubtful=False,
+    )
+
+
+def _worth_telling(sight: Sight, threshold: int) -> list[Stretch]:
+    return [
+        each
+        for each in sight.doubtful
+        if each.cause != "pending" and not is_only_a_long_press(each, threshold)
+    ]
 
 
 def _threshold(situation: Situation, sight: Sight) -> int:
@@ -178,8 +199,10 @@ def _job_failed(situation: Situation, failure: JobFailure) -> JobFailed:
     )
 
 
-def _blind_seconds(facts: object) -> int:
-    return facts.blind_seconds if isinstance(facts, CheckpointOverdue) else 0
+def _blindness(facts: object) -> object:
+    if isinstance(facts, CheckpointOverdue):
+        return (facts.blind_seconds, facts.is_still_blind, facts.is_still_doubtful)
+    return None
 
 
 def _gist(facts: object) -> object:

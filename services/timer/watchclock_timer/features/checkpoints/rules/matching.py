@@ -139,10 +139,10 @@ def place_named(text: str, schedules: Mapping[str, Schedule]) -> Place:
 def _only_one_named(text: str, schedules: Mapping[str, Schedule]) -> str:
     wanted = fold(text)
     ever = [name for name, each in schedules.items() if any(fold(t.name) == wanted for t in each.terms)]
-    found = [name for name in ever if fold(schedules[name].latest.name) == wanted] or ever
-    found = found or [
-        name for name, each in schedules.items() if fold(each.latest.name).startswith(f"{wanted} (")
-    ]
+    now = {name: fold(each.latest.name) for name, each in schedules.items()}
+    exact = [name for name in ever if now[name] == wanted]
+    namesakes = [name for name in now if now[name].startswith(f"{wanted} (")]
+    found = exact or list(dict.fromkeys([*ever, *namesakes]))
     if not found:
         raise Refusal(f'No checkpoint is or was called "{text[:200]}"', 404)
     if len(found) > 1:
