@@ -38,7 +38,7 @@
     form.elements.shortest.closest(".field").append(suggestion);
 
     function suggest(minutes) {
-      Object.assign(suggestion, { textContent: `Use ${minutes} minutes, for this many points`, hidden: Boolean(form.elements.shortest.value) });
+      Object.assign(suggestion, { textContent: `Use ${minutes} minutes`, hidden: Boolean(form.elements.shortest.value) });
       suggestion.onclick = () => {
         form.elements.shortest.value = minutes;
         form.elements["shortest.unit"].value = "m";
