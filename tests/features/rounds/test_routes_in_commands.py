@@ -53,7 +53,7 @@ def test_the_starters_route_is_off_and_works_once_it_is_turned_on_as_it_says(tmp
 
 def test_doctor_names_the_points_of_a_route_that_have_never_been_seen(story, tmp_path):
     config = tmp_path / "site.toml"
-    config.write_text(HEADER + "".join(PARTS) + route())
+    config.write_text(HEADER + "".join(PARTS) + route(shortest="2m"))
     options = Options(config=config, data=tmp_path, host="127.0.0.1", web_port=1, ingest_port=2)
 
     def finding():
