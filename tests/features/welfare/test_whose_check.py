@@ -72,6 +72,11 @@ def test_anything_that_the_holder_does_is_a_sign_of_life(story, deed):
     assert calls(night) == [("lone", "20m", None)]
 
 
+def test_the_alert_still_says_where_to_look_after_she_has_tapped(story):
+    night = ok(ok(story(welfare(), ROOF).until("5m").scan().until("8m")).until("10m")).until("41m")
+    assert "last heard from Aisha at 10:10; last seen at Roof door at 10:05." in night.alerts()[0].detail
+
+
 def test_the_alert_still_says_where_to_look_if_his_last_word_had_no_place(story):
     night = writes(story(welfare(), ROOF).until("5m").scan().until("10m")).until("41m")
     assert "last heard from Aisha at 10:10; last seen at Roof door at 10:05." in night.alerts()[0].detail

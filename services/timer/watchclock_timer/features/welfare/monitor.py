@@ -109,8 +109,11 @@ class Welfare(Monitor):
         via = situation.state.last_visit.via
         if via and via != name:
             return replace(facts, last_point_name=self.schedules[via].latest.name)
-        place = self.ledger[VisitStore].last_place(holder.id) if holder else None
-        if holder and place and place.checkpoint != name and place.at >= holder.since:
+        if holder is None:
+            return facts
+        place = self.ledger[VisitStore].last_place(holder.id)
+        since = rules.held_since(self.ledger[CheckCalls].of(name), situation.schedule, holder)
+        if place and place.checkpoint != name and place.at >= since:
             point = self.schedules[place.checkpoint].latest
             return replace(facts, last_point_name=point.name, last_point_at=place.at)
         return facts

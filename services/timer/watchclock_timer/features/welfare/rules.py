@@ -60,6 +60,14 @@ def holder_at(call: CheckCall, schedule: Schedule, standing: Alert | None, at: i
     return hold if at < end or is_missing else None
 
 
+def held_since(call: CheckCall, schedule: Schedule, hold: Hold) -> int:
+    """When its guard took the check, however often he has claimed it again since."""
+    since = hold.since
+    while (earlier := holder_at(call, schedule, None, since - 1)) and earlier.id == hold.id:
+        since = earlier.since
+    return since
+
+
 def has_an_account(author_id: str) -> bool:
     """Whether it is known to be a guard's id. A badge that is tied to nobody may be a cleaner's."""
     return author_id.startswith(("person:", "key:"))
