@@ -100,7 +100,7 @@ def say_examples(changes: Sequence[Change], site: Site) -> Iterator[str]:
     if rows := [str(each.row) for each in changes if each.id in examples and "tag" not in each.values]:
         yield (
             f"An example that Watchclock came with has the same name as {_rows(rows)}, so no new checkpoint "
-            "or label is made there. To get those, remove the examples in the guided start, and import again."
+            "or label is made there. To get those, remove that example in Setup, and import again."
         )
 
 
