@@ -127,7 +127,7 @@ class SiteFile:
 
     def version_to_put_right(self) -> str:
         """As `version`, for `put_back_last_good`. It refuses if the file is read-only."""
-        if not self._path.exists():
+        if self.is_missing():
             return _version(b"")
         version = self.version()
         self._check_writable()

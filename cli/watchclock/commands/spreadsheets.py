@@ -9,9 +9,8 @@ import click
 from watchclock.options import Options
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.load import load_site
-from watchclock_shared.site.versions import Author, SiteVersions
+from watchclock_shared.site.versions import Author
 from watchclock_shared.text.counts import counted
-from watchclock_siteedit.editing import SiteFile
 from watchclock_siteedit.spreadsheets import LARGEST_FILE
 from watchclock_siteedit.spreadsheets.exporting import export
 from watchclock_siteedit.spreadsheets.header import as_key
@@ -19,6 +18,8 @@ from watchclock_siteedit.spreadsheets.plan import USUAL_THRESHOLD, Plan
 from watchclock_siteedit.spreadsheets.planning import choose_defaults, plan_import
 from watchclock_siteedit.spreadsheets.reading import Listing, choose_listing, read_listings
 from watchclock_siteedit.spreadsheets.values import duration_of, name_key, some
+
+from .site_file import site_file_of
 
 _AUTHOR = Author("watchclock import")
 
@@ -40,8 +41,7 @@ def import_file(
     usual = _duration(threshold) if threshold else USUAL_THRESHOLD
     listing = _listing(file, sheet).with_header_in(header_row)
     listing = listing.with_columns(dict(_column(each, listing) for each in columns))
-    # An import changes no target, so their urls need not be checked again.
-    site_file = SiteFile(options.config, lambda targets: [None] * len(targets), SiteVersions(options.data))
+    site_file = site_file_of(options)
     based_on = site_file.version()
     site = load_site(options.config)
     plan = plan_import(listing, site, choose_defaults(site, usual, route), lambda row: bool(renames))

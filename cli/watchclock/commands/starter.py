@@ -12,9 +12,10 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.site.examples import STARTER_ID
 from watchclock_shared.site.tables import new_token
-from watchclock_shared.site.versions import LAST_GOOD, Author, SiteVersions
+from watchclock_shared.site.versions import LAST_GOOD, Author
 from watchclock_shared.storage.files import write_whole
-from watchclock_siteedit.editing import SiteFile
+
+from .site_file import site_file_of
 
 
 def local_zone() -> str:
@@ -30,10 +31,7 @@ def write_starter(options: Options) -> None:
         raise Refusal(f"{options.config} already exists, and was left as it is")
     if (options.data / LAST_GOOD).exists():
         options.config.parent.mkdir(parents=True, exist_ok=True)
-        site_file = SiteFile(
-            options.config, lambda targets: [None] * len(targets), SiteVersions(options.data)
-        )
-        site_file.put_back_last_good(Author("watchclock init"), based_on="")
+        site_file_of(options).put_back_last_good(Author("watchclock init"), based_on="")
         click.echo(
             f"This site has run before, so its last good site file is back as {options.config}.\n"
             f"To start afresh, move both that and {options.data} away."

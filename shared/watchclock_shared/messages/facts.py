@@ -67,8 +67,8 @@ class Facts(ABC):
 
         facts: Any = self
         values = {each.name: getattr(facts, each.name) for each in fields(facts)}
-        changed = {name: fenced(value) for name, value in values.items() if fenced(value) != value}
-        return replace(facts, **changed) if changed else self
+        fenced_values = {name: fenced(value) for name, value in values.items()}
+        return self if fenced_values == values else replace(facts, **fenced_values)
 
 
 class Tally(ABC):

@@ -112,8 +112,13 @@ class Entry(Table):
     name: Text | None = None
 
     @property
-    def label(self) -> str:
+    def own_name(self) -> str:
+        """Its name as the site file gives it, which others may have too."""
         return self.name or self.id
+
+    @property
+    def label(self) -> str:
+        return self.own_name
 
 
 class Destination(Entry):

@@ -27,7 +27,7 @@ def likely_renames(
         has_same_area = name_key(row.area) in ("", old_area)
         # An area that the file still lists has not been renamed. And a device may know a point by its name.
         if (has_same_area or old_area not in areas_in_file) and (
-            name == old_name or not _is_heard_by_name(point)
+            name == old_name or not point.answers_to_name
         ):
             names = SequenceMatcher(None, name, old_name)
             if names.quick_ratio() >= _ALIKE and names.ratio() >= _ALIKE:
@@ -52,7 +52,3 @@ def _pairs(new: Sequence[Identity], lacking: Sequence[Checkpoint]) -> Iterator[t
 
 def _codes(name: str) -> tuple[str, ...]:
     return tuple(_CODE.findall(name_key(name)))
-
-
-def _is_heard_by_name(point: Checkpoint) -> bool:
-    return point.device is not None and point.source is None and len(point.sources) > 1

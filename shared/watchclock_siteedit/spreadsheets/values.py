@@ -91,7 +91,7 @@ class Directory:
         self._labels = {entry.id: entry.label for entry in by_id.values()}
         self._by_name: dict[str, list[str]] = {}
         for entry in by_id.values():
-            for name in dict.fromkeys(map(name_key, (entry.name or entry.id, entry.label))):
+            for name in dict.fromkeys(map(name_key, (entry.own_name, entry.label))):
                 self._by_name.setdefault(name, []).append(entry.id)
 
     def id_of(self, text: str) -> str:

@@ -45,11 +45,6 @@ class Checkpoint(Entry):
     tag: Annotated[str, AfterValidator(_tag)] | None = Field(None, repr=False)
     photo_required: bool | None = None
 
-    @property
-    def own_name(self) -> str:
-        """Its name as the site file gives it, which others may have too."""
-        return self.name or self.id
-
     @cached_property
     def label(self) -> str:
         """What people are shown, wherever it is named. In a site, it differs from every namesake's."""
@@ -68,6 +63,11 @@ class Checkpoint(Entry):
     def sources(self) -> tuple[str, ...]:
         names = [self.source] if self.source else [self.id, self.own_name]
         return tuple(dict.fromkeys(map(fold, names)))
+
+    @property
+    def answers_to_name(self) -> bool:
+        """Whether its device may know it by its name alone, and so lose it if it is renamed."""
+        return self.device is not None and len(self.sources) > 1
 
     @property
     def listens_to(self) -> list[str]:

@@ -71,6 +71,10 @@ class RouteCard:
     next: Stop | None
     last_seen: LastSeen | None = None  # only between rounds, when no stop shows its visit
 
+    @property
+    def is_being_walked(self) -> bool:
+        return self.pace not in ("waiting", "muted")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RouteCards:

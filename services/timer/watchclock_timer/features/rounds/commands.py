@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
-from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import (
     ExcuseRound,
     MuteRoute,
@@ -28,6 +27,7 @@ from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 
 from .reader import RouteReader
 from .recounting import ROUTES
+from .rules.alerts import round_of
 from .rules.verdicts import is_new_round_excuse, round_needs_taking_back
 from .store import Plans, RouteStates
 
@@ -63,7 +63,7 @@ def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
         context.ledger[ExcuseStore].add_for_round(round, given)
         _record(context, command, "excused_round", round.route, now, text=command.reason)
         alert = context.ledger.alerts.standing("round").get(round.route)
-        if alert and isinstance(alert.facts, RoundMissed) and alert.facts.round == round.id:
+        if alert and round_of(alert) == round.id:
             acknowledge_one(context, alert, command, now)  # or it would end as one that nobody had seen
 
 

@@ -7,7 +7,6 @@ from itertools import islice, takewhile
 
 from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import route_key
-from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
@@ -33,6 +32,7 @@ from .rules.alerts import (
     opening,
     outstanding_points,
     reviewing,
+    round_of,
     was_walked_in_time,
 )
 from .rules.counts import Counted
@@ -122,7 +122,7 @@ class Routes(Monitor):
         route = reader.route
         now = self.context.now
         if alert := self.ledger.alerts.standing("round").get(route):
-            counted = reader.find(_round_of(alert))
+            counted = reader.find(round_of(alert))
             situation = self._situation(reader, counted) if counted else None
             if situation is None or fell_due_only_by_a_wrong_clock(situation.round, now):
                 alerts.withdraw(self.context, alert, by=None)
@@ -231,10 +231,6 @@ class Routes(Monitor):
             alerts.reinstate(self.context, ["round"], name, removed_at=plan.latest.since, at=terms.since)
         elif terms.removed:
             self.carry_out("round", name, Resolve("removed"), at=terms.since)
-
-
-def _round_of(alert: Alert) -> str:
-    return alert.facts.round if isinstance(alert.facts, RoundMissed) else ""
 
 
 class SkippedRounds(Monitor):

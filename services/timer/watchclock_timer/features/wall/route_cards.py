@@ -18,7 +18,7 @@ from watchclock_timer.features.checkpoints.store.states import CheckpointStates,
 from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.features.rounds.reader import RouteReader
 from watchclock_timer.features.rounds.rules.counts import Counted
-from watchclock_timer.features.rounds.rules.progress import last_over, opening_of
+from watchclock_timer.features.rounds.rules.progress import last_over, lets_off, opening_of
 from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW, Expected, expected_after
 from watchclock_timer.features.rounds.store import Plans, RoundStore, RouteStates
 
@@ -50,7 +50,7 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
     muted = [
         name
         for name, each in upcoming.items()
-        if rules.lets_off(mutes.get(route_key(name)), each.slot.due if each else now)
+        if lets_off(mutes.get(route_key(name)), each.slot.due if each else now)
     ]
     for name in muted:
         del upcoming[name]
@@ -62,7 +62,7 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
     glances = sorted(_glances(snapshot, upcoming, mutes), key=lambda each: each.urgency)
     counted: list[RouteCard] = []
     for glance in glances[:_MOST_COUNTED]:
-        rivals = list(filter(_is_being_walked, counted)) if glance.has_opened else counted
+        rivals = [card for card in counted if card.is_being_walked] if glance.has_opened else counted
         if len(rivals) >= ROUTES_SHOWN:
             break
         counted.append(card_of(glance.route))
@@ -75,10 +75,6 @@ def route_cards(snapshot: Snapshot, names: Sequence[str]) -> RouteCards:
         left_out_unfinished=sum(each.pace != "waiting" for each in glances[len(counted) :]),
         just_opened_at=_just_opened_at(snapshot, upcoming, list(mutes.values())),
     )
-
-
-def _is_being_walked(card: RouteCard) -> bool:
-    return card.pace not in ("waiting", "muted")
 
 
 def _just_opened_at(
@@ -125,9 +121,7 @@ def _surely_unfinished(
     """The routes that have a point which nobody has come to since their round began to count."""
     wanted = {
         route: [
-            name
-            for name in expected.terms.checkpoints
-            if not rules.lets_off(mutes.get(name), expected.slot.due)
+            name for name in expected.terms.checkpoints if not lets_off(mutes.get(name), expected.slot.due)
         ]
         for route, expected in opened.items()
     }
@@ -154,9 +148,7 @@ def _card(
     between_rounds = RouteCard(
         id=reader.route,
         name=latest.name,
-        pace=rules.pace_of(
-            None, is_muted=rules.lets_off(mute, upcoming.slot.due if upcoming else now), now=now
-        ),
+        pace=rules.pace_of(None, is_muted=lets_off(mute, upcoming.slot.due if upcoming else now), now=now),
         mute=mute,
         round=None,
         last_round=_summary(last, reader.judged(last)) if last else None,
@@ -172,7 +164,7 @@ def _card(
     stops = [
         replace(
             places[point.checkpoint],
-            is_let_off=rules.lets_off(mutes.get(point.checkpoint), round.due_at),
+            is_let_off=lets_off(mutes.get(point.checkpoint), round.due_at),
             verdict="excused" if round.excuse and point.verdict != "visited" else point.verdict,
             visited_at=point.visited_at,
             by=point.by,
@@ -181,7 +173,7 @@ def _card(
         )
         for point in round.points
     ]
-    is_muted = rules.lets_off(mute, round.due_at)
+    is_muted = lets_off(mute, round.due_at)
     needs_walking = any(map(rules.is_wanted, stops)) and not is_muted
     return replace(
         between_rounds,

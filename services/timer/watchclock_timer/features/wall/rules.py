@@ -4,19 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
 from watchclock_shared.features.wall.messages import Pace, RouteCard, Stop
-from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.timetable import Slot
 from watchclock_timer.features.checkpoints.rules.alerts import due_soon_from
 from watchclock_timer.features.rounds.rules.counts import Counted
-from watchclock_timer.features.rounds.rules.progress import has_begun, is_over
+from watchclock_timer.features.rounds.rules.progress import has_begun, is_over, lets_off
 
 _MOST_PRESSING_FIRST: list[Pace] = ["past_due", "due_soon", "open", "waiting", "muted"]
-
-
-def lets_off(mute: Mute | None, due: int) -> bool:
-    """Whether a mute that is in force excuses a round. One that ends before it is due does not."""
-    return mute is not None and mute.end > due
 
 
 def round_to_show(rounds: Sequence[Counted], stops: Collection[Stop], now: int) -> Counted | None:

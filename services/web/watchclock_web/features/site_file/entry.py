@@ -67,11 +67,11 @@ def secret(table: str, entry_id: str) -> ResponseReturnValue:
 @site_entry.post("/setup/edit/route/rounds")
 @needs("admin")
 def rounds() -> ResponseReturnValue:
+    shortest = likely_shortest(request.form.get("points", 0, type=int))
     try:
         return jsonify(
             rounds=next_rounds(Typed(request.form), context().site, context().web.host.clock.now()),
-            shortest=(shortest := likely_shortest(request.form.get("points", 0, type=int)))
-            and shortest // MINUTE,
+            shortest=shortest // MINUTE if shortest else None,
         )
     except Refused as refused:
         key, words = next(iter(refused.by_field.items()))
@@ -133,7 +133,7 @@ def _is_heard_by_name(form: Form, entry_id: str | None, typed: Typed) -> Callabl
     The timer is asked now, since the edit runs on a thread that cannot ask. Few renamings need it.
     """
     point = form.entries(context().site).get(entry_id or "")
-    answers_to_name = isinstance(point, Checkpoint) and point.device and len(point.sources) > 1
+    answers_to_name = isinstance(point, Checkpoint) and point.answers_to_name
     is_renamed = answers_to_name and typed.get("name") != getattr(point, "name", None)
     heard = {(each.device, fold(each.source)) for each in ask(AskSources())} if is_renamed else set()
     return lambda point: (point.device, fold(point.own_name)) in heard

@@ -37,9 +37,8 @@ def details(cards: Sequence[RouteCard], wall: AskBoard, *, beside_checkpoints: b
     marks_left = _MARKS_THAT_FIT
     for card in cards:
         count = len(card.stops)
-        is_being_walked = card.pace not in ("waiting", "muted")
         has_wall_to_itself = len(cards) == 1 and not beside_checkpoints
-        if not (is_being_walked or has_wall_to_itself) or count > marks_left:
+        if not (card.is_being_walked or has_wall_to_itself) or count > marks_left:
             chosen.append("bar")
         else:
             chosen.append("tiles" if not chosen and len(cards) <= 3 and count <= _TILES_THAT_FIT else "marks")

@@ -31,6 +31,11 @@ class Situation:
     listening_from: int  # later than the time being judged while ingest's downtime is being judged
 
 
+def round_of(alert: Alert) -> str:
+    """The id of the round that an alert is about, or nothing."""
+    return alert.facts.round if isinstance(alert.facts, RoundMissed) else ""
+
+
 def outstanding_points(round: Round, last_seen: Callable[[str], int | None]) -> list[RoundPoint]:
     return [
         point

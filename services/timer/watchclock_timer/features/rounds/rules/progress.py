@@ -57,6 +57,11 @@ def is_over(counted: Counted, now: int) -> bool:
     return counted.is_done or now > counted.expected.slot.closes
 
 
+def lets_off(mute: Mute | None, due: int) -> bool:
+    """Whether a mute that is in force excuses a round. One that ends before it is due does not."""
+    return mute is not None and mute.end > due
+
+
 def _next_point(points: Sequence[RoundPoint]) -> str | None:
     """The first that is left. A guard who has passed one by is sent back to it while he is still near."""
     return next((each.checkpoint for each in points if each.verdict != "visited" and not each.mute), None)
@@ -74,7 +79,7 @@ def opening_of(
     if not to_walk:
         return None
     first = to_walk[0].expected
-    if any(mute.checkpoint == route_key(first.route) and mute.end > first.slot.due for mute in mutes):
+    if any(mute.checkpoint == route_key(first.route) and lets_off(mute, first.slot.due) for mute in mutes):
         return None
     left = _points_left(to_walk[0], mutes)
     return Opening(
@@ -93,6 +98,6 @@ def opening_of(
 def _points_left(counted: Counted, mutes: Sequence[Mute]) -> list[str]:
     """A point whose mute ends before the round is due must still be walked."""
     expected = counted.expected
-    excused = {mute.checkpoint for mute in mutes if mute.end > expected.slot.due}
+    excused = {mute.checkpoint for mute in mutes if lets_off(mute, expected.slot.due)}
     visits = zip(expected.terms.checkpoints, counted.count.times, strict=True)
     return [checkpoint for checkpoint, at in visits if at is None and checkpoint not in excused]

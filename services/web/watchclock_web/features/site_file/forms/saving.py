@@ -132,8 +132,7 @@ def _refuse_a_twin(form: Form, values: Mapping[str, object], entries: Mapping[st
     """Refuses a second entry with one name. So a form that is sent again from history adds nothing."""
     wanted = (fold(str(values["name"])), fold(str(values.get("area", ""))))
     if any(
-        (fold(each.name or each.id), fold(getattr(each, "area", None) or "")) == wanted
-        for each in entries.values()
+        (fold(each.own_name), fold(getattr(each, "area", None) or "")) == wanted for each in entries.values()
     ):
         raise Refused({"name": f"There is already a {form.noun} with this name. Choose another."})
 
