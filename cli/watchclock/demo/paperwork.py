@@ -8,8 +8,8 @@ from typing import Any
 from watchclock.simulation.rehearsal import Rehearsal
 from watchclock_shared.features.book.messages import AskEntryWritten, ReleaseEntry, WriteEntry
 from watchclock_shared.features.handover.messages import AskHandover, summarise
-from watchclock_shared.features.reasons.messages import GiveRoundReason
-from watchclock_shared.features.rounds.messages import AskRounds
+from watchclock_shared.features.reasons.messages import GiveRoundReason, ReleaseReason
+from watchclock_shared.features.rounds.messages import AskRound, AskRounds
 from watchclock_shared.features.shifts.messages import AcceptedHandover, SignOff, SignOn
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
@@ -59,8 +59,7 @@ class Paperwork:
     def _report_a_lamp(self) -> None:
         text = "The lamp over bay 14 is out, and that corner is dark. Reported to the building manager."
         number = self._write("maintenance", "car-park", text)
-        command_id = self._rehearsal.rpc.new_id()
-        self._rehearsal.ask(ReleaseEntry(number, id=command_id, author="Supervisor", role="supervisor"))
+        self._rehearsal.ask(ReleaseEntry(number, **self._signed_by_supervisor()))
 
     def _note_a_delivery(self) -> None:
         self._write("delivery", "lobby", "Two parcels for flat 7, left in the guard room.")
@@ -74,6 +73,8 @@ class Paperwork:
             if each.verdict == "missed":
                 ago = self._rehearsal.time.now - each.opens_at
                 self._rehearsal.ask(GiveRoundReason(each.id, _REASON, **self._signed_by_guard(ago)))
+                (given,) = self._rehearsal.ask(AskRound(each.id)).reasons
+                self._rehearsal.ask(ReleaseReason(given.number, **self._signed_by_supervisor()))
 
     def _write(self, category: str, checkpoint: str, text: str, *photos: bytes) -> int:
         """Returns the entry's number."""
@@ -88,6 +89,9 @@ class Paperwork:
         )
         self._rehearsal.ask(entry)
         return self._rehearsal.ask(AskEntryWritten(key)).number
+
+    def _signed_by_supervisor(self) -> dict[str, Any]:
+        return {"id": self._rehearsal.rpc.new_id(), "author": "Supervisor", "role": "supervisor"}
 
     def _signed_by_guard(self, ago: int = 0) -> dict[str, Any]:
         guard = guard_at(self._site, self._rehearsal.time.now - ago)

@@ -75,7 +75,7 @@ class Excuse:
 class GuardReason:
     """A guard's own account of a lapse or a round. Unlike an excuse, it changes no verdict.
 
-    While `withheld_at` is set, a supervisor keeps it out of the client's report.
+    The client reads it only once it is released. `withheld_at` is set if a supervisor decided against that.
     """
 
     number: int
@@ -83,6 +83,8 @@ class GuardReason:
     author_id: str | None = None
     reason: str
     at: Instant
+    released_at: Instant | None = None
+    released_by: str | None = None  # null too for one from 0.2.0, which needed no release
     withheld_at: Instant | None = None
     withheld_by: str | None = None
 

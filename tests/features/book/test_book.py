@@ -134,7 +134,7 @@ def test_the_shared_login_asks_who_is_writing(site):
     ("query", "numbers"),
     [
         ("", [3, 2, 1]),
-        ("checkpoint=east", [1]),
+        ("checkpoint=east", [2, 1]),
         ("route=night", [2, 1]),
         ("person=supervisor", [3]),
         ("to=2026-03-09T10:30", [1]),

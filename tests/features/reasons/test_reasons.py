@@ -1,4 +1,4 @@
-"""A guard's reason stands beside the verdict, changes nothing, and reaches the client."""
+"""A guard's reason stands beside the verdict, changes nothing, and reaches the client once it is released."""
 
 from html import unescape
 
@@ -41,16 +41,21 @@ def test_a_reason_changes_no_verdict_and_a_double_tap_makes_one(path, request):
         post(it, f"{path}/{first(it, path)['id']}/reason", reason=WHY)
     assert said(first(it, path)) == [WHY]
     assert first(it, path)["verdict"] == "missed"
+    post(it, "reasons/1/release", role="supervisor")
     assert WHY in page(it)
     assert WHY in rows(it, f"{path}-csv")[0]["reasons"]
     assert WHY in unescape(it.api(f"/alerts/{first(it, 'alerts')['id']}").text)
 
 
 @pytest.mark.parametrize("path", ["lapses", "rounds"])
-def test_a_guards_note_on_the_alert_reaches_the_pdf(path, request):
+def test_a_guards_note_on_the_alert_reaches_the_pdf_only_once_released(path, request):
     it = request.getfixturevalue("overdue" if path == "lapses" else "skipped")
     post(it, f"alerts/{first(it, 'alerts')['id']}/notes", note=WHY)
+    assert WHY not in pdf(it) + page(it) + report(it).text + report(it, format=f"{path}-csv").text
+    assert WHY in it.api("/releases").text
+    post(it, "reasons/1/release", role="supervisor")
     assert WHY in pdf(it)
+    assert "Nothing awaits release" in it.api("/releases").text
 
 
 def test_a_note_is_a_reason_however_it_is_sent(overdue):
@@ -58,7 +63,7 @@ def test_a_note_is_a_reason_however_it_is_sent(overdue):
     post(overdue, "alerts/ack", up_to=alert, note="With all")
     post(overdue, f"alerts/{alert}/ack", note="With this one")
     link = overdue.ack_link(alert)
-    assert "report will show it" in overdue.api(link, role=None).text
+    assert "may release it to the client" in overdue.api(link, role=None).text
     overdue.api(link, "POST", role=None, data={"note": "By link"})
     assert said(first(overdue, "lapses")) == ["With all", "With this one", "By link"]
 
@@ -88,7 +93,7 @@ def test_each_part_of_a_split_lapse_keeps_the_reason_and_the_next_lapse_has_none
 
 def test_a_round_that_was_finished_late_keeps_its_reason_in_the_report(skipped):
     post(skipped, f"alerts/{first(skipped, 'alerts')['id']}/notes", note=WHY)
-    skipped.scan().until("41m")
+    post(skipped.scan().until("41m"), "reasons/1/release", role="supervisor")
     assert first(skipped, "rounds")["verdict"] == "done"
     assert WHY in page(skipped)
     assert WHY in pdf(skipped)
@@ -101,11 +106,12 @@ def test_a_supervisor_keeps_a_reason_from_the_client_and_puts_it_back(skipped):
     post(skipped, "reasons/1/withhold", role="supervisor")
     for shape in ("json", "rounds-csv", "actions-csv"):
         assert WHY not in report(skipped, format=shape).text
+    assert WHY not in skipped.api("/releases").text
     assert "Kept from the client by" in skipped.api(f"/rounds/{round}").text
     skipped.api("reasons/1/withhold", "DELETE", role="supervisor")
     assert WHY in report(skipped).text
     deeds = [action.kind for action in people_did(skipped.timer)]
-    assert deeds == ["restored_reason", "withheld_reason", "gave_reason"]
+    assert deeds == ["released_reason", "withheld_reason", "gave_reason"]
 
 
 def test_bad_input_is_refused(skipped):

@@ -21,6 +21,7 @@ FEATURE = Feature(
     deeds={
         "released_entry": "released an entry to the client",
         "withheld_entry": "took back the release of an entry",
+        "kept_back_entry": "kept an entry from the client",
         "closed_entry": "closed an incident",
     },
 )

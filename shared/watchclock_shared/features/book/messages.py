@@ -38,13 +38,15 @@ class Entry:
     checkpoint: str | None = None
     alert: str | None = None
     round: str | None = None
-    about: str | None = None  # the alert's title, or else the checkpoint's or route's name, at the time
+    about: str | None = None  # its alert's title, unless that was withdrawn, or else the name of its place
     photos: int = 0
     corrects: int | None = None
     corrected_by: list[int] = field(default_factory=list)
     released: bool = False
     released_by: str | None = None
     released_at: Instant | None = None
+    withheld_by: str | None = None  # the supervisor who decided against releasing it
+    withheld_at: Instant | None = None
     open: bool = False
     closed_by: str | None = None
     closed_at: Instant | None = None
@@ -80,7 +82,7 @@ class ReleaseEntry(Command):
 
 @dataclass
 class WithholdEntry(Command):
-    """Takes back its release."""
+    """Keeps it from the client, whether or not it had been released."""
 
     number: int
 
@@ -104,6 +106,44 @@ class AskEntries(Question[Page[Entry]], Paging):
     open: bool | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReleasedEntry:
+    """An entry as the client reads it. `corrects` and `corrected_by` name only released ones.
+
+    A correction says whether its incident is `open`. It also has the `photos` of what it corrects, if that
+    is neither released nor kept back.
+    """
+
+    number: int
+    category: str
+    text: str
+    by: str
+    happened_at: Instant
+    written_at: Instant
+    about: str | None
+    photos: int
+    corrects: int | None
+    corrected_by: list[int]
+    is_corrected: bool  # true even if the client may not read the correction
+    open: bool
+    closed_at: Instant | None
+
+
+@dataclass
+class AskReleasedEntries(Question[Page[ReleasedEntry]]):
+    """Those of the entries that the client may read."""
+
+    wanted: AskEntries
+
+
+@dataclass
+class AskReleasedEntry(Question[ReleasedEntry]):
+    """An entry as the client reads it. One that is not released is not found, unless it is a `preview`."""
+
+    number: int
+    preview: bool = False
+
+
 @dataclass
 class AskEntry(Question[Entry]):
     number: int
@@ -121,12 +161,4 @@ class AskEntryPhoto(Question[str]):
     """A JPEG, in base64."""
 
     number: int
-    position: int  # from 1
-
-
-@dataclass
-class AskAwaitingRelease(Question[int]):
-    """How many entries of a period are not released. It is no part of the report, which the client reads."""
-
-    start: int
-    end: int
+    position: int  # from 1; those of the entries that it corrects come after its own

@@ -14,8 +14,8 @@ FEATURE = Feature(
     stores=[EntryStore],
     commands=[commands.write_entry, commands.release_entry, commands.withhold_entry, commands.close_entry],
     queries={
-        "history": [queries.page_of_entries, queries.entry_photo, queries.awaiting_release],
-        "quick": [queries.one_entry, queries.entry_written],
+        "history": [queries.page_of_entries, queries.entry_photo, queries.page_of_released],
+        "quick": [queries.one_entry, queries.one_released, queries.entry_written],
     },
     additions={Choices: queries.with_book},
     parts=[queries.IN_HISTORY],

@@ -65,15 +65,15 @@ def write_entry(context: Context, command: WriteEntry, now: int) -> None:
 def release_entry(context: Context, command: ReleaseEntry, now: int) -> None:
     entry = context.ledger[EntryStore].get(command.number)
     if not entry.released:
-        context.ledger[EntryStore].set_release(entry.number, command.author, now)
+        context.ledger[EntryStore].release(entry.number, command.author, now)
         _record(context, command, "released_entry", entry, now)
 
 
 def withhold_entry(context: Context, command: WithholdEntry, now: int) -> None:
     entry = context.ledger[EntryStore].get(command.number)
-    if entry.released:
-        context.ledger[EntryStore].set_release(entry.number, None, None)
-        _record(context, command, "withheld_entry", entry, now)
+    if entry.withheld_at is None:
+        context.ledger[EntryStore].withhold(entry.number, command.author, now)
+        _record(context, command, "withheld_entry" if entry.released else "kept_back_entry", entry, now)
 
 
 def close_entry(context: Context, command: CloseEntry, now: int) -> None:

@@ -2,15 +2,18 @@
 
 from base64 import b64encode
 from dataclasses import replace
+from functools import partial
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import (
-    AskAwaitingRelease,
     AskEntries,
     AskEntry,
     AskEntryPhoto,
     AskEntryWritten,
+    AskReleasedEntries,
+    AskReleasedEntry,
     Entry,
+    ReleasedEntry,
 )
 from watchclock_shared.features.history.messages import Choices, Moment
 from watchclock_shared.messages.question import Page
@@ -18,7 +21,9 @@ from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.features.checkpoints.rules.matching import place_named
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.history.store import Found, HistoryRows
+from watchclock_timer.features.rounds.store import Plans
 
+from .rules import for_the_client
 from .store import EntryStore, entries_in_history
 
 
@@ -27,11 +32,11 @@ def page_of_entries(snapshot: Snapshot, ask: AskEntries) -> Page[Entry]:
         ask = replace(ask, checkpoint=place_named(ask.checkpoint, snapshot.ledger[Schedules].all).checkpoint)
     after = cursor_number(ask.cursor) if ask.cursor else 0
     found = snapshot.ledger[EntryStore].matching(ask, after, ask.limit + 1)
-    return page_of(found, ask, item=lambda entry: entry, cursor=lambda entry: entry.number)
+    return page_of(found, ask, partial(as_it_stands, snapshot), cursor=lambda entry: entry.number)
 
 
 def one_entry(snapshot: Snapshot, ask: AskEntry) -> Entry:
-    return snapshot.ledger[EntryStore].get(ask.number)
+    return as_it_stands(snapshot, snapshot.ledger[EntryStore].get(ask.number))
 
 
 def entry_written(snapshot: Snapshot, ask: AskEntryWritten) -> Entry:
@@ -41,11 +46,48 @@ def entry_written(snapshot: Snapshot, ask: AskEntryWritten) -> Entry:
     return entry
 
 
+def page_of_released(snapshot: Snapshot, ask: AskReleasedEntries) -> Page[ReleasedEntry]:
+    page = page_of_entries(snapshot, replace(ask.wanted, released=True))
+    return Page([as_released(snapshot, entry) for entry in page.items], page.next)
+
+
+def one_released(snapshot: Snapshot, ask: AskReleasedEntry) -> ReleasedEntry:
+    entry = snapshot.ledger[EntryStore].get(ask.number)
+    if not (entry.released or ask.preview):
+        raise Refusal(f"There is no entry {ask.number}", 404)
+    return as_released(snapshot, entry)
+
+
+def as_released(snapshot: Snapshot, entry: Entry) -> ReleasedEntry:
+    book = snapshot.ledger[EntryStore]
+    earlier = book.before_correction(entry)
+    return for_the_client(as_it_stands(snapshot, entry), earlier, lambda number: book.get(number).released)
+
+
+def as_it_stands(snapshot: Snapshot, entry: Entry) -> Entry:
+    """The entry, headed by its place instead of its alert's title if that alert has been withdrawn."""
+    ledger = snapshot.ledger
+    try:
+        alert = ledger.alerts.get(entry.alert) if entry.alert else None
+    except Refusal:
+        return entry  # its alert is no longer kept
+    if alert is None or alert.reason != "withdrawn":
+        return entry
+    if alert.rule == "round":
+        return replace(entry, about=ledger[Plans][alert.subject].latest.name)
+    place = ledger[Schedules].get(entry.checkpoint or "")
+    return replace(entry, about=place.latest.name if place else "A withdrawn alert")
+
+
 def entry_photo(snapshot: Snapshot, ask: AskEntryPhoto) -> str:
-    jpeg = snapshot.ledger[EntryStore].photo(ask.number, ask.position)
-    if jpeg is None:
-        raise Refusal("There is no such photograph", 404)
-    return b64encode(jpeg).decode()
+    book = snapshot.ledger[EntryStore]
+    entry = book.get(ask.number)
+    position = ask.position
+    for each in (entry, *book.before_correction(entry)):
+        if jpeg := book.photo(each.number, position):
+            return b64encode(jpeg).decode()
+        position -= each.photos
+    raise Refusal("There is no such photograph", 404)
 
 
 def with_book(snapshot: Snapshot, choices: Choices) -> Choices:
@@ -55,7 +97,7 @@ def with_book(snapshot: Snapshot, choices: Choices) -> Choices:
 
 
 def _moment(snapshot: Snapshot, found: Found) -> Moment:
-    return Moment(at=found.position.at, entry=snapshot.ledger[EntryStore].get(found.row.number))
+    return Moment(at=found.position.at, entry=one_entry(snapshot, AskEntry(found.row.number)))
 
 
 IN_HISTORY = HistoryRows(
@@ -64,8 +106,3 @@ IN_HISTORY = HistoryRows(
     moment=_moment,
     authors=lambda ledger: ledger[EntryStore].authors(),
 )
-
-
-def awaiting_release(snapshot: Snapshot, ask: AskAwaitingRelease) -> int:
-    entries = snapshot.ledger[EntryStore].during((ask.start, ask.end), released_only=False)
-    return sum(not entry.released for entry in entries)

@@ -1,9 +1,10 @@
-"""What makes an entry a repeat, an open incident, or badly dated, and what a restore says."""
+"""What makes an entry a repeat or an open incident, what the client reads, and what a restore says."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.book.messages import INCIDENT, Entry, WriteEntry
+from watchclock_shared.features.book.messages import INCIDENT, Entry, ReleasedEntry, WriteEntry
 from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_timer.engine.double_taps import DOUBLE_TAP
 
@@ -57,10 +58,28 @@ def say_started_afresh(used: int) -> str:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Readable:
-    """An entry or a reason that the client may read."""
+def for_the_client(
+    entry: Entry, earlier: Sequence[Entry], is_released: Callable[[int], bool]
+) -> ReleasedEntry:
+    """What the client reads of an entry. It lacks the closing note, which may be newer than the release.
 
-    number: int
-    belongs_at: int  # the time that decides which period's report it is for
-    readable_since: int
+    `earlier` are the entries that it corrects, latest first.
+    """
+    undecided = takewhile(lambda each: not (each.released or each.withheld_at), earlier)
+    still_an_incident = takewhile(lambda each: each.category == INCIDENT, [entry, *earlier])
+    *_, incident = [entry, *still_an_incident]
+    return ReleasedEntry(
+        number=entry.number,
+        category=entry.category,
+        text=entry.text,
+        by=entry.by,
+        happened_at=entry.happened_at,
+        written_at=entry.written_at,
+        about=entry.about,
+        photos=entry.photos + sum(each.photos for each in undecided),
+        corrects=entry.corrects if entry.corrects and is_released(entry.corrects) else None,
+        corrected_by=list(filter(is_released, entry.corrected_by)),
+        is_corrected=bool(entry.corrected_by),
+        open=incident.open,
+        closed_at=incident.closed_at,
+    )

@@ -44,11 +44,10 @@ from watchclock_timer.features.history.store import (
     Source,
     alerts_at,
     alerts_of_route,
+    among,
     done_by,
 )
 from watchclock_timer.features.people.rules import Signature
-
-from .rules import Readable
 
 # The occurrence book.
 ENTRIES = Table(
@@ -79,6 +78,8 @@ ENTRIES = Table(
     Column("closed_at", Integer),
     Column("closing_note", Text),
     Column("time_uncertain", Boolean, nullable=False, server_default=literal_column("0")),
+    Column("withheld_by", Text),
+    Column("withheld_at", Integer),
     Index("entries_by_key", "key"),
     Index("entries_by_time", "happened_at"),
     Index("entries_by_original", "original"),
@@ -96,7 +97,7 @@ _entries = ENTRIES.c
 _photos = ENTRY_PHOTOS.c
 _STORED_AS_IS = [each.name for each in fields(Entry) if each.name in _entries]
 _BY_A_PERSON = _entries.author_id.is_distinct_from(WATCHCLOCK_ID)
-_TIMES = ("happened_at", "written_at", "received_at", "released_at", "closed_at")
+_TIMES = ("happened_at", "written_at", "received_at", "released_at", "withheld_at", "closed_at")
 _PRUNED_AT_ONCE = 200
 
 log = logging.getLogger("timer")
@@ -113,13 +114,16 @@ class EntryStore(Store):
         row |= {"author": entry.by, "author_id": entry.by_id, "key": key}
         row["searched"] = fold(f"{entry.category} {entry.about or ''} {entry.text}")
         row["original"] = self._execute(original).scalar() or entry.number
-        self._execute(insert(ENTRIES), row)
         for position, jpeg in enumerate(photos, 1):
             photo = {"entry": entry.number, "position": position, "jpeg": jpeg}
             self._execute(insert(ENTRY_PHOTOS), photo)
+        self._execute(insert(ENTRIES), row)  # last, since a sealed day notes it with its photographs
 
-    def set_release(self, number: int, by: str | None, at: int | None) -> None:
-        self._change(number, released_by=by, released_at=at)
+    def release(self, number: int, by: str, at: int) -> None:
+        self._change(number, released_by=by, released_at=at, withheld_by=None, withheld_at=None)
+
+    def withhold(self, number: int, by: str, at: int) -> None:
+        self._change(number, released_by=None, released_at=None, withheld_by=by, withheld_at=at)
 
     def close(self, number: int, by: str, at: int, note: str | None) -> None:
         self._change(number, open=False, closed_by=by, closed_at=at, closing_note=note)
@@ -129,6 +133,14 @@ class EntryStore(Store):
         if not found:
             raise Refusal(f"There is no entry {number}", 404)
         return found[0]
+
+    def before_correction(self, entry: Entry) -> list[Entry]:
+        """The entry that it corrects, the one that that corrects, and so on."""
+        earlier = []
+        while entry.corrects is not None:
+            entry = self.get(entry.corrects)
+            earlier.append(entry)
+        return earlier
 
     def authors(self) -> list[tuple[Signature, int]]:
         """Each name and id under which a person has written, and when he last did."""
@@ -143,23 +155,24 @@ class EntryStore(Store):
         latest = select(func.max(_entries.number)).where(_entries.key == key).scalar_subquery()
         return next(iter(self._read(_entries.number == latest)), None)
 
-    def during(self, span: Span, *, released_only: bool) -> list[Entry]:
-        """Those that happened in that time, in order of number."""
+    def released_during(self, span: Span) -> list[Entry]:
+        """The released entries that happened in that time, in order of number."""
         start, end = span
-        wanted = [_entries.happened_at >= start, _entries.happened_at < end]
-        if released_only:
-            wanted.append(_entries.released_at.is_not(None))
-        return self._read(*wanted)
+        return self._read(_entries.happened_at.between(start, end - 1), _entries.released_at.is_not(None))
 
-    def releases(self, span: Span) -> list[Readable]:
-        """The released entries of that time. It reads no text, so it is quick over years."""
+    def undecided(self, span: Span) -> list[int]:
+        """The numbers of those neither released nor withheld, that happened or arrived in that time.
+
+        One whose correction has been released needs no decision of its own.
+        """
         start, end = span
-        query = select(_entries.number, _entries.happened_at, _entries.released_at).where(
-            _entries.happened_at >= start, _entries.happened_at < end, _entries.released_at.is_not(None)
+        is_of_then = _entries.happened_at.between(start, end - 1) | _entries.received_at.between(
+            start, end - 1
         )
-        return [
-            Readable(*row) for row in self._execute(query.order_by(_entries.happened_at, _entries.number))
-        ]
+        undecided = (_entries.released_at.is_(None), _entries.withheld_at.is_(None), _BY_A_PERSON)
+        replaced = select(_entries.corrects).where(_entries.corrects > 0, _entries.released_at.is_not(None))
+        query = select(_entries.number).where(is_of_then, *undecided, _entries.number.not_in(replaced))
+        return list(self._execute(query.order_by(_entries.number)).scalars())
 
     def open_incidents(self) -> list[Entry]:
         """The incidents that nobody has closed, in order of number."""
@@ -228,8 +241,9 @@ def entries_in_history(search: Search) -> list[Source]:
     if search.entries.released is not None:
         wanted.append(_entries.released_at.is_not(None) == search.entries.released)
     if place := search.place:
-        on_its_alerts = _entries.alert.in_(select(ALERT_ID).where(alerts_at(place)))
-        wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts)
+        on_its_alerts = _entries.alert.in_(select(ALERT_ID).where(alerts_at(place, search.its_rounds)))
+        on_its_rounds = among(_entries.round, search.its_rounds)
+        wanted.append((_entries.checkpoint == place.checkpoint) | on_its_alerts | on_its_rounds)
     if route := search.route:
         on_its_alerts = _entries.alert.in_(select(ALERT_ID).where(alerts_of_route(route)))
         on_its_rounds = _entries.round.startswith(f"{route}.", autoescape=True)

@@ -10,7 +10,12 @@ from .store import ReasonStore
 
 FEATURE = Feature(
     stores=[ReasonStore],
-    commands=[commands.give_lapse_reason, commands.give_round_reason, commands.withhold_reason],
+    commands=[
+        commands.give_lapse_reason,
+        commands.give_round_reason,
+        commands.release_reason,
+        commands.withhold_reason,
+    ],
     reactions=[commands.take_note_as_reason],
     additions={
         Lapse: queries.lapse_with_reasons,

@@ -1,10 +1,11 @@
-"""Giving a reason for a lapse or a round, and keeping one from the client."""
+"""Giving a reason for a lapse or a round, and releasing one to the client or keeping it back."""
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import Deed
 from watchclock_shared.features.reasons.messages import (
     GiveLapseReason,
     GiveRoundReason,
+    ReleaseReason,
     WithholdReason,
     note_is_a_reason,
 )
@@ -23,7 +24,7 @@ from watchclock_timer.features.rounds.commands import find_round
 from watchclock_timer.features.rounds.store import Plans
 
 from . import rules
-from .rules import Subject
+from .rules import StoredReason, Subject
 from .store import ReasonStore
 
 
@@ -42,18 +43,25 @@ def give_round_reason(context: Context, command: GiveRoundReason, now: int) -> N
         _record(context, subject, command, "gave_reason", command.reason, now)
 
 
+def release_reason(context: Context, command: ReleaseReason, now: int) -> None:
+    stored = _numbered(context, command.number)
+    if stored.reason.released_at is None:
+        context.ledger[ReasonStore].release(command.number, command.author, now)
+        _record(context, stored.subject, command, "released_reason", stored.reason.reason, now)
+
+
 def withhold_reason(context: Context, command: WithholdReason, now: int) -> None:
-    stored = context.ledger[ReasonStore].get(command.number)
+    stored = _numbered(context, command.number)
+    if stored.reason.withheld_at is None:
+        context.ledger[ReasonStore].withhold(command.number, command.author, now)
+        _record(context, stored.subject, command, "withheld_reason", stored.reason.reason, now)
+
+
+def _numbered(context: Context, number: int) -> StoredReason:
+    stored = context.ledger[ReasonStore].get(number)
     if stored is None:
         raise Refusal("There is no such reason", 404)
-    if command.withhold == (stored.reason.withheld_at is not None):
-        return
-    if command.withhold:
-        context.ledger[ReasonStore].set_withheld(command.number, at=now, by=command.author)
-    else:
-        context.ledger[ReasonStore].set_withheld(command.number, at=None, by=None)
-    deed: Deed = "withheld_reason" if command.withhold else "restored_reason"
-    _record(context, stored.subject, command, deed, stored.reason.reason, now)
+    return stored
 
 
 def take_note_as_reason(context: Context, response: RespondedTo) -> None:
@@ -83,11 +91,13 @@ def _keep(context: Context, subject: Subject, command: Command, text: str, now: 
 
 def _record(context: Context, subject: Subject, command: Command, deed: Deed, text: str, now: int) -> None:
     ledger = context.ledger
+    round = None
     if subject.about in ledger[Schedules].all:
         key = subject.about
         name = ledger[Schedules][key].latest.name
     else:
-        route = route_of(subject.about)
+        round = subject.about
+        route = route_of(round)
         key = route_key(route)
         name = ledger[Plans][route].latest.name
-    record_action(context, command, deed, now, about=name, checkpoint=key, text=text)
+    record_action(context, command, deed, now, about=name, checkpoint=key, round=round, text=text)

@@ -27,6 +27,8 @@ REASONS = Table(
     Column("at", Integer, nullable=False),
     Column("withheld_at", Integer),
     Column("withheld_by", Text),
+    Column("released_at", Integer),
+    Column("released_by", Text),
     Index("reasons_by_end", "end"),
 )
 _reasons = REASONS.c
@@ -48,6 +50,8 @@ class ReasonStore(Store):
             at=at,
             withheld_at=None,
             withheld_by=None,
+            released_at=None,
+            released_by=None,
         )
 
     def get(self, number: int) -> StoredReason | None:
@@ -58,9 +62,17 @@ class ReasonStore(Store):
         start, end = span
         return self._read(_reasons.end >= start, _reasons.start <= end)
 
-    def set_withheld(self, number: int, at: int | None, by: str | None) -> None:
-        this_reason = update(REASONS).where(_reasons.number == number)
-        self._execute(this_reason.values(withheld_at=at, withheld_by=by))
+    def undecided(self, span: Span) -> list[StoredReason]:
+        """Those neither released nor withheld, that are about that time or were given in it."""
+        start, end = span
+        is_of_then = _reasons.start.between(start, end - 1) | _reasons.at.between(start, end - 1)
+        return self._read(is_of_then, _reasons.released_at.is_(None), _reasons.withheld_at.is_(None))
+
+    def release(self, number: int, by: str, at: int) -> None:
+        self._change(number, released_at=at, released_by=by, withheld_at=None, withheld_by=None)
+
+    def withhold(self, number: int, by: str, at: int) -> None:
+        self._change(number, released_at=None, released_by=None, withheld_at=at, withheld_by=by)
 
     def redate(self, correction: ClockCorrection) -> None:
         given_since = select(REASONS).where(_reasons.at > correction.unchanged_until)
@@ -68,9 +80,13 @@ class ReasonStore(Store):
             start, end = moved_subject((row["start"], row["end"]), correction)
             self._put(**{**row, "start": start, "end": end, "at": correction(row["at"])})
         self._redate_column(_reasons.withheld_at, correction)
+        self._redate_column(_reasons.released_at, correction)
 
     def prune(self, horizons: Horizons) -> Iterator[object]:
         return self._prune_where(_reasons.end < horizons.evidence)
+
+    def _change(self, number: int, **values: object) -> None:
+        self._execute(update(REASONS).where(_reasons.number == number).values(**values))
 
     def _read(self, *wanted: ColumnElement[bool]) -> list[StoredReason]:
         rows = self._execute(select(REASONS).where(*wanted))
@@ -85,6 +101,8 @@ def _stored(row: Row[*tuple[Any, ...]]) -> StoredReason:
         author_id=row.author_id,
         reason=row.reason,
         at=row.at,
+        released_at=row.released_at,
+        released_by=row.released_by,
         withheld_at=row.withheld_at,
         withheld_by=row.withheld_by,
     )

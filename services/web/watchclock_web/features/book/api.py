@@ -19,8 +19,11 @@ from watchclock_shared.features.book.messages import (
     AskEntry,
     AskEntryPhoto,
     AskEntryWritten,
+    AskReleasedEntries,
+    AskReleasedEntry,
     CloseEntry,
     Entry,
+    ReleasedEntry,
     ReleaseEntry,
     WithholdEntry,
     WriteEntry,
@@ -28,8 +31,9 @@ from watchclock_shared.features.book.messages import (
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_web.core.access.acting import actor
+from watchclock_web.core.access.callers import is_a_client
 from watchclock_web.core.access.roles import even_when_put_down
-from watchclock_web.core.api.endpoints import Api, takes_uploads
+from watchclock_web.core.api.endpoints import Api, as_json, takes_uploads
 from watchclock_web.core.api.parameters import (
     MOST_DIGITS,
     SEARCH_SECONDS,
@@ -139,28 +143,40 @@ def write_entry(body: EntryBody) -> Entry:
     return ask(AskEntryWritten(command.key))
 
 
-@api.endpoint("GET", "/entries", "viewer")
-def list_entries(query: EntriesQuery) -> Page[Entry]:
-    """The occurrence book, in order of number. The period is that in which they happened."""
+@api.endpoint("GET", "/entries", "client", answer=Page[Entry])
+def list_entries(query: EntriesQuery) -> Page[Entry] | Response:
+    """The occurrence book, in order of number. A client gets only released entries, as in the report."""
     end = time_given("to", query.end)
     question = AskEntries(
         start=time_given("from", query.start) or 0,
         end=FOREVER if end is None else end,
         **query.model_dump(exclude={"start", "end"}),
     )
-    return ask(question, seconds=SEARCH_SECONDS)
+    if not is_a_client():
+        return ask(question, seconds=SEARCH_SECONDS)
+    if query.released is False or query.alert or query.open is not None:
+        raise Refusal('Filtering by "released", "alert" or "open" needs the role viewer or above', 403)
+    return as_json(ask(AskReleasedEntries(question), seconds=SEARCH_SECONDS), Page[ReleasedEntry])
 
 
-@api.endpoint("GET", "/entries/<number>", "viewer")
+@api.endpoint("GET", "/entries/<number>", "client", answer=Entry)
+def read_entry(number: str) -> Entry | Response:
+    """One entry. A client gets only a released one, as in the report."""
+    if is_a_client():
+        return as_json(ask(AskReleasedEntry(number_in(number, "entry"))), ReleasedEntry)
+    return one_entry(number)
+
+
 def one_entry(number: str) -> Entry:
-    """One entry."""
     return ask(AskEntry(number_in(number, "entry")))
 
 
-@api.endpoint("GET", "/entries/<number>/photos/<position>", "viewer", also=("image/jpeg",))
+@api.endpoint("GET", "/entries/<number>/photos/<position>", "client", also=("image/jpeg",))
 def entry_photo(number: str, position: str) -> Response:
     """One of an entry's photographs. The first is 1."""
     question = AskEntryPhoto(number_in(number, "entry"), number_in(position, "photograph"))
+    if is_a_client() and question.position > ask(AskReleasedEntry(question.number)).photos:
+        raise Refusal("There is no such photograph", 404)
     stored = b64decode(ask(question, seconds=SEARCH_SECONDS))
     return Response(
         context().threads("photographs").run(partial(without_codes, stored)), mimetype="image/jpeg"
@@ -176,7 +192,7 @@ def release_entry(number: str) -> Entry:
 
 @api.endpoint("DELETE", "/entries/<number>/release", "supervisor")
 def withhold_entry(number: str) -> Entry:
-    """Take back its release. A report that has been sent stays as it was."""
+    """Keep it from the client, released or not. A report that has been sent stays as it was."""
     send_command(WithholdEntry(number_in(number, "entry"), **signed_by_caller()))
     return one_entry(number)
 
