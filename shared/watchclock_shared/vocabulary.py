@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, get_args
 
 Severity = Literal["info", "warning", "critical"]
-Role = Literal["subscriber", "viewer", "guard", "supervisor", "admin"]
+Role = Literal["subscriber", "client", "viewer", "guard", "supervisor", "admin"]
 How = Literal["device", "tag", "phone", "action"]
 """How a visit was made. `phone` is "I'm OK", and `action` any other sign of life for a welfare check."""
 VisitProof = Literal["device", "photo", "link"]
@@ -66,7 +66,8 @@ def fold(name: str) -> str:
 
 
 def outranks(role: Role, needed: Role) -> bool:
-    return ROLES.index(role) >= ROLES.index(needed)
+    """Whether a role may do what needs another. A subscriber and a client each have only their own part."""
+    return role == needed or ROLES.index(role) >= max(ROLES.index(needed), ROLES.index("viewer"))
 
 
 Reason = Literal[

@@ -49,7 +49,9 @@ class Installation:
         assert "-tag-" not in log, "a tag was logged"
 
     def write(self, *parts):
-        self.config.write_text(self.header + "".join(map(sites.key, ROLES)) + "".join(parts))
+        """It has a key for each role that every release knows."""
+        keys = (sites.key(role) for role in ROLES if role != "client")
+        self.config.write_text(self.header + "".join(keys) + "".join(parts))
 
     def start(self, *names, wait=True):
         for name in names or (SERVICES if self.broker else ["up"]):

@@ -7,8 +7,8 @@ import pytest
 from tests.support.sites import checkpoint, device, target
 from tests.support.website import Website
 
-LOWEST_FIRST = ["subscriber", "viewer", "guard", "supervisor", "admin"]
-PEOPLE = ["viewer", "guard", "supervisor", "admin"]
+LOWEST_FIRST = ["subscriber", "client", "viewer", "guard", "supervisor", "admin"]
+PEOPLE = ["client", "viewer", "guard", "supervisor", "admin"]
 
 LOWEST_ROLE = {
     # docs/integrating.md
@@ -33,7 +33,7 @@ LOWEST_ROLE = {
     "GET /api/v1/alerts/<alert>/history": "viewer",
     "GET /api/v1/lapses": "viewer",
     "GET /api/v1/drills": "viewer",
-    "GET /api/v1/report": "viewer",
+    "GET /api/v1/report": "client",
     "POST /api/v1/alerts/<alert>/ack": "guard",
     "POST /api/v1/alerts/<alert>/reached": "supervisor",
     "POST /api/v1/alerts/ack": "guard",
@@ -52,13 +52,13 @@ LOWEST_ROLE = {
     "POST /api/v1/panic": "guard",
     "POST /api/v1/checkpoints/<checkpoint>/ok": "guard",
     "GET /api/v1/scans/photos/<name>": "supervisor",
-    "GET /api/v1/sent-reports": "viewer",
-    "GET /api/v1/sent-reports/<sent>/pdf": "viewer",
+    "GET /api/v1/sent-reports": "client",
+    "GET /api/v1/sent-reports/<sent>/pdf": "client",
     "GET /api/v1/scheduled-reports": "viewer",
     "POST /api/v1/scheduled-reports/<report>/test": "admin",
-    "GET /api/v1/entries": "viewer",
-    "GET /api/v1/entries/<number>": "viewer",
-    "GET /api/v1/entries/<number>/photos/<position>": "viewer",
+    "GET /api/v1/entries": "client",
+    "GET /api/v1/entries/<number>": "client",
+    "GET /api/v1/entries/<number>/photos/<position>": "client",
     "POST /api/v1/entries": "guard",
     "POST /api/v1/entries/<number>/close": "guard",
     "POST /api/v1/entries/<number>/release": "supervisor",
@@ -72,6 +72,10 @@ LOWEST_ROLE = {
     "POST /api/v1/rounds/<round>/reason": "guard",
     "POST /api/v1/reasons/<reason>/withhold": "supervisor",
     "DELETE /api/v1/reasons/<reason>/withhold": "supervisor",
+    "POST /api/v1/reasons/<reason>/release": "supervisor",
+    "DELETE /api/v1/reasons/<reason>/release": "supervisor",
+    "POST /api/v1/scheduled-reports/<report>/send": "supervisor",
+    "GET /api/v1/seals": "client",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",
     # docs/people.md
@@ -83,11 +87,13 @@ LOWEST_ROLE = {
     "GET /checkpoints/<checkpoint>/photographs": "supervisor",
     "GET /alerts/<alert>": "viewer",
     "GET /api/v1/pictures/<name>": "viewer",
-    "GET /report": "viewer",
+    "GET /report": "client",
     "GET /rounds/<round>": "viewer",
-    "GET /sent-reports": "viewer",
+    "GET /sent-reports": "client",
+    "GET /seals": "client",
+    "GET /releases": "supervisor",
     "GET /drills": "viewer",
-    "GET /entries/<number>": "viewer",
+    "GET /entries/<number>": "client",
     "GET /shift": "guard",
     "POST /shift": "guard",
     "GET /people/site-phone": "admin",
@@ -151,10 +157,10 @@ LOWEST_ROLE = {
     "GET /labels/<checkpoint>/replace": "admin",
     "POST /labels/<checkpoint>/replace": "admin",
     "GET /patrol/scanned": "guard",
-    # Everyone who can sign in has these, and the lowest of them is a viewer.
-    "GET /account": "viewer",
-    "POST /account": "viewer",
-    "POST /logout": "viewer",
+    # Everyone who can sign in has these, and the lowest of them is a client.
+    "GET /account": "client",
+    "POST /account": "client",
+    "POST /logout": "client",
 }
 # With the status that a stranger gets. The two links prove themselves, so a made-up one is refused.
 OPEN_TO_ANYONE = {
@@ -196,8 +202,18 @@ def send(visitor, url):
     return visitor.open(path, method=method, headers={"X-CSRFToken": visitor.csrf_token()})
 
 
+def is_let_in(reply):
+    """A client who asks for the wall is led to the report instead."""
+    return reply.status_code not in (401, 403) and reply.location != "/report"
+
+
 def at_least(lowest):
-    return LOWEST_FIRST[LOWEST_FIRST.index(lowest) :]
+    """A subscriber and a client have nothing in common."""
+    return [
+        role
+        for role in LOWEST_FIRST[LOWEST_FIRST.index(lowest) :]
+        if (lowest, role) != ("subscriber", "client")
+    ]
 
 
 def test_every_url_is_in_a_table(site):
@@ -212,16 +228,15 @@ def test_every_url_is_in_a_table(site):
 @pytest.mark.parametrize("url", LOWEST_ROLE)
 def test_which_keys_are_let_in(site, url):
     method, path = method_and_path(url)
-    statuses = {role: site.api(path, method, role).status_code for role in LOWEST_FIRST}
-    let_in = [role for role, status in statuses.items() if status not in (401, 403)]
+    replies = {role: site.api(path, method, role) for role in LOWEST_FIRST}
+    let_in = [role for role, reply in replies.items() if is_let_in(reply)]
     assert let_in == ([] if url in NOT_FOR_KEYS else at_least(LOWEST_ROLE[url]))
-    assert 401 not in statuses.values()
+    assert 401 not in [reply.status_code for reply in replies.values()]
 
 
 @pytest.mark.parametrize("url", LOWEST_ROLE)
 def test_which_people_are_let_in(site, url):
-    statuses = {role: send(site.signed_in(role), url).status_code for role in PEOPLE}
-    let_in = [role for role, status in statuses.items() if status not in (401, 403)]
+    let_in = [role for role in PEOPLE if is_let_in(send(site.signed_in(role), url))]
     assert let_in == [role for role in at_least(LOWEST_ROLE[url]) if role in PEOPLE]
 
 

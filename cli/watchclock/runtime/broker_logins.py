@@ -9,6 +9,7 @@ from pathlib import Path
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.site.model import Key, Site
 from watchclock_shared.storage.files import write_whole
+from watchclock_shared.vocabulary import outranks
 
 # Mosquitto's own default. It checks every login on its one thread, so more rounds would hold up messages.
 _ROUNDS = 101
@@ -41,9 +42,9 @@ def _hashed(password: str) -> str:
 
 
 def _acl_lines(key: Key, root: str) -> str:
-    topics = [f"{root}/alerts/#", f"{root}/status/#"]
+    topics = [f"{root}/alerts/#", f"{root}/status/#"] if outranks(key.role, "subscriber") else []
     if key.role == "subscriber":
         topics += [f"{root}/state/alerts/#"]
-    else:
+    elif outranks(key.role, "viewer"):
         topics += [f"{root}/state/#", "homeassistant/#"]
     return f"\nuser {key.id}\n" + "".join(f"topic read {topic}\n" for topic in topics)

@@ -40,7 +40,7 @@ STATUS_WORDS: dict[Status, str] = {
     "resolved": "Ended",
 }
 RULE_WORDS = {rule: TRAITS[rule].label for rule in LEDGER_RULES}
-NOTE_IS_A_REASON = "Your note is your reason: the client's report will show it beside the verdict."
+NOTE_IS_A_REASON = "Your note is your reason: a supervisor may release it to the client."
 _NEAR = 12 * HOUR
 
 

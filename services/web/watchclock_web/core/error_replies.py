@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
 
+from .access.callers import is_a_client
 from .context import context
 
 _INGEST_PATHS = ("/e/", "/ping/", "/watch/")
@@ -35,6 +36,8 @@ def _reply(status: int, text: str | None, field: str | None = None) -> ResponseR
         return jsonify({"error": text} | ({"field": field} if field else {})), status, headers
     if status == 401:
         return redirect(_login_page())
+    if status == 403 and request.path == "/" and is_a_client():
+        return redirect("/report")
     return render_template("error.html", status=status, text=text), status
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.question import Done, Question
+from watchclock_shared.messages.question import Command, Done, Question
 from watchclock_shared.time.correction import Stamp
 
 LONGEST_NAME = 64
@@ -34,4 +34,28 @@ class SeenBadge:
 
 @dataclass
 class AskSeenBadges(Question[list[SeenBadge]]):
+    """The latest first."""
+
+
+@dataclass
+class JoinPeople(Command):
+    """Says that someone whom a device names is the holder of an account, or with None that he is nobody's."""
+
+    named: str  # "name:..." or "badge:..."
+    name: str  # what the device calls him
+    account: str | None
+
+
+@dataclass(frozen=True)
+class NamedByDevice:
+    """Someone whom a device's visits name, and the account that he has been joined to."""
+
+    id: str
+    name: str
+    last_at: Stamp
+    account: str | None
+
+
+@dataclass
+class AskNamedByDevices(Question[list[NamedByDevice]]):
     """The latest first."""

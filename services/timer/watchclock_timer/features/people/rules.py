@@ -64,12 +64,21 @@ class Member:
 
 
 class Roster:
-    def __init__(self, last_used: Iterable[tuple[Signature, int]], present_names: Mapping[str, str]) -> None:
-        """`last_used` says when each signature was. `present_names` are those of accounts, by id."""
+    def __init__(
+        self,
+        last_used: Iterable[tuple[Signature, int]],
+        present_names: Mapping[str, str],
+        joins: Mapping[str, str],
+    ) -> None:
+        """`last_used` says when each signature was. `present_names` are those of accounts, by id.
+
+        `joins` has the account of each one whom a device names and an admin has recognised.
+        """
+        self._joins = joins
         oldest_first = [signature for signature, _ in sorted(last_used, key=lambda pair: pair[1])]
         self._ids_by_name: dict[str, set[str]] = defaultdict(set)
         for name, author_id in oldest_first:
-            if author_id and not _is_named_by_a_device(author_id):
+            if author_id and not is_named_by_a_device(author_id):
                 self._ids_by_name[fold(name)].add(author_id)
         signatures_of: dict[str, list[Signature]] = defaultdict(list)
         for signature in oldest_first:
@@ -93,6 +102,7 @@ class Roster:
 
     def matching(self, text: str) -> list[Member]:
         """The one with this id, or else all who have or have had this name."""
+        text = self._joins.get(text, text)
         if text in self._members:
             return [self._members[text]]
         wanted = fold(text)
@@ -119,13 +129,13 @@ class Roster:
         A name from before ids goes to whoever has had it, unless several have.
         """
         if signature.id:
-            return signature.id
+            return self._joins.get(signature.id, signature.id)
         ids = self._ids_by_name.get(fold(signature.name), set())
         return next(iter(ids)) if len(ids) == 1 else f"former:{fold(signature.name)}"
 
 
-def _is_named_by_a_device(member_id: str) -> bool:
-    """Whether it is known only by a badge or a device's word, and so is never taken for an account."""
+def is_named_by_a_device(member_id: str) -> bool:
+    """Whether it is known only by a badge or a device's word, and so is no account until joined to one."""
     return member_id.startswith(("badge:", "name:"))
 
 
@@ -137,9 +147,9 @@ def _members(
         member_id: present_names.get(member_id, signatures[-1].name)
         for member_id, signatures in signatures_of.items()
     }
-    of_accounts = {fold(name) for member_id, name in names.items() if not _is_named_by_a_device(member_id)}
+    of_accounts = {fold(name) for member_id, name in names.items() if not is_named_by_a_device(member_id)}
     for member_id, name in names.items():
-        if _is_named_by_a_device(member_id) and fold(name) in of_accounts:
+        if is_named_by_a_device(member_id) and fold(name) in of_accounts:
             names[member_id] = f"{name} (named by a device)"
     holders = Counter(map(fold, names.values()))
     numbered: Counter[str] = Counter()

@@ -22,3 +22,9 @@ class Secrets(StateStore[str]):
     """Random keys that last as long as the ledger, by what each is for."""
 
     kind = "secret"
+
+
+class Joins(StateStore[str]):
+    """The account that each name or badge from a device has been joined to, by their author ids."""
+
+    kind = "join"

@@ -66,6 +66,11 @@ def caller() -> Caller:
     return cast(Caller, current_user._get_current_object())
 
 
+def is_a_client() -> bool:
+    """Whether the caller must be shown only what has been released."""
+    return caller().role == "client"
+
+
 def still_has_role(earlier: Caller) -> bool:
     """Whether they still have their session or key, and the same role."""
     if earlier.session_token:

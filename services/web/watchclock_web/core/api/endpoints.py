@@ -39,11 +39,13 @@ class Endpoint:
             if self.body:
                 arguments["body"] = read_body(self.body)
             result = self.handler(**arguments)
-            if isinstance(result, Response):
-                return result
-            return Response(encode(result, self.answer), mimetype="application/json")
+            return result if isinstance(result, Response) else as_json(result, self.answer)
 
         blueprint.add_url_rule(self.path, view_func=view, methods=[self.method])
+
+
+def as_json(value: object, shape: Any) -> Response:
+    return Response(encode(value, shape), mimetype="application/json")
 
 
 class Api:

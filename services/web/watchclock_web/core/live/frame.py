@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, current_app, g, render_template, request
 from flask_login import current_user
 
+from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller, still_has_role
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
@@ -26,6 +27,8 @@ def frame_variables() -> dict[str, Any]:
     # A subscriber's key may read only alerts, so its error pages show nothing about the site.
     if not current_user.is_authenticated or caller().role == "subscriber":
         return {"site": site, "me": None}
+    if not outranks(caller().role, "viewer"):
+        return {"site": site, "me": caller(), "clock": {"now": context().now()}}  # no alerts, and no stream
     live = context().live
     screen = Screen(caller().role, g.pop("live_content", None))
     live.refresh([screen])

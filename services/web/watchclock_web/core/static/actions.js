@@ -33,6 +33,7 @@
   const MUST_CHOOSE = 428;
   const CHOOSE_WITHIN = 60000;
   const UPLOAD_WITHIN = 180000;
+  const SEND_WITHIN = 260000;
   const NOBODY_CHOSEN = "Not done, since no name was chosen.";
 
   // On a shared login. Resolves to the id of the guard who was tapped, or to "" if none was.
@@ -61,7 +62,7 @@
       return fetch(`/api/v1${path}`, { method, headers, body, signal: AbortSignal.timeout(UPLOAD_WITHIN) });
     }
     headers["Content-Type"] = "application/json";
-    const signal = AbortSignal.timeout(path.endsWith("/test") ? 50000 : 10000);
+    const signal = AbortSignal.timeout(path.endsWith("/send") ? SEND_WITHIN : path.endsWith("/test") ? 50000 : 10000);
     return fetch(`/api/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
   }
 
@@ -88,7 +89,8 @@
   async function call(button, method, path, body) {
     const { failure } = await request(button, method, path, body);
     if (failure) return failure;
-    if (button.dataset.done) say(button.dataset.done);
+    if (button.dataset.go) location.assign(button.dataset.go);
+    else if (button.dataset.done) say(button.dataset.done);
     else if ("reload" in button.dataset || !("live" in document.body.dataset)) location.reload();
   }
 

@@ -44,7 +44,7 @@ def page() -> ResponseReturnValue:
 
 
 @login.post("/logout")
-@needs("viewer")
+@needs("client")
 def logout() -> ResponseReturnValue:
     sign_out()
     return redirect("/patrol" if site_phone() else "/login")
@@ -80,7 +80,7 @@ def _form(error: Refusal | None = None) -> str:
 
 
 @account.route("/account", methods=["GET", "POST"])
-@needs("viewer")
+@needs("client")
 def own_account() -> ResponseReturnValue:
     if caller().key_token:
         raise Refusal("A key has no password", 403)
