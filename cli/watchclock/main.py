@@ -246,6 +246,18 @@ def doctor(options: Options) -> None:
     sys.exit(1 if failed else 0)
 
 
+@watchclock.command()
+@click.argument("fingerprints", nargs=-1, metavar="[FINGERPRINT]...")
+@with_options
+def verify(options: Options, fingerprints: Sequence[str]) -> None:
+    """Check that the ledger agrees with its seals, and holds each FINGERPRINT from a report."""
+    from .commands.verify import verify
+
+    lines, is_well = verify(options, fingerprints)
+    click.echo("\n".join(lines))
+    sys.exit(0 if is_well else 1)
+
+
 @watchclock.command("prepare-compose", hidden=True)
 @click.argument("secrets", type=FILE)
 @click.argument("deploy", type=FILE)

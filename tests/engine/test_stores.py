@@ -34,6 +34,10 @@ from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.rounds.rules.counts import Count, Counted
 from watchclock_timer.features.rounds.rules.timetable import Expected
 from watchclock_timer.features.rounds.store import RoundStore
+from watchclock_timer.features.seals.rules.amendments import Why
+from watchclock_timer.features.seals.rules.records import RowChange
+from watchclock_timer.features.seals.rules.verdicts import Judged
+from watchclock_timer.features.seals.store import AmendmentStore, SealStore, VerdictStore
 from watchclock_timer.features.sent_reports.store import SentReportStore
 from watchclock_timer.features.shifts.store import ShiftStore
 from watchclock_timer.features.watchers.rules import WatcherState
@@ -93,6 +97,15 @@ WRITE_THEN_READ = {
         ),
         lambda s: s.newest_first(1),
     ),
+    SealStore: (lambda s: s.add("day", (1, 2), 3, []), lambda s: s.latest()),
+    AmendmentStore: (
+        lambda s: s.add(RowChange("visits", None, {"at": 1}), Why("late_visit"), 3),
+        lambda s: s.last_number(),
+    ),
+    VerdictStore: (
+        lambda s: s.replace_during((0, 9), {Judged(1, "east", 0, 2, "missed")}),
+        lambda s: s.during((0, 9)),
+    ),
     WatcherStates: (lambda s: s.put("certs", WatcherState(1)), lambda s: s.some(["certs"]) or s.get("certs")),
 }
 
@@ -106,9 +119,7 @@ def ledger(tmp_path, held):
 
 def test_every_table_is_tried(ledger):
     tried = {ledger[kind].table.name for kind in WRITE_THEN_READ}
-    assert tried == SCHEMA.metadata.tables.keys() - {
-        "entry_photos"
-    }  # the entries' store writes those at once
+    assert tried == SCHEMA.metadata.tables.keys() - {"entry_photos", "journal"}  # these are written at once
 
 
 @pytest.mark.parametrize("kind", WRITE_THEN_READ)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tests.faults.round_timelines import check_rounds
+from tests.faults.short_days import assert_no_false_alarm
 from tests.faults.simulated_site import SHORTEST, SILENT_AFTER, THRESHOLDS, TIMETABLE
 from tests.support import round_checker, sites
 from tests.support.checker import Facts
@@ -21,6 +22,7 @@ from watchclock_timer.engine.unwatched import DUTY_HOURS
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.rounds.store import Plans
+from watchclock_timer.features.seals.store import AmendmentStore, Chains
 
 
 class Promises:
@@ -52,6 +54,10 @@ class Promises:
             outages = [*off, *ledger.stretches.outages_latest_first()]
             route = self._route_facts(ledger, arrivals, report.as_of)
             last_terms = ledger[Plans]["night"].latest
+            self.run.counts.update(
+                seals=ledger[Chains].latest.number, amendments=ledger[AmendmentStore].last_number()
+            )
+        assert_no_false_alarm(world.folder)
         self.run.counts["true times checked"] += self.run.clock.check(arrivals, outages)
         self._check_lapses(report, arrivals, off, schedules)
         self._check_rounds(

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from tests.faults.clock import BOOT_ERRORS, YEAR, FaultyClock
 from tests.faults.promises import Promises
+from tests.faults.short_days import assert_no_false_alarm, short_days
 from tests.faults.simulated_site import SITE, THRESHOLDS
 from tests.support import sites
 from tests.support.world import Faults, World
@@ -77,6 +78,8 @@ class Run:
             if random.random() < 0.15:
                 self._mishap()
             world.run(random.choice([0, 30, 700, 2000, 4000, 7000]))
+            if number % 10 == 9:
+                assert_no_false_alarm(world.folder)
 
     def heal(self):
         world = self.world
@@ -221,7 +224,7 @@ class Run:
 
 def simulate(seed):
     """A digest of all that happened, and counts of it. Raises if a promise was broken."""
-    with TemporaryDirectory() as folder, World(Path(folder), *SITE, seed=seed) as world:
+    with TemporaryDirectory() as folder, short_days(), World(Path(folder), *SITE, seed=seed) as world:
         run = Run(world)
         run.storm()
         run.heal()

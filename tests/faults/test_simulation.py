@@ -8,12 +8,14 @@ from watchclock_shared.messages.records import Confirmation
 from watchclock_timer.engine import alerts
 from watchclock_timer.engine.judge import Judge
 from watchclock_timer.engine.ledger.events import EventStore
+from watchclock_timer.features.seals.store import AmendmentStore
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_nothing_is_lost(seed):
     _, counts = simulate(seed)
     assert counts["events"]
+    assert counts["seals"]
 
 
 def test_a_seed_replays_exactly():
@@ -59,6 +61,10 @@ def never_reopen():
     return mock.patch.object(alerts, "_open", open_only_once)
 
 
+def record_no_amendment():
+    return mock.patch.object(AmendmentStore, "add", lambda *_: None)
+
+
 @pytest.mark.parametrize(
     ("sabotage", "complaint"),
     [
@@ -66,6 +72,7 @@ def never_reopen():
         (forget_which_records_were_taken, "an event is stored twice"),
         (ignore_event_ids, "an event is stored twice"),
         (never_reopen, "a condition did not open each time"),
+        (record_no_amendment, "the seals raise a false alarm"),
     ],
 )
 def test_it_catches_a_broken_rule(sabotage, complaint):

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from pathlib import Path
 from random import SystemRandom
 from typing import Literal
@@ -44,6 +45,7 @@ from watchclock_timer.schema import SCHEMA as LEDGER
 
 from .backup import DATABASES
 from .next_rounds import say_next_rounds
+from .verify import verify_ledger
 
 _PATIENCE_SECONDS = 4
 
@@ -97,6 +99,8 @@ def examine(options: Options) -> Iterator[Finding]:
                 yield Finding("warn", f"{schema.filename} {text}.")
             else:
                 yield Finding("FAIL", f"{refusal}.")
+    if LEDGER.filename in sound_databases:
+        yield from _seals(data, site.zone if site else UTC)
     yield _services(data)
     yield _disk(data)
     yield _nightly_backup(data)
@@ -128,6 +132,20 @@ def _broker(url: str, site: Site) -> Finding:
     return Finding(
         "FAIL", f"{cause}. Check that it is running, and that --broker has the web service's login."
     )
+
+
+def _seals(data: Path, zone: tzinfo) -> Iterator[Finding]:
+    try:
+        found = verify_ledger(data, zone)
+    except Refusal as refusal:
+        yield Finding("warn", f"{refusal}.")
+        return
+    if found.differences:
+        yield Finding(
+            "FAIL", f"The sealed record has been altered. {found.differences[0]} Run `watchclock verify`."
+        )
+    elif found.seals:
+        yield Finding("ok", found.agreement)
 
 
 def _services(data: Path) -> Finding:

@@ -1,6 +1,7 @@
 """What a ledger needs on coming back from a backup, or on being started afresh."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,22 +10,21 @@ from watchclock_shared.storage.alchemy import Database, StorageError, read_only
 from .engine.ledger.ledger import Head, Ledger
 from .features.book.rules import say_restored, say_started_afresh
 from .features.book.store import note_last_entry, noted_last_entry, write_own_entry
+from .features.seals.journal import Journal
+from .features.seals.store import Chains, SealStore
 from .schema import SCHEMA
 
 
 def mark_restored(data: Path, now: int) -> None:
-    """Has the feed's numbers leap past any that were given out, so that followers get a 410.
+    """Marks a break in the chain of seals, and has the feed's numbers leap past any that were given out.
 
-    They may hold numbers from after the backup, which must never mean something else.
+    Followers may hold numbers from after the backup, which must never mean something else.
     """
-    database = Database(data, SCHEMA)
-    with database.write() as connection:
-        ledger = Ledger(connection)
+    with _writing(data) as ledger:
         head = ledger.head
-        ledger.head = replace(head, next_sequence=max(head.next_sequence, now))
         # What the backup had not yet marked as published was published long ago, and must not be again.
-        ledger.finish(judged_until=head.judged_until, published=head.sequence, even_if_unchanged=True)
-    database.close()
+        ledger.head = replace(head, next_sequence=max(head.next_sequence, now), published=head.sequence)
+        ledger[SealStore].add_break("restore", head.judged_until or None, max(now, head.judged_until), now)
 
 
 def records_taken(data: Path) -> dict[str, int]:
@@ -72,10 +72,20 @@ def _head_if_readable(data: Path) -> Head:
 
 
 def _write_entry(data: Path, number: int, text: str, now: int) -> None:
+    with _writing(data) as ledger:
+        write_own_entry(ledger, number, text, now)
+    note_last_entry(data, number)
+
+
+@contextmanager
+def _writing(data: Path) -> Iterator[Ledger]:
     database = Database(data, SCHEMA)
     with database.write() as connection:
         ledger = Ledger(connection)
-        write_own_entry(ledger, number, text, now)
-        ledger.finish(judged_until=ledger.head.judged_until, published=ledger.head.published)
+        # If the clock is behind, what is written here lands in a sealed day.
+        ledger[Journal].listen(lambda at: True)
+        ledger[Journal].watch_until(ledger[Chains].latest.sealed_until)
+        yield ledger
+        head = ledger.head
+        ledger.finish(judged_until=head.judged_until, published=head.published, even_if_unchanged=True)
     database.close()
-    note_last_entry(data, number)

@@ -21,6 +21,7 @@ from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 
 from .engine.builtin import ENGINE
 from .engine.commands import obey
+from .engine.context import Errand
 from .engine.feature import Features
 from .engine.judge import Judge
 from .engine.ledger.ledger import Ledger
@@ -182,6 +183,15 @@ class Timer:
         """Runs a job in that lane. Its thread starts when it is first named, so not before there is a job."""
         self._host.lane(lane)(job)
 
+    def _run_errand(self, errand: Errand) -> None:
+        with self.look() as snapshot:
+            outcome = errand(snapshot)
+        self._host.post(partial(self._report_back, outcome))
+
+    def _report_back(self, outcome: Question[Done]) -> None:
+        with suppress(Refusal):  # the cause has been logged, and the errand will be run again
+            self.obey(outcome)
+
     def _set_clock(self) -> None:
         """Sets our clock by the time judged, which just after a pulse is the present."""
         clock = self._host.clock
@@ -218,6 +228,8 @@ class Timer:
             transactions.run(lambda judge: judge.retry_failing_steps(now), even_if_unchanged=unsaved)
             self._published_saved = self._feed.published
             self._states.refresh(urgent=False)
+        while transactions.errands:
+            self._in_lane("errands", partial(self._run_errand, transactions.errands.pop(0)))
         if self._more_to_prune or (transactions.committed.judged_until and self._prune_time.due()):
             self._more_to_prune = transactions.run(Judge.prune_some)
 

@@ -36,6 +36,7 @@ def record_action(
     about: str = "",
     alert: Alert | None = None,
     checkpoint: str | None = None,
+    round: str | None = None,
     text: str | None = None,
     duration: int | None = None,
     particulars: Particulars | None = None,
@@ -52,6 +53,7 @@ def record_action(
         text=text,
         alert=alert.id if alert else None,
         checkpoint=checkpoint,
+        round=round,
         particulars=encode(particulars).decode() if particulars else None,
     )
     context.ledger.actions.add(action)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from watchclock_shared.features import Rule
+from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.messages.topics import Thing
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import Job
@@ -14,6 +15,8 @@ from .agenda import Agenda
 from .ledger.ledger import Ledger
 
 T = TypeVar("T")
+Errand = Callable[[Any], Question[Done]]
+"""It is handed a snapshot on a thread of its own, and gives a command for the timer to obey."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,8 @@ class Context:
         """Whose retained state is out of date, and whether that is urgent."""
         self.after_commit: list[Job] = []
         """What must be done outside the ledger, once the present transaction is safe."""
+        self.errands: list[Errand] = []
+        """Slow work to start then."""
         self.pruning: Iterator[object] | None = None
         """The rest of a pruning that is under way."""
         self.being_judged: tuple[str, str] | None = None

@@ -56,6 +56,8 @@ class Feature:
     """By sort of record, what stores its events before any monitor hears it."""
     topics: Sequence[StateTopic] = ()
     announcers: Sequence[Callable[[Host], Announcer]] = ()
+    before_writing: Sequence[Callable[[Context], None]] = ()
+    """What it does whenever the judge takes up the ledger, before any monitor can write there."""
 
     # A feature imports only those before it in the list. These three let it take part in their work.
     reactions: Sequence[Callable[[Context, Any], None]] = ()
@@ -82,6 +84,7 @@ class Features:
         self.raw_events = {sort: store for each in listed for sort, store in each.raw_events.items()}
         self.topics = {topic.thing: topic for each in listed for topic in each.topics}
         self.announcers = [announcer for each in listed for announcer in each.announcers]
+        self.before_writing = [prepare for each in listed for prepare in each.before_writing]
         self.hooks = Hooks(
             reactions=_grouped((_takes(react), react) for each in listed for react in each.reactions),
             additions=_grouped(pair for each in listed for pair in each.additions.items()),

@@ -41,6 +41,8 @@ class Judge:
         self.ledger = Ledger(connection)
         agenda = Agenda([monitor.name for monitor in features.monitors])
         self.context = Context(host, self.ledger, agenda, features.hooks, epoch)
+        for prepare in features.before_writing:
+            prepare(self.context)
         self._faults = Faults(self.context, careful)
         self._runner = Runner(self.context, self._faults, features.monitors)
         self.timekeeper = Timekeeper(self.context, self._runner, features.stores, host.clock.earliest)

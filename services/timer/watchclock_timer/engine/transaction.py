@@ -14,6 +14,7 @@ from watchclock_shared.storage.database import explain
 from watchclock_shared.time.durations import FOREVER
 
 from .clock.rules import ClockState
+from .context import Errand
 from .feature import Features
 from .judge import Judge
 from .ledger.ledger import Copies, is_storage_failure
@@ -58,6 +59,8 @@ class Transactions:
         """Why the ledger cannot be written, while that is so."""
         self.published: int | None = None
         """How much of the feed the broker has had, once the publisher knows. The next commit saves it."""
+        self.errands: list[Errand] = []
+        """Those that monitors have asked for, and nobody has started."""
         self._touched: dict[tuple[Thing, str], bool] = {}
 
     def run(self, work: Callable[[Judge], T], even_if_unchanged: bool = False) -> T:
@@ -86,7 +89,7 @@ class Transactions:
         self._judge = None  # it is put back only after the commit
         try:
             with self._database.write() as connection:
-                if judge is None:
+                if judge is None or judge.ledger.has_reconnected():
                     judge = Judge(
                         self._host, connection, self._features, epoch=self._epoch, careful=self._careful
                     )
@@ -130,5 +133,7 @@ class Transactions:
         for key, urgent in context.touched.items():
             self._touched[key] = urgent or self._touched.get(key, False)
         context.touched.clear()
+        while context.errands:
+            self.errands.append(context.errands.pop(0))
         while context.after_commit:
             context.after_commit.pop(0)()

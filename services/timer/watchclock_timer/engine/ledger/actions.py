@@ -40,6 +40,7 @@ ACTIONS = Table(
     Column("checkpoint", Text),  # for what was done to a checkpoint itself, and not to an alert
     Column("lines_by_place", Text),  # JSON: what a change of the site file did to each checkpoint and route
     Column("particulars", Text),
+    Column("round", Text),
     Index("actions_by_alert", "alert"),
     Index("actions_by_time", "by_person", "at"),
 )
@@ -73,6 +74,7 @@ class StoredAction:
     checkpoint: str | None = None
     lines_by_place: str | None = None  # of a change to the site file: its `Version`'s, as JSON
     particulars: str | None = None  # as JSON; its words take the place of `about` and `text`
+    round: str | None = None  # for what was done to a round itself, and not to its alert
 
 
 class ActionStore(Store):

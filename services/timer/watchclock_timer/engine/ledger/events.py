@@ -85,7 +85,7 @@ class EventStore(Store):
 
     def latest_with(self, fingerprint: bytes) -> StoredEvent | None:
         row = self._execute(_TWIN, {"fingerprint": fingerprint}).first()
-        return _stored(row) if row else None
+        return stored_event(row) if row else None
 
     def add_picture(self, number: int, picture: str) -> None:
         """An event that has a picture keeps it."""
@@ -96,7 +96,7 @@ class EventStore(Store):
         query = select(self.table).where(
             _events.device == device, _events.number >= first, _events.number < before
         )
-        return [_stored(row) for row in self._execute(query)]
+        return [stored_event(row) for row in self._execute(query)]
 
     def any_active_after(self, at: int, device: str, source: str) -> bool:
         of_source = select(_events.number).where(_events.device == device, _events.source == source)
@@ -127,7 +127,9 @@ class EventStore(Store):
             sources = [source for _, source in senders]
             query = query.where(_events.device.in_({device for device, _ in senders}))
             query = query.where(_events.source.collate("NOCASE").in_(sources))
-        return [_stored(row) for row in self._execute(query.order_by(_events.number.desc()).limit(limit))]
+        return [
+            stored_event(row) for row in self._execute(query.order_by(_events.number.desc()).limit(limit))
+        ]
 
     def _first_number_from(self, at: int) -> int:
         """Numbers rise with the time of arrival, so a search by halves does the work of an index."""
@@ -153,7 +155,7 @@ class EventStore(Store):
         return NewEvent(number, event)
 
 
-def _stored(row: Row[Any]) -> StoredEvent:
+def stored_event(row: Row[Any]) -> StoredEvent:
     event = Event(row.source, row.kind, active=row.active, time=row.time, id=row.id, picture=row.picture)
     return StoredEvent(row.number, row.device, event, row.received_at)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection, Executable
 
@@ -83,6 +83,7 @@ class Ledger:
 
     def __init__(self, connection: Connection, copies: Copies | None = None) -> None:
         self._connection = connection
+        self.driver = cast(sqlite3.Connection, connection.connection.driver_connection)
         self._rows_changed = self._count_changed_rows()
         self._stores: dict[type[Store], Any] = {}
         self._heads = self[Heads]
@@ -103,6 +104,10 @@ class Ledger:
     def head(self, head: Head) -> None:
         self._heads.put("", head)
 
+    def has_reconnected(self) -> bool:
+        """Whether its connection is a new one, as it is once a deleted file has been put back."""
+        return self._connection.connection.driver_connection is not self.driver
+
     def copies_for_readers(self) -> Copies:
         """The states of the stores that share theirs. Each is copied again only once it has changed."""
         return {
@@ -113,18 +118,18 @@ class Ledger:
 
     def read_across(self, query: Executable) -> Rows:
         """Runs a query that spans the tables of several stores."""
-        self._flush()
+        self.flush()
         return self._connection.execute(query)
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Undoes the block in memory and in the tables, if it raises or what it wrote cannot be stored."""
-        self._flush()
+        self.flush()
         self._keep()
         self._connection.exec_driver_sql("SAVEPOINT step")
         try:
             yield
-            self._flush()
+            self.flush()
         except Exception:
             # A full disk makes SQLite give up the whole transaction, and then there is no savepoint left.
             if self._connection.connection.in_transaction:
@@ -141,7 +146,7 @@ class Ledger:
         The two counters move all the time, so they are saved only along with some other change. That way a
         bare pulse writes nothing, and costs no disk sync.
         """
-        self._flush()
+        self.flush()
         changed = even_if_unchanged or self._count_changed_rows() != self._rows_changed
         if changed:
             self._heads.put_even_if_unchanged(
@@ -152,7 +157,8 @@ class Ledger:
         self._keep()
         return changed
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
+        """Writes what every store has waiting."""
         for store in self._stores.values():
             store.flush()
 
@@ -161,7 +167,7 @@ class Ledger:
             store.keep()
 
     def _count_changed_rows(self) -> int:
-        return int(self._connection.connection.total_changes)
+        return self.driver.total_changes
 
 
 def is_storage_failure(error: BaseException) -> bool:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import takewhile
 from operator import itemgetter
@@ -249,6 +249,19 @@ class StateStore(Store, Generic[S]):
             query = query.where(_states.id.in_(names))
         (shape,) = get_args(cast(Any, self).__orig_bases__[0])
         return {name: decode(shape, data) for name, data in self._execute(query)}
+
+
+class SettingsStore(StateStore[S]):
+    """Each value that one setting of the site file has had. A value is a dataclass with a `since`."""
+
+    def in_order(self) -> list[S]:
+        return [self[number] for number in sorted(self.all, key=int)]
+
+    def note(self, setting: S, unset: S) -> None:
+        """Adds it if it differs from the last, or the first time from `unset`, in more than its `since`."""
+        *_, last = unset, *self.in_order()
+        if replace(cast(Any, last), since=cast(Any, setting).since) != setting:
+            self.put(str(len(self.all)), setting)
 
 
 class TermsStore(StateStore[S]):

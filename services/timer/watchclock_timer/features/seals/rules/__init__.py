@@ -1,0 +1,1 @@
+"""When a day is sealed, the form of its record, and what a change to it means."""
