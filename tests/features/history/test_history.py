@@ -52,6 +52,7 @@ def test_a_period_has_its_late_check_ins_and_what_was_still_going_on(night):
         "11:50:00 Check-in at Door 1",
         "11:40:00 We were blind, until 11:41:00, 1 min",
         "11:20:00 Check-in at Door 1",
+        "11:10:30 Alert: Patrol not done: Door 1",
         "11:10:00 Missed Door 1 was overdue, until 11:20:00, 10 min",
     ]
 

@@ -82,7 +82,7 @@ def test_time_in_which_no_scan_could_be_taken_names_no_device(night):
     assert lines(night, "/history/outages") == blind
     assert lines(night, "/history/outages", checkpoint="roof") == blind
     assert lines(night, "/history/outages", checkpoint="east") == []
-    assert "<bdi>Points visited by phone</bdi>" in page(night, "/report")
+    assert "Points visited by phone" in page(night, "/report")
     assert night.api("report").json["outages"][0]["device"] is None
 
 

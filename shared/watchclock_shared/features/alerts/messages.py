@@ -96,6 +96,7 @@ class Action:
     text: str | None
     alert: str | None
     particulars: AnyParticulars | None = None  # what `about` and `text` were worded from, if anything
+    round: str | None = None  # the one that it was about, itself or through its alert
 
 
 def can_remind(alert: Alert, targets: Iterable[Target]) -> bool:

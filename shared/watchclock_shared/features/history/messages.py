@@ -8,7 +8,7 @@ from watchclock_shared.features.alerts.messages import Action
 from watchclock_shared.features.book.messages import Entry
 from watchclock_shared.features.checkpoints.kinds import CheckpointRule
 from watchclock_shared.features.checkpoints.messages import CheckpointView, VisitView
-from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.rounds.messages import Flag, Round, RoundVerdict
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import From, Lapse, Mute, To
 from watchclock_shared.messages.question import Page, Paging, Question
@@ -17,7 +17,7 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import BlindCause, Status
 
-Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "entry", "action"]
+Sort = Literal["outage", "mute", "round", "visit", "lapse", "alert", "entry", "action", "refusal"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
 """Of things that happened at one instant, an earlier sort is taken to have come first."""
 
@@ -98,6 +98,12 @@ class EntryFilter:
     released: bool | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class RoundFilter:
+    verdict: RoundVerdict | None = None
+    flag: Flag | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
     """One line of the timeline. It holds exactly one thing."""
@@ -111,6 +117,7 @@ class Moment:
     outage: Outage | None = None
     entry: Entry | None = None
     action: Action | None = None
+    refusal: EventView | None = None  # of a badge, at the checkpoint that was asked for
     photo: str | None = None  # the name of the photograph behind the visit or the action
 
 
@@ -122,6 +129,7 @@ class AskTimeline(Question[Page[Moment]], Paging):
     sorts: tuple[Sort, ...] = SORTS
     alerts: AlertFilter = field(default_factory=AlertFilter)
     entries: EntryFilter = field(default_factory=EntryFilter)
+    rounds: RoundFilter = field(default_factory=RoundFilter)
 
 
 @dataclass

@@ -13,6 +13,7 @@ from watchclock_shared.vocabulary import How, VisitProof
 
 RoundVerdict = Literal["done", "missed", "unverified", "excused"]
 PointVerdict = Literal["visited", "missed", "unverified", "excused"]
+GRAVEST_FIRST: tuple[RoundVerdict, ...] = ("missed", "unverified", "excused", "done")
 Flag = Literal["late", "too_fast", "out_of_order"]
 Proof = Literal["watched", "neighbours", "too_brief"]
 """Why a point is missed: we watched it throughout, or between the visits on either side of it, or nobody
@@ -42,6 +43,11 @@ def mute_key(alert: Alert) -> str | None:
 
 def route_of(round_id: str) -> str:
     return round_id.partition(".")[0]
+
+
+def opening_in(round_id: str) -> int:
+    """When the round with this id opened."""
+    return int(round_id.split(".")[1])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

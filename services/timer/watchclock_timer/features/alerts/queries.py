@@ -63,6 +63,7 @@ def action_view(stored: StoredAction) -> Action:
         text=particulars.text() if particulars else typed,
         particulars=particulars,
         alert=stored.alert,
+        round=stored.round,
     )
 
 

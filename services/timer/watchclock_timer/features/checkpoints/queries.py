@@ -20,6 +20,7 @@ from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import BlindCause
 from watchclock_timer.engine.feature import StateTopic
+from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of, page_of_ids
 
 from .rules.alerts import due_at, due_soon_from, state_of, state_with_no_threshold
@@ -143,19 +144,24 @@ def mutes_in_force(snapshot: Snapshot) -> dict[str, Mute]:
 
 
 def judged_lapse(snapshot: Snapshot, stored: StoredLapse) -> Lapse:
-    """A stored lapse as people are shown it. One that runs, or awaits a sign, is judged as things stand."""
+    """A stored lapse as people are shown it."""
+    return snapshot.completed(lapse_as_it_stands(snapshot.ledger, stored, snapshot.now))
+
+
+def lapse_as_it_stands(ledger: Ledger, stored: StoredLapse, now: int) -> Lapse:
+    """A stored lapse with its verdict. One that runs, or awaits a sign, is judged afresh."""
     lapse = stored.lapse
-    if not stored.settled and lapse.checkpoint in snapshot.ledger[Schedules].all:
-        gap = gap_of(lapse)
-        lapse = make_lapse(
-            lapse.checkpoint,
-            gap,
-            sight_of(snapshot.ledger, lapse.checkpoint, gap.span(snapshot.now)),
-            before=lapse.visit_before,
-            after=lapse.visit_after,
-            excuses=lapse.excuses,
-        )
-    return snapshot.completed(lapse)
+    if stored.settled or lapse.checkpoint not in ledger[Schedules].all:
+        return lapse
+    gap = gap_of(lapse)
+    return make_lapse(
+        lapse.checkpoint,
+        gap,
+        sight_of(ledger, lapse.checkpoint, gap.span(now)),
+        before=lapse.visit_before,
+        after=lapse.visit_after,
+        excuses=lapse.excuses,
+    )
 
 
 def _turns_due_soon_at(point: CheckpointView) -> int | None:

@@ -14,6 +14,7 @@ FEATURE = Feature(
             queries.history_choices,
             page_of_events,
             raw_events,
+            queries.named_by_devices,
         ],
     }
 )

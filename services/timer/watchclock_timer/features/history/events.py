@@ -7,7 +7,7 @@ from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import PHONE
 from watchclock_timer.engine.ledger.events import StoredEvent
 from watchclock_timer.engine.queries import Snapshot, number_below, page_of
-from watchclock_timer.features.checkpoints.rules.matching import place_named
+from watchclock_timer.features.checkpoints.rules.matching import Place, place_named
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.devices.store import SourceStates
 
@@ -20,7 +20,7 @@ def page_of_events(snapshot: Snapshot, ask: AskEvents) -> Page[EventView]:
         below=number_below(ask),
         limit=ask.limit + 1,
     )
-    return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
+    return page_of(found, ask, event_view, cursor=lambda stored: stored.number)
 
 
 def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
@@ -28,11 +28,9 @@ def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
     senders = None
     if wanted.checkpoint:
         place = place_named(wanted.checkpoint, snapshot.ledger[Schedules].all)
-        # Events keep their source as the device spelled it, and a job's pings have its id for their device.
-        heard = snapshot.ledger[SourceStates].some([f"{device}/{source}" for device, source in place.sources])
-        spelled = {(each.device, each.source) for each in heard.values()}
         scans = [(PHONE, place.checkpoint)] if place.takes_phones else []
-        senders = [*place.sources, *spelled, *scans] or [(place.checkpoint, "ping")]
+        # A job's pings have its id for their device.
+        senders = [*senders_at(snapshot, place), *scans] or [(place.checkpoint, "ping")]
     found = snapshot.ledger.events.newest_first(
         device=ask.device,
         kind=ask.kind,
@@ -41,10 +39,16 @@ def raw_events(snapshot: Snapshot, ask: AskRawEvents) -> Page[EventView]:
         below=number_below(ask),
         limit=ask.limit + 1,
     )
-    return page_of(found, ask, _event_view, cursor=lambda stored: stored.number)
+    return page_of(found, ask, event_view, cursor=lambda stored: stored.number)
 
 
-def _event_view(stored: StoredEvent) -> EventView:
+def senders_at(snapshot: Snapshot, place: Place) -> set[tuple[str, str]]:
+    """Its devices and sources, with each source also as its device spells it, which is how events keep it."""
+    heard = snapshot.ledger[SourceStates].some([f"{device}/{source}" for device, source in place.sources])
+    return {*place.sources, *((each.device, each.source) for each in heard.values())}
+
+
+def event_view(stored: StoredEvent) -> EventView:
     event = stored.event
     return EventView(
         id=event.id,

@@ -22,6 +22,7 @@ from watchclock_shared.features.history.messages import (
     Outage,
     Story,
 )
+from watchclock_shared.features.people.messages import AskNamedByDevices, NamedByDevice
 from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.features.rounds.messages import Round, route_key
 from watchclock_shared.messages.alerts import Alert
@@ -33,6 +34,7 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.actions import StoredAction
+from watchclock_timer.engine.ledger.events import stored_event
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
 from watchclock_timer.engine.unwatched import WHOLE_SITE
 from watchclock_timer.features.alerts.queries import action_view, up_to_date
@@ -43,20 +45,14 @@ from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore, proof_of
-from watchclock_timer.features.people.rules import Roster, Signature
-from watchclock_timer.features.people.store import People
-from watchclock_timer.features.rounds.queries import (
-    Place,
-    counted_rounds,
-    judged_round,
-    known_route,
-    place_of,
-    reader_of,
-)
-from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
+from watchclock_timer.features.people.rules import Roster, Signature, is_named_by_a_device
+from watchclock_timer.features.people.store import Joins, People
+from watchclock_timer.features.rounds.queries import judged_round, known_route, reader_of
 from watchclock_timer.features.rounds.store import Plans
 
+from .events import event_view, senders_at
 from .examples import discarded_examples
+from .rounds import find_rounds, rounds_not_in_time, with_its_round
 from .store import Found, HistoryRows, Position, Search, Timeline
 
 _STORY_LINES = 500
@@ -73,12 +69,22 @@ def tallies(snapshot: Snapshot, period: Span) -> list[Tally]:
 
 
 def page_of_timeline(snapshot: Snapshot, ask: AskTimeline) -> Page[Moment]:
-    search = replace(search_for(snapshot, ask.filter, ask.alerts), entries=ask.entries)
+    search = replace(
+        search_for(snapshot, ask.filter, ask.alerts), entries=ask.entries, with_earlier_alerts=True
+    )
+    if place := search.place:
+        routes = list(snapshot.ledger[Plans].routes_through(place.checkpoint))
+        its_rounds = [
+            each for route in routes for each in rounds_not_in_time(snapshot, route, place.checkpoint)
+        ]
+        search = replace(
+            search, its_routes=routes, its_rounds=its_rounds, its_senders=senders_at(snapshot, place)
+        )
     past = _position(ask.cursor)
     found: list[Found] = []
     for sort in ask.sorts:
         if sort == "round":
-            found += _rounds(snapshot, search, past, ask.limit + 1)
+            found += find_rounds(snapshot, search, ask.rounds, past, ask.limit + 1)
         else:
             found += Timeline(snapshot).find(sort, search, past=past, limit=ask.limit + 1)
     found.sort(key=lambda each: each.position, reverse=True)
@@ -144,35 +150,6 @@ def search_for(snapshot: Snapshot, wanted: Filter, alerts: AlertFilter) -> Searc
     )
 
 
-def _rounds(snapshot: Snapshot, search: Search, past: Position | None, limit: int) -> list[Found]:
-    """Finds History's rounds, which are not all in a table, since one is stored only once it has closed."""
-    plans = snapshot.ledger[Plans].all
-    names = [search.route] if search.route else None
-    if place := search.place:
-        through = (name for name, plan in plans.items() if plan.has_had(place.checkpoint))
-        names = [name for name in through if search.route in (None, name)]
-    if search.person is not None or not plans:
-        return []
-    rank = SORTS.index("round")
-    last: Place | None = None
-    if past and past.rank == rank:
-        last = (past.at, past.name, past.number)
-    elif past:
-        last = (past.at + 1 if rank < past.rank else past.at, "", 0)
-    found: list[Found] = []
-    period = (search.start - LONGEST_WINDOW, search.end)
-    while len(found) < limit and (
-        some := counted_rounds(snapshot, period, names, past=last, limit=limit, newest_first=True)
-    ):
-        for counted in some:
-            last = place_of(counted)
-            opens, route, number = last
-            is_here = place is None or place.checkpoint in counted.expected.terms.checkpoints
-            if is_here and counted.expected.slot.due >= search.start:
-                found.append(Found(Position(opens, rank, route, number), counted))
-    return found
-
-
 def _signatures(snapshot: Snapshot, text: str) -> list[Signature]:
     """Every signature of whoever has this id or has had this name, so that other names are found too."""
     return [each for member in roster_of(snapshot).matching(text) for each in member.signatures]
@@ -196,10 +173,12 @@ def _moment(snapshot: Snapshot, found: Found, search: Search) -> Moment:
             return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
         case "action":
             photo = row.text if row.kind == "sent_unread_photo" else None
-            return Moment(at=at, action=_as_seen_from(search, row), photo=photo)
+            return Moment(at=at, action=with_its_round(snapshot, _as_seen_from(search, row)), photo=photo)
         case "outage":
             name = device_name(snapshot.site, row.device)
             return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
+        case "refusal":
+            return Moment(at=at, refusal=event_view(stored_event(row)))
         case sort:
             (rows,) = (each for each in snapshot.hooks.parts(HistoryRows) if each.sort == sort)
             return rows.moment(snapshot, found)
@@ -274,7 +253,22 @@ def roster_of(snapshot: Snapshot) -> Roster:
     ledger = snapshot.ledger
     present_names = {author_id: person.name for author_id, person in ledger[People].all.items()}
     others = (author for rows in snapshot.hooks.parts(HistoryRows) for author in rows.authors(ledger))
-    return Roster([*Timeline(snapshot).authors(), *others, *ledger[VisitStore].visitors()], present_names)
+    return Roster(
+        [*Timeline(snapshot).authors(), *others, *ledger[VisitStore].visitors()],
+        present_names,
+        ledger[Joins].all,
+    )
+
+
+def named_by_devices(snapshot: Snapshot, _: AskNamedByDevices) -> list[NamedByDevice]:
+    joins = snapshot.ledger[Joins]
+    oldest_first = sorted(snapshot.ledger[VisitStore].visitors(), key=lambda pair: pair[1])
+    latest = {
+        by_id: NamedByDevice(by_id, name, at, joins.get(by_id))
+        for (name, by_id), at in oldest_first
+        if by_id and is_named_by_a_device(by_id)
+    }
+    return sorted(latest.values(), key=lambda each: -each.last_at)
 
 
 def story(snapshot: Snapshot, ask: AskStory) -> Story:

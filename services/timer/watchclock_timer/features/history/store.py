@@ -1,17 +1,20 @@
 """Reads across the ledger's tables, in order of time."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Table, false, func, literal, or_, select, tuple_
 
 from watchclock_shared.features import CHECKPOINT_RULES, TRAITS, Rule
+from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
 from watchclock_shared.features.history.messages import SORTS, AlertFilter, EntryFilter, Moment, Sort
 from watchclock_shared.features.rounds.messages import route_key
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.ledger.actions import ACTIONS
 from watchclock_timer.engine.ledger.alerts import ALERTS
+from watchclock_timer.engine.ledger.events import EVENTS
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import ROW_ID
 from watchclock_timer.engine.ledger.stretches import STRETCHES
@@ -31,6 +34,7 @@ _alerts = ALERTS.c
 _mutes = MUTES.c
 _stretches = STRETCHES.c
 _actions = ACTIONS.c
+_events = EVENTS.c
 ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
@@ -64,6 +68,11 @@ class Search:
     entries: EntryFilter = field(default_factory=EntryFilter)
     only_rules: list[Rule] | None = None  # of alerts
     mutes_as_actions: bool = False  # History shows the mute itself instead
+    with_earlier_alerts: bool = False  # those that opened before `start`, and still stood then
+    # These three are of the place.
+    its_routes: Sequence[str] = ()
+    its_rounds: Sequence[str] = ()  # the ids of those that did not get it in time
+    its_senders: Collection[tuple[str, str]] = ()  # devices and sources, as their events spell them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,7 +198,7 @@ def _find_lapses(search: Search) -> list[Source]:
 
 
 def _find_alerts(search: Search) -> list[Source]:
-    wanted = [alerts_at(search.place)] if search.place else []
+    wanted = [alerts_at(search.place, search.its_rounds)] if search.place else []
     if search.route:
         wanted.append(alerts_of_route(search.route))
     if search.person is not None:
@@ -204,11 +213,19 @@ def _find_alerts(search: Search) -> list[Source]:
         wanted.append(_alerts.rule.in_(search.only_rules))
     if search.alerts.text:
         wanted.append(_alerts.title.icontains(search.alerts.text, autoescape=True))
-    return [Source(table=ALERTS, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)]
+    source = Source(table=ALERTS, wanted=wanted, at=_alerts.opened_at, number=_alerts.number)
+    # One that ends at the instant when it opens must still be found.
+    return [
+        replace(source, lasts_until=func.max(_alerts.end, _alerts.opened_at + 1))
+        if search.with_earlier_alerts
+        else source
+    ]
 
 
 def _find_mutes(search: Search) -> list[Source]:
-    wanted = [_mutes.checkpoint == search.place.checkpoint] if search.place else []
+    wanted: list[Condition] = []
+    if search.place:
+        wanted.append(_mutes.checkpoint.in_([search.place.checkpoint, *map(route_key, search.its_routes)]))
     if search.route:
         wanted.append(_mutes.checkpoint.in_([route_key(search.route), *search.route_points]))
     if search.person is not None:
@@ -239,8 +256,12 @@ def _find_actions(search: Search) -> list[Source]:
     else:
         wanted.append(_actions.kind.not_in(_SHOWN_AS_MUTES))
     if place := search.place:
-        on_its_alerts = _actions.alert.in_(select(ALERT_ID).where(alerts_at(place)))
-        wanted.append(_done_to(place.checkpoint) | on_its_alerts)
+        on_its_alerts = _actions.alert.in_(select(ALERT_ID).where(alerts_at(place, search.its_rounds)))
+        unmuted_its_route = _actions.checkpoint.in_(map(route_key, search.its_routes)) & (
+            _actions.kind == "unmuted"
+        )
+        on_its_rounds = among(_actions.round, search.its_rounds)
+        wanted.append(_done_to(place.checkpoint) | on_its_alerts | on_its_rounds | unmuted_its_route)
     if route := search.route:
         on_its_alerts = _actions.alert.in_(select(ALERT_ID).where(alerts_of_route(route)))
         wanted.append(_done_to(route_key(route)) | on_its_alerts)
@@ -249,8 +270,30 @@ def _find_actions(search: Search) -> list[Source]:
     return [Source(table=ACTIONS, wanted=wanted, at=_actions.at, number=_actions.number)]
 
 
-def alerts_at(place: Place) -> Condition:
-    """Its own, its device's faults, and the alarms from its source."""
+def _find_refusals(search: Search) -> list[Source]:
+    """Finds refused badges, but only at one checkpoint. A whole site's would bury everything else."""
+    if not search.its_senders or search.person is not None:
+        return []
+    wanted = [
+        _events.kind == ACCESS_DENIED,
+        _events.active,
+        or_(
+            *(
+                (_events.device == device) & (_events.source.collate("NOCASE") == source)
+                for device, source in search.its_senders
+            )
+        ),
+    ]
+    return [Source(table=EVENTS, wanted=wanted, at=_events.received_at, number=_events.number)]
+
+
+def among(column: ColumnElement[Any], values: Sequence[str]) -> Condition:
+    """Like `in_`, for more values than a query has room for."""
+    return column.in_(select(func.json_each(json.dumps(values)).table_valued("value")))
+
+
+def alerts_at(place: Place, its_rounds: Sequence[str]) -> Condition:
+    """Its own, those of its rounds, its device's faults, and the alarms from its source."""
     subjects = [*place.devices, *(f"{device}/{source}" for device, source in place.sources)]
     alarms = (
         # "0" follows "/", so this is every subject that starts with the device, the source and a slash.
@@ -261,6 +304,7 @@ def alerts_at(place: Place) -> Condition:
         (_alerts.subject == place.checkpoint) & _alerts.rule.in_(CHECKPOINT_RULES),
         _alerts.subject.in_(subjects) & _alerts.rule.in_(_DEVICE_RULES),
         *(subject & (_alerts.rule == "event") for subject in alarms),
+        (_alerts.rule == "round") & among(func.json_extract(_alerts.data, "$.facts.round"), its_rounds),
         _alerts.rule == "web_down" if place.takes_phones else false(),
     )
 
@@ -292,4 +336,5 @@ _SOURCES: dict[Sort, Callable[[Search], list[Source]]] = {
     "mute": _find_mutes,
     "outage": _find_outages,
     "action": _find_actions,
+    "refusal": _find_refusals,
 }

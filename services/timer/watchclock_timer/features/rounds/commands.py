@@ -61,7 +61,7 @@ def excuse_round(context: Context, command: ExcuseRound, now: int) -> None:
     given = Excuse(author=command.author, author_id=command.author_id, reason=command.reason, at=now)
     if is_new_round_excuse(round, given):
         context.ledger[ExcuseStore].add_for_round(round, given)
-        _record(context, command, "excused_round", round.route, now, text=command.reason)
+        _record(context, command, "excused_round", round.route, now, round=round.id, text=command.reason)
         alert = context.ledger.alerts.standing("round").get(round.route)
         if alert and round_of(alert) == round.id:
             acknowledge_one(context, alert, command, now)  # or it would end as one that nobody had seen
@@ -71,7 +71,7 @@ def take_back_round_excuse(context: Context, command: TakeBackRoundExcuse, now: 
     round = find_round(context, command.round)
     if round_needs_taking_back(round):
         context.ledger[ExcuseStore].add_for_round(round, TakingBack(command.author, command.author_id, now))
-        _record(context, command, "took_back_round_excuse", round.route, now)
+        _record(context, command, "took_back_round_excuse", round.route, now, round=round.id)
         _let_it_alert_again(context, round)
 
 
@@ -112,6 +112,7 @@ def _record(
     route: str,
     now: int,
     *,
+    round: str | None = None,
     text: str | None = None,
     duration: int | None = None,
 ) -> None:
@@ -127,6 +128,7 @@ def _record(
         about=context.ledger[Plans][route].latest.name,
         checkpoint=route_key(route),
         alert=context.ledger.alerts.standing("round").get(route) if is_muting else None,
+        round=round,
         text=text,
         duration=duration,
     )

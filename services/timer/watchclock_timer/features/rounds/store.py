@@ -127,6 +127,18 @@ class RoundStore(Store):
         )
         return self._execute(query).scalar() or 0
 
+    def not_in_time_at(self, route: str, opening_in: Span, checkpoint: str, place: int) -> list[str]:
+        """The ids of the rounds whose visit to a point at that `place` was lacking, late, or sent late."""
+        start, end = opening_in
+        visited_at = func.json_extract(_rounds["count"], f"$.times[{place}]")
+        sent_late = func.json_extract(_rounds["count"], f'$.arrived_late."{checkpoint}"')
+        query = select(_rounds.opens, _rounds.number).where(
+            _rounds.route == route,
+            _rounds.opens.between(start, end - 1),
+            visited_at.is_(None) | (visited_at > _rounds.due) | sent_late.is_not(None),
+        )
+        return [f"{route}.{opens}.{number}" for opens, number in self._execute(query)]
+
     def forget_from(self, route: str, key: RoundKey) -> None:
         self._execute(delete(self.table).where(_rounds.route == route, tuple_(*_KEY) >= key))
 

@@ -20,9 +20,10 @@ from watchclock_shared.features.history.messages import (
     AskTimeline,
     EntryFilter,
     Filter,
+    RoundFilter,
     Sort,
 )
-from watchclock_shared.features.rounds.messages import route_in
+from watchclock_shared.features.rounds.messages import Flag, RoundVerdict, opening_in, route_in, route_of
 from watchclock_shared.messages.question import Page
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import FOREVER
@@ -114,6 +115,9 @@ class HistoryQuery(Input):
     words: str | None = Field(None, max_length=200)
     open: bool = False
     released: bool | None = None
+    # And these the rounds.
+    verdict: RoundVerdict | None = None
+    flag: Flag | None = None
 
     def as_filter(self, site: Site) -> Filter:
         # When the clocks go back an hour happens twice. Taking the wider reading hides nothing.
@@ -133,6 +137,10 @@ class HistoryQuery(Input):
     def entries(self) -> EntryFilter:
         return EntryFilter(words=self.words, only_open=self.open, released=self.released)
 
+    @property
+    def rounds(self) -> RoundFilter:
+        return RoundFilter(verdict=self.verdict, flag=self.flag)
+
 
 def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
     """Draws History. A mistake in the filter is shown beside it, so that it can be put right."""
@@ -141,6 +149,8 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
         tab = "alerts"
     elif query.entries != EntryFilter():
         tab = "entries"
+    elif query.rounds != RoundFilter():
+        tab = "rounds"
     choices = None
     wanted = Filter()
     page: Page[Any] = Page([])
@@ -167,6 +177,8 @@ def _page(template: str, tab: str, query: HistoryQuery) -> ResponseReturnValue:
         removed=removed,
         routes=choices.routes if choices else {route.id: route.label for route in site.routes},
         route_in=route_in,
+        route_of=route_of,
+        opening_in=opening_in,
         names=removed | {point.id: point.label for point in site.checkpoints},
         kinds=sorted(kinds | ({query.kind} if query.kind else set())),
         points_at=lambda event: site.checkpoints_at.get((event.device, fold(event.source))),
@@ -186,7 +198,9 @@ def _ask_for(tab: str, wanted: Filter, query: HistoryQuery) -> Page[Any]:
     if tab == "events":
         raw = AskRawEvents(replace(wanted, person=None), query.device, query.kind, cursor=query.cursor)
         return ask(raw, seconds=SEARCH_SECONDS)
-    question = AskTimeline(wanted, TABS[tab].sorts, query.alerts, query.entries, cursor=query.cursor)
+    question = AskTimeline(
+        wanted, TABS[tab].sorts, query.alerts, query.entries, query.rounds, cursor=query.cursor
+    )
     return ask(question, seconds=SEARCH_SECONDS)
 
 

@@ -191,7 +191,7 @@ class ExcuseStore(Store):
         return set(self._execute(select(_excuses.checkpoint).where(its_rounds)).scalars())
 
     def of_round(self, round_id: str) -> list[Excuse]:
-        return self._within(round_id, FOREVER, 0)
+        return self.within(round_id, FOREVER, 0)
 
     def _add(self, about: str, start: int, end: int | None, deed: Excuse | TakingBack) -> None:
         self._put(
@@ -207,10 +207,10 @@ class ExcuseStore(Store):
 
     def covering(self, checkpoint: str, gap: Gap) -> list[Excuse]:
         """A gap's excuses, oldest first. Each part of a lapse that a late visit splits has all of them."""
-        return [] if gap.end is None else self._within(checkpoint, gap.start, gap.end)
+        return [] if gap.end is None else self.within(checkpoint, gap.start, gap.end)
 
-    def _within(self, about: str, start: int, end: int) -> list[Excuse]:
-        """Those that start by `start`, and last until `end`."""
+    def within(self, about: str, start: int, end: int) -> list[Excuse]:
+        """The excuses about a checkpoint or a round that start by `start`, and last until `end`."""
         rows = self._execute(_COVERING, {"checkpoint": about, "start": start, "end": end})
         return excuses_after(
             TakingBack(author, author_id, at) if reason is None else Excuse(author, reason, at, author_id)
