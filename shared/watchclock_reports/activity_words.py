@@ -5,13 +5,8 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from watchclock_shared.features.reports.messages import (
-    DailyActivity,
-    LoggedAlert,
-    ReleasedEntry,
-    Report,
-    TimeOnDuty,
-)
+from watchclock_shared.features.book.messages import ReleasedEntry
+from watchclock_shared.features.reports.messages import DailyActivity, LoggedAlert, Report, TimeOnDuty
 from watchclock_shared.features.reports.rounds import Grid, GridRound
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.text.labels import REASON_WORDS
@@ -20,10 +15,8 @@ from watchclock_shared.text.times import say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import MINUTE
 
 from .round_words import grids_left_out, round_notes
-from .words import reasons
+from .words import excerpt, reasons
 
-NOBODY_SIGNED_ON = "Nobody was signed on in this period."
-NOTHING_LOGGED = "Nothing was recorded in this period."
 _WRITTEN_LATER = 5 * MINUTE
 _LONGEST_EXCERPT = 200
 
@@ -55,7 +48,7 @@ def entry_remarks(entry: ReleasedEntry, zone: tzinfo) -> list[str]:
     if entry.is_corrected and not entry.corrected_by:
         sentences.append("This entry has since been corrected.")
     if entry.open:
-        sentences.append("Still open.")
+        sentences.append("The case is still open.")
     elif entry.closed_at:
         sentences.append(f"Closed on {say_stamp(entry.closed_at, zone)}.")
     return sentences
@@ -120,7 +113,12 @@ def _alert(alert: LoggedAlert, zone: tzinfo) -> LogLine:
     sentences = []
     if alert.acked_at and alert.acked_by:
         when = say_time(alert.acked_at, zone, alert.opened_at)
-        sentences.append(f"Acknowledged by {isolated(alert.acked_by)}, {when}.")
+        if alert.seen_at_handover:
+            sentences.append(
+                f"Nobody answered it. {isolated(alert.acked_by)} read of it on signing on, {when}."
+            )
+        else:
+            sentences.append(f"Acknowledged by {isolated(alert.acked_by)}, {when}.")
     if alert.reason == "withdrawn":
         sentences.append("Withdrawn, since later evidence showed that it was wrong.")
     elif alert.reason and alert.resolved_at:
@@ -135,7 +133,7 @@ def _alert(alert: LoggedAlert, zone: tzinfo) -> LogLine:
 
 def _entry(entry: ReleasedEntry, zone: tzinfo) -> LogLine:
     """An entry's line in the log. The whole of it is under "Occurrence book"."""
-    text = " ".join(entry.text.split())
-    excerpt = text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
-    said = " ".join([f"{isolated(entry.by)}: “{isolated(excerpt)}”", *entry_remarks(entry, zone)])
+    said = " ".join(
+        [f"{isolated(entry.by)}: {excerpt(entry.text, _LONGEST_EXCERPT)}", *entry_remarks(entry, zone)]
+    )
     return LogLine(entry.happened_at, "Entry", entry_title(entry), [said])

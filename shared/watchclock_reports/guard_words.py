@@ -35,9 +35,7 @@ LATE_SCANS = (
     "were made. These verdicts and flags rest on visits that arrived over 2 minutes late, or whose time is "
     "uncertain."
 )
-NO_LATE_SCANS = "No visit that was sent late changed a verdict or a flag."
 _MOST_SCANS_SAID = 30
-NOBODY = "No visit or action in this period names anyone."
 
 
 def chosen_guard(report: Report) -> GuardFigures | None:
@@ -53,12 +51,10 @@ def columns(report: Report) -> dict[str, str]:
         headings["rounds_walked"] = "Rounds walked"
         headings["rounds_shared"] = "Rounds shared"
         headings["round_points"] = "Points on rounds"
-    return headings | {
-        "late_scans": "Late scans",
-        "verdicts_changed": "Verdicts changed",
-        "unread_photos": "Unreadable photos",
-        "actions": "Actions",
-    }
+    headings |= {"late_scans": "Late scans", "verdicts_changed": "Verdicts changed"}
+    if report.guard or report.actions:
+        headings |= {"unread_photos": "Unreadable photos", "actions": "Actions"}
+    return headings
 
 
 def how_counted(report: Report) -> list[str]:

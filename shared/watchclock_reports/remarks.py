@@ -6,27 +6,23 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.reports.messages import Figures, Report
+from watchclock_shared.features.rounds.messages import GRAVEST_FIRST
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.text.labels import CAUSE_WORDS
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import instant, utc_offset
-from watchclock_shared.vocabulary import Verdict
-
-from .words import percent
 
 NOT_BEGUN = "This period has not begun, so there is nothing to report yet."
 JOBS_APART = "Jobs are not part of the site's totals or its compliance."
 WELFARE_APART = (
     "Welfare checks are for a guard's safety. They are not part of the site's totals or its compliance."
 )
-BY_THRESHOLD = "Compliance is about checkpoints with a threshold. Rounds are no part of it."
+BY_THRESHOLD = "This is about checkpoints with a time limit of their own. Rounds are no part of it."
 CARRIED_OVER = (
     "These fell due before this period, so they are not in its counts. "
     "Unless they are excused, the time by which they ran into it bears on its compliance."
 )
-
-_GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 
 
 def has_begun(report: Report) -> bool:
@@ -35,13 +31,7 @@ def has_begun(report: Report) -> bool:
 
 def has_compliance(report: Report) -> bool:
     """A report that has only rounds or welfare checks has no such figure."""
-    is_empty = not report.routes and not report.items
-    return is_empty or any(item.in_total and not item.is_only_on_routes for item in report.items)
-
-
-def has_lapses(report: Report) -> bool:
-    """Whether anything in it has a threshold, and so could have had one."""
-    return not report.routes or not all(item.is_only_on_routes for item in report.items)
+    return any(item.in_total and not item.is_only_on_routes for item in report.items)
 
 
 def tabled(report: Report) -> list[Figures]:
@@ -57,31 +47,6 @@ def tabled(report: Report) -> list[Figures]:
 def remarks(report: Report) -> list[str]:
     """The sentences that go under the site's figures."""
     return [*_carried_over(report), *_unwatched(report), *_clock_changes(report)]
-
-
-def no_lapses(report: Report) -> str:
-    if report.carried_over:
-        return "No new lapse fell due in this period. See those carried over, above."
-    return "No lapse fell due in this period."
-
-
-def no_outages(report: Report) -> str:
-    """What to say when there was no outage.
-
-    Time that is doubtful is no outage, so having none does not mean that we could see.
-    """
-    if report.routes_total and report.routes_total.points.unverified:
-        return "No outage was recorded, but some points of rounds were not watched throughout."
-    share = report.total.watched_share
-    if (report.routes and share in (None, 1)) or not has_compliance(report):
-        # The share is only of the duty of checkpoints with a threshold, so it cannot speak for rounds.
-        return "No outage was recorded."
-    if share is None:
-        return "No outage was recorded, and there was no duty time to watch."
-    if share < 1:
-        return f"No outage was recorded, but only {percent(share)} of duty time was watched."
-    so_far = " so far" if report.as_of < report.end else ""
-    return f"No outage was recorded, and all duty time{so_far} was watched."
 
 
 def lapses_apart(report: Report) -> str | None:
@@ -140,16 +105,13 @@ def _clock_changes(report: Report) -> list[str]:
     return sentences
 
 
-def worst_checkpoints(items: list[Figures], most: int) -> list[Figures]:
-    """All of them in their own order if they fit, and otherwise the worst, worst first."""
-    if len(items) <= most:
-        return items
-    return sorted(items, key=_rank)[:most]
+def worst_first(items: list[Figures]) -> list[Figures]:
+    return sorted(items, key=_rank)
 
 
 def worst_lapses(lapses: list[Lapse], most: int) -> list[Lapse]:
     """The gravest and then the latest lapses, listed in the order in which they fell due."""
-    gravest = sorted(lapses, key=lambda lapse: (_GRAVEST_FIRST.index(lapse.verdict), -lapse.due_at))
+    gravest = sorted(lapses, key=lambda lapse: (GRAVEST_FIRST.index(lapse.verdict), -lapse.due_at))
     return sorted(gravest[:most], key=lambda lapse: lapse.due_at)
 
 

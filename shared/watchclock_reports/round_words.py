@@ -25,11 +25,6 @@ CELL_WORDS: dict[CellClass, str] = {
     "open": POINT_WORDS[None],
     "absent": "Not on the route then",
 }
-HOW_COUNTED = (
-    "A round is done when every one of its points was visited. “Cannot tell” means that a visit may have "
-    "gone unrecorded. Those rounds and excused ones are counted apart: they earn no credit, and blame "
-    "nobody. A round belongs to the period in which it opens."
-)
 
 
 def headline(figures: RouteFigures) -> str:
@@ -52,10 +47,16 @@ def working(figures: RouteFigures, report: Report) -> list[str]:
         sentences.append(f"Points not visited: {listed}.")
     if listed := flag_counts(figures):
         sentences.append(f"Rounds flagged: {listed}. A flag changes no verdict.")
-    if figures.open:
-        verb = "is" if figures.open == 1 else "are"
-        sentences.append(f"{counted(figures.open, 'round')} can still be walked, and {verb} not counted yet.")
-    return sentences
+    return [*sentences, *still_open(figures)]
+
+
+def still_open(figures: RouteFigures) -> list[str]:
+    verb = "is" if figures.open == 1 else "are"
+    return (
+        [f"{counted(figures.open, 'round')} can still be walked, and {verb} not counted yet."]
+        if figures.open
+        else []
+    )
 
 
 def _while_off(report: Report) -> list[str]:
@@ -94,7 +95,7 @@ def round_notes(round: GridRound) -> str:
 
 
 def who_walked(round: GridRound, zone: tzinfo) -> str | None:
-    """Each name with the numbers of its points, and then both times of each visit that came late."""
+    """Who visited which points, unless one did them all, and both times of each visit that came late."""
     numbers: dict[str, list[int]] = {name: [] for name in round.walkers}
     late = []
     for number, (name, received_at) in enumerate(zip(round.by, round.received_at, strict=True), 1):
@@ -105,10 +106,18 @@ def who_walked(round: GridRound, zone: tzinfo) -> str | None:
             late.append(
                 f"point {number} made {say_clock(at, zone)}, arrived {say_time(received_at, zone, at)}"
             )
-    sentences = [f"{isolated(name)}: {_runs(his)}." for name, his in numbers.items()]
+    sentences = (
+        [] if sole_walker(round) else [f"{isolated(name)}: {_runs(his)}." for name, his in numbers.items()]
+    )
     if late:
         sentences.append(f"Sent late: {'; '.join(late)}.")
     return " ".join(sentences) or None
+
+
+def sole_walker(round: GridRound) -> str | None:
+    """Whoever walked it, if it was done and by one person. Beside a miss, a name would read as blame."""
+    makers = {name for name, at in zip(round.by, round.visited_at, strict=False) if at is not None}
+    return makers.pop() if len(makers) == 1 and round.verdict == "done" else None
 
 
 def _runs(numbers: list[int]) -> str:
@@ -166,14 +175,6 @@ def not_done_left_out(report: Report) -> str | None:
         f"These are {len(report.rounds_not_done):,} of {not_done:,} rounds that were not done, chosen missed "
         "first, then latest first. Choose one route or a shorter period to see the rest."
     )
-
-
-def none_not_done(report: Report) -> str:
-    if count := _count_while_off(report):
-        return f"None, apart from the {counted(count, 'round')} for which Watchclock was off."
-    if any(route.rounds for route in report.routes):
-        return "Every round that has fallen due was done."
-    return "No round has fallen due in this period."
 
 
 def _counts(counts: dict[str, int]) -> str:

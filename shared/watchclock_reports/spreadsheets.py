@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.book.messages import ReleasedEntry
 from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.checkpoints.words import was_sent_late
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, LateScan
-from watchclock_shared.features.reports.messages import Figures, ReleasedEntry, Report
+from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, PointCounts, RouteFigures
 from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
@@ -195,7 +196,12 @@ def render_rounds_csv(report: Report) -> bytes:
             "sent_late": lambda row: _sent_late(row, zone),
         }
     rounds = [round for grid in report.grids for round in grid.rounds]
-    last = {**last, **_duty_and_reasons(rounds, _round_in, zone)}
+    last = {
+        **last,
+        **_duty_and_reasons(rounds, _round_in, zone),
+        "excused_by": lambda row: row.round.excuse.author if row.round.excuse else None,
+        "excuse": lambda row: row.round.excuse.reason if row.round.excuse else None,
+    }
     his = {round.id for round in report.guard_rounds}
     rows = (
         _round_row(grid, round, zone)

@@ -46,14 +46,17 @@ Judged = Lapse | Round | GridRound
 
 
 def period(report: Report) -> str:
+    return say_period(report.start, report.end, ZoneInfo(report.timezone))
+
+
+def say_period(start: int, until: int, zone: tzinfo) -> str:
     """`March 2026`, `Mon 9 Mar 2026`, a range of whole days with both included, or of times."""
-    zone = ZoneInfo(report.timezone)
-    first = local(report.start, zone)
-    end = local(report.end, zone)
+    first = local(start, zone)
+    end = local(until, zone)
     is_whole_days = first < end and first.time() == end.time() == time.min
     if not is_whole_days:
-        until = say_clock(report.end, zone) if first.date() == end.date() else say_stamp(report.end, zone)
-        return f"{say_stamp(report.start, zone)} to {until}"
+        say_end = say_clock if first.date() == end.date() else say_stamp
+        return f"{say_stamp(start, zone)} to {say_end(until, zone)}"
     last = end - timedelta(days=1)
     if first.date() == last.date():
         return say_date(first)
@@ -67,6 +70,17 @@ def from_to(start: int, end: int | None, zone: tzinfo) -> str:
     """`Mon 9 Mar 2026 22:05 to 23:40`."""
     until = "now" if end is None else say_time(end, zone, start)
     return f"{say_stamp(start, zone)} to {until}"
+
+
+def excerpt(text: str, longest: int) -> str:
+    """What someone wrote, on one line and in quotation marks, cut short if it is long."""
+    text = " ".join(text.split())
+    return f"“{isolated(text if len(text) <= longest else f'{text[:longest].rstrip()}…')}”"
+
+
+def as_a_start(words: str) -> str:
+    """Those words with a capital first letter, and the rest as they are."""
+    return words[:1].upper() + words[1:]
 
 
 def percent(share: float | None) -> str:

@@ -152,5 +152,5 @@ def _read_the_report(page):
     assert [route["name"] for route in routes] == ["Night round"]
     page.get_by_role("link", name="Report", exact=True).click()
     expect(page.get_by_role("heading", name="Patrol report")).to_be_visible()
-    expect(page.get_by_label("Route")).to_contain_text("Night round")
+    expect(page.get_by_role("combobox", name="Route")).to_contain_text("Night round")
     expect(page.locator("main")).not_to_contain_text("North Gate")

@@ -31,9 +31,9 @@ def text(report):
 
 
 def fonts(report):
-    """Those of the first page, by name."""
-    resources = PdfReader(io.BytesIO(render_pdf(report))).pages[0]["/Resources"]
-    found = [font.get_object() for font in resources["/Font"].values()]
+    """Those of every page, by name."""
+    all_pages = PdfReader(io.BytesIO(render_pdf(report))).pages
+    found = [font.get_object() for page in all_pages for font in page["/Resources"]["/Font"].values()]
     return {font["/BaseFont"].split("+")[1]: font for font in found}
 
 

@@ -173,14 +173,16 @@ def test_a_supervisor_excuses_a_lapse_and_downloads_the_report(install, browser)
     site.event(source="east")
     page = signed_in(browser, site, "supervisor")
     page.get_by_role("link", name="Report").click()
-    button(page, "Excuse").click()
+    page.locator(".statements").get_by_role("link").last.click()
+    button(page, "Excuse").last.click()
     page.get_by_label("Reason").fill("Flood")
     button(page, "Excuse it").click()
-    expect(page.locator(".lapse", has_text="first missed")).to_have_count(1)
+    expect(page.locator(".statements")).to_contain_text("Flood")
+    page.get_by_text("More", exact=True).click()
     for name, start, holds in [
         ("PDF", b"%PDF", b""),
-        ("CSV", b"\xef\xbb\xbf", b"east"),
-        ("CSV of lapses", b"\xef\xbb\xbf", b"Flood"),
+        ("CSV: Checkpoints", b"\xef\xbb\xbf", b"east"),
+        ("CSV: Lapses", b"\xef\xbb\xbf", b"Flood"),
     ]:
         with page.expect_download() as download:
             page.get_by_role("link", name=name, exact=True).click()

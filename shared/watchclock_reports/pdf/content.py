@@ -1,31 +1,23 @@
-"""All that the template is given. Each field is the JSON for one of its sections.
+"""All that the template is given: the `Document`, with as many rows as can be typeset in good time."""
 
-Figures, times and sentences about them are put into words here. The template has the headings, the fixed
-text and the looks. To add a section, add a field here and a function that `template/report.typ` calls.
-"""
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any
 
-from dataclasses import dataclass
-
-from watchclock_reports.remarks import has_compliance, has_lapses
+from watchclock_reports.document import Document
+from watchclock_reports.document.front_page import FrontPage
+from watchclock_reports.document.parts import Column, Row, Section
+from watchclock_reports.document.rounds import GridRow
+from watchclock_shared.features.book.messages import ReleasedEntry
 from watchclock_shared.features.reports.messages import Report
-from watchclock_shared.features.sent_reports.messages import Latecomers
+from watchclock_shared.features.rounds.words import ROUND_WORDS
 
-from .activity import Daily, EntryRow, LateReasonRow, daily_of, entries_of, late_reasons_of, printed_entries
-from .figures import Checkpoints, HeatMap, Summary, checkpoints_of, heat_map_of, summary_of
-from .guards import Guards, guards_of
-from .lists import (
-    LapseRow,
-    Listing,
-    MuteRow,
-    OutageRow,
-    WithdrawalRow,
-    carried_over_of,
-    lapses_of,
-    mutes_of,
-    outages_of,
-    withdrawals_of,
-)
-from .rounds import Rounds, rounds_of
+MOST_ENTRIES = 2000
+MOST_CHARACTERS = 600_000
+MOST_PHOTOS = 750
+MOST_COLUMNS = 50
+MOST_COLUMNS_WITH_TIMES = 16
 
 # Han characters take different forms by region, and Noto Sans CJK has a family for each.
 _HAN_REGIONS = {
@@ -39,44 +31,102 @@ _SIMPLIFIED_CHINESE = "SC"
 
 
 @dataclass
+class PrintedSection:
+    kind: str
+    title: str
+    about: list[str]
+    left_out: str | None
+    columns: list[Column]
+    first_column: int  # a grid with more points than fit across is printed in several parts
+    legend: list[list[str]]
+    rows: list[Any]
+    total: Row | None
+
+
+@dataclass
 class Content:
     han_region: str
-    summary: Summary
-    rounds: Rounds | None
-    has_compliance: bool
-    has_lapses: bool
-    checkpoints: Checkpoints
-    guards: Guards | None
-    heat_map: HeatMap
-    carried_over: Listing[LapseRow]
-    lapses: Listing[LapseRow]
-    withdrawals: Listing[WithdrawalRow]
-    mutes: Listing[MuteRow]
-    outages: Listing[OutageRow]
-    daily: Daily | None
-    entries: Listing[EntryRow]
-    late_entries: Listing[EntryRow]
-    late_reasons: Listing[LateReasonRow]
+    is_daily: bool
+    front: FrontPage
+    more: list[list[str | None]]
+    """For each list on page one, what to say after none of its statements, after one, and so on."""
+    verdict_words: dict[str, str]
+    annex: list[PrintedSection]
 
 
-def content_of(report: Report, late: Latecomers) -> Content:
-    printed = printed_entries(report, late)
+def content_of(report: Report, document: Document) -> Content:
+    entries = {entry.number for entry in printed_entries(document)}
     return Content(
         han_region=_HAN_REGIONS.get(report.timezone, _SIMPLIFIED_CHINESE),
-        summary=summary_of(report),
-        rounds=rounds_of(report),
-        has_compliance=has_compliance(report),
-        has_lapses=has_lapses(report),
-        checkpoints=checkpoints_of(report),
-        guards=guards_of(report),
-        heat_map=heat_map_of(report),
-        carried_over=carried_over_of(report),
-        lapses=lapses_of(report),
-        withdrawals=withdrawals_of(report),
-        mutes=mutes_of(report),
-        outages=outages_of(report),
-        daily=daily_of(report),
-        entries=entries_of(report, report.entries, printed),
-        late_entries=entries_of(report, late.entries, printed),
-        late_reasons=late_reasons_of(report, late),
+        is_daily=report.daily is not None,
+        front=document.front,
+        more=[
+            [each.more(shown) for shown in range(len(each.statements) + 1)] for each in document.front.lists
+        ],
+        verdict_words={verdict: words for verdict, words in ROUND_WORDS.items() if verdict},
+        annex=[part for section in document.annex for part in _parts(_printed(section, entries))],
     )
+
+
+def printed_entries(document: Document) -> list[ReleasedEntry]:
+    """The entries that have room. Those about earlier periods get it first, and then the latest."""
+    entries = [
+        entry for section in reversed(document.annex) if section.kind == "entries" for entry in section.items
+    ]
+    return _latest_within(entries[-MOST_ENTRIES:], MOST_CHARACTERS, lambda entry: len(entry.text))
+
+
+def pictured_entries(printed: list[ReleasedEntry]) -> list[ReleasedEntry]:
+    """Those whose photographs are printed. More would make each too small to show anything."""
+    return _latest_within(
+        [entry for entry in printed if entry.photos], MOST_PHOTOS, lambda entry: entry.photos
+    )
+
+
+def _printed(section: Section[Any], entries: set[int]) -> PrintedSection:
+    most = section.most_printed
+    items = list(section.items)
+    if section.kind == "entries":
+        which, shown = "latest", [entry for entry in items if entry.number in entries]
+    elif section.choose:
+        which, shown = "worst", section.choose(items, most)
+    else:
+        which, shown = ("latest", items[-most:]) if section.is_a_log else ("first", items[:most])
+    left_out = f"These are the {which} {len(shown):,} of {len(items):,}. "
+    left_out += "The figures include the rest, and the report on screen lists them."
+    return PrintedSection(
+        kind=section.kind,
+        title=section.title,
+        about=section.sentences,
+        left_out=left_out if len(shown) < len(items) else None,
+        columns=list(section.columns),
+        first_column=1,
+        legend=list(map(list, section.legend.items())),
+        rows=list(map(section.row, shown)),
+        total=section.total,
+    )
+
+
+def _parts(section: PrintedSection) -> Iterator[PrintedSection]:
+    if section.kind != "grid":
+        yield section
+        return
+    for first in range(0, len(section.columns), MOST_COLUMNS):
+        part = slice(first, first + MOST_COLUMNS)
+        columns = section.columns[part]
+        rows = [
+            _part_of(row, part, has_times=len(columns) <= MOST_COLUMNS_WITH_TIMES) for row in section.rows
+        ]
+        yield replace(section, columns=columns, first_column=first + 1, rows=rows)
+
+
+def _part_of(row: GridRow, part: slice, has_times: bool) -> GridRow:
+    return replace(row, cells=row.cells[part], visits=row.visits[part] if has_times else [])
+
+
+def _latest_within(
+    entries: Sequence[ReleasedEntry], room: int, size: Callable[[ReleasedEntry], int]
+) -> list[ReleasedEntry]:
+    totals = accumulate(map(size, reversed(entries)))
+    fitting = sum(total <= room for total in totals)
+    return list(entries[len(entries) - fitting :])

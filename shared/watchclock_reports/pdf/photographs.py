@@ -8,11 +8,10 @@ from typing import Protocol, TypeVar
 from PIL import Image
 
 from watchclock_shared.codes import without_codes
-from watchclock_shared.features.book.messages import AskEntryPhoto
-from watchclock_shared.features.reports.messages import ReleasedEntry
+from watchclock_shared.features.book.messages import AskEntryPhoto, ReleasedEntry
 from watchclock_shared.messages.question import Question
 
-from .activity import pictured_entries
+from .content import pictured_entries
 
 BYTES_FOR_ALL = 6_500_000
 """Mail adds a third to an attachment's size, and many servers take 10 MB."""

@@ -12,18 +12,18 @@ import sys
 import threading
 import unicodedata
 from concurrent.futures import Future
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
 
+from watchclock_reports.document import document_of
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import Report
-from watchclock_shared.features.sent_reports.messages import Latecomers
+from watchclock_shared.features.sent_reports.messages import Changes
 from watchclock_shared.runtime.jobs import fulfil
 from watchclock_shared.time.durations import SECOND
 
-from .activity import printed_entries
-from .content import content_of
+from .content import content_of, printed_entries
 from .photographs import Ask, photographs_of
 
 TIME_LIMIT_SECONDS = 60
@@ -38,16 +38,18 @@ _DIRECTION_MARKS = "\u061c\u200e\u200f\u2066\u2067\u2068\u2069"
 # Controls, invisible formatting, halves of surrogate pairs, and characters for private use.
 _SHAPELESS_CATEGORIES = ("Cc", "Cf", "Cs", "Co")
 
+_FOR_THE_SCREEN = ("link", "judged", "in_all")
+
 MOST_ORDERS = 4  # the one being made, and those that wait for it
 _places = threading.BoundedSemaphore(MOST_ORDERS)
 _turn = threading.Lock()
 
 
-def render_pdf(report: Report, ask: Ask | None = None, late: Latecomers | None = None) -> bytes:
+def render_pdf(report: Report, ask: Ask | None = None, changes: Changes | None = None) -> bytes:
     """Blocks its thread for seconds. `ask` fetches photographs, so a report with none can do without."""
-    late = late or Latecomers()
-    photographs = json.dumps(photographs_of(printed_entries(report, late), ask) if ask else {})
-    content = json.dumps(_as_json(content_of(report, late)), ensure_ascii=False)
+    document = document_of(report, changes)
+    photographs = json.dumps(photographs_of(printed_entries(document), ask) if ask else {})
+    content = json.dumps(_as_json(content_of(report, document)), ensure_ascii=False)
     lines = f"{content}\n{photographs}".encode()
     created_seconds = report.as_of // SECOND
     # -P keeps this folder off the module path, where our modules could hide Python's own.
@@ -84,8 +86,11 @@ def _as_json(value: object) -> object:
         return legible(value)
     if isinstance(value, list):
         return [_as_json(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _as_json(item) for name, item in value.items()}
     if is_dataclass(value):
-        return {name: _as_json(field) for name, field in vars(value).items()}
+        printed = (each.name for each in fields(value) if each.name not in _FOR_THE_SCREEN)
+        return {name: _as_json(getattr(value, name)) for name in printed}
     return value
 
 

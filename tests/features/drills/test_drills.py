@@ -8,11 +8,11 @@ from tests.support.pc import QUIET_BOX, YEAR, Pc
 from tests.support.sites import HEADER, checkpoint, route, route_points, site, target
 from tests.support.story import at
 from watchclock_reports.client_pdf import covering_note
+from watchclock_reports.document import document_of
 from watchclock_shared.features.alerts.messages import Acknowledge, AskCritical
 from watchclock_shared.features.checkpoints.messages import MuteFor
 from watchclock_shared.features.drills.messages import AskDrills
 from watchclock_shared.features.drills.records import DrillAlarm
-from watchclock_shared.features.sent_reports.messages import Latecomers
 from watchclock_shared.time.durations import DAY, FOREVER, HOUR, SECOND
 from watchclock_shared.time.instants import local, parse_time
 
@@ -167,12 +167,15 @@ def four_days(website):
 def test_history_and_the_report_count_them(four_days):
     said = "3 of 5 drills answered, the slowest in 4 min; 1 not answered; 1 could not run."
     assert said in history_page.page(four_days)
-    assert said in report_formats.page(four_days)
-    assert said in report_formats.pdf(four_days)
-    assert said in covering_note(four_days.patrol_report(), Latecomers())
+    assert "Drills answered 3 of 5 1 missed 1 cannot tell the slowest in 4 min" in report_formats.pdf(
+        four_days
+    )
+    note = covering_note(document_of(four_days.patrol_report()).front)
+    assert "Drills answered: 3 of 5 (1 missed; 1 cannot tell; the slowest in 4 min)." in note
+    assert "nobody answered the test alarm" in report_formats.page(four_days)
     one_day = {"from": "2026-03-10", "to": "2026-03-11"}
     assert "1 of 1 drills answered, the slowest in 1 min." in history_page.page(four_days, **one_day)
-    assert "drills answered" not in report_formats.page(four_days, route="night")
+    assert "Drills answered" not in report_formats.page(four_days, route="night")
 
 
 def test_the_api_and_the_page_list_each(four_days):

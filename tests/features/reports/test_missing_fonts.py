@@ -34,9 +34,9 @@ def test_a_latin_report_needs_no_font_of_the_system(no_system_fonts):
 
 
 def test_the_first_page_says_which_characters_lack_a_font_and_what_to_install(no_system_fonts):
-    first = pages(report(site="东 🚪", items=[figures(name="ที่ 4")]))[0]
+    first, second = pages(report(site="东 🚪", items=[figures(name="ที่ 4")]))
     assert "[U+4E1C] [U+1F6AA] March 2026" in first
-    assert "[U+0E17][U+0E35][U+0E48] 4 60 min" in first
+    assert "[U+0E17][U+0E35][U+0E48] 4 60 min" in second
     assert "For [U+4E1C], install Noto Sans CJK (on Debian, fonts-noto-cjk)." in first
     assert "For [U+1F6AA], install Noto Color Emoji" in first
     assert "For [U+0E17][U+0E35][U+0E48], install the Noto font of that script" in first

@@ -76,7 +76,7 @@ def test_pruning_levels_off_and_leaves_reports_unchanged(story, tmp_path):
                 rows.append([ledger.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables])
     assert rows[1] == pytest.approx(rows[0], abs=6)  # nine more days would add 54 or more to each
     assert before.total.unverified == 12
-    assert replace(it.patrol_report(at("41d"), at("43d")), as_of=before.as_of) == before
+    assert replace(it.patrol_report(at("41d"), at("43d")), as_of=before.as_of, seal=before.seal) == before
     with pytest.raises(Refusal, match="older than the history"):
         it.patrol_report(at("1d"), at("2d"))
     with pytest.raises(Refusal, match="cannot go on"):

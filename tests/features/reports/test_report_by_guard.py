@@ -159,7 +159,7 @@ def test_the_csv_files_say_who_after_their_older_columns(morning):
     assert list(roof)[-2:] == ["rounds_excused", "visited_by"]
     assert yard["visited_by"] == "Aisha: 1; Raj: 1"
     _, shared, _ = rows(morning, "rounds-csv")
-    assert list(shared)[-4:] == ["Yard [yard]", "walked_by", "points_by", "sent_late"]
+    assert list(shared)[-6:] == ["Yard [yard]", "walked_by", "points_by", "sent_late", "excused_by", "excuse"]
     assert shared["points_by"] == "Roof: Aisha; Yard: Raj"
     assert shared["sent_late"] == "Yard: Raj, made 2026-03-09 11:15:00, arrived 2026-03-09 11:40:00"
     assert rows(morning, "rounds-csv", guard="Raj") == [shared]

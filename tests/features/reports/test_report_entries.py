@@ -16,7 +16,10 @@ from tests.support.sites import START, job, route, tag, tagged, watcher
 from watchclock_reports.client_pdf import client_pdf
 from watchclock_reports.pdf import photographs
 from watchclock_shared.features.book.messages import AskEntryPhoto, WriteEntry
-from watchclock_shared.features.shifts.messages import SignOff, SignOn
+from watchclock_shared.features.handover.messages import AskHandover, summarise
+from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.features.sent_reports.messages import Changes
+from watchclock_shared.features.shifts.messages import AcceptedHandover, SignOff, SignOn
 from watchclock_shared.time.durations import DAY
 
 TODAY = {"from": "2026-03-09", "to": "2026-03-10"}
@@ -64,8 +67,40 @@ def test_nothing_internal_is_in_any_format(morning):
 
 def test_only_a_supervisor_sees_how_many_await_release(morning):
     write(morning, "Draft", release=False)
-    assert "1 entry in this period is not released" in page(morning)
-    assert "not released" not in morning.api("/report", role="viewer").text
+    assert "1 entry or reason awaits release" in page(morning)
+    assert "awaits release" not in morning.api("/report", role="viewer").text
+
+
+def test_a_correction_that_is_released_alone_keeps_its_incidents_photograph_and_state(morning):
+    original = write(morning, "Gate 3 is broken", release=False, category="incident", photos=[grainy(1)])
+    correction = write(morning, "Gate 2 is broken", corrects=original)
+    (entry,) = report(morning).json["entries"]
+    assert (entry["open"], entry["photos"]) == (True, 1)
+    photo = f"entries/{correction}/photos/1"
+    assert morning.api(photo, role="client").data == morning.api(f"entries/{original}/photos/1").data
+    pages = PdfReader(io.BytesIO(report(morning, format="pdf").data)).pages
+    assert sum(len(each.images) for each in pages) == 1
+
+    morning.api(f"entries/{original}/release", "DELETE")
+    assert report(morning).json["entries"][0]["photos"] == 0
+    assert morning.api(photo, role="client").status_code == 404
+
+
+def test_an_entry_on_an_alert_that_was_withdrawn_is_headed_by_its_place(morning):
+    write(morning, "I was there", alert=morning.items("alerts")[0]["id"])
+    assert report(morning).json["entries"][0]["about"] == "Round not done: Night"
+    morning.scan(age="35m").until("101m")
+    assert report(morning).json["entries"][0]["about"] == morning.items("entries")[0]["about"] == "Night"
+
+
+def test_accepting_a_handover_is_not_printed_as_an_acknowledgement(morning):
+    morning.scan().until("105m")
+    handover = morning.ask(AskHandover())
+    accepted = AcceptedHandover(summarise(handover), [alert.id for alert in handover.cleared.shown])
+    by(morning, "Raj", "person:raj", SignOn, accepted)
+    log = pdf(morning, **TODAY)
+    assert "Nobody answered it. Raj read of it on signing on, 11:45." in log
+    assert "Acknowledged" not in log
 
 
 def test_text_stays_text(morning):
@@ -87,9 +122,8 @@ def test_photographs_are_shrunk_to_fit_and_a_sent_pdf_is_the_one_that_the_page_g
     assert len(images) == 3
     assert len(downloaded) < 200_000
     midnight = START - DAY * 10 // 24
-    sent = client_pdf(morning.ask, morning.current.site.id, midnight, midnight + DAY)
-    assert sent.content == downloaded
-    assert "Entries from the occurrence book: 1." in sent.summary
+    made = morning.ask(AskReport(midnight, midnight + DAY, is_clients_copy=True))
+    assert client_pdf(morning.ask, morning.current.site.id, made, Changes()).content == downloaded
 
 
 def test_a_day_has_a_log_in_order_and_a_month_has_none(morning):
@@ -119,7 +153,7 @@ def test_a_route_or_a_guard_has_only_its_own_entries(morning):
 def test_a_site_that_uses_none_of_this_sees_none_of_it(website):
     it = website(tagged(), route(checkpoints=["roof"], every="1h", within="30m")).until("100m")
     for text in (page(it, **TODAY), pdf(it, **TODAY)):
-        for heading in ("Occurrence book", "Signed on", "On duty:", "daily activity", "CSV of entries"):
+        for heading in ("Occurrence book", "Signed on", "On duty:", "daily activity", "CSV: Entries"):
             assert heading not in text
     assert "on_duty" not in rows(it, "lapses-csv")[0] | rows(it, "rounds-csv")[0]
 

@@ -1,5 +1,7 @@
 """The report, and excusing from an alert's page, in Chromium against real processes."""
 
+import re
+
 import pytest
 
 from tests.support.accounts import PASSWORD
@@ -49,12 +51,12 @@ def test_two_supervisors_excuse_a_lapse_and_one_takes_it_back(site, browser):
     for page in (first, second):
         button(page, "Excuse it").dblclick()
         expect(button(page, "Take back")).to_be_visible()
-    lapse = second.locator("#lapses summary").last
-    expect(lapse).to_contain_text("Excused by supervisor: “Flood” Excused by admin: “Drill”")
+    lapse = second.locator("#lapses tbody tr").last
+    expect(lapse).to_contain_text(re.compile("Excused by supervisor .*“Flood”.*Excused by admin .*“Drill”"))
 
     button(second, "Take back").click()
     button(second, "Take it back").dblclick()
-    expect(lapse).to_contain_text("“Flood” · taken back by admin")
+    expect(lapse).to_contain_text("“Flood”. Taken back by admin")
     stored = site.items("lapses", checkpoint="east")[0]
     assert stored["verdict"] == "missed"
     assert [each["taken_back_by"] for each in stored["excuses"]] == ["admin", "admin"]
@@ -64,10 +66,12 @@ def test_the_filter_narrows_the_lapses_and_outlasts_a_change_of_period(site, bro
     page = signed_in(browser, site, "admin")
     page.goto(f"{site.web}/report?{PERIOD}")
     lapses = page.locator("#lapses")
+    expect(lapses.get_by_label("Checkpoint")).to_be_hidden()
+    lapses.locator("summary").click()
     lapses.get_by_label("Checkpoint").select_option("west")
     button(page, "Filter").click()
-    expect(lapses.locator("summary", has_text="east")).to_have_count(0)
-    expect(lapses.locator("summary").first).to_contain_text("west")
+    expect(lapses.locator("tbody th", has_text="east")).to_have_count(0)
+    expect(lapses.locator("tbody th").first).to_contain_text("west")
     page.get_by_role("link", name="Last 7 days").click()
     expect(page.get_by_role("link", name="Last 7 days")).to_have_attribute("aria-current", "true")
     expect(lapses.get_by_label("Checkpoint")).to_have_value("west")
@@ -77,7 +81,7 @@ def test_two_supervisors_excuse_a_round_on_its_page_and_one_takes_it_back(site, 
     eventually(lambda: any(each["verdict"] not in (None, "done") for each in site.items("rounds")))
     first = signed_in(browser, site, "supervisor", 390, 800)
     first.goto(f"{site.web}/report?{PERIOD}")
-    first.locator("#not-done li a").last.click()
+    first.locator(".statements a[href^='/rounds/']").first.click()
     expect(button(first, "Excuse")).to_be_visible()
     second = signed_in(browser, site, "admin")
     second.goto(first.url)
@@ -94,6 +98,18 @@ def test_two_supervisors_excuse_a_round_on_its_page_and_one_takes_it_back(site, 
     button(second, "Take it back").dblclick()
     expect(excuses).to_contain_text(["“Flood”. Taken back by admin", "“Drill”. Taken back by admin"])
     expect(button(second, "Excuse")).to_be_visible()
+
+
+def test_a_round_is_excused_in_three_clicks_from_its_count(site, browser):
+    page = signed_in(browser, site, "supervisor", 390, 800)
+    page.goto(f"{site.web}/report?{PERIOD}")
+    page.locator(".figures a[href*='verdict=missed'], .figures a[href*='verdict=unverified']").first.click()
+    button(page, "Excuse").last.click()
+    page.get_by_label("Reason").fill("Road closed")
+    button(page, "Excuse it").click()
+    eventually(
+        lambda: any((each["excuse"] or {}).get("reason") == "Road closed" for each in site.items("rounds"))
+    )
 
 
 def test_a_download_link_leads_through_signing_in_to_its_file(site, browser):

@@ -21,7 +21,8 @@ def test_a_lapse_from_the_last_shift_is_listed_as_carried_over(website):
         assert "66.7%" in text
         assert "1 lapse was carried over" in text
         assert "20 min in this period" in text
-        assert "No new lapse fell due" in text
+        assert "east: 1 missed" in text
+        assert "It began before this period." in text
     assert [row["carried_over"] for row in rows(site, shift, "csv")] == ["1"]
     (row,) = rows(site, shift, "lapses-csv")
     assert row["carried_over"] == "1"
@@ -31,13 +32,13 @@ def test_a_lapse_from_the_last_shift_is_listed_as_carried_over(website):
 def test_having_no_outage_is_not_taken_for_having_seen(website):
     site = website(device(), checkpoint()).until("30m")
     for text in (page(site, DAY), pdf(site, DAY)):
-        assert "No outage was recorded, but only 0.0% of duty time was watched." in text
+        assert "No duty time in this period could be judged" in text
         assert "30 min (the device gave no sign of life)" in text
 
 
 def test_only_time_that_has_passed_is_said_to_have_been_watched(website):
     site = website(BOX, checkpoint()).until("30m")
-    assert "all duty time so far was watched" in page(site, DAY)
+    assert "The period is not yet over." in page(site, DAY)
     future = "from=2026-04-01&to=2026-04-02"
     for text in (page(site, future), pdf(site, future)):
         assert "This period has not begun" in text
@@ -84,10 +85,10 @@ def test_lapses_come_newest_first_and_their_pages_keep_the_filter(many_lapses):
     starts = []
     while query:
         html = section(many_lapses, query, "lapses")
-        starts.append(re.findall(r"2026 (\d\d:\d\d) to [^<]* · ", html))
+        starts.append(re.findall(r'as-small">Mon 9 Mar 2026 (\d\d:\d\d)<', html))
         older = re.search(r'href="\?([^"#]*)#lapses">Older', html)
         query = older and unescape(older[1])
-    assert starts == [["14:40", "13:30"], ["12:20", "11:10"], ["10:00"]]
+    assert starts == [["15:40", "14:30"], ["13:20", "12:10"], ["11:00"]]
     assert "5 to 6 of 6" in page(many_lapses, f"{DAY}&lapses_page=99")
     assert "No lapse in this period matches" in page(many_lapses, f"{DAY}&verdict=excused")
 
@@ -101,7 +102,7 @@ def test_the_api_filters_lapses_and_leaves_the_figures(many_lapses):
 
 
 def test_a_bad_filter_or_page_is_refused_by_name(website):
-    site = website(BOX, checkpoint()).until("1m")
+    site = website(BOX, checkpoint()).until("70m")
     for path, status, cause in [
         ("/report?verdict=late", 400, "verdict"),
         ("/report?lapses_page=two", 400, "lapses_page"),
@@ -116,7 +117,7 @@ def test_a_bad_filter_or_page_is_refused_by_name(website):
 def test_jobs_are_kept_apart_from_the_total(website):
     site = website(BOX, checkpoint(threshold="9h"), job(threshold="1h")).until("90m")
     for text in (page(site, DAY), pdf(site, DAY)):
-        assert re.search("east .* All checkpoints .* Jobs are not part of the site's totals.* backup", text)
+        assert re.search("Posts and points .* east .* Jobs are not part of the site's totals.* backup", text)
         assert "1 lapse is a job's, and so not in the site's totals." in text
     assert [row["in_total"] for row in rows(site, DAY, "csv")] == ["1", "0"]
     assert [row["in_total"] for row in rows(site, DAY, "lapses-csv")] == ["0"]
@@ -127,8 +128,8 @@ def test_the_night_when_the_clocks_go_back_reads_one_way(website):
     site = website(BOX, checkpoint(), header=header)
     site.off_until("229d21h10m").visit().until("229d23h10m").visit()
     night = "from=2026-10-25T00:30&to=2026-10-25T06:00"
-    assert "Sun 25 Oct 2026 00:10 BST to 01:10 GMT · 2 h" in page(site, night)
     for text in (page(site, night), pdf(site, night)):
+        assert re.search("Sun 25 Oct 00:10 BST to 01:10 GMT ?: no visit for 2 h", text)
         assert "The clocks go back 60 min on Sun 25 Oct 2026." in text
         assert "Visit before: 25 Oct 00:10:00 BST. Visit after: 25 Oct 01:10:00 GMT." in text
     (row,) = rows(site, night, "lapses-csv")

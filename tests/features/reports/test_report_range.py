@@ -8,7 +8,7 @@ import pytest
 from tests.support.made_up_reports import figures, report
 from tests.support.pdf_reading import text
 from watchclock_reports.compliance import say_compliance
-from watchclock_reports.remarks import worst_checkpoints
+from watchclock_reports.remarks import worst_first
 from watchclock_reports.spreadsheets import render_csv
 
 SKIPPED = figures(unverified=1, unverified_overdue_seconds=120_000, compliance_at_least=0.9)
@@ -45,15 +45,15 @@ def test_the_csv_adds_the_lower_end_after_every_older_column() -> None:
     ]
 
 
-def test_the_pdf_has_the_range_in_its_headline_row_and_total() -> None:
-    said = text(report(items=[SKIPPED], total=SKIPPED))
+def test_the_pdf_has_the_range_in_its_rows_and_total() -> None:
+    said = text(report(items=[SKIPPED, SKIPPED], total=SKIPPED))
     assert said.count("90.0% to 100%") == 3
     assert "2,000 min ÷ 20,000 min) = 90.0%" in said
 
 
 def test_the_pdf_gives_the_lower_end_when_no_time_was_judged() -> None:
     unjudged = figures(unverified_overdue_seconds=120_000, compliance_at_least=0.9, compliance=None)
-    assert "at least 90.0% Compliance" in text(report(items=[unjudged], total=unjudged))
+    assert "at least 90.0%" in text(report(items=[unjudged], total=unjudged))
 
 
 def test_a_pdf_with_no_cannot_tell_says_nothing_of_a_range() -> None:
@@ -63,13 +63,12 @@ def test_a_pdf_with_no_cannot_tell_says_nothing_of_a_range() -> None:
 def test_100_percent_beside_a_missed_lapse_is_explained() -> None:
     missed_at_the_end = figures(missed=1)
     said = text(report(items=[missed_at_the_end], total=missed_at_the_end))
-    assert said.count("100% until period end") == 3
+    assert said.count("100% until period end") == 1
     assert "counts in a later period" in said
 
 
-def test_a_lapse_from_an_earlier_period_keeps_its_row_when_the_list_is_cut() -> None:
+def test_a_lapse_from_an_earlier_period_ranks_its_row_among_the_worst() -> None:
     carried_over = figures(unverified_overdue_seconds=600_000, compliance_at_least=0.5)
     no_figure = figures(compliance=None, compliance_at_least=None)
     items = [figures(), no_figure, carried_over, SKIPPED]
-    assert worst_checkpoints(items, 3) == [SKIPPED, carried_over, no_figure]
-    assert worst_checkpoints(items, 4) == items
+    assert worst_first(items) == [SKIPPED, carried_over, no_figure, figures()]

@@ -1,5 +1,7 @@
 """Rounds in the report, on its page, in the API and in each download, and each round's own page."""
 
+import re
+
 import pytest
 
 from tests.support.report_page import DAY, page, pdf, rows, said, section
@@ -109,6 +111,15 @@ def test_the_csv_of_rounds_is_the_grid_with_times(night):
     ]
 
 
+def test_the_csv_of_rounds_comes_first_and_says_who_excused_a_round_and_why(night):
+    excused = [
+        (row["excused_by"], row["excuse"]) for row in rows(night, DAY, "rounds-csv") if row["excused_by"]
+    ]
+    assert excused == [("admin", "<b>Flood</b>"), ("admin", "Fire drill")]
+    offered = re.findall(r"format=([\w-]+)", night.api(f"/report?{DAY}").text)
+    assert offered[:3] == ["pdf", "rounds-csv", "csv"]
+
+
 @pytest.mark.parametrize(
     ("index", "expected"),
     [
@@ -212,4 +223,4 @@ def test_edits_leave_earlier_rounds_and_thresholds_as_they_were(website):
     # Once only rounds and a job are left, the job's compliance must not pass for the site's.
     later = page(site, "from=2026-03-09T12:00&to=2026-03-10")
     assert "Jobs are not part of the site's totals" in later
-    assert "Duty time watched" not in later
+    assert "Posts and points" not in later

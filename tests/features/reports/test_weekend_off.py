@@ -6,8 +6,8 @@ from tests.support.pc import YEAR, Pc
 from tests.support.report_page import page, pdf, rows
 from tests.support.sites import checkpoint, device, route, tagged
 from watchclock_reports.client_pdf import covering_note
+from watchclock_reports.document import document_of
 from watchclock_shared.features.rounds.messages import AskRoutes, MuteRoute
-from watchclock_shared.features.sent_reports.messages import Latecomers
 from watchclock_shared.time.durations import DAY
 
 WEEK = "from=2026-03-09&to=2026-03-14"
@@ -35,14 +35,14 @@ def test_its_rounds_are_cannot_tell_in_every_total_and_are_one_line(site):
     report = site.patrol_report()
     assert (report.routes_total.points.expected, report.routes_total.points.unverified) == (32, 24)
     assert [row.on_rounds.unverified for row in report.items] == [12, 12]
-    assert "4 of 16 rounds, 8 of 32 points (0 missed, 12 cannot tell" in covering_note(report, Latecomers())
+    assert "Rounds done: 4 of 16 (12 cannot tell)." in covering_note(document_of(report).front)
     assert [row["verdict"] for row in rows(site, WEEK, "rounds-csv")] == ["Done"] * 4 + ["Cannot tell"] * 12
     assert 'watchclock_rounds_total{route="night",verdict="unverified"} 12' in site.api("/metrics").text
 
     assert (report.rounds_not_done, len(report.grids[0].rounds), len(site.rounds())) == ([], 4, 4)
     for shown in (page(site, WEEK), pdf(site, WEEK)):
         assert "Watchclock was off for 12 rounds, from Tue 10 Mar 2026 22:00 to" in shown
-        assert "Every round that has fallen due was done" not in shown
+        assert "Nothing was missed" not in shown
 
 
 def test_a_period_inside_the_outage_has_its_own_share(site):

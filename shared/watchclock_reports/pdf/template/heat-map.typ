@@ -46,7 +46,7 @@
 
 #let legend(entries) = {
   let pictures = swatches(5mm, 3.4mm)
-  let shown(entry) = stack(dir: ltr, spacing: 1.2mm, pictures.at(entry.kind), small(entry.words))
+  let shown((kind, words)) = stack(dir: ltr, spacing: 1.2mm, pictures.at(kind), small(words))
   stack(dir: ltr, spacing: 3.8mm, ..entries.map(shown))
 }
 
@@ -70,7 +70,7 @@
 }
 
 #let day-grid(data) = {
-  let height = row-height(data.days.len())
+  let height = row-height(data.rows.len())
   let pictures = swatches(hour-width, height)
   set text(size: 7pt, fill: grey)
   grid(
@@ -79,19 +79,9 @@
     gutter: gap,
     align: horizon,
     grid.header(grid.cell(colspan: 2, legend(data.legend)), [], hour-numbers()),
-    ..for day in data.days { (day-label(day), across(day.hours.map(kind => pictures.at(kind)))) },
+    ..for day in data.rows { (day-label(day), across(day.hours.map(kind => pictures.at(kind)))) },
   )
 }
 
-#let heat-map(data, has-rounds) = {
-  heading[Day by hour]
-  if data.days == () {
-    par(faint[Nothing was recorded in this period.])
-  } else {
-    let which = if has-rounds [checkpoint with a threshold] else [checkpoint]
-    lead-in(faint[Each hour shows the worst that happened in it, at any #which.])
-    left-out(data.left_out)
-    // A month is kept on one page.
-    block(breakable: data.days.len() > month, day-grid(data))
-  }
-}
+// A month is kept on one page.
+#let heat-map(section) = block(breakable: section.rows.len() > month, day-grid(section))

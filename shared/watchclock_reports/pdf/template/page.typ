@@ -19,7 +19,7 @@
   set par(leading: 0pt, spacing: 1mm)
   set page(
     paper: "a4",
-    margin: (rest: page-margin, bottom: 20mm),
+    margin: (rest: page-margin, bottom: foot-margin),
     footer: footer(summary),
     footer-descent: 4mm,
   )

@@ -5,11 +5,10 @@
 #import "style.typ": *
 
 #let times-width = 36mm
-#let verdict-width = 26mm
+#let verdict-width = 32mm
 #let gap = 0.4mm
 #let cell-height = 3.3mm
 #let widest-cell = 16mm
-#let verdict-styles = (missed: alarm, unverified: bold)
 
 #let cell-width(count) = calc.min((text-width - times-width - verdict-width) / count - gap, widest-cell)
 
@@ -37,7 +36,7 @@
 
 #let legend(entries) = {
   let drawn = pictures(5mm)
-  let shown(entry) = stack(dir: ltr, spacing: 1.2mm, drawn.at(entry.kind), small(entry.words))
+  let shown((kind, words)) = stack(dir: ltr, spacing: 1.2mm, drawn.at(kind), small(words))
   stack(dir: ltr, spacing: 3.5mm, ..entries.map(shown))
 }
 
@@ -45,38 +44,34 @@
 #let across(cells) = stack(dir: ltr, spacing: gap, ..cells)
 
 #let row(round, width, drawn) = {
-  let cell((index, kind)) = if round.visits != none and round.visits.at(index) != "" {
+  let cell((index, kind)) = if round.visits != () and round.visits.at(index) != "" {
     visit-cell(kind, width, time: round.visits.at(index))
   } else {
     drawn.at(kind)
   }
-  let style = if round.verdict == none { faint } else { verdict-styles.at(round.verdict, default: text) }
-  let notes = if round.notes != "" { ", " + round.notes }
-  (faint(round.times), [#style(round.verdict_words)#notes], across(round.cells.enumerate().map(cell)))
-  if round.who != none {
-    let who = text(size: 6.5pt, wrapped(round.who, text-width - times-width))
+  let notes = if round.notes != "" [, #wrapped(round.notes, verdict-width - 1mm)]
+  let verdict = styles.at(round.verdict.style)(round.verdict.text)
+  (faint(round.times.text), [#verdict#notes], across(round.cells.enumerate().map(cell)))
+  if round.details != "" {
+    let details = text(size: 6.5pt, wrapped(round.details, text-width - times-width))
     // With many reasons it could be taller than a page, and its end would then be lost.
-    let breakable = round.who.len() > 2000
-    (grid.cell(breakable: breakable)[], grid.cell(colspan: 2, breakable: breakable, inset: (bottom: 1.4mm), who))
+    let breakable = round.details.len() > 2000
+    (grid.cell(breakable: breakable)[], grid.cell(colspan: 2, breakable: breakable, inset: (bottom: 1.4mm), details))
   }
 }
 
 #let round-grid(sheet) = {
   let width = cell-width(sheet.columns.len())
   let drawn = pictures(width)
+  let columns = sheet.columns.enumerate(start: sheet.first_column)
   // Over narrow cells the numbers would run together, so only every fifth is printed, as on a ruler.
-  let number(column) = block(width: width, height: cell-height, {
-    if width >= 3.5mm or calc.rem(int(column.number), 5) == 0 {
-      place(center + horizon, box(width: 8mm, bold(column.number)))
-    }
+  let number((number, _)) = block(width: width, height: cell-height, {
+    if width >= 3.5mm or calc.rem(number, 5) == 0 { place(center + horizon, box(width: 8mm, bold[#number])) }
   })
   // Names go in a key, since one that was cut to fit a column could read like another.
-  let named(column) = [#bold(column.number)~#wrapped(column.name, text-width - 10mm)]
+  let named((number, column)) = [#bold[#number]~#wrapped(column.title, text-width - 10mm)]
 
-  heading(wrapped(sheet.name, text-width))
-  lead-in[#sheet.headline.]
-  lead-in(small(sheet.columns.map(named).join([ #h(2mm) ])))
-  left-out(sheet.left_out)
+  lead-in(small(columns.map(named).join([ #h(2mm) ])))
   set text(size: 7pt)
   set grid.cell(breakable: false)
   grid(
@@ -86,9 +81,9 @@
     grid.header(
       grid.cell(colspan: 3, inset: (y: 1.5mm), legend(sheet.legend)),
       // It names the route on each page that the grid runs on to.
-      bold(shortened(sheet.name, times-width - 3mm)),
-      faint(bold[Verdict and flags]),
-      across(sheet.columns.map(number)),
+      bold(shortened(sheet.title, times-width - 3mm)),
+      faint(bold[Verdict, and who]),
+      across(columns.map(number)),
     ),
     ..sheet.rows.map(round => row(round, width, drawn)).flatten(),
   )

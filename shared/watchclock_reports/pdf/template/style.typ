@@ -7,6 +7,8 @@
 #let red = rgb(179, 27, 27)
 
 #let page-margin = 16mm
+#let foot-margin = 20mm
+#let text-height = 297mm - page-margin - foot-margin
 #let text-width = 210mm - 2 * page-margin
 #let body-size = 8.5pt
 #let small-size = 7.5pt
@@ -17,8 +19,19 @@
 #let small = text.with(size: small-size, fill: grey)
 #let detail = text.with(size: small-size)
 
+// By the names of `Style` in ../../document/parts.py.
+#let styles = (
+  plain: text,
+  strong: bold,
+  quiet: faint,
+  small: small,
+  evidence: detail,
+  alarm: alarm,
+  done: text,
+  missed: alarm,
+  unverified: bold,
+  excused: faint,
+)
+
 // A paragraph that stays on the same page as the table under it.
 #let lead-in(body) = block(sticky: true, body)
-
-// Says that a table was cut short. `sentence` is none if it was not.
-#let left-out(sentence) = if sentence != none { lead-in(bold(sentence)) }

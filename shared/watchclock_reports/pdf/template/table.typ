@@ -5,46 +5,39 @@
 
 #let gutter = 2mm
 
-#let column(title, width, align: left) = (title: title, width: width, align: align)
-
-// One line of a cell, before it is wrapped. `style` is one of the kinds of text in style.typ.
-// An entry whose string is none is left out.
-#let entry(string, style: text) = (string: string, style: style)
-
 // This much text fits on a page, even if every character is spelled out by its code.
 #let safe-bytes-per-mm = 7
 
-#let may-outgrow-a-page(entries, column) = {
-  let length = entries.map(entry => entry.string).join(default: "").len()
-  length > safe-bytes-per-mm * column.width.mm()
+#let may-outgrow-a-page(lines, width) = {
+  lines.map(line => line.text).join(default: "").len() > safe-bytes-per-mm * width.mm()
 }
 
-#let cell-body(entries, column) = {
-  let shown = entries.filter(entry => entry.string != none)
-  let lines = shown.map(entry => (entry.style)(wrapped(entry.string, column.width - gutter)))
-  lines.join(linebreak())
+#let cell-body(lines, width) = {
+  lines.map(line => styles.at(line.style)(wrapped(line.text, width - gutter))).join(linebreak())
 }
 
 // A row is kept on one page, unless it might be taller than one, when its end would be lost.
-#let row-cells(row, columns) = {
-  let cells = row.zip(columns)
+#let row-cells(row, widths, style: text) = {
+  let cells = row.cells.zip(widths)
   let breakable = cells.any(cell => may-outgrow-a-page(..cell))
-  cells.map(cell => table.cell(breakable: breakable, cell-body(..cell)))
+  cells.map(cell => table.cell(breakable: breakable, style(cell-body(..cell))))
 }
 
-// A row is an array of cells, and a cell is an array of entries, which go one under the other.
-#let ruled-table(columns, rows) = table(
-  columns: columns.map(column => column.width),
-  align: columns.map(column => column.align),
-  inset: columns.map(column => if column.align == left {
-    (left: 0mm, right: gutter, y: 1.2mm)
-  } else {
-    (x: 0mm, y: 1.2mm)
-  }),
-  stroke: (bottom: 0.15mm + hairline, rest: none),
-  table.header(
-    ..columns.map(column => small(bold(column.title))),
-    table.hline(stroke: 0.3mm + ink),
-  ),
-  ..rows.map(row => row-cells(row, columns)).flatten(),
-)
+// A section whose rows are each a `Row` of ../../document/parts.py.
+#let ruled-table(section) = {
+  let columns = section.columns
+  let rest = text-width - columns.map(column => column.width * 1mm).sum()
+  let widths = columns.map(column => if column.width == 0 { rest } else { column.width * 1mm })
+  table(
+    columns: widths,
+    align: columns.map(column => if column.is_number { right } else { left }),
+    inset: columns.map(column => (left: 0mm, right: if column.is_number { 0mm } else { gutter }, y: 1.2mm)),
+    stroke: (bottom: 0.15mm + hairline, rest: none),
+    table.header(
+      ..columns.map(column => pad(left: if column.is_number { 1mm } else { 0mm }, small(bold(column.title)))),
+      table.hline(stroke: 0.3mm + ink),
+    ),
+    ..section.rows.map(row => row-cells(row, widths)).flatten(),
+    ..if section.total != none { row-cells(section.total, widths, style: bold) },
+  )
+}

@@ -9,10 +9,15 @@ from typing import Literal
 
 from watchclock_shared.features import AnyTally, Rule
 from watchclock_shared.features.alerts.messages import Action
+from watchclock_shared.features.book.messages import ReleasedEntry
 from watchclock_shared.features.checkpoints.kinds import CHECKPOINT_KINDS, CheckpointKind, CheckpointRule
 from watchclock_shared.features.checkpoints.messages import VisitView
+from watchclock_shared.features.drills.messages import Drill
 from watchclock_shared.features.history.messages import Outage
-from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.reasons.messages import ReasonFor
+from watchclock_shared.features.rounds.messages import Round, RoundVerdict
+from watchclock_shared.features.seals.messages import Seal
+from watchclock_shared.features.shifts.messages import HoursStaffed
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import From, Lapse, Mute, OpenTo, To
 from watchclock_shared.messages.question import Question
@@ -36,25 +41,6 @@ FORMULA = (
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ReleasedEntry:
-    """An entry as the client reads it. `corrects` and `corrected_by` name only released ones."""
-
-    number: int
-    category: str
-    text: str
-    by: str
-    happened_at: Instant
-    written_at: Instant
-    about: str | None
-    photos: int
-    corrects: int | None
-    corrected_by: list[int]
-    is_corrected: bool  # true even if the client may not read the correction
-    open: bool
-    closed_at: Instant | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class TimeOnDuty:
     """One person's shift. `to` is null while it lasts, and is not his own word unless he `signed_off`."""
 
@@ -72,6 +58,7 @@ class LoggedAlert:
     opened_at: Instant
     acked_at: Instant | None
     acked_by: str | None
+    seen_at_handover: bool  # it had ended unanswered, and `acked_by` was shown it on signing on
     resolved_at: Instant | None
     reason: Reason | None
 
@@ -167,7 +154,7 @@ class Report:
     latest.
 
     `entries` are those that were released. `daily` is there for a period of up to a day, on a site that keeps
-    shifts or releases entries. No part holds a note on an alert, or a reason that was kept back.
+    shifts or releases entries. No part holds a note on an alert, or a reason that is not released.
     """
 
     site: str
@@ -203,7 +190,16 @@ class Report:
     guard_rounds: list[GuardRound] = field(default_factory=list)
     entries: list[ReleasedEntry] = field(default_factory=list)
     daily: DailyActivity | None = None
-    tallies: list[AnyTally] = field(default_factory=list)  # only in a report on the whole site
+    tallies: list[AnyTally] = field(default_factory=list)  # this and the next two only for the whole site
+    staffed: HoursStaffed | None = None
+    drills_not_answered: list[Drill] = field(default_factory=list)
+    round_days: dict[str, RoundVerdict] = field(default_factory=dict)  # each date's gravest
+    began_at: Instant | None = None  # when Watchclock first watched the site, if that was in the period
+    seal: Seal | None = None  # the latest
+    sealed_at_upgrade: Seal | None = (
+        None  # the last such, if the period has days from before there were seals
+    )
+    restores: list[Seal] = field(default_factory=list)  # those that lost some of the period
     next: None = None
 
 
@@ -212,7 +208,7 @@ class AskReport(Question[Report]):
     """Asks for the report.
 
     With `whole_grids` no round is left out of the grids, and too many are refused. `whole_list` does the same
-    for one of the lists of what people did. `guard` is an id or a name.
+    for one of the lists of what people did. `guard` is an id or a name. The client's copy has no actions.
     """
 
     start: int
@@ -221,3 +217,22 @@ class AskReport(Question[Report]):
     whole_grids: bool = False
     guard: str | None = None
     whole_list: Literal["visits", "actions"] | None = None
+    is_clients_copy: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Awaiting:
+    """What a supervisor has neither released nor kept back. Each entry is as the client would read it."""
+
+    count: int
+    entries: list[ReleasedEntry]
+    reasons: list[ReasonFor]
+
+
+@dataclass
+class AskAwaitingRelease(Question[Awaiting]):
+    """Asks for the latest of each sort that are about a period, or were written in it."""
+
+    start: int
+    end: int
+    limit: int

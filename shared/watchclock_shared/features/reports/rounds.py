@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from watchclock_shared.features.rounds.messages import Flag, RoundVerdict
-from watchclock_shared.messages.evidence import From, GuardReason, To
+from watchclock_shared.messages.evidence import Excuse, From, GuardReason, To
 from watchclock_shared.messages.wire import Instant
 
 Cell = Literal["visited", "missed", "unverified", "excused", "open", "absent"]
@@ -24,8 +24,7 @@ class PointCounts:
 
 @dataclass(slots=True, kw_only=True)
 class RouteFigures:
-    """One route's counts, or the total. `rounds` is the sum of the four verdicts. `rounds` is the sum of
-    `done`, `missed`, `unverified` and `excused`.
+    """One route's counts, or the total. `rounds` is the sum of the four verdicts.
 
     `open` rounds can still be walked in time, and are in no other count. The last three count flags.
     """
@@ -81,6 +80,7 @@ class GridRound:
     time_uncertain: list[str] = field(default_factory=list)
     reasons: list[GuardReason] = field(default_factory=list)
     on_duty: list[str] = field(default_factory=list)
+    excuse: Excuse | None = None  # of an excused round: a supervisor's, or else the mute's author and reason
 
     @property
     def walkers(self) -> list[str]:

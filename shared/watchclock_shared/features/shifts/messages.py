@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from watchclock_shared.messages.evidence import From, OpenTo
+from watchclock_shared.messages.evidence import From, OpenTo, To
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.durations import HOUR, MINUTE
@@ -111,3 +111,27 @@ class Staff:
 @dataclass
 class AskStaff(Question[Staff]):
     pass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Shortfall:
+    """A time in which too few were signed on. It is `unverified` if nobody could have signed on."""
+
+    start: From
+    end: To
+    guards_on: int
+    guards_needed: int
+    verdict: Literal["missed", "unverified"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HoursStaffed:
+    """Time that was staffed, against what `[site] staffed` asked for. Two guards for an hour are two hours.
+
+    `shortfalls` leaves out those of under 15 minutes, which raise no alert either.
+    """
+
+    asked_seconds: int
+    staffed_seconds: int
+    unverified_seconds: int
+    shortfalls: list[Shortfall]

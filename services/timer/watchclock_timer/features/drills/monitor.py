@@ -27,9 +27,7 @@ class Drills(Monitor):
     def configure(self, since: int) -> None:
         site = self.context.site
         wanted = Setting(since=since, time=site.settings.drill, zone=site.zone.key)
-        earlier = self.times.in_order()
-        if replace(earlier[-1], since=since) != wanted if earlier else wanted.time is not None:
-            self.times.put(str(len(earlier)), wanted)
+        self.times.note(wanted, unset=replace(wanted, time=None))
         has_just_started = self.context.perhaps_edited_since is not None
         if has_just_started and (standing := self._standing()):
             alert, so_far = standing

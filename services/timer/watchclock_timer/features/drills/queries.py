@@ -14,7 +14,7 @@ from .store import Attendances, DrillTimes, drill_alerts
 
 
 def page_of_drills(snapshot: Snapshot, ask: AskDrills) -> Page[Drill]:
-    drills = _due_in(snapshot, ask.period)
+    drills = drills_due_in(snapshot, ask.period)
     if ask.cursor:
         past = cursor_number(ask.cursor)
         drills = [each for each in drills if (each.due_at < past if ask.newest_first else each.due_at > past)]
@@ -24,11 +24,11 @@ def page_of_drills(snapshot: Snapshot, ask: AskDrills) -> Page[Drill]:
 
 
 def tally(snapshot: Snapshot, period: Span) -> DrillTally | None:
-    drills = _due_in(snapshot, period)
+    drills = drills_due_in(snapshot, period)
     return rules.tally(drills) if drills else None
 
 
-def _due_in(snapshot: Snapshot, period: Span) -> list[Drill]:
+def drills_due_in(snapshot: Snapshot, period: Span) -> list[Drill]:
     """The drills that were due in a period, oldest first."""
     ledger = snapshot.ledger
     settings = ledger[DrillTimes].in_order()

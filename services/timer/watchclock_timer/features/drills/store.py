@@ -3,20 +3,17 @@
 from watchclock_shared.messages.alerts import Alert, AskAlerts
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.ledger.ledger import Ledger
-from watchclock_timer.engine.ledger.store import Horizons, StateStore
+from watchclock_timer.engine.ledger.store import Horizons, SettingsStore, StateStore
 
 from .rules import Attendance, Setting
 
 SUBJECT = "drill"
 
 
-class DrillTimes(StateStore[Setting]):
+class DrillTimes(SettingsStore[Setting]):
     """Each change to the drill's time, by its number."""
 
     kind = "drill"
-
-    def in_order(self) -> list[Setting]:
-        return [self[number] for number in sorted(self.all, key=int)]
 
 
 def drill_alerts(ledger: Ledger, most: int = FOREVER) -> list[Alert]:

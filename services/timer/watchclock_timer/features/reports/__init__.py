@@ -2,6 +2,7 @@
 
 from watchclock_timer.engine.feature import Feature
 
+from .queries.awaiting import awaiting_release
 from .queries.report import report
 
-FEATURE = Feature(queries={"report": [report]})
+FEATURE = Feature(queries={"report": [report], "history": [awaiting_release]})

@@ -8,10 +8,10 @@ from watchclock_timer.engine.feature import Feature
 from . import commands, queries
 from .monitor import Shifts, keep_on_duty
 from .staffing import Staffing
-from .store import Activity, Rotas, ShiftStore
+from .store import Activity, Rotas, ShiftStore, StaffingHistory
 
 FEATURE = Feature(
-    stores=[Rotas, ShiftStore, Activity],
+    stores=[Rotas, StaffingHistory, ShiftStore, Activity],
     monitors=[Shifts, Staffing],
     commands=[commands.sign_on, commands.stay_on, commands.sign_off, commands.sign_off_other],
     queries={"history": [queries.page_of_shifts], "quick": [queries.on_duty, queries.staff]},

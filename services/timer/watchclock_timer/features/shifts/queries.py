@@ -5,16 +5,25 @@ from typing import TypeVar
 
 from watchclock_shared.features.reports.rounds import GridRound
 from watchclock_shared.features.rounds.messages import Round
-from watchclock_shared.features.shifts.messages import AskOnDuty, AskShifts, AskStaff, GuardShift, Staff
+from watchclock_shared.features.shifts.messages import (
+    AskOnDuty,
+    AskShifts,
+    AskStaff,
+    GuardShift,
+    HoursStaffed,
+    Staff,
+)
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.question import Page
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import ReadAhead, Snapshot, cursor_number, page_of
 
+from .hours import hours_staffed
 from .monitor import signed_off_at
-from .rules import DutyList
-from .store import ShiftStore
+from .rules import GRACE, DutyList
+from .staffing import out_of_reach
+from .store import ShiftStore, StaffingHistory
 
 AnyRound = TypeVar("AnyRound", Round, GridRound)
 _IN_USE_FOR = 30 * DAY
@@ -41,6 +50,13 @@ def staff(snapshot: Snapshot, _: AskStaff) -> Staff:
         recent=recent,
         signed_off_at={each.number: signed_off_at(snapshot.ledger, snapshot.site, each) for each in running},
     )
+
+
+def staffed_during(snapshot: Snapshot, period: Span) -> HoursStaffed | None:
+    ledger = snapshot.ledger
+    start, end = past = (max(period[0], ledger.head.began_at), min(period[1], snapshot.now))
+    away = out_of_reach(ledger, (start - GRACE, end))
+    return hours_staffed(ledger[StaffingHistory].in_order(), ledger[ShiftStore].during(past), away, past)
 
 
 def lapse_with_duty(snapshot: Snapshot, lapse: Lapse) -> Lapse:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import accumulate
 
 from watchclock_shared.features.shifts.alerts import Unstaffed
@@ -113,21 +114,23 @@ class Situation:
     told: Unstaffed | None  # what the standing alert says
 
 
+def duty_by_headcount(staffed: Duty, guards: Sequence[int], holidays: tuple[date, ...]) -> dict[int, Duty]:
+    """For each headcount, the hours that need at least so many. `guards` has one for each of the lines."""
+    # On a holiday, lines that name holidays take the place of all others, whatever their headcounts.
+    holidays = holidays if staffed.on_holidays else ()
+    return {
+        least: Duty(
+            tuple(line for line, each in zip(staffed.lines, guards, strict=True) if each >= least), holidays
+        )
+        for least in set(guards)
+    }
+
+
 def _staffed_windows(site: Site, at: int) -> list[tuple[Span, int]]:
     """For each headcount, the window that needs at least so many and holds `at`, or else the next."""
     staffed = site.settings.staffed
-    if staffed is None:
-        return []
-    # On a holiday, lines that name holidays take the place of all others, whatever their headcounts.
-    has_holidays = bool(staffed.on_holidays)
-    windows = []
-    for guards in set(staffed.guards):
-        lines = tuple(
-            line for line, each in zip(staffed.lines, staffed.guards, strict=True) if each >= guards
-        )
-        duty = Duty(lines, site.holidays if has_holidays else ())
-        windows.append((duty.window_from(at, site.zone), guards))
-    return windows
+    duties = duty_by_headcount(staffed, staffed.guards, site.holidays) if staffed else {}
+    return [(duty.window_from(at, site.zone), guards) for guards, duty in duties.items()]
 
 
 def guards_needed(site: Site, at: int) -> int:

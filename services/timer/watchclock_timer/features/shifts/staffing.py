@@ -6,10 +6,11 @@ from dataclasses import replace
 from watchclock_shared.features.shifts.alerts import Unstaffed
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
+from watchclock_shared.time.spans import Span
 from watchclock_timer.engine import alerts
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.decisions import Resolve, Restate, Wait
-from watchclock_timer.engine.ledger.ledger import uses
+from watchclock_timer.engine.ledger.ledger import Ledger, uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.engine.unwatched import BLIND_CAUSES, DUTY_HOURS, WHOLE_SITE
 from watchclock_timer.engine.vitals import Vitals
@@ -18,7 +19,8 @@ from watchclock_timer.features.site_file.rules import RETURN_WITHIN
 from watchclock_timer.features.site_file.store import site_history
 
 from . import rules
-from .store import Rotas, ShiftStore
+from .hours import StaffingTerms
+from .store import Rotas, ShiftStore, StaffingHistory
 
 
 class Staffing(Monitor):
@@ -35,6 +37,11 @@ class Staffing(Monitor):
         site = self.context.site
         rota = self.ledger[Rotas].latest
         staffed = site.settings.staffed.as_text if site.settings.staffed else ()
+        history = self.ledger[StaffingHistory]
+        # Before there was a history, the rota knew that these hours had held at least that long.
+        is_upgrading = staffed == rota.staffed and not history.all
+        terms = StaffingTerms.of(site, min(rota.counts_from, since) if is_upgrading else since)
+        history.note(terms, unset=StaffingTerms(since=0))
         if staffed != rota.staffed:
             self.ledger[Rotas].change(replace(rota, staffed=staffed, counts_from=since))
             self._reinstate(since)
@@ -100,14 +107,19 @@ def staffing_changed(context: Context, now: int) -> None:
     context.wake(Staffing.name, context.site.id)
 
 
+def out_of_reach(ledger: Ledger, span: Span) -> list[Span]:
+    """When nobody could sign on, or the hours were not known."""
+    return [
+        (stretch.start, stretch.end)
+        for stretch in ledger.stretches.during(span, [WHOLE_SITE, PHONES, DUTY_HOURS])
+        if stretch.cause in (*BLIND_CAUSES, "clock") and stretch.end - stretch.start > rules.BRIEF
+    ]
+
+
 def _situation(context: Context) -> rules.Situation:
     ledger = context.ledger
     lately = (context.now - rules.GRACE, FOREVER)
-    obstacles = [
-        stretch.end
-        for stretch in ledger.stretches.during(lately, [WHOLE_SITE, PHONES, DUTY_HOURS])
-        if stretch.cause in (*BLIND_CAUSES, "clock") and stretch.end - stretch.start > rules.BRIEF
-    ]
+    obstacles = [end for _, end in out_of_reach(ledger, lately)]
     alert = ledger.alerts.standing("unstaffed").get(context.site.id)
     return rules.Situation(
         site=context.site,

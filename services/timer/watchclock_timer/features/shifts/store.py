@@ -9,8 +9,9 @@ from watchclock_shared.features.shifts.messages import GuardShift
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
-from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
+from watchclock_timer.engine.ledger.store import Horizons, SettingsStore, StateStore, Store, metadata
 
+from .hours import StaffingTerms
 from .rules import LastActive, Rota
 
 SHIFTS = Table(
@@ -96,6 +97,12 @@ class Rotas(StateStore[Rota]):
 
     def change(self, rota: Rota) -> None:
         self.put("", rota)
+
+
+class StaffingHistory(SettingsStore[StaffingTerms]):
+    """Each change to the staffed hours, so that a report goes by what was asked for at the time."""
+
+    kind = "staffing"
 
 
 class Activity(StateStore[LastActive]):

@@ -16,6 +16,7 @@ from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import event_for, off_the_loop
 from watchclock_shared.vocabulary import Verdict
+from watchclock_web.core.access.callers import is_a_client
 from watchclock_web.core.api.endpoints import Api
 from watchclock_web.core.api.inputs import Input
 from watchclock_web.core.api.parameters import SEARCH_SECONDS, Ranged
@@ -67,7 +68,7 @@ class ReportQuery(LapseFilter, Ranged):
     ] = "json"
 
 
-@api.endpoint("GET", "/report", "viewer", answer=Report, also=("text/csv", "application/pdf"))
+@api.endpoint("GET", "/report", "client", answer=Report, also=("text/csv", "application/pdf"))
 def report(query: ReportQuery) -> Report | Response:
     """The patrol report, by default for this month."""
     site = context().site
@@ -75,6 +76,7 @@ def report(query: ReportQuery) -> Report | Response:
         raise Refusal('"checkpoint" and "verdict" filter lapses, so they need the format json or lapses-csv')
     if query.guard and query.format == "lapses-csv":
         raise Refusal('A lapse has nobody\'s name on it, so the format lapses-csv takes no "guard"')
+    refuse_what_is_the_firms(query.guard, query.format)
     period = report_period(query.start, query.end, site, context().now())
     question = AskReport(
         *period,
@@ -82,6 +84,7 @@ def report(query: ReportQuery) -> Report | Response:
         whole_grids=query.format == "rounds-csv",
         guard=query.guard,
         whole_list=_WHOLE_LISTS.get(query.format),
+        is_clients_copy=is_a_client() or (query.format == "pdf" and not query.guard),
     )
     made = ask(question, seconds=REPORT_SECONDS)
     if query.checkpoint and query.checkpoint not in {item.checkpoint for item in made.items}:
@@ -100,6 +103,11 @@ def report(query: ReportQuery) -> Report | Response:
     name = "-".join(filter(None, [stem, query.route, whose, *query.chosen.values(), table])) + f".{extension}"
     download = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(_render(made, query.format), headers=download, mimetype=media)
+
+
+def refuse_what_is_the_firms(guard: str | None, file_format: str | None = None) -> None:
+    if is_a_client() and (guard or file_format == "actions-csv"):
+        raise Refusal("What each guard did needs the role viewer or above", 403)
 
 
 def _render(report: Report, file_format: str) -> bytes:

@@ -1,47 +1,43 @@
 """The patrol report on screen."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
-from typing import Generic, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_reports import activity_words, compliance, guard_words, remarks, round_words, words
-from watchclock_reports.remarks import worst_checkpoints
-from watchclock_reports.round_evidence import round_evidence
+from watchclock_reports.document import document_of
+from watchclock_reports.document.parts import Link, Section
+from watchclock_reports.words import checkpoint_names
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.alerts.words import say_withdrawal
-from watchclock_shared.features.book.messages import AskAwaitingRelease
-from watchclock_shared.features.reports.messages import AskReport
+from watchclock_shared.features.reports.messages import AskAwaitingRelease, AskReport, Report
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import outranks
-from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.callers import caller, is_a_client
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.inputs import read_query
 from watchclock_web.core.context import ask, context
 from watchclock_web.core.periods import named_periods, report_period
 
-from .api import REPORT_SECONDS, LapseFilter
+from .api import REPORT_SECONDS, LapseFilter, refuse_what_is_the_firms
 
 report = Blueprint("report", __name__)
-ROWS_SHOWN = 300
-
-Item = TypeVar("Item")
 PAGE_SIZE = 50
 
 
 @report.get("/report")
-@needs("viewer")
+@needs("client")
 def page() -> ResponseReturnValue:
     site = context().site
     now = context().now()
     route = request.args.get("route") or None
     guard = request.args.get("guard") or None
+    refuse_what_is_the_firms(guard)
     presets = {name: _parameters(period, route, guard) for name, period in named_periods(site, now).items()}
     try:
         period = report_period(request.args.get("from"), request.args.get("to"), site, now)
@@ -62,56 +58,71 @@ def _report(
     presets: dict[str, dict[str, str]],
 ) -> str:
     start, end = period
-    made = ask(AskReport(*period, route=route, guard=guard), seconds=REPORT_SECONDS)
-    kept = _parameters(period, route, guard) | wanted.chosen
-    lists: dict[str, Sequence[object]] = {
-        "carried": made.carried_over,
-        "lapses": wanted.applied_to(made.lapses),
-        "outages": made.outages,
-        "mutes": words.named_mutes(made),
-        "withdrawals": made.withdrawals,
-        "not-done": made.rounds_not_done,
-        "late-scans": made.changed_verdicts,
-        "actions": made.actions,
-        "visits": made.visits,
-        "entries": made.entries,
-        "log": activity_words.log(made),
-        "his-rounds": made.guard_rounds,
-        **{f"grid-{grid.route}": grid.rounds for grid in made.grids},
-    }
+    made = ask(
+        AskReport(*period, route=route, guard=guard, is_clients_copy=is_a_client()), seconds=REPORT_SECONDS
+    )
+    document = document_of(made)
+    parameters = _parameters(period, route, guard)
+    annex = [
+        replace(section, items=wanted.applied_to(made.lapses)) if section.name == "lapses" else section
+        for section in document.annex
+    ]
+    may_release = outranks(caller().role, "supervisor")
     return render_template(
         "report.html",
         report=made,
-        rows=worst_checkpoints(remarks.tabled(made), ROWS_SHOWN),
-        lists={name: page_of(name, items, kept) for name, items in lists.items()},
+        front=document.front,
+        annex=[_page_of(section, parameters | wanted.chosen) for section in annex],
+        opened="lapses" if wanted.chosen and "open" not in request.args else request.args.get("open"),
+        address=partial(_address, parameters),
+        downloads=_downloads(made),
+        awaiting_release=ask(AskAwaitingRelease(*period, limit=0), seconds=REPORT_SECONDS).count
+        if may_release
+        else 0,
+        names=checkpoint_names(made),
         presets=presets,
-        period=_parameters(period, route, guard),
+        period=parameters,
         whole_site=_parameters(period, route, guard=None),
         guard=guard,
-        guard_words=guard_words,
-        activity_words=activity_words,
-        awaiting_release=_awaiting_release(period),
         route=route,
         chosen=wanted.chosen,
         typed={"from": _as_typed(start), "to": _as_typed(end)},
-        compliance=compliance,
-        remarks=remarks,
-        round_words=round_words,
-        round_evidence=round_evidence,
-        say_withdrawal=say_withdrawal,
-        rfc3339=rfc3339,
-        day_name=_day_name,
     )
 
 
-def _awaiting_release(period: Span) -> int:
-    """How many entries await release.
+def _downloads(made: Report) -> dict[str, str]:
+    """The CSVs that have something in them, by format.
 
-    Only those who can release them are told: a viewer may be the client.
+    Rounds come first, since the CSV of checkpoints counts only their own lapses as missed.
     """
-    if not outranks(caller().role, "supervisor"):
-        return 0
-    return ask(AskAwaitingRelease(*period), seconds=REPORT_SECONDS)
+    offered = [
+        ("rounds-csv", "Rounds", made.routes),
+        ("csv", "Checkpoints", made.items and not made.guard),
+        ("lapses-csv", "Lapses", (made.lapses or made.carried_over) and not made.guard),
+        ("entries-csv", "Entries", made.entries),
+        ("guards-csv", "Guards", made.guards),
+        ("visits-csv", "Visits", made.guards),
+        ("late-scans-csv", "Late visits that changed a verdict", made.changed_verdicts),
+        ("actions-csv", "What people did", made.actions),
+    ]
+    return {file_format: label for file_format, label, has_rows in offered if has_rows}
+
+
+def _address(parameters: Mapping[str, str], link: Link | None) -> str | None:
+    """Where a link leads for the present caller, if anywhere. `parameters` say which report this is."""
+    if link is None:
+        return None
+    query = {name: value for name, value in link.query.items() if value}
+    if link.path and not is_a_client():
+        period = {name: parameters[name] for name in ("from", "to") if link.in_period}
+        return f"{link.path}?{urlencode(period | query)}".removesuffix("?")
+    if link.section is None:
+        return None
+    if link.path:
+        query = {}  # it is for the path
+    if not link.section:
+        return f"?{urlencode({**parameters, **query})}"
+    return f"?{urlencode({**parameters, **query, 'open': link.section})}#{link.section}"
 
 
 def _parameters(period: Span, route: str | None, guard: str | None) -> dict[str, str]:
@@ -126,40 +137,36 @@ def _as_typed(at: int) -> str:
     return f"{local(at, context().site.zone):%Y-%m-%dT%H:%M}"
 
 
-def _day_name(iso: str) -> str:
-    day = date.fromisoformat(iso)
-    return f"{day:%a} {day.day} {day:%b}"
-
-
 @dataclass(frozen=True)
-class ListPage(Generic[Item]):
-    name: str  # its section's id in the page
-    rows: list[Item]
-    total: int
+class SectionPage:
+    """One page of a section's rows."""
+
+    section: Section[Any]
+    rows: list[object]
     first: int  # the place of its first row in the whole list, counting from 1
-    newer: str | None
-    older: str | None
+    before: str | None
+    after: str | None
 
 
-def page_of(name: str, oldest_first: Sequence[Item], kept: Mapping[str, str]) -> ListPage[Item]:
+def _page_of(section: Section[Any], kept: Mapping[str, str]) -> SectionPage:
     """The page that the URL asks for as `<name>_page`. Its links keep the parameters in `kept`."""
-    parameter = f"{name}_page"
+    parameter = f"{section.name}_page"
     asked = request.args.get(parameter) or "1"
     if not asked.isdecimal() or len(asked) > 9:
         raise Refusal(f"{parameter}: it must be the number of a page, such as 2")
-    last = max(ceil(len(oldest_first) / PAGE_SIZE), 1)
+    last = max(ceil(len(section.items) / PAGE_SIZE), 1)
     # A list can shrink under its reader, as when he excuses the only missed lapse on its last page.
     number = min(max(int(asked), 1), last)
     skipped = (number - 1) * PAGE_SIZE
+    items = section.items[::-1] if section.is_a_log else section.items
 
     def link(to: int) -> str:
-        return f"?{urlencode({**kept, parameter: to})}#{name}"
+        return f"?{urlencode({**kept, parameter: to, 'open': section.name})}#{section.name}"
 
-    return ListPage(
-        name=name,
-        rows=list(reversed(oldest_first))[skipped : skipped + PAGE_SIZE],
-        total=len(oldest_first),
+    return SectionPage(
+        section=section,
+        rows=list(map(section.row, items[skipped : skipped + PAGE_SIZE])),
         first=skipped + 1,
-        newer=link(number - 1) if number > 1 else None,
-        older=link(number + 1) if number < last else None,
+        before=link(number - 1) if number > 1 else None,
+        after=link(number + 1) if number < last else None,
     )

@@ -16,7 +16,7 @@ from watchclock_timer.features.history.store import Found, Timeline
 from watchclock_timer.features.people.rules import Signature
 from watchclock_timer.features.reports.rules.for_the_client import REPORTED_DEEDS, action_without_note
 from watchclock_timer.features.reports.rules.guards import GuardTally
-from watchclock_timer.features.reports.rules.rounds import Outcome
+from watchclock_timer.features.rounds.rules.outcomes import Outcome
 
 from .late_scans import changed_gaps, changed_round, reach_of_gaps
 from .scope import Scope

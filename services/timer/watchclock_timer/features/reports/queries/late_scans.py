@@ -17,8 +17,8 @@ from watchclock_timer.features.checkpoints.rules.visits import Maker
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore
 from watchclock_timer.features.checkpoints.store.states import Schedules, sight_of
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
-from watchclock_timer.features.reports.rules.rounds import Outcome
 from watchclock_timer.features.rounds.queries import reader_of
+from watchclock_timer.features.rounds.rules.outcomes import Outcome
 
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 

@@ -6,32 +6,29 @@ from dataclasses import replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import CLIENTS_LOG_RULES
-from watchclock_shared.features.book.messages import Entry
+from watchclock_shared.features.book.messages import Entry, ReleasedEntry
 from watchclock_shared.features.history.messages import AlertFilter, Filter, Outage
-from watchclock_shared.features.reports.messages import (
-    FORMULA,
-    AskReport,
-    DailyActivity,
-    Figures,
-    ReleasedEntry,
-    Report,
-)
-from watchclock_shared.features.reports.rounds import Grid, RouteMute
-from watchclock_shared.features.rounds.messages import route_in, route_of
+from watchclock_shared.features.reports.messages import FORMULA, AskReport, DailyActivity, Figures, Report
+from watchclock_shared.features.reports.rounds import Grid, GridRound, RouteMute
+from watchclock_shared.features.rounds.messages import route_in, route_key, route_of
 from watchclock_shared.messages.alerts import Alert
-from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.evidence import Excuse, Lapse, Mute
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.engine.unwatched import BLIND_CAUSES
+from watchclock_timer.features.book.queries import as_released
 from watchclock_timer.features.book.store import EntryStore
 from watchclock_timer.features.checkpoints.queries import judged_lapse
 from watchclock_timer.features.checkpoints.rules.lapses import gaps_while_off
 from watchclock_timer.features.checkpoints.rules.schedule import Schedule, Terms
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
+from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
+from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.features.drills.queries import drills_due_in
 from watchclock_timer.features.history.queries import any_depend_on_phones, device_name, search_for, tallies
 from watchclock_timer.features.history.store import Timeline
 from watchclock_timer.features.reports.rules.figures import (
@@ -47,12 +44,14 @@ from watchclock_timer.features.reports.rules.figures import (
 )
 from watchclock_timer.features.reports.rules.for_the_client import (
     alert_without_notes,
+    clients_copy,
     logged_alert,
-    released_entry,
     time_on_duty,
-    without_withheld_reasons,
+    with_only_released_reasons,
 )
 from watchclock_timer.features.reports.rules.rounds import total_of_routes
+from watchclock_timer.features.seals.store import SealStore
+from watchclock_timer.features.shifts.queries import staffed_during
 from watchclock_timer.features.shifts.store import ShiftStore
 
 from .guards import GuardsInReport
@@ -86,7 +85,7 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         scope = one_route(snapshot, ask.route, routes[ask.route], period, past)
     scope = without_setting_up(snapshot, scope)
 
-    lapses = [without_withheld_reasons(judged_lapse(snapshot, stored)) for stored in scope.lapses]
+    lapses = [with_only_released_reasons(judged_lapse(snapshot, stored)) for stored in scope.lapses]
     points = list(_checkpoints(snapshot, scope, period, past, lapses))
     totalled = making_up_the_total(points, has_routes=bool(routes))
     totalled_ids = {point.checkpoint for point in totalled}
@@ -123,21 +122,60 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
         route=ask.route,
         routes=rounds.routes,
         routes_total=total_of_routes(rounds.routes) if routes else None,
-        grids=[_with_reasons_and_duty(snapshot, grid) for grid in rounds.grids],
+        grids=[_completed(snapshot, grid) for grid in rounds.grids],
         routes_with_no_grid=rounds.with_no_grid,
-        rounds_not_done=list(map(without_withheld_reasons, rounds.not_done)),
+        rounds_not_done=list(map(with_only_released_reasons, rounds.not_done)),
         rounds_while_off=rounds.while_off,
         route_mutes=list(_route_mutes(mutes)),
         entries=entries,
         daily=None if ask.guard else daily_activity(snapshot, period, ask.route, bool(entries)),
-        tallies=[] if ask.guard or ask.route else tallies(snapshot, period),
+        round_days=rounds.days,
+        began_at=ledger.head.began_at if start < ledger.head.began_at < ask.end else None,
+        seal=ledger[SealStore].latest(),
+        sealed_at_upgrade=next(
+            (each for each in ledger[SealStore].of_kind("upgrade")[-1:] if start < each.end), None
+        ),
+        restores=[
+            each
+            for each in ledger[SealStore].of_kind("restore")
+            if (each.lost_from or 0) < ask.end and start < (each.lost_to or 0)
+        ],
     )
-    return guards.added_to(made, scope)
+    if not (ask.guard or ask.route):
+        made = replace(
+            made,
+            tallies=tallies(snapshot, period),
+            staffed=staffed_during(snapshot, period),
+            drills_not_answered=[
+                each for each in drills_due_in(snapshot, period) if each.outcome in ("unanswered", "not_run")
+            ],
+        )
+    made = guards.added_to(made, scope)
+    return clients_copy(made) if ask.is_clients_copy else made
 
 
-def _with_reasons_and_duty(snapshot: Snapshot, grid: Grid) -> Grid:
-    rounds = map(snapshot.completed, grid.rounds)
-    return replace(grid, rounds=list(map(without_withheld_reasons, rounds)))
+def _completed(snapshot: Snapshot, grid: Grid) -> Grid:
+    """The grid with each round's released reasons, who was on duty, and who excused it."""
+
+    def completed(round: GridRound) -> GridRound:
+        if round.verdict == "excused":
+            round = replace(round, excuse=_excuse(snapshot, grid, round))
+        return with_only_released_reasons(snapshot.completed(round))
+
+    return replace(grid, rounds=list(map(completed, grid.rounds)))
+
+
+def _excuse(snapshot: Snapshot, grid: Grid, round: GridRound) -> Excuse | None:
+    given = (each for each in snapshot.ledger[ExcuseStore].of_round(round.id) if each.taken_back_at is None)
+    cells = zip(grid.points, round.cells, strict=True)
+    muted = {route_key(grid.route), *(point.checkpoint for point, cell in cells if cell == "excused")}
+    mutes = snapshot.ledger[MuteStore].during((round.due_at - 1, round.due_at + 1))
+    by_mute = (
+        Excuse(each.author, each.reason, each.start, each.author_id)
+        for each in mutes
+        if each.checkpoint in muted
+    )
+    return next(given, None) or next(by_mute, None)
 
 
 def _checkpoints(
@@ -219,16 +257,15 @@ def released_entries(
     snapshot: Snapshot, period: Span, scope: Scope, route: str | None, guard: str | None
 ) -> list[ReleasedEntry]:
     """The entries that the client may read, in the order in which they happened. `guard` is a person's id."""
-    book = snapshot.ledger[EntryStore]
 
     def is_wanted(entry: Entry) -> bool:
         is_of_its_round = entry.round is not None and route_of(entry.round) == route
         is_here = route is None or is_of_its_round or entry.checkpoint in scope.schedules
         return is_here and guard in (None, entry.by_id)
 
-    found = filter(is_wanted, book.during(period, released_only=True))
+    found = filter(is_wanted, snapshot.ledger[EntryStore].released_during(period))
     return [
-        released_entry(entry, is_released=lambda number: book.get(number).released)
+        as_released(snapshot, entry)
         for entry in sorted(found, key=lambda entry: (entry.happened_at, entry.number))
     ]
 
@@ -249,8 +286,9 @@ def daily_activity(
     search = replace(search, only_rules=CLIENTS_LOG_RULES)
     newest_first = Timeline(snapshot).find("alert", search, past=None, limit=MOST_ALERTS + 1)
     alerts = [decode(Alert, found.row.data) for found in reversed(newest_first[:MOST_ALERTS])]
+    handovers = snapshot.ledger.actions.times_of(["accepted_handover"], after=start)
     return DailyActivity(
         shifts=list(map(time_on_duty, shifts)),
-        alerts=list(map(logged_alert, alerts)),
+        alerts=[logged_alert(alert, handovers) for alert in alerts],
         has_more_alerts=len(newest_first) > MOST_ALERTS,
     )

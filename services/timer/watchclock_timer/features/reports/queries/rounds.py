@@ -7,25 +7,27 @@ from itertools import islice
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.rounds import Grid, PointCounts, RoundsWhileOff, RouteFigures
-from watchclock_shared.features.rounds.messages import Round
+from watchclock_shared.features.rounds.messages import Round, RoundVerdict
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
-from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import Schedules
+from watchclock_timer.features.people.joining import joined_names
+from watchclock_timer.features.reports.rules.guards import with_joined_makers
 from watchclock_timer.features.reports.rules.rounds import (
-    Outcome,
     RoutePeriod,
     counts_by_checkpoint,
     grid_of,
     grids_that_fit,
+    note_days,
     rounds_while_off,
     route_figures,
     total_of_points,
     worst_rounds,
     worst_routes,
 )
+from watchclock_timer.features.rounds.outcomes import outcomes_of
 from watchclock_timer.features.rounds.queries import (
     counted_rounds,
     judged_round,
@@ -33,7 +35,7 @@ from watchclock_timer.features.rounds.queries import (
     place_of,
     reader_of,
 )
-from watchclock_timer.features.rounds.rules.counts import Counted
+from watchclock_timer.features.rounds.rules.outcomes import Outcome
 from watchclock_timer.features.rounds.rules.timetable import Expected, RouteTerms
 from watchclock_timer.features.rounds.store import Plans, RoundStore
 
@@ -49,6 +51,7 @@ class ReportedRounds:
     with_no_grid: int
     not_done: list[Round]
     while_off: list[RoundsWhileOff]
+    days: dict[str, RoundVerdict]
 
 
 def routes_during(snapshot: Snapshot, period: Span, only: str | None) -> dict[str, list[RouteTerms]]:
@@ -81,10 +84,12 @@ def reported_rounds(
     for_grids: list[RoutePeriod] = []
     with_rows = 0
     worst: list[Outcome] = []
+    days: dict[str, RoundVerdict] = {}
     for route, terms in routes.items():
         listed = _outcomes(snapshot, period, route)
         show_to(listed)
         outcomes = [*listed, *(Outcome.of_skipped(each, mutes) for each in skipped[route])]
+        note_days(days, outcomes, snapshot.site.zone)
         by_checkpoint = counts_by_checkpoint(outcomes)
         for checkpoint, counts in by_checkpoint.items():
             counts_at[checkpoint].append(counts)
@@ -111,6 +116,7 @@ def reported_rounds(
         routes=figures,
         by_checkpoint={checkpoint: total_of_points(counts) for checkpoint, counts in counts_at.items()},
         grids=grids,
+        days=dict(sorted(days.items())),
         with_no_grid=with_rows - len(grids),
         not_done=sorted(not_done, key=lambda round: (round.due_at, round.route)),
         while_off=rounds_while_off(
@@ -139,23 +145,10 @@ def _terms_during(snapshot: Snapshot, route: str, period: Span) -> list[RouteTer
 
 
 def _outcomes(snapshot: Snapshot, period: Span, route: str) -> list[Outcome]:
-    """How each of a route's rounds turned out. Only the few that are open or excused are judged in full."""
-    reader = reader_of(snapshot, route)
-    excused = snapshot.ledger[ExcuseStore].rounds_excused(route)
-
-    def is_plainly_undone(counted: Counted) -> bool:
-        expected = counted.expected
-        return not counted.is_done and snapshot.now > expected.slot.due and expected.id not in excused
-
     rounds = counted_rounds(snapshot, period, [route])
-    verdicts = reader.point_verdicts(list(filter(is_plainly_undone, rounds)))
-
-    def outcome(counted: Counted) -> Outcome:
-        if is_plainly_undone(counted):
-            return Outcome.of_points(counted, next(verdicts))
-        return Outcome.of_done(counted) if counted.is_done else Outcome.of(counted, reader.judged(counted))
-
-    return list(map(outcome, rounds))
+    if joined := snapshot.once(joined_names):
+        rounds = [with_joined_makers(each, joined) for each in rounds]
+    return outcomes_of(snapshot.ledger, reader_of(snapshot, route), rounds, snapshot.now)
 
 
 def _refuse_too_many(

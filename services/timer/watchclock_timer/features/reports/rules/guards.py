@@ -1,13 +1,15 @@
 """The report's counts of what each person did."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
+from watchclock_shared.features.phones.records import Who
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound
 from watchclock_shared.vocabulary import How, VisitProof, fold
 from watchclock_timer.features.people.rules import Member, Roster, Signature
-
-from .rounds import Outcome
+from watchclock_timer.features.rounds.rules.counts import Counted, Share
+from watchclock_timer.features.rounds.rules.outcomes import Outcome
 
 
 class GuardTally:
@@ -91,3 +93,13 @@ def _guard_round(outcome: Outcome, his: int, others: Iterable[Member]) -> GuardR
         his=his,
         others=[member.name for member in others],
     )
+
+
+def with_joined_makers(counted: Counted, joined: Mapping[str, Who]) -> Counted:
+    """The round with each maker whom a device named put under the account that he has been joined to."""
+
+    def share_of(share: Share) -> Share:
+        who = joined.get(share.by.id or "")
+        return replace(share, by=share.by._replace(name=who.name, id=who.id)) if who else share
+
+    return replace(counted, count=replace(counted.count, shares=tuple(map(share_of, counted.count.shares))))

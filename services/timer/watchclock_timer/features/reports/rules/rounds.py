@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cached_property
 from itertools import accumulate
 
@@ -15,50 +16,16 @@ from watchclock_shared.features.reports.rounds import (
     RoundsWhileOff,
     RouteFigures,
 )
-from watchclock_shared.features.rounds.messages import PointVerdict, Round, RoundPoint, RoundVerdict
-from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.features.rounds.messages import GRAVEST_FIRST, RoundVerdict
+from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
-from watchclock_timer.features.rounds.rules.counts import Count, Counted
-from watchclock_timer.features.rounds.rules.timetable import Expected
-from watchclock_timer.features.rounds.rules.verdicts import points_while_off, round_verdict
+from watchclock_timer.features.rounds.rules.outcomes import Outcome
 
 MOST_GRIDS = 20
 MOST_CELLS = 40_000  # a month of hourly rounds of 50 points fits
 MOST_NOT_DONE = 500
 MOST_POINTS_NOT_DONE = 10_000
-_GRAVEST_FIRST = ("missed", "unverified", "excused")
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """As much of a judged round as the counts and the grid need."""
-
-    counted: Counted
-    verdict: RoundVerdict | None
-    first_verdict: RoundVerdict | None
-    cells: tuple[Cell, ...]  # for each of the round's checkpoints, in their order
-
-    @staticmethod
-    def of_done(counted: Counted) -> "Outcome":
-        visited: tuple[Cell] = ("visited",)
-        return Outcome(counted, "done", "done", visited * len(counted.count.times))
-
-    @staticmethod
-    def of_points(counted: Counted, verdicts: tuple[PointVerdict, ...]) -> "Outcome":
-        """The outcome of a round that has fallen due, and that nobody has excused."""
-        verdict = round_verdict(verdicts)
-        return Outcome(counted, verdict, verdict, verdicts)
-
-    @staticmethod
-    def of_skipped(expected: Expected, mutes: Iterable[Mute]) -> "Outcome":
-        verdicts = points_while_off(expected, mutes)
-        return Outcome.of_points(Counted(expected, Count((None,) * len(verdicts))), verdicts)
-
-    @staticmethod
-    def of(counted: Counted, round: Round) -> "Outcome":
-        cells = tuple(_cell(round, point) for point in round.points)
-        return Outcome(counted, round.verdict, round.first_verdict, cells)
 
 
 def counts_by_checkpoint(outcomes: Iterable[Outcome]) -> dict[str, PointCounts]:
@@ -101,6 +68,14 @@ def route_figures(route: str, name: str, outcomes: Sequence[Outcome], points: Po
     )
 
 
+def note_days(days: dict[str, RoundVerdict], outcomes: Iterable[Outcome], zone: tzinfo) -> None:
+    """Brings the gravest verdict of each date up to date with those rounds."""
+    for opens, verdict in {(each.counted.expected.slot.opens, each.verdict) for each in outcomes}:
+        if verdict:
+            day = local(opens, zone).date().isoformat()
+            days[day] = min(verdict, days.get(day, "done"), key=GRAVEST_FIRST.index)
+
+
 def rounds_while_off(skipped: Iterable[Slot], outages: Iterable[Span]) -> list[RoundsWhileOff]:
     """One line for each outage that holds any of those rounds, whatever their routes."""
     slots = list(skipped)
@@ -137,12 +112,6 @@ def total_of_points(rows: Sequence[PointCounts]) -> PointCounts:
         unverified=sum(row.unverified for row in rows),
         excused=sum(row.excused for row in rows),
     )
-
-
-def _cell(round: Round, point: RoundPoint) -> Cell:
-    if round.verdict == "excused" and point.verdict != "visited":
-        return "excused"
-    return point.verdict or "open"
 
 
 @dataclass(frozen=True)
@@ -191,9 +160,9 @@ def grid_of(route: RoutePeriod, name_of: Callable[[str], str], left_out: int = 0
 
 def worst_rounds(outcomes: Iterable[Outcome]) -> list[Outcome]:
     """As many undone rounds as may be listed: the gravest first, and of those the latest."""
-    not_done = (each for each in outcomes if each.verdict in _GRAVEST_FIRST)
+    not_done = (each for each in outcomes if each.verdict not in ("done", None))
     gravest = sorted(
-        not_done, key=lambda each: (_GRAVEST_FIRST.index(each.verdict), -each.counted.expected.slot.due)
+        not_done, key=lambda each: (GRAVEST_FIRST.index(each.verdict), -each.counted.expected.slot.due)
     )
     points = accumulate(len(each.cells) for each in gravest[:MOST_NOT_DONE])
     return [each for each, so_far in zip(gravest, points, strict=False) if so_far <= MOST_POINTS_NOT_DONE]
