@@ -146,6 +146,10 @@ def test_a_guarded_night_opens_whole(released, install, through):
         "<bdi>Aisha</bdi>" in requests.get(f"{site.web}/account", cookies=released.cookies, timeout=30).text
     )
 
+    report = site.api("report", params=released.period).json()
+    assert "With the ambulance" in str(report["rounds_not_done"]), "a reason needed no release then"
+    assert site.cli("verify").returncode == 0
+
     # What stood goes on from where it was.
     post(site, "scans", json={"tag": tag("roof"), "id": "first"})
     post(site, "panic")

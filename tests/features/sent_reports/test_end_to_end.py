@@ -33,7 +33,13 @@ def test_a_report_that_is_owed_fails_visibly_and_then_goes(install, held):
     assert 'The report "client" fails' in site.cli("doctor").stdout
     mailbox.refusing = False
     assert site.api("scheduled-reports/client/test", "POST").status_code == 200
-    eventually(lambda: len(site.items("sent-reports")) == 2)
+    eventually(lambda: len(site.items("sent-reports")) == 3)
     (mail,) = [mail for mail in mailbox.mails if not mail["Subject"].startswith("Test")]
     assert "Maple Court" in words_in(pdf_of(mail))
-    assert site.api(f"sent-reports/{site.items('sent-reports')[0]['id']}/pdf").content == pdf_of(mail)
+    in_turn = next(each for each in site.items("sent-reports") if not each["is_test"])
+    assert site.api(f"sent-reports/{in_turn['id']}/pdf").content == pdf_of(mail)
+
+    period = {"from": "2026-01-01", "to": "2026-02-01"}
+    assert site.api("scheduled-reports/client/send", "POST", json=period).status_code == 200
+    assert mailbox.periods[-1] == "January 2026"
+    assert site.items("sent-reports")[0]["asked_by"] == "admin"

@@ -17,7 +17,7 @@ from watchclock_shared.features.sent_reports.messages import (
     AskNextReports,
     AskSentPdf,
     AskSentReports,
-    SendTestReport,
+    SendReportNow,
 )
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, parse_duration
 from watchclock_timer.restoring import mark_restored
@@ -241,7 +241,7 @@ class TestWithStandInPdfs:
 
     def test_a_test_tells_of_a_hung_server_before_the_page_stops_waiting(self, begin, report):
         with mock.patch("watchclock_notifier.sender.send_with_file", return_value=PushResult()) as send:
-            begin(report()).ask(SendTestReport("client", "someone"), "notifier")
+            begin(report()).ask(SendReportNow("client", "someone"), "notifier")
         assert send.call_args.args[-1] <= 30
 
     def test_an_alert_is_pushed_while_a_report_is_being_made(self, begin, report, mailbox):
@@ -260,10 +260,10 @@ class TestWithStandInPdfs:
         assert [each.push.priority for each in pushed_meanwhile] == ["critical"]
         assert len(mailbox.mails) == 1
 
-    def test_a_test_is_not_recorded_and_names_stay_text(self, begin, report, mailbox):
+    def test_a_test_is_listed_with_its_pdf_and_names_stay_text(self, begin, report, mailbox):
         name = r"<b>Maple</b>\r\nBcc: other@example.com"
         it = begin(report(), header=HEADER.replace("Maple Court", name))
-        answer = it.processes["web"].host.rpc.ask("notifier", SendTestReport("client", "<i>Ann</i>"))
+        answer = it.processes["web"].host.rpc.ask("notifier", SendReportNow("client", "<i>Ann</i>"))
         it.run("1s")
         assert answer.result(0) == PushResult()
         (mail,) = mailbox.mails
@@ -271,4 +271,25 @@ class TestWithStandInPdfs:
         assert mail["Bcc"] is None
         assert mail.get_body(["html"]) is None
         assert body_of(mail).startswith("<i>Ann</i> sent this")
+        (kept,) = sent(it)
+        assert (kept.is_test, kept.asked_by, kept.to) == (True, "<i>Ann</i>", "client@example.com")
+        assert b64decode(it.ask(AskSentPdf(kept.id)).pdf_base64) == pdf_of(mail)
+
+    def test_a_period_that_is_sent_now_moves_no_schedule(self, begin, report, mailbox):
+        it = begin(report())
+        order = SendReportNow("client", "Sam", (at("03-01T00:00"), at("04-01T00:00")))
+        assert it.ask(order, "notifier") == PushResult()
+        off_until(it, "04-01T09:00")
+        assert mailbox.periods == ["March 2026", "March 2026"]
+        assert [(each.asked_by, each.misdated, each.has_pdf) for each in sent(it)] == [
+            (None, False, True),
+            ("Sam", False, True),
+        ]
+
+    def test_one_that_is_sent_now_and_fails_is_not_listed(self, begin, report, mailbox):
+        mailbox.refusing = True
+        it = begin(report())
+        assert it.ask(
+            SendReportNow("client", "Sam", (at("03-01T00:00"), at("04-01T00:00"))), "notifier"
+        ).error
         assert sent(it) == []

@@ -182,6 +182,7 @@ def test_no_page_holds_a_secret_until_it_is_asked_for(site, admin):
         ("site", {"deadman.choice": "remove"}, 'deadman = "https://ping.example/secret-deadman"\n', ""),
         ("device/entry/box", {"map.kind": "what"}, 'kind = "type"', 'kind = "what"'),
         ("notify/entry/phone", {"min_severity": "info"}, '"warning"', '"info"'),
+        ("report/entry/client", {"url.to": "a+b@example.org"}, "client@example.com", "a%2Bb%40example.org"),
         (
             "route/entry/night",
             {"checkpoints": "east roof"},
@@ -194,6 +195,13 @@ def test_changing_one_field_touches_nothing_else(site, admin, path, typed, old, 
     before = site.site_file.read_text()
     open_form(admin, path).save(typed)
     assert site.site_file.read_text() == before.replace(old, new)
+
+
+def test_a_reports_recipient_is_shown_and_must_be_one_address(site, admin):
+    form = open_form(admin, "report/entry/client")
+    assert form.inputs.getlist("url.to") == ["client@example.com"]
+    for typed in ("", "a@example.com, b@example.com"):
+        assert "Give one address" in form.send({"url.to": typed}).text
 
 
 def test_a_new_checkpoint_gets_an_id_and_a_tag_and_no_defaults(site, admin):

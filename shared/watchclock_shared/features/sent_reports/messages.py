@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from watchclock_shared.features.alerts.messages import PushResult
-from watchclock_shared.features.reports.messages import ReleasedEntry, Report
+from watchclock_shared.features.book.messages import ReleasedEntry
+from watchclock_shared.features.reports.messages import Report
+from watchclock_shared.features.rounds.messages import RoundVerdict
+from watchclock_shared.features.seals.messages import AmendmentCause, Seal
 from watchclock_shared.messages.evidence import GuardReason
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.time.spans import Span
 
 Hold = Literal["clock", "just_started"]
 """Why a report waits though its time may have come: the clock is in doubt, or may yet be corrected."""
@@ -38,39 +42,60 @@ class AskNextReports(Question[list[NextReport]]):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class LateReason:
+class Amended:
+    """Why something has changed, and who changed it if a person did."""
+
+    cause: AmendmentCause
+    author: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AmendedVerdict(Amended):
+    """A round or a lapse whose verdict was another. With none, there was or is no such round or lapse."""
+
     name: str  # of the route or the checkpoint
-    is_for_round: bool  # or else for a lapse
-    due_at: Instant
-    reason: GuardReason
+    is_a_round: bool
+    at: Instant  # when the round opened, or the lapse fell due
+    was: RoundVerdict | None
+    verdict: RoundVerdict | None
+    excuse: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Latecomers:
-    """What belongs to periods that a `[[report]]` has already sent, and was in none of its reports."""
-
-    entries: list[ReleasedEntry] = field(default_factory=list)
-    reasons: list[LateReason] = field(default_factory=list)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AmendedEntry(Amended):
+    number: int
+    entry: ReleasedEntry | None  # None if its release was taken back
 
 
-@dataclass(frozen=True, slots=True)
-class Carried:
-    """The numbers of the entries and reasons that one report deals with, so that no later one does."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AmendedReason(Amended):
+    name: str
+    at: Instant
+    reason: GuardReason | None  # None if its release was taken back
 
-    entries: list[int] = field(default_factory=list)
-    reasons: list[int] = field(default_factory=list)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Changes:
+    """What has changed in the periods that a `[[report]]` has sent, since its last report."""
+
+    restores: list[Seal] = field(default_factory=list)
+    verdicts: list[AmendedVerdict] = field(default_factory=list)
+    entries: list[AmendedEntry] = field(default_factory=list)
+    reasons: list[AmendedReason] = field(default_factory=list)
+    late_visits: int = 0
+    moved_visits: int = 0  # since a clock turned out to have been wrong
 
 
 @dataclass(frozen=True, slots=True)
 class ReportToSend:
     report: Report
-    latecomers: Latecomers
-    carried: Carried
+    changes: Changes
+    last_amendment: int
 
 
 @dataclass
 class AskReportToSend(Question[ReportToSend]):
-    """One question for all three parts, so that a release cannot fall between them."""
+    """One question for all its parts, so that a release cannot fall between them."""
 
     report: str
     start: int
@@ -90,7 +115,9 @@ class ReportDraft:
     file_name: str
     pdf_base64: str
     last_withholding: int = 0  # as it was before the PDF was made
-    carried: Carried = field(default_factory=Carried)
+    last_amendment: int = 0  # it tells of those up to this number, and of the seals up to the next
+    last_seal: int = 0
+    asked_by: str | None = None  # who had it sent out of turn
 
 
 @dataclass
@@ -118,6 +145,8 @@ class ReportReceipt:
     to: str
     unconfirmed: bool = False  # no try was ever answered, though any of them may have arrived
     refused: str | None = None  # why it was refused for good, and so never arrived
+    asked_by: str | None = None  # who had it sent out of turn; such a one moves no schedule on
+    is_test: bool = False
 
 
 @dataclass
@@ -150,8 +179,9 @@ class AskSentPdf(Question[SentPdf]):
 
 
 @dataclass
-class SendTestReport(Question[PushResult]):
-    """Asks the notifier to send one `[[report]]` a test."""
+class SendReportNow(Question[PushResult]):
+    """Asks the notifier to send one `[[report]]`'s recipient a period out of turn, or with none a test."""
 
     report: str
     author: str
+    period: Span | None = None

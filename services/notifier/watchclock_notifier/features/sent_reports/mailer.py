@@ -18,8 +18,9 @@ from watchclock_shared.features.sent_reports.messages import (
     AskNextReports,
     NextReport,
     RecordSentReports,
+    ReportDraft,
     ReportReceipt,
-    SendTestReport,
+    SendReportNow,
 )
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.messages.question import Done
@@ -106,7 +107,7 @@ class Mailer(Worker):
         self._failed: Counter[str] = Counter()
         self._delivered_at: dict[str, int] = {}
         self._test_errors: dict[str, str] = {}
-        host.rpc.answer(SendTestReport, self._test, lambda job: host.lane("report tests")(job))
+        host.rpc.answer(SendReportNow, self._send_now, lambda job: host.lane("reports out of turn")(job))
 
     def hear(self, beat: Beat) -> None:
         if not self._reports or self._next_reports.busy or not self._receipts.all_recorded:
@@ -162,7 +163,7 @@ class Mailer(Worker):
         elif is_backing_off:
             self._ask_at = min(self._ask_at, pace.retry_at)
         elif upcoming.draft:
-            self._start(f"{report.id} reports", report, partial(self._send, report, upcoming, upcoming.draft))
+            self._start(f"{report.id} reports", report, partial(self._send, report, upcoming.draft))
         elif make_again is None or make_again.wait() <= 0:
             # One lane for all, so that only one PDF is made at a time.
             self._start("making reports", report, partial(self._make, report, upcoming))
@@ -192,38 +193,23 @@ class Mailer(Worker):
             return partial(self._fail_to_make, report, _failure(error))
         return lambda: None
 
-    def _send(self, report: ScheduledReport, due: NextReport, draft_id: str) -> Callable[[], None]:
+    def _send(self, report: ScheduledReport, draft_id: str) -> Callable[[], None]:
         try:
-            mail = self._maker.fetch_draft(draft_id)
+            draft = self._maker.fetch_draft(draft_id)
         except Refusal as refusal:
             if refusal.status != HTTPStatus.CONFLICT:
                 raise
             return lambda: None  # the timer's next answer says what to do instead
-        recipient = recipient_of(report)
-        result = send_mail(report, mail, TIMEOUT_SECONDS)
-        return partial(self._after_sending, report, due, draft_id, recipient, result)
+        return partial(self._after_sending, report, draft, send_mail(report, draft, TIMEOUT_SECONDS))
 
-    def _after_sending(
-        self, report: ScheduledReport, due: NextReport, draft_id: str, recipient: str, result: PushResult
-    ) -> None:
+    def _after_sending(self, report: ScheduledReport, draft: ReportDraft, result: PushResult) -> None:
         unconfirmed = result.uncertain and self._pace(report.id).timeouts + 1 >= _MOST_UNANSWERED
         gives_up = unconfirmed or result.for_good
         if result.error and not gives_up:
             self._fail(report, result)
             return
-        self._receipts.add(
-            ReportReceipt(
-                id=draft_id,
-                report=report.id,
-                name=report.label,
-                start=due.start,
-                end=due.end,
-                sent_at=self._host.clock.now(),
-                to=recipient,
-                unconfirmed=unconfirmed,
-                refused=result.error if result.for_good else None,
-            )
-        )
+        refused = result.error if result.for_good else None
+        self._receipts.add(replace(self._receipt(report, draft, unconfirmed), refused=refused))
         log.info("The report %s: %s", report.id, result.error or "delivered")
         if gives_up:
             self._failed[report.id] += 1
@@ -251,19 +237,37 @@ class Mailer(Worker):
         # A refusal in between does not take back the copies that may have arrived.
         self._paces.put(report.id, replace(failed, timeouts=pace.timeouts + result.uncertain))
 
-    def _test(self, test: SendTestReport) -> PushResult:
-        report = self._host.site.report.get(test.report)
+    def _send_now(self, order: SendReportNow) -> PushResult:
+        report = self._host.site.report.get(order.report)
         if report is None:
             raise Refusal("There is no such report", 404)
         try:
-            result = send_mail(report, self._maker.make_test(test.author), TEST_TIMEOUT_SECONDS)
+            draft = self._maker.make_out_of_turn(report, order)
         except Exception as error:
-            result = _failure(error)
-        log.info("A test of the report %s, for %r: %s", report.id, test.author, result.error or "delivered")
-        self._host.post(partial(self._after_test, report, result))
+            return _failure(error)
+        result = send_mail(report, draft, TIMEOUT_SECONDS if order.period else TEST_TIMEOUT_SECONDS)
+        log.info("The report %s, for %r: %s", report.id, order.author, result.error or "delivered")
+        if result.uncertain or not result.error:
+            receipt = replace(self._receipt(report, draft, result.uncertain), is_test=order.period is None)
+            self._host.post(partial(self._receipts.add, receipt))
+            self._maker.record(receipt)
+        self._host.post(partial(self._after_sending_now, report, result))
         return result
 
-    def _after_test(self, report: ScheduledReport, result: PushResult) -> None:
+    def _receipt(self, report: ScheduledReport, draft: ReportDraft, unconfirmed: bool) -> ReportReceipt:
+        return ReportReceipt(
+            id=draft.id,
+            report=report.id,
+            name=report.label,
+            start=draft.start,
+            end=draft.end,
+            sent_at=self._host.clock.now(),
+            to=recipient_of(report),
+            unconfirmed=unconfirmed,
+            asked_by=draft.asked_by,
+        )
+
+    def _after_sending_now(self, report: ScheduledReport, result: PushResult) -> None:
         if self._reports.get(report.id) != report:
             return
         if result.error:

@@ -4,7 +4,8 @@ Each blocks, so each runs in a lane. Of a report's URL, only its recipient leave
 """
 
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -15,12 +16,17 @@ from watchclock_notifier.rules.push_text import Push
 from watchclock_notifier.sending.plugins import is_mail, plugin_for
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.alerts.messages import PushResult
+from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.sent_reports.messages import (
     AskReportDraft,
     AskReportToSend,
+    Changes,
     KeepReportDraft,
     NextReport,
+    RecordSentReports,
     ReportDraft,
+    ReportReceipt,
+    SendReportNow,
 )
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.messages.question import Question
@@ -32,6 +38,7 @@ TEST_TIMEOUT_SECONDS = 25  # someone is waiting on a page
 
 A = TypeVar("A")
 _PATIENCE_SECONDS = 60
+_ATTACHED = "The full report is attached."
 
 
 def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str:
@@ -47,7 +54,7 @@ def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str
         lines.append("It replaces one for these dates that was sent while the computer's clock was wrong.")
     if due.follows_refusal:
         lines.append("The report before this one was refused by a mail server, so ask the site for it.")
-    lines.append("The full report is attached.")
+    lines.append(_ATTACHED)
     return "\n".join(lines)
 
 
@@ -56,21 +63,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-@dataclass(frozen=True, slots=True)
-class Mail:
-    title: str
-    text: str
-    file_name: str
-    pdf: bytes
-
-
-def send_mail(report: ScheduledReport, mail: Mail, timeout: float) -> PushResult:
+def send_mail(report: ScheduledReport, draft: ReportDraft, timeout: float) -> PushResult:
     if mistake := sender.url_mistake(report):
         return PushResult(mistake)
-    push = Push(title=one_line(mail.title), body=mail.text, priority="info")
+    push = Push(title=one_line(draft.title), body=draft.summary, priority="info")
     with TemporaryDirectory() as folder:
-        file = Path(folder, mail.file_name)
-        file.write_bytes(mail.pdf)
+        file = Path(folder, draft.file_name)
+        file.write_bytes(b64decode(draft.pdf_base64))
         return sender.send_with_file(report, push, file, timeout)
 
 
@@ -95,35 +94,58 @@ class ReportMaker:
 
     def make_draft(self, report: ScheduledReport, due: NextReport) -> None:
         """Makes a report's PDF and stores it in the ledger, so that every try sends the same one."""
-        from watchclock_reports.client_pdf import pdf_of_report  # most sites never need it
-
         to_send = self._ask(AskReportToSend(report.id, due.start, due.end))
-        made = pdf_of_report(self._ask, self._host.site.id, to_send.report, to_send.latecomers)
-        draft = ReportDraft(
-            id=self._host.rpc.new_id(),
-            report=report.id,
-            start=due.start,
-            end=due.end,
-            title=made.title,
-            summary=covering_text(made.summary, due, report),
-            file_name=made.file_name,
-            pdf_base64=b64encode(made.content).decode(),
-            last_withholding=due.last_withholding,
-            carried=to_send.carried,
+        draft = self._draft(report, to_send.report, to_send.changes)
+        self._keep(
+            replace(
+                draft,
+                start=due.start,
+                summary=covering_text(draft.summary, due, report),
+                last_withholding=due.last_withholding,
+                last_amendment=to_send.last_amendment,
+            )
         )
-        self._ask(KeepReportDraft(draft, **signed(self._host)))
 
-    def fetch_draft(self, draft_id: str) -> Mail:
-        draft = self._ask(AskReportDraft(draft_id))
-        return Mail(draft.title, draft.summary, draft.file_name, b64decode(draft.pdf_base64))
+    def make_out_of_turn(self, report: ScheduledReport, order: SendReportNow) -> ReportDraft:
+        """Makes and stores a report that someone has asked for, or a test."""
+        now = self._host.clock.now()
+        to_send = self._ask(AskReportToSend(report.id, *order.period or (now - DAY, now)))
+        draft = self._draft(report, to_send.report, Changes())  # those wait for the report that is in turn
+        draft = replace(draft, asked_by=order.author, last_amendment=to_send.last_amendment)
+        if order.period:
+            draft = replace(draft, summary=f"{draft.summary}\n\n{order.author} sent this. {_ATTACHED}")
+        else:
+            text = f"{order.author} sent this to check that reports reach you. It covers the last 24 hours."
+            draft = replace(draft, title=f"Test: {draft.title}", summary=f"{text}\n\n{draft.summary}")
+        self._keep(draft)
+        return draft
 
-    def make_test(self, author: str) -> Mail:
+    def fetch_draft(self, draft_id: str) -> ReportDraft:
+        return self._ask(AskReportDraft(draft_id))
+
+    def record(self, receipt: ReportReceipt) -> None:
+        """Hands a receipt in at once, so that whoever waits finds it listed. It is handed in again anyway."""
+        with suppress(Refusal):
+            self._ask(RecordSentReports([receipt], **signed(self._host)))
+
+    def _draft(self, report: ScheduledReport, made: Report, changes: Changes) -> ReportDraft:
         from watchclock_reports.client_pdf import client_pdf  # most sites never need it
 
-        now = self._host.clock.now()
-        made = client_pdf(self._ask, self._host.site.id, now - DAY, now)
-        text = f"{author} sent this to check that reports reach you. It covers the last 24 hours."
-        return Mail(f"Test: {made.title}", f"{text}\n\n{made.summary}", made.file_name, made.content)
+        pdf = client_pdf(self._ask, self._host.site.id, made, changes)
+        return ReportDraft(
+            id=self._host.rpc.new_id(),
+            report=report.id,
+            start=made.start,
+            end=made.end,
+            title=pdf.title,
+            summary=pdf.summary,
+            file_name=pdf.file_name,
+            pdf_base64=b64encode(pdf.content).decode(),
+            last_seal=made.seal.number if made.seal else 0,
+        )
+
+    def _keep(self, draft: ReportDraft) -> None:
+        self._ask(KeepReportDraft(draft, **signed(self._host)))
 
     def _ask(self, question: Question[A]) -> A:
         future = self._host.rpc.ask("timer", question)

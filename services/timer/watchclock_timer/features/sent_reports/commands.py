@@ -19,9 +19,10 @@ def record_sent(context: Context, command: RecordSentReports, now: int) -> None:
         if receipt.sent_at < ledger.head.kept_since or ledger[SentReportStore].was_sent(receipt.id):
             continue
         # The clock may have been corrected between the sending and this word of it.
-        misdated = receipt.end > now
+        in_turn = receipt.asked_by is None
+        misdated = in_turn and receipt.end > now
         ledger[SentReportStore].mark_sent(replace(receipt, sent_at=min(receipt.sent_at, now)), misdated)
-        if not misdated:
+        if in_turn and not misdated:
             # A ledger from a backup may be older than the `[[report]]` itself.
             state = ledger[ReportStates].get(receipt.report) or ReportState(added_at=now, removed_at=now)
             if receipt.end > state.sent_to:

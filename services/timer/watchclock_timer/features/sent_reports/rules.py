@@ -8,26 +8,27 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from watchclock_shared.features.sent_reports.messages import Carried, Hold
+from watchclock_shared.features.rounds.messages import GRAVEST_FIRST
+from watchclock_shared.features.sent_reports.messages import Hold
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.correction import Stamp
 from watchclock_shared.time.durations import DAY, HOUR
 from watchclock_shared.time.periods import day_at, month_at, shift_at, week_at
 from watchclock_shared.time.spans import Span
-from watchclock_timer.engine.clock.rules import DRIFT, JUST_STARTED, RECENT, ClockState, open_question
-from watchclock_timer.features.book.rules import Readable
-from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW, Plan, expected_after
+from watchclock_timer.engine.clock.rules import ClockState
+from watchclock_timer.features.rounds.rules.timetable import LONGEST_WINDOW
+from watchclock_timer.features.seals.rules.amendments import Amendment
+from watchclock_timer.features.seals.rules.records import Row
+from watchclock_timer.features.seals.rules.timing import SETTLING, after_a_start, is_clock_in_doubt
 
-SETTLING = HOUR
-"""Time for late scans and excuses to come in."""
 MOST_SENT_SINGLY = 3
 """A longer backlog is gathered into one report."""
 LONGEST_GATHERED = 31 * DAY + HOUR
 AWAY_AT_MOST = 31 * DAY
 """A `[[report]]` that was out of the site file for longer starts afresh."""
-UNLIKELY_OUTAGE = 100 * DAY
-"""One that is longer than this is more often a wrong clock than a computer that was off."""
+_DECISIVE = {"verdict", "released_at"}
+"""Of several amendments to one row, the last to change one of these gives the cause."""
 PeriodAt = Callable[[int], Span]
 
 
@@ -64,17 +65,6 @@ def unsent_from(state: ReportState, period_at: PeriodAt, kept_since: int) -> int
     return max(state.sent_to, earliest)
 
 
-def due_at(period: Span, plans: Iterable[tuple[str, Plan]]) -> int:
-    """When a period's report may go: once its last round, which may close in the next, has settled."""
-    start, end = period
-    closings = [end]
-    for route, plan in plans:
-        rounds = expected_after(route, plan, (end - LONGEST_WINDOW, 0, 0), outages=())
-        near = takewhile(lambda each: each.slot.due <= end + LONGEST_WINDOW, rounds)
-        closings += [each.slot.closes for each in near if start <= each.slot.opens < end]
-    return max(closings) + SETTLING
-
-
 def periods_due(start: int, period_at: PeriodAt, due: Callable[[Span], int], now: int) -> list[Span]:
     periods: list[Span] = []
     while True:
@@ -103,18 +93,10 @@ def was_off(period: Span, outages: Sequence[Span]) -> bool:
 
 
 def hold(clock: ClockState, outages: Sequence[Span], due_at: int, now: int) -> Hold | None:
-    """A clock that is ahead at a start looks just like time switched off, until it is corrected.
-
-    A mail cannot be taken back, so it waits for as long as a correction is likely.
-    """
-    if clock.lead or clock.answered_yes or open_question(clock, now):
+    if is_clock_in_doubt(clock, now):
         return "clock"
-    for off, back in outages:
-        if back - off > UNLIKELY_OUTAGE and now - back < RECENT:
-            return "just_started"
-        if back - off > DRIFT and now - back < JUST_STARTED and due_at <= back + JUST_STARTED:
-            return "just_started"
-    return None
+    ready_at = after_a_start(due_at, outages)
+    return "just_started" if ready_at > max(now, due_at) else None
 
 
 def after_misdating(state: ReportState, start: int, truly_sent_at: int) -> ReportState:
@@ -127,29 +109,85 @@ def after_misdating(state: ReportState, start: int, truly_sent_at: int) -> Repor
 
 @dataclass(frozen=True, slots=True)
 class Mailed:
-    """A report that has gone. What it `carried` is not known if it went after a restored backup was made."""
+    """A report that has gone, and the last amendment and seal that it knew of.
+
+    Those are not known if it went after a restored backup was made, or before there were seals.
+    """
 
     period: Span
-    sent_at: int
-    carried: Carried | None
+    made_at: int
+    last_amendment: int | None
+    last_seal: int | None
+    is_in_turn: bool
+    was_refused: bool
 
 
 def reported_so_far(mailed: Iterable[Mailed], added_at: int, kept_since: int, next_start: int) -> Span:
     """Reports from before a `[[report]]` started afresh do not count, so the gap after them is never sent."""
-    starts = [start for start, end in (each.period for each in mailed) if end >= added_at]
+    starts = [start for start, end in (each.period for each in mailed if each.is_in_turn) if end >= added_at]
     return (max(min(starts, default=next_start), kept_since), next_start)
 
 
-def never_mailed(
-    items: Iterable[Readable], mailed: Sequence[Mailed], numbers_in: Callable[[Carried], list[int]]
-) -> list[int]:
-    """A report whose contents are not known is taken to have had all that it could have had."""
-    gone = {number for each in mailed if each.carried for number in numbers_in(each.carried)}
-    unknown = [each for each in mailed if each.carried is None]
+def last_told(mailed: Iterable[Mailed]) -> tuple[int, int]:
+    """The numbers of the last amendment and the last seal that a report has told of."""
+    arrived = [each for each in mailed if each.is_in_turn and not each.was_refused]
+    return (
+        max((each.last_amendment or 0 for each in arrived), default=0),
+        max((each.last_seal or 0 for each in arrived), default=0),
+    )
 
-    def could_have_gone(item: Readable) -> bool:
-        return any(
-            item.belongs_at < each.period[1] and item.readable_since <= each.sent_at for each in unknown
+
+def untold(amendments: Iterable[Amendment], mailed: Sequence[Mailed], reported: Span) -> list[Amendment]:
+    """What those amendments come to for the time that has been mailed: one for each row, from first to last.
+
+    A report whose contents are not known is taken to have told all that it could have.
+    """
+    unknown = (each.made_at for each in mailed if each.is_in_turn and each.last_amendment is None)
+    told_until = max(unknown, default=0)
+    known_until = [
+        (reported, 0),
+        *((each.period, each.last_amendment or 0) for each in mailed if not each.is_in_turn),
+    ]
+    net: dict[object, Amendment] = {}
+    for each in amendments:
+        at = each.change.belongs_at
+        if each.at > told_until and any(
+            start <= at < end and each.number > last for (start, end), last in known_until
+        ):
+            so_far = net.get(each.change.key, each)
+            why = so_far.why if _DECISIVE.isdisjoint(each.change.columns) else each.why
+            net[each.change.key] = replace(
+                each, change=each.change._replace(before=so_far.change.before), why=why
+            )
+    return [each for each in net.values() if each.change.columns]
+
+
+def with_parts_rejoined(amendments: Sequence[Amendment]) -> list[Amendment]:
+    """Those of verdicts, with each new lapse counted as part of the old one that held its time.
+
+    A late visit splits a lapse, and the client must not read that its second part had been on time.
+    """
+    old = [each for each in amendments if each.change.before]
+    parts: dict[int, list[Row]] = {
+        each.number: [each.change.after] if each.change.after else [] for each in old
+    }
+    new = []
+    for each in (each for each in amendments if not each.change.before):
+        row = each.change.row
+        holder = next((other for other in old if _held(other.change.before or {}, row)), None)
+        if holder:
+            parts[holder.number].append(row)
+        else:
+            new.append(each)
+
+    def gravest(amendment: Amendment) -> Amendment:
+        after = min(
+            parts[amendment.number], key=lambda row: GRAVEST_FIRST.index(row["verdict"]), default=None
         )
+        return replace(amendment, change=amendment.change._replace(after=after))
 
-    return [item.number for item in items if item.number not in gone and not could_have_gone(item)]
+    return [*map(gravest, old), *new]
+
+
+def _held(old: Row, new: Row) -> bool:
+    return bool(old["about"] == new["about"] and old["start"] <= new["at"] < old["end"])

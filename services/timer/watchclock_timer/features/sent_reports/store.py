@@ -4,16 +4,21 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from dataclasses import asdict, fields
 
-from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text, delete, func, select, update
-
-from watchclock_shared.features.sent_reports.messages import (
-    Carried,
-    ReportDraft,
-    ReportReceipt,
-    SentPdf,
-    SentReport,
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    delete,
+    func,
+    literal_column,
+    select,
+    update,
 )
-from watchclock_shared.messages.wire import decode, encode
+
+from watchclock_shared.features.sent_reports.messages import ReportDraft, ReportReceipt, SentPdf, SentReport
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, metadata
@@ -39,34 +44,43 @@ SENT_REPORTS = Table(
     Column("title", Text),
     Column("summary", Text),
     Column("file_name", Text),
-    Column("carried", LargeBinary),  # JSON; null if it went after the backup that the ledger came from
+    Column("last_amendment", Integer),  # this and the next are null if its draft is not known
+    Column("last_seal", Integer),
+    Column("asked_by", Text),
+    Column("is_test", Boolean, nullable=False, server_default=literal_column("0")),
     Column("refused", Text),
     Column("pdf", LargeBinary),  # last, so that SQLite reads the other columns without going through it
 )
 _reports = SENT_REPORTS.c
 _IS_DRAFT = _reports.sent_at.is_(None)
-_EMPTY_ROW = dict.fromkeys(_reports.keys()) | {"last_withholding": 0, "unconfirmed": False, "misdated": False}
+_IN_TURN = _reports.asked_by.is_(None)
+_EMPTY_ROW = dict.fromkeys(_reports.keys()) | {
+    "last_withholding": 0,
+    "unconfirmed": False,
+    "misdated": False,
+    "is_test": False,
+}
 _LISTED = select(
     *(_reports[field.name] for field in fields(ReportReceipt)),
     _reports.misdated,
     _reports.file_name.is_not(None).label("has_pdf"),
 )
-_WITHHOLDINGS = ("withheld_entry", "withheld_reason")
+_WITHHOLDINGS = ("withheld_entry", "kept_back_entry", "withheld_reason")
 
 
 class SentReportStore(Store):
     table = SENT_REPORTS
 
     def put_draft(self, draft: ReportDraft, now: int) -> None:
-        self._drop_drafts(draft.report)
+        self._drop_drafts(draft.report, in_turn=draft.asked_by is None)
         row = asdict(draft)
         pdf = b64decode(row.pop("pdf_base64"))
-        self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf, "carried": encode(draft.carried)})
+        self._put(**_EMPTY_ROW | row | {"made_at": now, "pdf": pdf})
 
     def usable_draft(self, report: str, start: int) -> tuple[str, int] | None:
         """The id and the period's end of a draft, unless something in it may have been withheld since."""
         query = select(_reports.id, _reports.end, _reports.last_withholding).where(
-            _IS_DRAFT, _reports.report == report, _reports.start == start
+            _IS_DRAFT, _IN_TURN, _reports.report == report, _reports.start == start
         )
         row = self._execute(query).first()
         if row is None or row.last_withholding < self.last_withholding():
@@ -102,7 +116,8 @@ class SentReportStore(Store):
         row = asdict(receipt) | {"misdated": misdated}
         if not self._execute(update(self.table).where(_reports.id == receipt.id).values(row)).rowcount:
             self._put(**_EMPTY_ROW | row | {"made_at": receipt.sent_at})
-        self._drop_drafts(receipt.report)
+        if receipt.asked_by is None:
+            self._drop_drafts(receipt.report, in_turn=True)
 
     def newest_first(self, limit: int, after: str | None = None) -> list[SentReport]:
         """The reports that have gone. `after` is the id of the last one already read."""
@@ -114,14 +129,12 @@ class SentReportStore(Store):
         return [SentReport(**row._mapping) for row in rows]
 
     def mailed(self, report: str) -> list[Mailed]:
-        """One that went under a wrong clock is left out, since another replaces it."""
-        query = select(_reports.start, _reports.end, _reports.sent_at, _reports.carried).where(
-            ~_IS_DRAFT, ~_reports.misdated, _reports.report == report
+        """Those that went, but for tests, and any under a wrong clock, since another replaces that."""
+        told = (_reports.made_at, _reports.last_amendment, _reports.last_seal)
+        query = select(_reports.start, _reports.end, *told, _IN_TURN, _reports.refused.is_not(None)).where(
+            ~_IS_DRAFT, ~_reports.is_test, ~_reports.misdated, _reports.report == report
         )
-        return [
-            Mailed((start, end), sent_at, decode(Carried, carried) if carried else None)
-            for start, end, sent_at, carried in self._execute(query)
-        ]
+        return [Mailed((start, end), *rest) for start, end, *rest in self._execute(query)]
 
     def pdf(self, sent_id: str) -> SentPdf | None:
         query = select(_reports.file_name, _reports.pdf).where(~_IS_DRAFT, _reports.id == sent_id)
@@ -136,7 +149,7 @@ class SentReportStore(Store):
         return self._execute(query).first() is not None
 
     def was_refused(self, report: str, ending_at: int) -> bool:
-        this = (_reports.report == report, _reports.end == ending_at, _reports.refused.is_not(None))
+        this = (_IN_TURN, _reports.report == report, _reports.end == ending_at, _reports.refused.is_not(None))
         return self._execute(select(_reports.number).where(*this)).first() is not None
 
     def redate(self, correction: ClockCorrection) -> None:
@@ -149,7 +162,7 @@ class SentReportStore(Store):
     def _owe_misdated_again(self) -> None:
         """Marks those that turn out to have gone before their period had ended, which is then still owed."""
         states = self._ledger[ReportStates]
-        too_early = (_reports.sent_at < _reports.end) & ~_reports.misdated
+        too_early = (_reports.sent_at < _reports.end) & ~_reports.misdated & _IN_TURN
         for sent in self._execute(_LISTED.where(too_early)).all():
             states.put(sent.report, after_misdating(states[sent.report], sent.start, sent.sent_at))
         self._execute(update(self.table).where(too_early).values(misdated=True))
@@ -157,8 +170,10 @@ class SentReportStore(Store):
     def prune(self, horizons: Horizons) -> Iterator[object]:
         return self._prune_where(func.coalesce(_reports.sent_at, _reports.made_at) < horizons.history)
 
-    def _drop_drafts(self, report: str) -> None:
-        self._execute(delete(self.table).where(_IS_DRAFT, _reports.report == report))
+    def _drop_drafts(self, report: str, in_turn: bool) -> None:
+        self._execute(
+            delete(self.table).where(_IS_DRAFT, _IN_TURN if in_turn else ~_IN_TURN, _reports.report == report)
+        )
 
 
 class ReportStates(StateStore[ReportState]):

@@ -1,24 +1,28 @@
 """Endpoints for reports that send themselves."""
 
 from base64 import b64decode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flask import Response
+from pydantic import Field
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.sent_reports import messages
 from watchclock_shared.features.sent_reports.messages import Hold, SentReport
 from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import Instant
-from watchclock_web.core.access.callers import caller
+from watchclock_web.core.access.acting import actor
+from watchclock_web.core.access.callers import caller, is_a_client
 from watchclock_web.core.api.endpoints import Api
-from watchclock_web.core.api.parameters import SEARCH_SECONDS, Paged
+from watchclock_web.core.api.parameters import SEARCH_SECONDS, TIME, Body, Paged
 from watchclock_web.core.commands import Confirmed
 from watchclock_web.core.context import ask, context
+from watchclock_web.core.periods import report_period
 
 api = Api()
 
 _TEST_SECONDS = 45  # the Setup page waits for 50
+_SEND_SECONDS = 250  # and the Report page for 260
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,19 +69,41 @@ def scheduled_reports() -> Page[ScheduledView]:
 @api.endpoint("POST", "/scheduled-reports/<report>/test", "admin")
 def test_report(report: str) -> Confirmed:
     """Send the last 24 hours, marked as a test, and wait for the answer. 502 if it fails."""
-    result = ask(messages.SendTestReport(report, caller().name), "notifier", seconds=_TEST_SECONDS)
+    return _send_now(messages.SendReportNow(report, caller().name), "test report", _TEST_SECONDS)
+
+
+class PeriodBody(Body):
+    start: str | None = Field(None, alias="from", description=TIME)
+    end: str | None = Field(None, alias="to", description=f"{TIME} It is not itself included.")
+
+
+@api.endpoint("POST", "/scheduled-reports/<report>/send", "supervisor")
+def send_report(report: str, body: PeriodBody) -> Confirmed:
+    """Send its recipient any period now, by default this month, and wait for the answer. 502 if it fails."""
+    now = context().now()
+    start, end = report_period(body.start, body.end, context().site, now)
+    if not start < min(end, now):
+        raise Refusal("The period must have begun, and must end after it starts")
+    return _send_now(messages.SendReportNow(report, actor().name, (start, end)), "report", _SEND_SECONDS)
+
+
+def _send_now(order: messages.SendReportNow, what: str, seconds: int) -> Confirmed:
+    result = ask(order, "notifier", seconds=seconds)
     if result.error:
-        raise Refusal(f"The test report failed: {result.error}", 502)
+        raise Refusal(f"The {what} failed: {result.error}", 502)
     return Confirmed()
 
 
-@api.endpoint("GET", "/sent-reports", "viewer")
+@api.endpoint("GET", "/sent-reports", "client")
 def sent_reports(query: Paged) -> Page[SentReport]:
-    """The reports that have been sent, newest first."""
-    return ask(messages.AskSentReports(**query.model_dump()), seconds=SEARCH_SECONDS)
+    """Every report and test that has been sent, newest first."""
+    page = ask(messages.AskSentReports(**query.model_dump()), seconds=SEARCH_SECONDS)
+    if is_a_client():  # a mail server's own words may tell of the firm's account there
+        page.items = [replace(each, refused=each.refused and "it was refused") for each in page.items]
+    return page
 
 
-@api.endpoint("GET", "/sent-reports/<sent>/pdf", "viewer", answer=Confirmed, also=("application/pdf",))
+@api.endpoint("GET", "/sent-reports/<sent>/pdf", "client", answer=Confirmed, also=("application/pdf",))
 def sent_pdf(sent: str) -> Response:
     """The very PDF that was sent."""
     found = ask(messages.AskSentPdf(sent), seconds=SEARCH_SECONDS)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from werkzeug.datastructures import MultiDict
 
@@ -21,6 +21,7 @@ Typed = MultiDict[str, str]
 _WEEK = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAYS = (*_WEEK, "holiday")
 
+_MAIL_URL = re.compile(r"(?P<server>mailtos?://[^/?]*)(?P<path>/[^?]*)?(?:\?(?P<options>.*))?", re.IGNORECASE)
 _MAIL_ADDRESS = re.compile(r"[^@\s,;<>]+@[^@\s,;<>]+")
 _HOST = re.compile(r"[\w.-]+|\[[0-9a-fA-F:]+\]")
 _USUAL_PORTS = {"starttls": 587, "ssl": 465, "none": 25}
@@ -150,6 +151,31 @@ def _ntfy_url(server: str, topic: str) -> str:
     return f"{'ntfys' if parts.scheme == 'https' else 'ntfy'}://{parts.netloc}/{topic}"
 
 
+def recipient_in(url: str) -> str | None:
+    """Whom a mail's URL sends to, which is "" if it names nobody. None for any other service."""
+    found = _MAIL_URL.fullmatch(url.strip())
+    if found is None:
+        return None
+    in_options = [value for key, value in parse_qsl(found["options"] or "") if key.lower() == "to"]
+    return ", ".join([*filter(None, unquote(found["path"] or "").split("/")), *in_options])
+
+
+def with_recipient(url: str, recipient: str) -> str:
+    """A mail's URL with that recipient in the place of any other. The rest keeps its spelling."""
+    _check_recipient(recipient)
+    found = _MAIL_URL.fullmatch(url.strip())
+    assert found
+    others = [
+        each for each in (found["options"] or "").split("&") if each and not each.lower().startswith("to=")
+    ]
+    return f"{found['server']}?{'&'.join([*others, urlencode({'to': recipient})])}"
+
+
+def _check_recipient(recipient: str) -> None:
+    if not _MAIL_ADDRESS.fullmatch(recipient):
+        raise Mistyped("Give one address to send to, like name@example.com. Add another entry for a second.")
+
+
 def _mail_url(parts: dict[str, str], password: str) -> str:
     server = parts.get("mail_server", "")
     user = parts.get("user", "")
@@ -159,8 +185,7 @@ def _mail_url(parts: dict[str, str], password: str) -> str:
     if security not in _USUAL_PORTS:
         raise Mistyped("Choose how the mail server is secured.")
     port = parts.get("port") or str(_USUAL_PORTS[security])
-    if not _MAIL_ADDRESS.fullmatch(recipient):
-        raise Mistyped("Give one address to send to, like name@example.com. Add another entry for a second.")
+    _check_recipient(recipient)
     if not _HOST.fullmatch(server):
         raise Mistyped("Give the mail server's name alone, like smtp.example.com.")
     if not re.fullmatch(r"[0-9]{1,5}", port) or not 0 < int(port) < 65536:

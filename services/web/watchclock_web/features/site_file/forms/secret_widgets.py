@@ -13,7 +13,7 @@ from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Settings, Site
 from watchclock_shared.site.tables import Destination, Table, new_token
 
-from .pickers import Mistyped, Typed, blank_push, read_push
+from .pickers import Mistyped, Typed, blank_push, read_push, recipient_in, with_recipient
 from .widgets import Widget
 
 
@@ -87,6 +87,30 @@ class Push(_Secret):
     def say(self, value: str, site: Site) -> str:
         scheme = value.partition("://")[0].lower()
         return "ntfy" if scheme in ("ntfy", "ntfys") else "Mail" if "mailto" in scheme else "Another service"
+
+
+@dataclass(frozen=True)
+class ReportAddress(Push):
+    """Where a report goes. A mail's recipient is no secret, so it is shown, and can be changed by itself."""
+
+    macro = "report_address"
+    with_ntfy: bool = False
+
+    def show(self, name: str, value: Any) -> Typed:
+        typed = super().show(name, value)
+        typed[f"{name}.to"] = recipient_in(value or "") or ""
+        return typed
+
+    def read(self, name: str, typed: Typed, present: Any) -> object:
+        url = super().read(name, typed, present)
+        before = recipient_in(present or "")
+        wanted = typed.get(f"{name}.to", before or "").strip()
+        is_kept = typed.get(f"{name}.service", "keep") == "keep"
+        return with_recipient(present, wanted) if is_kept and before not in (None, wanted) else url
+
+    def say(self, value: str, site: Site) -> str:
+        recipient = recipient_in(value)
+        return f"Mail to {recipient}" if recipient else super().say(value, site)
 
 
 class BrokerAddress(_Secret):

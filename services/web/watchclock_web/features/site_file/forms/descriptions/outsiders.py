@@ -5,7 +5,7 @@ from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Target
 from watchclock_web.features.site_file.forms.form import Field, Form
-from watchclock_web.features.site_file.forms.secret_widgets import Generated, Push
+from watchclock_web.features.site_file.forms.secret_widgets import Generated, Push, ReportAddress
 from watchclock_web.features.site_file.forms.widgets import Choice, Duration, Switch, Ticks
 
 from .common import name_field
@@ -77,14 +77,15 @@ REPORT = Form(
     fields=[
         name_field("Who gets it, such as Client."),
         Field("every", "How often", widget=Choice(_PERIODS), required="Choose how often it is sent."),
-        Field("url", "Send by", widget=Push(with_ntfy=False), required=_NOWHERE),
+        Field("url", "Send by", widget=ReportAddress(), required=_NOWHERE),
     ],
 )
 
 
 _ROLES = {
     "subscriber": "Subscriber: reads alerts only",
-    "viewer": "Viewer: reads history and reports too",
+    "client": "Client: reads reports and released entries only",
+    "viewer": "Viewer: reads everything, with every note",
     "guard": "Guard: also acknowledges alerts",
     "supervisor": "Supervisor: also excuses what was missed",
     "admin": "Admin: everything, including these forms",
