@@ -1,6 +1,7 @@
 """`watchclock demo`: a lived-in site in a temporary folder."""
 
 import threading
+from contextlib import closing
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
@@ -11,12 +12,14 @@ import click
 from watchclock.commands.starter import local_zone
 from watchclock.options import Options
 from watchclock.runtime.stack import run_until_stopped
+from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.site.load import load_site
+from watchclock_shared.site.model import Site
 from watchclock_shared.site.tables import new_token
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_web.core.accounts.accounts import Accounts
-from watchclock_web.core.accounts.database import hash_password
+from watchclock_web.core.accounts.database import NO_PASSWORD, hash_password
 
 from .box import Box, start_phone
 from .guards import duty_around
@@ -38,7 +41,7 @@ def run_demo(real: Options) -> None:
         site = load_site(options.config)
         password = _add_admin(options.data)
         now = wall_time()
-        last_seen = live_a_week(site, options.data, now)
+        last_seen = live_a_week(site, options.data, _add_guards(site, options.data), now)
         box = Box(site, options.url(options.ingest_port), url, last_seen, now)
 
         def begin() -> None:
@@ -64,6 +67,13 @@ def _write_site_file(path: Path, url: str) -> None:
         phone_port=start_phone(),
     )
     path.write_text(content)
+
+
+def _add_guards(site: Site, data: Path) -> SetRoster:
+    with closing(Accounts(data, wall_time)) as accounts:
+        for guard in site.keys:
+            accounts.add(guard.label, "guard", NO_PASSWORD, "The demo")
+        return accounts.badges.roster()
 
 
 def _add_admin(data: Path) -> str:

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from watchclock.simulation.rehearsal import check_in
+from watchclock.simulation.rehearsal import Rehearsal, check_in
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.people.messages import JoinPeople, SetRoster
 from watchclock_shared.features.phones.records import Scan, Who
 from watchclock_shared.messages.records import Record
 from watchclock_shared.site.model import Key, Site
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.timetable import slots_from
+from watchclock_shared.vocabulary import fold
 
 WELFARE_CHECK = "welfare"
 SAYS_OK_EVERY = 40 * MINUTE  # so that it is never even due soon
@@ -43,6 +46,16 @@ def guards_check_in(site: Site, point: Checkpoint, at: int) -> Record:
     elif isinstance(record, Heard):
         record.events = [replace(event, by=guard.label) for event in record.events]
     return record
+
+
+def join_guards(rehearsal: Rehearsal, site: Site, roster: SetRoster) -> None:
+    """Has each guard's key, and the box's name for him, count as his account."""
+    rehearsal.ask(roster)
+    accounts = {person.name: person.id for person in roster.people}
+    for guard in site.keys:
+        for named in (f"key:{guard.id}", f"name:{fold(guard.label)}"):
+            signed: dict[str, Any] = {"id": named, "author": "The demo", "role": "admin"}
+            rehearsal.ask(JoinPeople(named, guard.label, accounts[guard.label], **signed))
 
 
 def duty_around(now: int, zone: ZoneInfo) -> str:

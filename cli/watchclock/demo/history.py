@@ -10,13 +10,14 @@ from watchclock.simulation.rehearsal import Rehearsal
 from watchclock_shared.features.alerts.messages import Acknowledge, Receipt, RecordReceipts
 from watchclock_shared.features.checkpoints.messages import ExcuseLapse, MuteFor, TakeBreak
 from watchclock_shared.features.devices.records import Heard
+from watchclock_shared.features.people.messages import SetRoster
 from watchclock_shared.messages.alerts import AskAlerts
 from watchclock_shared.messages.records import Downtime, Event, Record
 from watchclock_shared.site.model import Site
 from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 
-from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in, walks
+from .guards import SAYS_OK_EVERY, WELFARE_CHECK, guards_check_in, join_guards, walks
 from .paperwork import Paperwork
 
 PATROL_EVERY = 45 * MINUTE
@@ -36,9 +37,10 @@ _ROOM_EMPTY = [(3 * HOUR, 3 * HOUR - 14 * MINUTE), (3 * DAY, 3 * DAY - 50 * MINU
 _MUTED = (5 * HOUR + 50 * MINUTE, 2 * HOUR)
 
 
-def live_a_week(site: Site, data: Path, now: int) -> dict[str, int]:
+def live_a_week(site: Site, data: Path, roster: SetRoster, now: int) -> dict[str, int]:
     """Returns when each patrol point was last seen."""
     rehearsal = Rehearsal(site, data, now - 7 * DAY)
+    join_guards(rehearsal, site, roster)
     staff = _Staff(rehearsal)
     off, back = (now - ago for ago in _POWER_CUT)
     moments: list[tuple[int, Callable[[], None]]] = [

@@ -112,7 +112,8 @@ def _of_lapse(report: Report, lapse: Lapse, item: Figures | None) -> Statement:
     elif kind.is_a_check_call:
         lacking = "no word from the guard"
     length = say_duration(lapse_length(lapse, report.as_of))
-    said = f"{lacking} for {length}, and the limit is {say_duration(lapse.threshold_seconds * SECOND)}."
+    limit = say_duration(lapse.threshold_seconds * SECOND)
+    said = f"{lacking} for {'just over ' if length == limit else ''}{length}, and the limit is {limit}."
     if lapse.first_verdict == "unverified":
         because = _because([*lapse.blind, *lapse.doubtful])
         said = f"nothing was recorded for {length}, but Watchclock could not see all of it{because}."

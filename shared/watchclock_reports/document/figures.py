@@ -1,8 +1,7 @@
 """Page one's figures. Each is so many out of so many, and the counts under it make up the difference."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from watchclock_reports import guard_words
 from watchclock_shared.features.drills.alerts import DrillTally
@@ -10,7 +9,7 @@ from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.reports.rounds import RouteFigures
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.features.shifts.messages import HoursStaffed
-from watchclock_shared.text.names import isolated
+from watchclock_shared.text.counts import counted
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.vocabulary import Verdict
@@ -19,7 +18,6 @@ from .exceptions import listed_lapses
 from .parts import Line, Link
 from .rounds import flag_lines, to_rounds
 
-_MOST_NAMED = 3
 _VERDICTS: tuple[Verdict, ...] = ("missed", "unverified", "excused")
 
 
@@ -46,9 +44,7 @@ def figures_of(report: Report) -> Iterator[Figure]:
         yield _rounds(report.routes_total, report.route)
     on_duty = [item for item in report.items if item.duty_seconds or item.missed or item.unverified]
     if places := [item for item in on_duty if item.kind.is_a_place]:
-        meaning = "Of the places with a time limit, those never left for longer."
-        meaning += " Rounds are counted apart." if report.routes else ""
-        yield replace(_kept(report, "Posts and points kept", "checkpoints", places), meaning=meaning)
+        yield _places(report, places)
     if report.staffed:
         yield _staffed(report.staffed)
     for tally in report.tallies:
@@ -59,9 +55,9 @@ def figures_of(report: Report) -> Iterator[Figure]:
                 notes.append(Line(f"the slowest in {say_duration(tally.slowest_seconds * SECOND)}", "small"))
             yield Figure("Drills answered", Line(f"{tally.answered:,} of {due:,}", link=link), notes)
     if checks := [item for item in on_duty if item.kind.is_a_check_call]:
-        yield _kept(report, "Welfare checks kept", "welfare", checks)
+        yield _in_time(report, "Welfare checks answered", "welfare", checks)
     if jobs := [item for item in on_duty if item.kind.is_pinged]:
-        yield _kept(report, "Jobs always on time", "jobs", jobs)
+        yield _in_time(report, "Runs of jobs", "jobs", jobs)
 
 
 def _rounds(total: RouteFigures, route: str | None) -> Figure:
@@ -75,35 +71,46 @@ def _rounds(total: RouteFigures, route: str | None) -> Figure:
     return Figure("Rounds done", value, notes)
 
 
-def _kept(report: Report, label: str, section: str, items: list[Figures]) -> Figure:
-    """How many were never overdue without an excuse. A percentage would read as if it were of rounds too."""
-    lapses = Counter((lapse.checkpoint, lapse.verdict) for lapse in listed_lapses(report))
-
-    def note(who: str, these: list[Figures]) -> Line:
-        counts = {
-            verdict: sum(lapses[each.checkpoint, verdict] for each in these) for verdict in _VERDICTS[:2]
-        }
-        said = [f"{count:,} {ROUND_WORDS[verdict].lower()}" for verdict, count in counts.items() if count]
-        link = Link(section="lapses", query={"checkpoint": these[0].checkpoint} if len(these) == 1 else {})
+def _places(report: Report, places: list[Figures]) -> Figure:
+    """Hours within the time limit. A percentage would read as if it were of rounds too."""
+    asked = sum(each.unexcused_seconds for each in places) * SECOND
+    overdue: dict[Verdict, int] = {
+        "missed": sum(each.overdue_seconds for each in places) * SECOND,
+        "unverified": sum(each.unverified_overdue_seconds for each in places) * SECOND,
+    }
+    notes = []
+    for verdict, length in overdue.items():
+        times = _lapses(report, places, verdict)
         # The nights inside a long outage have no lapses, and still cannot be told.
-        return Line(
-            f"{who}: {', '.join(said) or 'cannot tell'}", "alarm" if counts["missed"] else "plain", link
-        )
+        if times or length:
+            how_often = f" {counted(times, 'time')}" if times > 1 else " once" if times else ""
+            text = f"{ROUND_WORDS[verdict].lower()}{how_often}, for {_length(length)}"
+            notes.append(Line(text, "alarm" if verdict == "missed" else "plain", _to_lapses(verdict)))
+    kept = _hours_out_of(asked - sum(overdue.values()), asked, is_short=bool(notes))
+    meaning = f"Hours within the time limit, at {counted(len(places), 'place')}."
+    meaning += " Rounds are counted apart." if report.routes else ""
+    return Figure(
+        "Posts and points kept", Line(f"{kept} h", link=Link(section="checkpoints")), notes, meaning
+    )
 
-    not_kept = [
-        item
-        for item in items
-        if lapses[item.checkpoint, "missed"]
-        or lapses[item.checkpoint, "unverified"]
-        or item.unverified_overdue_seconds
-    ]
-    not_kept.sort(key=lambda item: -lapses[item.checkpoint, "missed"])
-    named = not_kept if len(not_kept) <= _MOST_NAMED else not_kept[: _MOST_NAMED - 1]
-    notes = [note(isolated(item.name), [item]) for item in named]
-    if others := not_kept[len(named) :]:
-        notes.append(note(f"{len(others):,} others", others))
-    kept = len(items) - len(not_kept)
-    return Figure(label, Line(f"{kept:,} of {len(items):,}", link=Link(section=section)), notes)
+
+def _in_time(report: Report, label: str, section: str, items: list[Figures]) -> Figure:
+    """Each lapse counts as one that did not come."""
+    lapses = {verdict: _lapses(report, items, verdict) for verdict in _VERDICTS}
+    came = sum(each.visits for each in items)
+    notes = [note for verdict, count in lapses.items() for note in _note(count, verdict, _to_lapses(verdict))]
+    return Figure(
+        label, Line(f"{came:,} of {came + sum(lapses.values()):,}", link=Link(section=section)), notes
+    )
+
+
+def _lapses(report: Report, items: list[Figures], verdict: Verdict) -> int:
+    these = {each.checkpoint for each in items}
+    return sum(lapse.verdict == verdict and lapse.checkpoint in these for lapse in listed_lapses(report))
+
+
+def _to_lapses(verdict: Verdict) -> Link:
+    return Link(section="lapses", query={"verdict": verdict})
 
 
 def _staffed(hours: HoursStaffed) -> Figure:
@@ -120,9 +127,12 @@ def _staffed(hours: HoursStaffed) -> Figure:
         notes.append(Line(f"{_length(unverified)} cannot tell", "plain", link))
     if (brief := asked - staffed - unverified - missed) >= MINUTE:
         notes.append(Line(f"{_length(brief)} in gaps of under 15 min", "small"))
-    if notes:
-        staffed = max(min(staffed, asked - HOUR // 10), 0)  # a shortfall must not be rounded away
-    return Figure("Hours staffed", Line(f"{_hours(staffed)} of {_hours(asked)}"), notes)
+    return Figure("Hours staffed", Line(_hours_out_of(staffed, asked, is_short=bool(notes))), notes)
+
+
+def _hours_out_of(part: int, whole: int, is_short: bool) -> str:
+    """A shortfall is never rounded away."""
+    return f"{_hours(max(min(part, whole - HOUR // 10), 0) if is_short else part)} of {_hours(whole)}"
 
 
 def _note(count: int, verdict: Verdict, link: Link) -> list[Line]:

@@ -19,7 +19,7 @@ _OF_ALL = {
     "Excused": "It fell in a mute or a break, or a supervisor excused it afterwards.",
     "Blind": "Watchclock, the device or its camera was not working. "
     "If nothing shows either way, that time is doubtful.",
-    "Fingerprint": "It stands for all of the site's record up to its date, "
+    "Fingerprint": "It stands for the site's visits, verdicts, excuses, shifts and entries up to its date, "
     "and shows if any is altered afterwards. It proves “unchanged since”, not “true”.",
 }
 

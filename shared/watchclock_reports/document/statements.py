@@ -34,7 +34,12 @@ class Listing:
     statements: list[Statement]
     in_all: Counter[RoundVerdict | None] = field(default_factory=Counter)
     if_empty: str | None = None  # without this, an empty list is not shown
-    section: str  # where the rest are
+    section: str  # where the rest are, unless they say
+
+    def section_after(self, shown: int) -> str:
+        """The section of the annex that has the first statement after that many."""
+        links = (each.link for each in self.statements[shown:])
+        return next((link.section for link in links if link and link.section), self.section)
 
     def more(self, shown: int, where: str = "the annex") -> str | None:
         """What to say after that many of the statements, if there are others."""

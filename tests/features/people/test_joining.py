@@ -43,7 +43,7 @@ def test_the_two_become_one_and_can_be_parted(site):
     assert [row["walked_by"] for row in rows(site, "rounds-csv")] == ["guard", "guard"]
     assert {point["by"] for point in site.items("rounds")[0]["points"]} == {"guard"}
     assert len(lines(site, "/history/visits", person="guard")) == 4
-    assert "A. GUARD is guard" in lines(site, "/history/actions")[0]
+    assert "“A. GUARD” to guard" in lines(site, "/history/actions")[0]
     press(site, "part")
     assert {name: counts for name, counts in walked(site).items() if name != "admin"} == apart
 

@@ -117,7 +117,7 @@ def test_a_site_whose_rounds_are_perfect_still_shows_a_missed_post(website):
     )
     site.until("1m").scan().until("90m").off_until("100m").until("101m")
     text = on_screen(site, "")
-    assert "Rounds done 1 of 1 Posts and points kept 0 of 1 east: 1 missed" in text
+    assert "Rounds done 1 of 1 Posts and points kept 1.2 of 1.7 h missed once, for 31 min" in text
     assert "was off for 10 min, from Mon 9 Mar 11:30 to 11:40." in text
 
 

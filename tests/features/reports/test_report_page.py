@@ -21,7 +21,7 @@ def test_a_lapse_from_the_last_shift_is_listed_as_carried_over(website):
         assert "66.7%" in text
         assert "1 lapse was carried over" in text
         assert "20 min in this period" in text
-        assert "east: 1 missed" in text
+        assert "missed once" in text
         assert "It began before this period." in text
     assert [row["carried_over"] for row in rows(site, shift, "csv")] == ["1"]
     (row,) = rows(site, shift, "lapses-csv")

@@ -16,7 +16,7 @@ def page_text(site):
 def test_a_skipped_round_is_a_range_in_the_row_and_the_api(website):
     site = website(device(), checkpoint()).until("1m").visit().until("91m").visit().until("120m")
     said = page_text(site)
-    assert "Posts and points kept 0 of 1 east: 1 cannot tell" in said
+    assert "Posts and points kept 1.5 of 2 h cannot tell once, for 30 min" in said
     assert said.count("75.0% to 100%") == 1
     assert "100% × (1 − 30 min ÷ 120 min) = 75.0%" in said
     report = site.api(f"report?{PERIOD}").json

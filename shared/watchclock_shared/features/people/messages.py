@@ -41,7 +41,7 @@ class AskSeenBadges(Question[list[SeenBadge]]):
 class JoinPeople(Command):
     """Says that someone whom a device names is the holder of an account, or with None that he is nobody's."""
 
-    named: str  # "name:..." or "badge:..."
+    named: str  # "name:...", "badge:..." or "key:..."
     name: str  # what the device calls him
     account: str | None
 

@@ -45,7 +45,7 @@ from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore, proof_of
-from watchclock_timer.features.people.rules import Roster, Signature, is_named_by_a_device
+from watchclock_timer.features.people.rules import Roster, Signature, can_be_joined
 from watchclock_timer.features.people.store import Joins, People
 from watchclock_timer.features.rounds.queries import judged_round, known_route, reader_of
 from watchclock_timer.features.rounds.store import Plans
@@ -266,7 +266,7 @@ def named_by_devices(snapshot: Snapshot, _: AskNamedByDevices) -> list[NamedByDe
     latest = {
         by_id: NamedByDevice(by_id, name, at, joins.get(by_id))
         for (name, by_id), at in oldest_first
-        if by_id and is_named_by_a_device(by_id)
+        if by_id and can_be_joined(by_id)
     }
     return sorted(latest.values(), key=lambda each: -each.last_at)
 

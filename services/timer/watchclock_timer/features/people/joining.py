@@ -10,24 +10,28 @@ from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.queries import Snapshot
 
-from .rules import is_named_by_a_device
+from .rules import can_be_joined
 from .store import Joins, People
 
 
 def join_people(context: Context, command: JoinPeople, now: int) -> None:
     joins, people = context.ledger[Joins], context.ledger[People]
-    if not is_named_by_a_device(command.named) or (command.account and not people.get(command.account)):
+    if not can_be_joined(command.named) or (command.account and not people.get(command.account)):
         raise Refusal("There is no such person", 404)
     before = joins.get(command.named)
     if command.account and command.account != before:
         joins.put(command.named, command.account)
         record_action(
-            context, command, "joined_people", now, about=f"{command.name} is {people[command.account].name}"
+            context,
+            command,
+            "joined_people",
+            now,
+            about=f"“{command.name}” to {people[command.account].name}",
         )
     elif before and not command.account:
         joins.remove(command.named)
         record_action(
-            context, command, "parted_people", now, about=f"{command.name} is not {people[before].name}"
+            context, command, "parted_people", now, about=f"“{command.name}” from {people[before].name}"
         )
 
 

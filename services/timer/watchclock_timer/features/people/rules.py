@@ -139,6 +139,11 @@ def is_named_by_a_device(member_id: str) -> bool:
     return member_id.startswith(("badge:", "name:"))
 
 
+def can_be_joined(member_id: str) -> bool:
+    """A key can be, since a guard's handheld reader scans under one."""
+    return is_named_by_a_device(member_id) or member_id.startswith("key:")
+
+
 def _members(
     signatures_of: dict[str, list[Signature]], present_names: Mapping[str, str]
 ) -> dict[str, Member]:

@@ -84,7 +84,8 @@ def send_report(report: str, body: PeriodBody) -> Confirmed:
     start, end = report_period(body.start, body.end, context().site, now)
     if not start < min(end, now):
         raise Refusal("The period must have begun, and must end after it starts")
-    return _send_now(messages.SendReportNow(report, actor().name, (start, end)), "report", _SEND_SECONDS)
+    so_far = (start, min(end, now))
+    return _send_now(messages.SendReportNow(report, actor().name, so_far), "report", _SEND_SECONDS)
 
 
 def _send_now(order: messages.SendReportNow, what: str, seconds: int) -> Confirmed:
