@@ -57,6 +57,10 @@ def table(
         name: _spelt(column, partial(site_time, zone=zone)) if isinstance(column, Time) else column
         for name, column in {**first, **twins, **(last or {})}.items()
     }
+    return plain_table(items, cells)
+
+
+def plain_table(items: Iterable[Item], cells: Mapping[str, Callable[[Item], Value]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel")
     writer.writerow(map(_inert, cells))

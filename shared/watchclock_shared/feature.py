@@ -48,6 +48,13 @@ class Traits:
     """A target that lists this other rule is told of it too."""
     well_again: Reason = "heard"
     """Why an alert that kept coming back ends at last."""
+    is_a_copy: bool = False
+    """Its alerts stand for others, whose rule and subject are in their facts' `original_rule` and
+    `original_subject`. They escalate and rank as those would."""
+    is_undated: bool = False
+    """Its sender does not say when the problem began, so `since` is only when we heard of it."""
+    banner: bool = False
+    """While its alert stands, every page and guards' phones show it, acknowledged or not."""
     in_ledger: bool = True
     """Otherwise it is only a push, which the notifier makes up when the timer cannot."""
 

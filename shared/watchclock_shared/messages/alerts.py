@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Literal
 
-from watchclock_shared.features import AnyFacts, Rule
+from watchclock_shared.features import TRAITS, AnyFacts, Rule
 from watchclock_shared.frozen import replace
 from watchclock_shared.text.labels import REASON_WORDS
 from watchclock_shared.text.times import say_time
@@ -24,13 +24,17 @@ ReceiptOutcome = Literal["told", "reminded", "told_clear", "told_withdrawn", "fa
 
 @dataclass(frozen=True, slots=True)
 class AlertResponse:
-    """One person's acknowledgement of an alert, or note on it. An acknowledgement may carry a note."""
+    """One person's acknowledgement of an alert, or note on it. An acknowledgement may carry a note.
+
+    In a control room, `relay` is set while the alert's site has not recorded it.
+    """
 
     kind: Literal["acknowledged", "noted"]
     at: Instant
     author: str
     author_id: str | None = None
     note: str | None = None
+    relay: Literal["waiting", "refused"] | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ class Alert:
     remind_from: Instant | None = None
     acked_by_id: str | None = None
     raised_at: Instant | None = None  # when its severity last rose, which makes it news again
+    rises: int = 0  # how often it has
     flapping: bool = False  # its fault keeps coming back
     well_since: Instant | None = None  # for one that is flapping: when the fault last went away
     withdrawn_at: Instant | None = None  # when we learnt that it was wrong, which may be long after it ended
@@ -112,7 +117,15 @@ class Standing:
 
 @dataclass
 class AskStanding(Question[Standing]):
-    pass
+    """With `after`, it also gives those that have opened since that number in the feed, and ended."""
+
+    after: int | None = None
+
+
+def origin_of(alert: Alert) -> tuple[Rule, str]:
+    """The rule and the subject that say how grave an alert is. For a copy, they are the original's."""
+    original = alert.facts.stands_for() if alert.facts else None
+    return original if original and original[0] in TRAITS else (alert.rule, alert.subject)
 
 
 def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:

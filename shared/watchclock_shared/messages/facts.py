@@ -57,6 +57,22 @@ class Facts(ABC):
         """The time that its words speak from, once it has ended."""
         return ended_at
 
+    def stands_for(self) -> tuple[str, str] | None:
+        """The rule and the subject of the alert that it is a copy of, if it is one."""
+        return None
+
+    def identity(self) -> str | None:
+        """What the problem is known by outside this ledger, so that it is told once even after a restore."""
+        return None
+
+    def watched_site(self) -> str | None:
+        """In a control room, the id of the site that it is about."""
+        return None
+
+    def shared_cause(self) -> str | None:
+        """A sentence that a digest says once, however many of its alerts have it."""
+        return None
+
     def with_names_isolated(self) -> Self:
         """The same facts, fit to go into a sentence even if a name in them reads from right to left."""
 

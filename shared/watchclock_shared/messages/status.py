@@ -67,4 +67,5 @@ class TargetStatus:
 class NotifierStatus:
     targets: list[TargetStatus] = field(default_factory=list)
     reports: list[TargetStatus] = field(default_factory=list)  # one for each `[[report]]`
+    control_rooms: list[TargetStatus] = field(default_factory=list)
     problem: str | None = None  # why pushes are not moving

@@ -7,7 +7,7 @@ from watchclock_shared.vocabulary import Service
 
 from .alerts import Change
 
-Thing = Literal["checkpoints", "routes", "devices", "alerts"]
+Thing = Literal["checkpoints", "routes", "devices", "sites", "alerts"]
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,9 @@ _EXAMPLES = 3
 _LONGEST_VALUE = 80
 _SHORTEST_SECRET = 4  # hiding every "a" because of a password would both spoil the text and give it away
 _NAMING_CHECKPOINTS = ("checkpoints", "covered_by")
-_PUBLIC_TEXT = ("id", "name", "area", "device", "source", "kind", "kinds", "title", *_NAMING_CHECKPOINTS)
-_NOUNS = {"notify": "target"}
+_PUBLIC_TEXT: tuple[str, ...] = ("id", "name", "area", "device", "source", "kind", "kinds", "title", "sites")
+_PUBLIC_TEXT += _NAMING_CHECKPOINTS
+_NOUNS = {"notify": "target", "watched_site": "watched site", "control_room": "control room"}
 
 
 def say_changes(old: Site, new: Site) -> list[str]:

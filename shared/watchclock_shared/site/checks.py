@@ -36,7 +36,7 @@ def mistakes(site: Site, need_tokens: bool) -> Iterator[Mistake]:
         if isinstance(table, Checkpoint):
             found += _tag_on_show(table, known_to_others)
         elif isinstance(table, Target):
-            found += _target(table)
+            found += _target(table, site)
         entry_id = table.id if isinstance(table, Entry) else None
         for mistake in found:
             yield replace(mistake, place=(*place, *mistake.place), entry_id=entry_id)
@@ -104,7 +104,13 @@ def _missing_token(holder: Table) -> Iterator[Mistake]:
         )
 
 
-def _target(target: Target) -> Iterator[Mistake]:
+def _target(target: Target, site: Site) -> Iterator[Mistake]:
+    if any(each not in site.watched_site for each in target.sites or ()):
+        yield mistake_at(
+            "sites",
+            "sites has an id that no [[watched_site]] has",
+            in_a_form="One of its sites is no longer watched.",
+        )
     if target.min_severity == "critical" and target.rules and not any(map(_can_be_critical, target.rules)):
         yield mistake_at(
             "min_severity",

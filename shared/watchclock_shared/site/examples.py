@@ -42,6 +42,7 @@ def is_starter(site: Site) -> bool:
         and len(untouched_points(site)) == len(site.checkpoints) == len(EXAMPLE_POINTS)
         and site.devices == [untouched_box(site)]
         and not (site.routes or site.alarms or site.watchers or site.targets or site.reports)
+        and not (site.watched_sites or site.control_rooms)
         and len(site.keys) == 1
     )
 

@@ -12,16 +12,19 @@ from watchclock_shared.errors import BadValue
 from watchclock_shared.features import TRAITS, Rule, SiteKeys
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.checkpoints.site import Checkpoint, with_namesakes_told_apart
+from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.site import PROBE_EVERY, Device
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
+from watchclock_shared.messages.alerts import Alert, origin_of
 from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.timetable import Timetable
 from watchclock_shared.vocabulary import SEVERITIES, Role, Severity, fold
 
-from .tables import Destination, Duration, Entry, Listed, Lowered, Table, Token, WebAddress
+from .tables import Destination, Duration, Entry, Id, Listed, Lowered, Table, Token, WebAddress
 
 
 def _date(value: object) -> date:
@@ -72,6 +75,7 @@ class Target(Destination):
 
     min_severity: Annotated[Severity, Lowered] = "warning"
     rules: Annotated[list[Annotated[Rule, Lowered]], Listed, Field(min_length=1)] | None = None
+    sites: Annotated[list[Id], Listed, Field(min_length=1)] | None = None
     after: Duration | None = None
     remind: Duration | None = None
     all_clear: bool = False
@@ -82,6 +86,12 @@ class Target(Destination):
         grave_enough = SEVERITIES.index(severity) >= SEVERITIES.index(self.min_severity)
         names = {rule, TRAITS[rule].goes_with}
         return grave_enough and (self.rules is None or not names.isdisjoint(self.rules))
+
+    def takes_alert(self, alert: Alert) -> bool:
+        """A site's alert is taken under its own rule too."""
+        if self.sites and (alert.facts and alert.facts.watched_site()) not in self.sites:
+            return False
+        return any(self.takes(rule, alert.severity) for rule in (alert.rule, origin_of(alert)[0]))
 
 
 class Key(Entry):
@@ -106,6 +116,8 @@ class Site(Table):
     targets: list[Target] = Field([], alias="notify")
     reports: list[ScheduledReport] = Field([], alias="report")
     keys: list[Key] = Field([], alias="key")
+    control_rooms: list[ControlRoom] = Field([], alias="control_room")
+    watched_sites: list[WatchedSite] = Field([], alias="watched_site")
 
     def model_post_init(self, _context: object, /) -> None:
         self.checkpoints[:] = list(with_namesakes_told_apart(self.checkpoints))
@@ -166,6 +178,19 @@ class Site(Table):
         return {report.id: report for report in self.reports}
 
     @cached_property
+    def control_room(self) -> dict[str, ControlRoom]:
+        return {room.id: room for room in self.control_rooms}
+
+    @cached_property
+    def watched_site(self) -> dict[str, WatchedSite]:
+        return {watched.id: watched for watched in self.watched_sites}
+
+    @property
+    def is_only_a_control_room(self) -> bool:
+        """Whether it watches sites, and has no place of its own to guard."""
+        return bool(self.watched_sites) and not self.checkpoints
+
+    @cached_property
     def checkpoints_on(self) -> dict[str, list[Checkpoint]]:
         """Each device's checkpoints."""
         found: dict[str, list[Checkpoint]] = {device.id: [] for device in self.devices}
@@ -194,13 +219,13 @@ class Site(Table):
         }
 
     @cached_property
-    def token_holders(self) -> list[Device | Checkpoint | Watcher | Key]:
+    def token_holders(self) -> list[Device | Checkpoint | Watcher | Key | WatchedSite]:
         jobs = [checkpoint for checkpoint in self.checkpoints if checkpoint.kind.is_pinged]
         over_http = [device for device in self.devices if not device.mqtt]
-        return [*over_http, *jobs, *self.watchers, *self.keys]
+        return [*over_http, *jobs, *self.watchers, *self.keys, *self.watched_sites]
 
     @cached_property
-    def holder(self) -> dict[str, Device | Checkpoint | Watcher | Key]:
+    def holder(self) -> dict[str, Device | Checkpoint | Watcher | Key | WatchedSite]:
         """Whose each token is."""
         return {holder.token: holder for holder in self.token_holders if holder.token}
 
@@ -217,7 +242,8 @@ class Site(Table):
     def secrets(self) -> list[str]:
         """What must be hidden wherever a device's message is shown."""
         brokers = [device.mqtt for device in self.devices if device.mqtt]
-        return [*self.holder, *self.tagged, *(broker.password for broker in brokers if broker.password)]
+        passwords = [broker.password for broker in brokers if broker.password]
+        return [*self.holder, *self.tagged, *passwords, *(room.token for room in self.control_rooms)]
 
     def silent_after(self, device: Device) -> int:
         if device.silent_after:

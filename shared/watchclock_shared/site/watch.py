@@ -197,6 +197,8 @@ def _ids(site: Site) -> set[str]:
         *site.device,
         *site.checkpoint,
         *site.watcher,
+        *site.watched_site,
+        *site.control_room,
         *site.target,
         *site.report,
         *(key.id for key in site.keys),

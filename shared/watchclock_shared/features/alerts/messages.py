@@ -1,7 +1,7 @@
 """Commands and questions about any alert, and the notifier's account of its pushes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from watchclock_shared.features import AnyParticulars, Deed
 from watchclock_shared.messages.alerts import Alert, ReceiptOutcome
@@ -70,10 +70,11 @@ class SendTestPush(Question[PushResult]):
 
 @dataclass
 class Critical:
-    """The critical alerts that nobody has acknowledged."""
+    """The critical alerts that nobody has acknowledged, and any others that every page must show."""
 
     newest: list[Alert]
     count: int
+    banners: list[Alert] = field(default_factory=list)
 
 
 @dataclass
@@ -102,7 +103,6 @@ class Action:
 def can_remind(alert: Alert, targets: Iterable[Target]) -> bool:
     # A target with `after` hears nothing of an alert until the alert has escalated to it.
     return any(
-        target.takes(alert.rule, alert.severity)
-        and (not target.after or alert.escalates or target.id in alert.told)
+        target.takes_alert(alert) and (not target.after or alert.escalates or target.id in alert.told)
         for target in targets
     )

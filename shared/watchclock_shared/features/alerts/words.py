@@ -44,6 +44,8 @@ def say_why_withdrawn(alert: Alert, zone: tzinfo, names: Mapping[str, str]) -> s
     if alert.withdrawn_by:
         shown = (alert.facts.why_withdrawn(by_a_visit=True) if alert.facts else None) or "it was not overdue"
         return _visit(alert.withdrawn_by, zone, names, shown)
+    if TRAITS[alert.rule].is_a_copy:
+        return "Its site took it back."
     if TRAITS[alert.rule].about_checkpoint:
         return (
             "It was not overdue after a change to the site file, such as a longer threshold, "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from watchclock_shared.features import Rule
+from watchclock_shared.features.control_room.messages import SiteMark
 from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.rounds.messages import RoundVerdict, RouteState
 from watchclock_shared.messages.question import Question
@@ -18,6 +19,7 @@ class SiteMetrics:
     route_states: dict[str, RouteState]
     settled_rounds: dict[str, dict[RoundVerdict, int]]
     devices: list[DeviceView]
+    sites: list[SiteMark]
     alerts: list[tuple[Rule, Severity, Status, int]]
     disk_free_bytes: int
     disk_bytes: int

@@ -6,6 +6,7 @@ from watchclock_shared.features.checkpoints.messages import CheckpointView
 from watchclock_shared.features.shifts.messages import Staff
 from watchclock_shared.features.wall.messages import RouteCard
 from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.facts import Words
 from watchclock_shared.messages.question import Question
 
 
@@ -21,6 +22,7 @@ class PatrolNews:
     latest_panic: Alert | None
     staff: Staff
     silent: list[str]  # the names of devices
+    banners: list[Words]
 
 
 @dataclass

@@ -7,7 +7,9 @@ from .records import WatcherReport, WatcherWebhook
 
 FEATURE = Feature(
     rules={
-        "signal": Traits(label="Watcher's report", severity_varies=True, guard_stops_escalation=True),
+        "signal": Traits(
+            label="Watcher's report", severity_varies=True, guard_stops_escalation=True, is_undated=True
+        ),
         "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),
     },
     facts=[ConditionReported, WatcherSilent],

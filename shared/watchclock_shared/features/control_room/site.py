@@ -1,0 +1,29 @@
+"""`[[watched_site]]` in the site file."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from watchclock_shared.errors import BadValue
+from watchclock_shared.site.tables import Duration, DutyHours, Entry, Token
+from watchclock_shared.time.durations import DAY, SECOND
+from watchclock_shared.time.duty import Duty
+
+
+def _longer_than_its_pauses(duration: int) -> int:
+    if duration < 5 * SECOND:
+        raise BadValue('must be at least "5s", since a site reports every 3 seconds')
+    return duration
+
+
+class WatchedSite(Entry):
+    """`[[watched_site]]`: another Watchclock, which reports to this one. Its `duty` is in its own zone."""
+
+    token: Token | None = Field(None, repr=False)
+    silent_after: Annotated[Duration, AfterValidator(_longer_than_its_pauses)] = 45 * SECOND
+    duty: DutyHours = Duty()
+
+    @property
+    def time_to_join(self) -> int:
+        """How long it may go unheard at first. Someone has to take its address to it."""
+        return self.silent_after if "silent_after" in self.model_fields_set else DAY
