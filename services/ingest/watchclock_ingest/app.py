@@ -57,7 +57,7 @@ class IngestApp:
             return self._front.refuse(error.status, str(error))
         status = error.code or 500
         self._front.admission.note_refusal(http, _CAUSES.get(status, OUR_FAULT), status in _CAUSES)
-        hint = "ingest takes /e/<token>, /ping/<token> and /watch/<token>"
+        hint = "ingest takes /e/<token>, /ping/<token>, /watch/<token> and /sites/<token>"
         return self._front.refuse(status, f"{error.name}; {hint}")
 
     def _reply_to(self, http: Request) -> Response:

@@ -4,7 +4,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from werkzeug.routing import Rule
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .front import Front
 
 
+W = TypeVar("W", bound="Worker")
 CONNECT_PATIENCE = 3 * SECOND
 
 Connect = Callable[[tuple[str, int]], bool]
@@ -52,6 +53,11 @@ class Context:
         self.spool = Spool(host)
         self.pictures = PictureStore(host.data, host.clock.now)
         self.traffic = TrafficLog()
+        self.workers: list[Worker] = []
+
+    def worker(self, sort: type[W]) -> W:
+        """The worker of that class, for a feature whose paths and worker share something."""
+        return next(each for each in self.workers if isinstance(each, sort))
 
 
 class Worker:

@@ -44,7 +44,10 @@ class Front:
 
         Requests wait for one commit together.
         """
-        committed = self.ingest.spool.append(record)
+        self.wait_for(self.ingest.spool.append(record))
+
+    def wait_for(self, committed: Future[None]) -> None:
+        """Returns once a record that has just been put in the spool is on disk."""
         if self._latest is None or self._latest.committed is not committed:
             # This is the first record of a new commit, so it asks for that commit. It asks through the
             # event loop, so that requests that have already arrived are read first and share the sync.

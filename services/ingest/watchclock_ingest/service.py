@@ -22,7 +22,7 @@ class Ingest(Context):
     def __init__(self, host: Host, connect: Connect = accepts_connection, spawn: Spawn | None = None) -> None:
         super().__init__(host, connect, spawn)
         self._forwarder = Forwarder(host, self.spool)
-        self._workers = [make(self) for feature in FEATURES for make in feature.workers]
+        self.workers = [make(self) for feature in FEATURES for make in feature.workers]
         self._picture_pruner = PicturePruner(host, self.pictures)
         self._second = Every(host.clock, SECOND)
         self._status_time = Every(host.clock, 5 * SECOND)
@@ -33,10 +33,10 @@ class Ingest(Context):
 
     def tick(self) -> int:
         """Returns the milliseconds until it should be called again."""
-        for worker in self._workers:
+        for worker in self.workers:
             worker.tick()
         if self._second.due():
-            for worker in self._workers:
+            for worker in self.workers:
                 worker.each_second()
             self.spool.commit()
             self._report_status()
@@ -44,7 +44,7 @@ class Ingest(Context):
         return min(self._forwarder.tick(), SECOND)
 
     def close(self) -> None:
-        for worker in self._workers:
+        for worker in self.workers:
             worker.close()
         self.spool.close()
 

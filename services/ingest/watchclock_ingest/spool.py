@@ -99,6 +99,11 @@ class Spool:
     def backlog(self) -> int:
         return self._newest_number - self.confirmed.number
 
+    @property
+    def newest_number(self) -> int:
+        """That of the last record on disk."""
+        return self._newest_number
+
     def append(self, record: Record) -> Future[None]:
         """Stamps a record and queues it.
 
