@@ -100,13 +100,14 @@ def save_quietly(context: Context, alert: Alert) -> None:
     context.touch("alerts", alert.id, urgent=False)
 
 
-def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -> None:
+def new_alert(context: Context, rule: Rule, subject: str, decision: Open, at: int) -> Alert:
+    """An alert with the next number, which has yet to be saved."""
     ledger = context.ledger
     ledger.head = replace(ledger.head, last_alert=ledger.head.last_alert + 1)
     flapping = decision.may_flap and is_flapping(
         ledger.alerts.opened_since(rule, subject, at - FLAPPING_WINDOW)
     )
-    alert = Alert(
+    return Alert(
         id=f"{ledger.head.last_alert}-{context.epoch}",
         rule=rule,
         subject=subject,
@@ -123,6 +124,10 @@ def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -
         merges_until=decision.merges_until,
         flapping=flapping,
     )
+
+
+def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -> None:
+    alert = new_alert(context, rule, subject, decision, at)
     if decision.seeded:
         save_quietly(context, replace(alert, status="acked", seeded=True, acked_at=at, escalates=False))
     else:

@@ -77,6 +77,7 @@ def with_severity(alert: Alert, severity: Severity, now: int) -> Alert:
         alert,
         severity=severity,
         raised_at=now,
+        rises=alert.rises + 1,
         status="open",
         told=[],
         seeded=False,

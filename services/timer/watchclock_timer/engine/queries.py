@@ -55,7 +55,7 @@ class Snapshot:
 
 
 Look = Callable[[], AbstractContextManager[Snapshot]]
-Lane = Literal["feed", "screen", "quick", "prompts", "history", "report", "errands"]
+Lane = Literal["feed", "screen", "quick", "prompts", "history", "report", "uplink", "errands"]
 """Each has a thread of its own, so that a long report delays neither the screen nor a push."""
 
 

@@ -91,6 +91,10 @@ class ActionStore(Store):
         """The latest, oldest first."""
         return self._newest_first(_actions.alert == alert_id, limit)[::-1]
 
+    def by_people_about(self, alert_id: str, limit: int) -> list[StoredAction]:
+        """The latest, newest first."""
+        return self._newest_first((_actions.alert == alert_id) & _actions.by_person.is_(True), limit)
+
     def latest_own_time(self) -> int:
         latest = self.latest_by_people(limit=1)
         return latest[0].at if latest else 0

@@ -54,7 +54,7 @@ ALERTS = Table(
     Index("alerts_by_end", "end"),
     Index("alerts_by_opening", "opened_at"),
 )
-Pile = Literal["waiting", "acknowledged", "cleared_unseen", "critical"]
+Pile = Literal["standing", "waiting", "acknowledged", "cleared_unseen", "critical"]
 """The lists of alerts on the screens. The critical ones are among those that wait."""
 _alerts = ALERTS.c
 _ID = func.json_extract(_alerts.data, "$.id").label("id")
@@ -67,14 +67,20 @@ _RESOLVED_SINCE = (
     .order_by(_alerts.end)
 )
 _GRAVEST_FIRST = case({"critical": 0, "warning": 1}, value=_alerts.severity, else_=2)
+_IS_A_COPY = _alerts.rule.in_([rule for rule, traits in TRAITS.items() if traits.is_a_copy])
+_RULE, _SUBJECT = (
+    case((_IS_A_COPY, func.json_extract(_alerts.data, f"$.facts.original_{own.name}", type_=Text)), else_=own)
+    for own in (_alerts.rule, _alerts.subject)
+)
 _BY_RANK = case(
     *(
-        ((_alerts.rule == rule) & _alerts.subject.endswith(ending), traits.rank(ending))
+        (_RULE.in_([rule]) & _SUBJECT.endswith(ending), traits.rank(ending))
         for rule, traits in TRAITS.items()
         for ending in traits.dangers
     ),
-    else_=case({rule: traits.rank("") for rule, traits in TRAITS.items()}, value=_alerts.rule),
+    else_=case({rule: traits.rank("") for rule, traits in TRAITS.items()}, value=_RULE, else_=2),
 )
+MOST_URGENT_FIRST = (_GRAVEST_FIRST, _BY_RANK, _alerts.number.desc())
 _actions = ACTIONS.c
 _IS_A_RESPONSE = _actions.kind.in_(["acknowledged", "noted"])
 _RESPONSES = (
@@ -219,12 +225,13 @@ class AlertStore(Store):
     def most_urgent(self, pile: Pile, cleared_since: int, limit: int) -> tuple[list[Alert], int]:
         """The gravest, most dangerous and then newest of a pile, and how many it has in all."""
         in_pile = {
+            "standing": _STANDS,
             "waiting": _STANDS & ~_alerts.seen,
             "critical": _STANDS & ~_alerts.seen & (_alerts.severity == "critical"),
             "acknowledged": _STANDS & _alerts.seen,
             "cleared_unseen": _alerts.end.between(cleared_since, FOREVER - 1) & ~_alerts.seen,
         }[pile]
-        in_order = _DATA.where(in_pile).order_by(_GRAVEST_FIRST, _BY_RANK, _alerts.number.desc())
+        in_order = _DATA.where(in_pile).order_by(*MOST_URGENT_FIRST)
         alerts = self._read(in_order.limit(limit))
         if len(alerts) < limit:
             return alerts, len(alerts)
@@ -264,6 +271,13 @@ class AlertStore(Store):
     def standing_among(self, alert_ids: Collection[str]) -> list[Alert]:
         numbers = [alert_number(alert_id) for alert_id in alert_ids]
         return self._read(_DATA.where(_alerts.number.in_(numbers), _alerts.status != "resolved"))
+
+    def ended_among(self, alert_ids: Collection[str]) -> list[Alert]:
+        numbers = [alert_number(alert_id) for alert_id in alert_ids]
+        return self._read(_DATA.where(_alerts.number.in_(numbers), _alerts.status == "resolved"))
+
+    def standing_of(self, rules: Collection[Rule]) -> list[Alert]:
+        return self._read(_DATA.where(_STANDS, _alerts.rule.in_(rules)))
 
     def standing_counts(self) -> list[tuple[Rule, Severity, Status, int]]:
         sorts = (_alerts.rule, _alerts.severity, _alerts.status)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlalchemy import Column, Integer, Table, Text, select
+from sqlalchemy import Column, Integer, Table, Text, func, select
 
 from watchclock_shared.messages.alerts import EVENT_TYPE, Alert, AlertEvent, Change
 from watchclock_shared.messages.wire import decode
@@ -21,6 +21,7 @@ FEED = Table(
     Column("alert", Text, nullable=False),
 )
 _feed = FEED.c
+_ALERT_ID = func.json_extract(_feed.alert, "$.id")
 
 
 class FeedStore(Store):
@@ -45,6 +46,20 @@ class FeedStore(Store):
             )
             entries.append(entry)
         return entries
+
+    def alerts_after(self, sequence: int, limit: int) -> list[tuple[int, int, str]]:
+        """Each entry's number and time, and its alert's id."""
+        query = select(_feed.sequence, _feed.at, _ALERT_ID).where(_feed.sequence > sequence)
+        return list(map(tuple, self._execute(query.order_by(_feed.sequence).limit(limit))))
+
+    def opened_after(self, sequence: int) -> list[str]:
+        """The ids of the latest thousand alerts that opened after that number."""
+        query = select(_ALERT_ID).where(_feed.sequence > sequence, _feed.change == "open")
+        return list(self._execute(query.order_by(_feed.sequence.desc()).limit(1000)).scalars())
+
+    def first_from(self, at: int) -> int | None:
+        """The number of the first entry that is of that time or later."""
+        return self._execute(select(func.min(_feed.sequence)).where(_feed.at >= at)).scalar()
 
     def id_of(self, sequence: int) -> str | None:
         return self._execute(select(_feed.id).where(_feed.sequence == sequence)).scalar()

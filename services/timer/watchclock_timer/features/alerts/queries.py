@@ -3,7 +3,7 @@
 from functools import partial
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features import AnyParticulars
+from watchclock_shared.features import TRAITS, AnyParticulars
 from watchclock_shared.features.alerts.messages import Action, AskCritical, Critical
 from watchclock_shared.features.alerts.words import say_deed
 from watchclock_shared.messages.alerts import (
@@ -39,7 +39,12 @@ ALERT_STATE = StateTopic(
 
 
 def critical(snapshot: Snapshot, _ask: AskCritical) -> Critical:
-    return Critical(*snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1))
+    newest, count = snapshot.ledger.alerts.most_urgent("critical", snapshot.now, limit=1)
+    return Critical(newest, count, banners(snapshot))
+
+
+def banners(snapshot: Snapshot) -> list[Alert]:
+    return snapshot.ledger.alerts.standing_of([rule for rule, traits in TRAITS.items() if traits.banner])
 
 
 def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
@@ -84,7 +89,8 @@ def page_of_feed(snapshot: Snapshot, ask: AskFeed) -> Page[AlertEvent]:
     return Page(entries, str(last) if last < head.sequence else None)
 
 
-def standing_alerts(snapshot: Snapshot, _ask: AskStanding) -> Standing:
+def standing_alerts(snapshot: Snapshot, ask: AskStanding) -> Standing:
     ledger = snapshot.ledger
     sequence = ledger.head.sequence
-    return Standing(ledger.alerts.all_standing(), sequence, ledger.feed.id_of(sequence))
+    missed = [] if ask.after is None else ledger.alerts.ended_among(ledger.feed.opened_after(ask.after))
+    return Standing([*ledger.alerts.all_standing(), *missed], sequence, ledger.feed.id_of(sequence))

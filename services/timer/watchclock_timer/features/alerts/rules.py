@@ -6,7 +6,7 @@ from dataclasses import replace
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.alerts.messages import Receipt, can_remind
-from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse
+from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse, origin_of
 from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Target
 from watchclock_shared.time.durations import SECOND
@@ -16,7 +16,7 @@ from watchclock_timer.engine.double_taps import just_now, same_author
 def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> Alert | None:
     """The alert once it is acknowledged, or None if that would change nothing."""
     # The guard whom an alert is about cannot keep it from a supervisor.
-    stops_escalation = command.role != "guard" or TRAITS[alert.rule].guard_stops_escalation
+    stops_escalation = command.role != "guard" or TRAITS[origin_of(alert)[0]].guard_stops_escalation
     escalates = alert.escalates and not stops_escalation
     has_new_note = note is not None and _said_before(alert, command, note) is None
     if alert.acked_at is None:
@@ -24,7 +24,7 @@ def acknowledged(alert: Alert, command: Command, note: str | None, now: int) -> 
     elif escalates == alert.escalates and not has_new_note and not alert.remind_seconds:
         return None
     return replace(
-        _with_response(alert, AlertResponse("acknowledged", now, command.author, command.author_id, note)),
+        with_response(alert, AlertResponse("acknowledged", now, command.author, command.author_id, note)),
         status="resolved" if alert.status == "resolved" else "acked",
         escalates=escalates,
         remind_seconds=None,
@@ -37,7 +37,7 @@ def with_note(alert: Alert, command: Command, note: str, now: int) -> Alert | No
     earlier = _said_before(alert, command, note)
     if earlier and just_now(earlier.at, now):
         return None
-    return _with_response(alert, AlertResponse("noted", now, command.author, command.author_id, note))
+    return with_response(alert, AlertResponse("noted", now, command.author, command.author_id, note))
 
 
 def _said_before(alert: Alert, command: Command, note: str) -> AlertResponse | None:
@@ -46,7 +46,7 @@ def _said_before(alert: Alert, command: Command, note: str) -> AlertResponse | N
     return last if last and last.note == note else None
 
 
-def _with_response(alert: Alert, response: AlertResponse) -> Alert:
+def with_response(alert: Alert, response: AlertResponse) -> Alert:
     responses = (*alert.responses, response)[-RESPONSES_KEPT:]
     return replace(alert, note=response.note or alert.note, responses=responses)
 

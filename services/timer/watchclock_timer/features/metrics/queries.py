@@ -1,5 +1,6 @@
 """What the metrics are made from. It judges no round, since that is slow on a site of many routes."""
 
+from watchclock_shared.features.control_room.messages import AskSiteMarks
 from watchclock_shared.features.metrics.messages import AskSiteMetrics, SiteMetrics
 from watchclock_shared.features.rounds.messages import RouteState, route_key
 from watchclock_shared.storage.disk import Disk
@@ -7,6 +8,7 @@ from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.checkpoints.queries import checkpoint_views
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.states import CheckpointStates
+from watchclock_timer.features.control_room.queries import site_marks
 from watchclock_timer.features.devices.queries import device_views
 from watchclock_timer.features.rounds.queries import reader_of
 from watchclock_timer.features.rounds.rules.progress import state_of, to_be_walked
@@ -27,6 +29,7 @@ def site_metrics(snapshot: Snapshot, _ask: AskSiteMetrics) -> SiteMetrics:
         route_states=_route_states(snapshot, routes),
         settled_rounds={name: ledger[RouteStates][name].closed for name in routes},
         devices=device_views(snapshot, site.device),
+        sites=site_marks(snapshot, AskSiteMarks()),
         alerts=ledger.alerts.standing_counts(),
         disk_free_bytes=room.free,
         disk_bytes=room.size,

@@ -1,0 +1,1 @@
+"""What a control room decides. Each function is handed its facts and the time."""
