@@ -15,6 +15,7 @@ from watchclock_shared.site.model import Site, Target
 from watchclock_shared.storage.files import write_whole
 from watchclock_shared.time.durations import MINUTE
 
+from .identities import Identities
 from .rules import results, routing
 from .rules.clock import SetBack
 from .rules.model import Delivery, Lane, Notice, PushItem, TargetTerms, is_own, lane_for, lanes_of
@@ -115,6 +116,7 @@ class Deliveries:
         self._store = store
         self._roster = roster
         self._still_owed = StillOwed(host)
+        self._identities = Identities(host, store)
         self._untold: dict[str, list[str]] = {}  # what `_still_owed` is to hold
         self.all: Mapping[str, Delivery] = store.deliveries.all
         self.owed: dict[Lane, dict[str, Owed]] = defaultdict(dict)  # in each lane, by the alert's id
@@ -130,9 +132,10 @@ class Deliveries:
         now = self._host.clock.now()
         targets = self._roster.targets.values()
         if known := self.all.get(alert.id):
+            self._identities.follow(known.alert, alert)
             self._update(routing.after_alert_changed(known, alert, targets, now))
         else:
-            self._update(routing.new_delivery(alert, targets, is_new, now))
+            self._update(routing.new_delivery(self._identities.recognised(alert), targets, is_new, now))
 
     def reroute(self) -> None:
         """Works out afresh what is owed, by the site file as it now is."""
@@ -153,7 +156,7 @@ class Deliveries:
             self._still_owed.save(self._untold)
 
     def start_over(self, standing: list[Alert]) -> None:
-        """Starts from a ledger's standing alerts, when we have no place in its feed."""
+        """Starts from a ledger's standing alerts, and any that we missed, with no place in its feed."""
         standing_ids = {alert.id for alert in standing}
         for delivery in list(self.all.values()):
             if routing.outlives_ledger(delivery.alert, standing_ids):
@@ -162,7 +165,7 @@ class Deliveries:
             else:
                 self._store.deliveries.drop(delivery.alert.id)
         for alert in standing:
-            self.learn(alert, is_new=False)
+            self.learn(alert, is_new=alert.status == "resolved" and not alert.told)
             still_owed = self._still_owed.targets.get(alert.id, [])
             self._put(routing.with_still_owed(self.all[alert.id], still_owed, self._roster.targets.values()))
         self.reroute()
@@ -183,6 +186,8 @@ class Deliveries:
     ) -> None:
         now = self._host.clock.now()
         for item in items:
+            if item.kind == "first" and not result.error:
+                self._identities.note_told(item.alert, target)
             delivery = self.all.get(item.alert.id)
             if delivery is None:
                 continue  # it was dropped while the push was on its way

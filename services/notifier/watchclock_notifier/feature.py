@@ -8,6 +8,7 @@ from typing import Any
 
 from watchclock_shared.messages.status import Beat, NotifierStatus
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.time.durations import SECOND
 
 from .dispatcher import Dispatcher, Send
 from .store import Kind, Store
@@ -41,6 +42,10 @@ class Worker(ABC):
     @abstractmethod
     def tick(self) -> None:
         """Called whenever the service wakes, just before the store is saved."""
+
+    def wait(self) -> int:
+        """The milliseconds until it next needs a tick, if that may be less than a second."""
+        return SECOND
 
     def add_status(self, status: NotifierStatus) -> NotifierStatus:
         """Adds to what the notifier tells the web service of itself."""

@@ -35,6 +35,7 @@ class Follower:
         self._head: int | None = None  # the feed's latest number; None until the timer is first heard
         self._timer_run: str | None = None  # changes each time that the timer starts
         self._cursor_accepted = False  # whether this run of the timer has answered from our cursor
+        self._has_lost_its_place = False
 
     @property
     def caught_up(self) -> bool:
@@ -61,9 +62,9 @@ class Follower:
 
     def _ask_for_alerts(self) -> None:
         cursor = self._store.cursor
-        if cursor is None:
+        if cursor is None or self._has_lost_its_place:
             if not self._standing.busy:
-                self._standing.ask(AskStanding())
+                self._standing.ask(AskStanding(after=cursor.sequence if cursor else None))
         elif not self.caught_up and not self._feed.busy:
             self._feed.ask(AskFeed(cursor.sequence, LONGEST_PAGE, cursor.event_id))
 
@@ -80,12 +81,14 @@ class Follower:
             self._deliveries.start_over(standing.alerts)
             self._store.put_cursor(Cursor(standing.head, standing.event_id))
             self._head = standing.head
+            self._has_lost_its_place = False
         try:
             if page := self._feed.take_answer():
                 self._read(page)
         except Refusal:
             log.warning("The ledger is not the one that we were following; starting from its standing alerts")
-            self._store.drop_cursor()
+            self._has_lost_its_place = True
+            self._cursor_accepted = False
         if done := self._receipts.take_answer():
             self._deliveries.receipts_recorded(self._receipt_ids_sent, done.head)
 

@@ -85,7 +85,7 @@ class Notifier:
         if self._second.due():
             self._report()
             self._tick_deadman()
-        return min(wait, SECOND)
+        return min(wait, SECOND, *(worker.wait() for worker in self._workers))
 
     def is_well(self) -> bool:
         """Whether pushes move. A tick that keeps failing gives no status, so that counts against it too."""

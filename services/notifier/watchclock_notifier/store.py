@@ -15,7 +15,7 @@ from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.database import Damaged, PlainDatabase, explain, is_corruption
 
-from .rules.model import Delivery, Lane, TargetTerms
+from .rules.model import Delivery, Known, Lane, TargetTerms
 from .rules.pacing import Pace
 from .schema import SCHEMA
 
@@ -112,6 +112,7 @@ class Store:
             self.paces = self[_PACES]  # by the lane's name
             self.receipts = self[Kind("receipt", Receipt)]  # until the timer has them
             self.targets = self[Kind("target", TargetTerms)]
+            self.known = self[Kind("known", Known)]  # by identity
             self._cursors = self[Kind("cursor", Cursor)]
             self._kinds |= {kind: self[kind] for kind in self._of_features}  # now, so that any damage shows
         except (ValueError, sqlite3.Error):
@@ -130,9 +131,6 @@ class Store:
 
     def put_cursor(self, cursor: Cursor) -> None:
         self._cursors.put(_CURSOR_ID, cursor)
-
-    def drop_cursor(self) -> None:
-        self._cursors.drop(_CURSOR_ID)
 
     def save(self) -> None:
         """Writes all changes in one transaction, or a crash could leave the cursor past an unstored alert."""

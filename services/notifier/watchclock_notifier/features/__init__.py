@@ -1,5 +1,5 @@
 """The list of features."""
 
-from . import rounds, sent_reports
+from . import rounds, sent_reports, uplink
 
-FEATURES = [rounds.FEATURE, sent_reports.FEATURE]
+FEATURES = [rounds.FEATURE, sent_reports.FEATURE, uplink.FEATURE]

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Literal, NamedTuple
 
 from watchclock_shared.features import TRAITS, Rule
@@ -60,14 +60,24 @@ class TargetTerms:
     after: int | None
     remind: int | None
     all_clear: bool
+    sites: list[str] | None = None
 
     @staticmethod
     def of(target: Target) -> "TargetTerms":
-        return TargetTerms(target.min_severity, target.rules, target.after, target.remind, target.all_clear)
+        return TargetTerms(**{each.name: getattr(target, each.name) for each in fields(TargetTerms)})
 
     def as_target(self, target_id: str) -> Target:
         """One that can be owed pushes, though not sent them."""
         return Target.model_construct(id=target_id, url="", **asdict(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """Who has been told of a problem that has an `identity`, and which alert it last was."""
+
+    alert: str
+    at: int
+    told: Mapping[str, Severity] = field(default_factory=dict)  # by target, as grave as it then was
 
 
 class PushItem(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features import TRAITS
-from watchclock_shared.messages.alerts import Alert, current_words, say_ending
+from watchclock_shared.messages.alerts import Alert, current_words, origin_of, say_ending
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_time
@@ -73,6 +73,8 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
     lines = [_digest_line(item, site, now) for item in ranked[:NAMED]]
     if len(ranked) > NAMED:
         lines.append(f"and {len(ranked) - NAMED} more")
+    new = (item.alert.facts for item in ranked if item.alert.facts and _news(item) == "new")
+    lines[:0] = filter(None, dict.fromkeys(facts.shared_cause() for facts in new))
     return Push(
         title=f"{isolated(site.settings.label)}: {summary}",
         body="\n".join(lines),
@@ -83,7 +85,7 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
 
 def _digest_line(item: PushItem, site: Site, now: int) -> str:
     line = f"{_headline(item)} ({say_time(item.alert.since, site.zone, now)})"
-    if TRAITS[item.alert.rule].someone_must_be_found and _news(item) in ("new", "reminder"):
+    if TRAITS[origin_of(item.alert)[0]].someone_must_be_found and _news(item) in ("new", "reminder"):
         return f"{line}. {current_words(item.alert, site.zone, now).detail}"
     return line
 
@@ -97,7 +99,8 @@ def _priority(items: Sequence[PushItem]) -> Priority:
 
 def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int, int]:
     ended = _news(item) not in ("new", "reminder")
-    return ended, -SEVERITIES.index(item.alert.severity), TRAITS[item.alert.rule].rank(item.alert.subject)
+    rule, subject = origin_of(item.alert)
+    return ended, -SEVERITIES.index(item.alert.severity), TRAITS[rule].rank(subject)
 
 
 def _news(item: PushItem) -> _News:

@@ -10,10 +10,6 @@ from watchclock_shared.vocabulary import SEVERITIES
 from .model import Delivery, Notice, is_own
 
 
-def takes(target: Target, alert: Alert) -> bool:
-    return target.takes(alert.rule, alert.severity)
-
-
 def new_delivery(alert: Alert, targets: Iterable[Target], is_new: bool, now: int) -> Delivery:
     """The delivery of an alert that we have no record of.
 
@@ -104,6 +100,6 @@ def _notices_from_ledger(alert: Alert, now: int) -> dict[str, Notice]:
 
 def _routed(delivery: Delivery, targets: Iterable[Target]) -> Delivery:
     for target in targets:
-        if takes(target, delivery.alert) and target.id not in delivery.notices:
+        if target.takes_alert(delivery.alert) and target.id not in delivery.notices:
             delivery = delivery.with_notice(target.id, Notice())
     return delivery
