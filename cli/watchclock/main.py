@@ -60,12 +60,13 @@ def run(options: Options, service: Service) -> None:
 
 
 @watchclock.command()
+@click.option("--control-room", is_flag=True, help="Run a control room with a dozen sites instead.")
 @with_options
-def demo(options: Options) -> None:
+def demo(options: Options, control_room: bool) -> None:
     """Run a throwaway site with a week of history and a simulated box."""
     from .demo import run_demo
 
-    run_demo(options)
+    run_demo(options, control_room)
 
 
 @watchclock.command()

@@ -9,6 +9,14 @@ groups:
         annotations:
           summary: Device {{ $labels.device }} is silent, so its checkpoints cannot be seen.
 
+      - alert: WatchclockSiteSilent
+        # In a control room. It has already waited for the site's silent_after.
+        expr: watchclock_site_silent == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: The site {{ $labels.site }} is silent, so none of its alerts can arrive.
+
       - alert: WatchclockRoundNotDone
         # The state, and not the counter, since a round is counted only when it closes.
         expr: watchclock_route_state{state="overdue"} == 1

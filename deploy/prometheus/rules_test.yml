@@ -16,6 +16,18 @@ tests:
             exp_annotations: { summary: "Device box is silent, so its checkpoints cannot be seen." }
       - { eval_time: 4m, alertname: WatchclockBoxSilent }
 
+  - name: so does a silent site
+    interval: 1m
+    input_series:
+      - { series: 'watchclock_site_silent{site="maple"}', values: 0 1 0 }
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: WatchclockSiteSilent
+        exp_alerts:
+          - exp_labels: { severity: critical, site: maple }
+            exp_annotations: { summary: "The site maple is silent, so none of its alerts can arrive." }
+      - { eval_time: 2m, alertname: WatchclockSiteSilent }
+
   - name: a missed round fires, and one that cannot be told blames nobody
     interval: 1m
     input_series:

@@ -21,6 +21,8 @@ from watchclock_shared.bus.mqtt import MqttBus
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.rounds.site import Route
+from watchclock_shared.features.uplink.calling import try_address
+from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.messages.topics import Topics
 from watchclock_shared.site.cautions import warnings
 from watchclock_shared.site.load import parse_site, read_site_file
@@ -75,6 +77,8 @@ def examine(options: Options) -> Iterator[Finding]:
         yield from (Finding("warn", text) for text in warnings(site))
     except Refusal as refusal:
         yield Finding("FAIL", str(refusal))
+    if site:
+        yield from map(_control_room, site.control_rooms)
     if site and options.broker_url:
         yield _broker(options.broker_url, site)
     lost = [schema for schema in DATABASES if is_lost(data / schema.filename)]
@@ -132,6 +136,14 @@ def _broker(url: str, site: Site) -> Finding:
     return Finding(
         "FAIL", f"{cause}. Check that it is running, and that --broker has the web service's login."
     )
+
+
+def _control_room(room: ControlRoom) -> Finding:
+    try:
+        reply = try_address(room.url)
+    except Refusal as refusal:
+        return Finding("FAIL", f'The control room "{room.id}" is out of reach. {refusal}.')
+    return Finding("ok", f'The control room "{room.id}" answers, and calls this site {reply.site_name}.')
 
 
 def _seals(data: Path, zone: tzinfo) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """`watchclock demo`: a lived-in site in a temporary folder."""
 
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from string import Template
@@ -22,11 +23,12 @@ from watchclock_web.core.accounts.accounts import Accounts
 from watchclock_web.core.accounts.database import NO_PASSWORD, hash_password
 
 from .box import Box, start_phone
+from .control_room import prepare_control_room
 from .guards import duty_around
 from .history import live_a_week
 
 
-def run_demo(real: Options) -> None:
+def run_demo(real: Options, is_a_control_room: bool) -> None:
     with TemporaryDirectory(prefix="watchclock-demo-") as folder:
         # Only the address and ports are taken over: never a real site's files or broker.
         options = Options(
@@ -36,19 +38,25 @@ def run_demo(real: Options) -> None:
             web_port=real.web_port,
             ingest_port=real.ingest_port,
         )
-        url = options.url(options.web_port)
-        _write_site_file(options.config, url)
-        site = load_site(options.config)
+        keep_alive = prepare_control_room(options) if is_a_control_room else _prepare_site(options)
         password = _add_admin(options.data)
-        now = wall_time()
-        last_seen = live_a_week(site, options.data, _add_guards(site, options.data), now)
-        box = Box(site, options.url(options.ingest_port), url, last_seen, now)
 
         def begin() -> None:
+            url = options.url(options.web_port)
             click.echo(f"\nOpen {url} and sign in as demo, with the password {password}\nCtrl-C ends it.\n")
-            threading.Thread(target=box.run, daemon=True).start()
+            threading.Thread(target=keep_alive, daemon=True).start()
 
         run_until_stopped(options, SERVICES, once_started=begin)
+
+
+def _prepare_site(options: Options) -> Callable[[], None]:
+    """Writes its site file and its week. Gives what then keeps its devices sending."""
+    url = options.url(options.web_port)
+    _write_site_file(options.config, url)
+    site = load_site(options.config)
+    now = wall_time()
+    last_seen = live_a_week(site, options.data, _add_guards(site, options.data), now)
+    return Box(site, options.url(options.ingest_port), url, last_seen, now).run
 
 
 def _write_site_file(path: Path, url: str) -> None:

@@ -15,7 +15,7 @@ from watchclock_shared.features.reasons.messages import note_is_a_reason
 from watchclock_shared.features.rounds.messages import Round, mute_key
 from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
 from watchclock_shared.features.wall.words import brief_detail, running_detail, whole_detail
-from watchclock_shared.messages.alerts import Alert, say_ending
+from watchclock_shared.messages.alerts import Alert, origin_of, say_ending
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
 from watchclock_shared.text.times import say_clock, say_duration, say_stamp, say_time
@@ -110,6 +110,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
             story.alert, story.lapse, web.host.site.zone, web.host.clock.now()
         ),
         can_remind=lambda alert: can_remind(alert, web.host.site.targets),
+        is_about_danger=lambda alert: bool(TRAITS[origin_of(alert)[0]].someone_must_be_found),
         about_checkpoint=lambda alert: TRAITS[alert.rule].about_checkpoint,
         mute_key=mute_key,
         note_is_a_reason=note_is_a_reason,

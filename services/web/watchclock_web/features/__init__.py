@@ -4,6 +4,7 @@ from . import (
     alerts,
     book,
     checkpoints,
+    control_room,
     devices,
     drills,
     history,
@@ -22,6 +23,7 @@ from . import (
     site_file,
     start,
     system,
+    uplink,
     wall,
     watchers,
     welfare,
@@ -51,6 +53,8 @@ FEATURES = [
     system.FEATURE,
     importing.FEATURE,
     setup.FEATURE,
+    control_room.FEATURE,
+    uplink.FEATURE,
     start.FEATURE,
 ]
 """Each imports only those before it."""

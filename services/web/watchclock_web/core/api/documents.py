@@ -9,6 +9,8 @@ from flask import Response
 from pydantic import TypeAdapter
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
+from watchclock_shared.features.control_room.link import SiteReply, SiteReport
+from watchclock_shared.features.control_room.messages import SiteView
 from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.rounds.messages import RouteView
 from watchclock_shared.messages.alerts import Alert, AlertEvent, Change
@@ -19,7 +21,7 @@ from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
 
 from .endpoints import Endpoint
-from .ingest_paths import INGEST_PATHS
+from .ingest_paths import INGEST_PATHS, site_paths
 
 Json = dict[str, Any]
 
@@ -27,6 +29,7 @@ _STATES: dict[Thing, type] = {
     "checkpoints": CheckpointView,
     "routes": RouteView,
     "devices": DeviceView,
+    "sites": SiteView,
     "alerts": Alert,
 }
 
@@ -58,7 +61,7 @@ def openapi() -> Json:
     endpoints = context().parts(Endpoint)
     answers = [each.answer for each in endpoints if each.answer is not Response]
     bodies = [each.body for each in endpoints if each.body]
-    schemas = schemas_of(outgoing=[Error, *answers], incoming=bodies)
+    schemas = schemas_of(outgoing=[Error, SiteReply, *answers], incoming=[SiteReport, *bodies])
     paths: Json = {}
     for each in endpoints:
         path = "/api/v1" + re.sub(r"<(\w+)>", r"{\1}", each.path)
@@ -68,7 +71,9 @@ def openapi() -> Json:
         "info": {"title": "Watchclock", "version": version("watchclock")},
         "servers": [{"url": "http://localhost:8080", "description": "The web port"}],
         "security": [{"key": []}],
-        "paths": paths | INGEST_PATHS,
+        "paths": paths
+        | INGEST_PATHS
+        | site_paths(schemas.references[SiteReport], schemas.references[SiteReply]),
         "components": {
             "schemas": schemas.components,
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},

@@ -118,3 +118,26 @@ INGEST_PATHS = {
         body={"anyOf": [_REPORT, _WEBHOOK]},
     ),
 }
+
+
+def site_paths(report: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
+    """Those of a control room, given the schemas of a site's report and of the reply."""
+    reports = _path("A site's report. GET only tries the address.", ["get", "post"], ["token"], report)
+    pictures = _path(
+        "Asks for, or hands in, a picture. Its name is its SHA-256, and .jpg, .png or .gif.",
+        methods=["head", "put"],
+        parameters=["token", "name"],
+    )
+    limits = {
+        "413": {"description": "A report is over 256 KiB, or a picture over 8 MiB."},
+        "429": {"description": "This site sends too much, or too often."},
+    }
+    replied = {
+        "description": "Any news that follows its cursor is on disk.",
+        "content": {"application/json": {"schema": reply}},
+    }
+    for method in ("get", "post"):
+        reports[method]["responses"] |= limits | {"200": replied}
+    for method in ("head", "put"):
+        pictures[method]["responses"] |= limits
+    return {"/sites/{token}": reports, "/sites/{token}/pictures/{name}": pictures}

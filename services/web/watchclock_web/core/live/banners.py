@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.sentence import as_sentence
 from watchclock_shared.text.times import say_duration, say_time
@@ -21,9 +22,15 @@ class Banner:
     text: str
 
 
-def banners(web: Web, devices: list[DeviceView]) -> list[Banner]:
-    """The gravest first."""
-    return [*_silent_devices(web, devices), *_storage_faults(web), *_push_faults(web), *_set_up_faults(web)]
+def banners(web: Web, devices: list[DeviceView], alerts: list[Alert]) -> list[Banner]:
+    """The gravest first. `alerts` are those that every page must show."""
+    return [
+        *_silent_devices(web, devices),
+        *_storage_faults(web),
+        *(Banner(f"alert-{alert.id}", "blind", alert.title, alert.detail) for alert in alerts),
+        *_push_faults(web),
+        *_set_up_faults(web),
+    ]
 
 
 def _silent_devices(web: Web, devices: list[DeviceView]) -> Iterator[Banner]:
@@ -55,8 +62,9 @@ def _storage_faults(web: Web) -> Iterator[Banner]:
 def _push_faults(web: Web) -> Iterator[Banner]:
     site = web.host.site
     notifier_has_stopped = web.up("timer") and not web.up("notifier") and not web.just_started
-    if notifier_has_stopped and (site.targets or site.reports):
+    if notifier_has_stopped and (site.targets or site.reports or site.control_rooms):
         title = "Phones are not being told" if site.targets else "Reports are not being sent"
+        title = "The control room is not being told" if site.control_rooms else title
         yield Banner("notifier", "notice", title, "The notifier has stopped. Alerts still show here.")
     if notifier := web.notifier:
         for status in notifier.targets:

@@ -186,7 +186,8 @@ class Live:
     def _draw(self, screen: Screen) -> Regions:
         content = screen.content
         own_alert = content.own_alert() if content else None
-        regions = _draw_frame(self._jinja, banners(self._web, self._devices), self._critical, own_alert)
+        shown = banners(self._web, self._devices, self._critical.banners)
+        regions = _draw_frame(self._jinja, shown, self._critical, own_alert)
         if content and (answer := self._answers.get(content)):
             regions |= content.draw(
                 self._jinja, answer.shows, self._web.host.site, self._devices, screen.role

@@ -55,6 +55,10 @@ class Scrape(Collector):
             yield from _notifier_metrics(notifier.targets)
             if notifier.reports:
                 yield from _report_metrics(notifier.reports)
+            if rooms := [(room.id, room.error is not None) for room in notifier.control_rooms]:
+                yield _family(
+                    "control_room_failing", "Whether the last report failed.", ["control_room"], rooms
+                )
 
 
 def _web_metrics(web: Web, timer_answered: bool) -> Iterator[Metric]:
@@ -100,6 +104,11 @@ def _timer_metrics(from_timer: SiteMetrics) -> Iterator[Metric]:
     yield _family("checkpoint_last_seen_timestamp_seconds", "Its latest visit, or 0.", ["checkpoint"], seen)
     states = _each_state(from_timer.checkpoint_states, get_args(State))
     yield _family("checkpoint_state", "1 for the state that it is in.", ["checkpoint", "state"], states)
+    if from_timer.sites:
+        heard = ((site.id, _seconds(site.last_heard_at)) for site in from_timer.sites)
+        yield _family("site_last_heard_timestamp_seconds", "Its last report, or 0.", ["site"], heard)
+        silent = ((site.id, site.is_told_as_silent) for site in from_timer.sites)
+        yield _family("site_silent", "Whether it is silent, or has stopped judging.", ["site"], silent)
     if from_timer.route_states:
         yield from _route_metrics(from_timer)
     # Zeros, so that a graph or a rule has a series to look at before the first alert.

@@ -7,5 +7,8 @@ from .pages import report
 from .releases import releases
 
 FEATURE = Feature(
-    __file__, api=api, pages=[report, releases], link=Link("/report", "Report", "client", place=4)
+    __file__,
+    api=api,
+    pages=[report, releases],
+    link=Link("/report", "Report", "client", 4, lambda site, caller: not site.is_only_a_control_room),
 )

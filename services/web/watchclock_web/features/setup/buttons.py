@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.messages import AskSources, Source
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
@@ -20,6 +21,7 @@ from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import ask, context, ingest_url
 from watchclock_web.features.site_file.editor import site_editor
+from watchclock_web.features.site_file.forms.secret_widgets import sites_address
 
 setup_buttons = Blueprint("buttons", __name__)
 
@@ -36,15 +38,21 @@ def address(path: str, holder: str) -> str:
     A token is in no page until it is asked for, since screens get photographed.
     """
     site = context().site
-    holders: dict[str, Mapping[str, Device | Checkpoint | Watcher]] = {
+    holders: dict[str, Mapping[str, Device | Checkpoint | Watcher | WatchedSite]] = {
         "e": site.device,
         "ping": site.checkpoint,
         "watch": site.watcher,
+        "sites": site.watched_site,
     }
     found = holders.get(path, {}).get(holder)
     if found is None or not found.token:
         raise Refusal("That is no longer in the site file, or has no token", 404)
-    return render_template("setup_address.html", url=f"{ingest_url()}/{path}/{found.token}", name=found.label)
+    url = (
+        sites_address(site, ingest_url(), found.token)
+        if path == "sites"
+        else f"{ingest_url()}/{path}/{found.token}"
+    )
+    return render_template("setup_address.html", url=url, name=found.label)
 
 
 @setup_buttons.post("/setup/kinds")

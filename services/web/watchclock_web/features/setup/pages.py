@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from flask import Blueprint, render_template, request
+from markupsafe import Markup
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.messages import AskCheckpoints
@@ -45,6 +46,12 @@ class _Listed:
         return any(row.counts_for_nothing for row in self.rows)
 
 
+class SetupPanel(NamedTuple):
+    """One more panel for Setup, which may draw nothing. A later feature lists this among its `parts`."""
+
+    draw: Callable[[], str]
+
+
 @setup.get("/setup")
 @needs("admin")
 def page() -> str:
@@ -76,6 +83,7 @@ def page() -> str:
         "setup.html",
         obstacle=site_editor().obstacle(),
         unsafe=list(still_unsafe(site, examples, visited or (), devices.values())),
+        panels=[Markup(panel.draw()) for panel in context().parts(SetupPanel)],
         has_mistake=bool(context().web.host.current.error),
         is_in_utc=is_in_utc(site),
         is_starter=is_starter(site),

@@ -34,13 +34,13 @@ def still_unsafe(
     site: Site, examples: list[Checkpoint], visited: Collection[str], devices: Iterable[DeviceView]
 ) -> Iterator[Unsafe]:
     """What concerns the whole site comes first, since there may be hundreds of cautions."""
-    if not site.targets:
+    if not (site.targets or site.control_rooms):
         words = "There is no target, so alerts reach the screen but no phone."
         yield Unsafe(words, "Add a target", "/setup/edit/notify/new")
     yield from _supervision(site)
     yield from _hubs(site, devices)
     yield from _address(site)
-    if not site.settings.deadman:
+    if not (site.settings.deadman or site.control_rooms):
         words = "There is no deadman, so nothing off site will notice if this computer dies."
         yield Unsafe(words, "Set a deadman", _SITE_FORM)
     if examples:

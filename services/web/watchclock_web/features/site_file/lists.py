@@ -30,7 +30,11 @@ _ON_A_PAGE = 50
 @needs("admin")
 def index() -> str:
     site = context().site
-    counted = [(form, len(form.entries(site))) for form in all_forms().values()]
+    counted = [
+        (form, len(form.entries(site)))
+        for form in all_forms().values()
+        if form.entries(site) or not form.added_at
+    ]
     return render_template("site_index.html", counted=counted, obstacle=site_editor().obstacle())
 
 

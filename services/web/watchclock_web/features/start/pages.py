@@ -12,14 +12,16 @@ from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, unt
 from watchclock_shared.text.counts import counted
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context, ingest_url
+from watchclock_web.features.control_room.adding import add_sites, yet_to_join
 from watchclock_web.features.phones.labels import qr_code
 from watchclock_web.features.site_file.editor import site_editor
 from watchclock_web.features.site_file.forms.address import read_address
+from watchclock_web.features.site_file.forms.names import read_name, read_names
 from watchclock_web.features.site_file.forms.pickers import Mistyped, blank_push, read_push
 from watchclock_web.features.site_file.trying_addresses import let_the_page_try_addresses
 
 from .guards import add_guard, guards
-from .points import Use, add_tags, read_names, remove_examples
+from .points import Use, add_tags, remove_examples
 from .route import (
     EVERY,
     WITHIN,
@@ -35,8 +37,8 @@ from .route import (
     walkable,
     with_timetable,
 )
-from .settings import add_target, change_setting, ntfy_topic, read_name, read_zone, setting, zone_choices
-from .steps import WAY_BACK, StepPage, own_points, where_to_resume
+from .settings import add_target, change_setting, ntfy_topic, read_zone, setting, zone_choices
+from .steps import IS_A_CONTROL_ROOM, WAY_BACK, StepPage, is_a_control_room, own_points, where_to_resume
 
 first_run = Blueprint("first_run", __name__)
 
@@ -64,8 +66,17 @@ def resume() -> ResponseReturnValue:
 @first_run.route("/start/name", methods=["GET", "POST"])
 @needs("admin")
 def name() -> ResponseReturnValue:
-    present = setting(context().site, "name")
-    return _ask_setting("name", "name", read_name, offered="" if present == STARTER_NAME else present)
+    site = context().site
+    present = setting(site, "name")
+    if sort := request.form.get("sort"):
+        session[IS_A_CONTROL_ROOM] = sort == "control_room"
+    return _ask_setting(
+        "name",
+        "name",
+        read_name,
+        offered="" if present == STARTER_NAME else present,
+        is_undecided=not (own_points(site) or site.watched_sites),
+    )
 
 
 @first_run.route("/start/zone", methods=["GET", "POST"])
@@ -112,10 +123,23 @@ def _ask_setting(
         with page.field("value"):
             value = read(typed)
             page.save(partial(change_setting, key, value, request.form.get("was", "")))
-            if key == "url":
+            if is_a_control_room(context().site):
+                _drop_examples(page, with_box=True)
+            elif key == "url":
                 flash(f"Labels will lead to {value}.")
             return page.move_on()
     return page.draw(value=typed, was=setting(context().site, key), **variables)
+
+
+@first_run.route("/start/sites", methods=["GET", "POST"])
+@needs("admin")
+def sites() -> ResponseReturnValue:
+    page = StepPage("sites")
+    if page.is_sent:
+        with page.field("names"):
+            add_sites(request.form.get("names", ""))
+            return redirect("/start/sites")
+    return page.draw(waiting=yet_to_join())
 
 
 @first_run.route("/start/points", methods=["GET", "POST"])
@@ -124,7 +148,7 @@ def points() -> ResponseReturnValue:
     page = StepPage("points")
     if page.is_sent:
         with page.field("names"):
-            names = read_names(request.form.get("names", ""))
+            names = read_names(request.form.get("names", ""), "point")
             then = request.form.get("then", "")
             if then == "stay" and not names:
                 raise Mistyped("Type at least one name.")
@@ -158,7 +182,8 @@ def _drop_examples(page: StepPage, *, with_box: bool) -> None:
     site = context().site
     if untouched_points(site) or (with_box and untouched_box(site)):
         page.save(partial(remove_examples, Use.asked(site), with_box=with_box))
-    if gone := [point.label for point in site.checkpoints if point.id not in context().site.checkpoint]:
+    gone = [point.label for point in site.checkpoints if point.id not in context().site.checkpoint]
+    if gone and not is_a_control_room(site):
         flash(f"The unused example points have made way for yours: {', '.join(gone)}.")
 
 
@@ -256,3 +281,9 @@ def guard() -> ResponseReturnValue:
 @needs("admin")
 def done() -> ResponseReturnValue:
     return StepPage("done").draw()
+
+
+@first_run.get("/start/ready")
+@needs("admin")
+def ready() -> ResponseReturnValue:
+    return StepPage("ready").draw()

@@ -17,25 +17,11 @@ from watchclock_shared.vocabulary import fold
 from watchclock_siteedit.checkpoints import NewCheckpoints
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.context import ask
+from watchclock_web.features.site_file.forms.names import MOST_NAMES
 from watchclock_web.features.site_file.forms.pickers import Mistyped
 
-from .settings import read_name
-
-MOST_NAMES = 1000  # as many as a route can have
 STOPGAP_THRESHOLD = HOUR
 """A point that is on no route must have a threshold, and the route is a later step."""
-
-
-def read_names(text: str) -> list[str]:
-    lines = [line for line in text.splitlines() if line.strip()]
-    if len(lines) > MOST_NAMES:
-        raise Mistyped(f"That is {len(lines):,} names. Add at most {MOST_NAMES:,} at a time.")
-    names: dict[str, str] = {}
-    for name in map(read_name, lines):
-        if fold(name) in names:
-            raise Mistyped(f"“{name}” is in the list twice. Give each point a name of its own.")
-        names[fold(name)] = name
-    return list(names.values())
 
 
 def add_tags(names: list[str], route_id: str, draft: Draft) -> list[str]:

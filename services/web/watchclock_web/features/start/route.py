@@ -10,9 +10,10 @@ from watchclock_shared.site.model import Site
 from watchclock_shared.time.durations import MINUTE, parse_duration
 from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
+from watchclock_web.features.site_file.forms.names import MOST_NAMES
 from watchclock_web.features.site_file.forms.pickers import Mistyped, Typed, read_duty, show_duty
 
-from .points import MOST_NAMES, STOPGAP_THRESHOLD
+from .points import STOPGAP_THRESHOLD
 from .steps import own_points
 
 EVERY = {

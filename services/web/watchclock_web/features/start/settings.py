@@ -13,8 +13,6 @@ from watchclock_siteedit.checkpoints import id_from_name
 from watchclock_siteedit.draft import Draft
 from watchclock_web.features.site_file.forms.pickers import Mistyped
 
-LONGEST_NAME = 200
-
 
 def setting(site: Site, key: str) -> str:
     return str(getattr(site.settings, key) or "")
@@ -31,15 +29,6 @@ def change_setting(key: str, value: str, as_shown: str, draft: Draft) -> None:
     if as_shown != present:
         raise Refusal(f"This has meanwhile been set to “{present}”. Save again to replace that", 409)
     draft.set("site", None, key, value)
-
-
-def read_name(text: str) -> str:
-    name = " ".join(text.split())
-    if not name:
-        raise Mistyped("Type a name.")
-    if len(name) > LONGEST_NAME:
-        raise Mistyped(f"A name has at most {LONGEST_NAME} characters, and “{name[:30]}…” has {len(name)}.")
-    return name
 
 
 def read_zone(text: str) -> str:

@@ -23,6 +23,7 @@ from watchclock_web.features.site_file.forms.saving import sentence
 
 WAY_BACK = "start_step"
 """The session's key for the step that an admin was last at. base.html links to it from pages that help."""
+IS_A_CONTROL_ROOM = "start_control_room"
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,31 @@ _STEPS = [
     Step("name", "Name"),
     Step("zone", "Time zone"),
     Step("address", "Address"),
+    Step("sites", "Sites"),
     Step("points", "Points"),
     Step("route", "Route"),
     Step("phone", "Pushes"),
     Step("test", "Test"),
     Step("guard", "Guard"),
     Step("done", "First scan"),
+    Step("ready", "Ready"),
 ]
 STEP = {step.name: step for step in _STEPS}
+_OF_A_SITE = ("points", "route", "guard", "done")
+_OF_A_CONTROL_ROOM = ("sites", "ready")
 
 
 def steps_for(site: Site, here: str) -> list[Step]:
     """Those that have something to ask of this site, and the one that the admin is at."""
-    is_idle = {"test": not site.targets}
-    return [step for step in _STEPS if step.name == here or not is_idle.get(step.name)]
+    idle = set(_OF_A_SITE if is_a_control_room(site) else _OF_A_CONTROL_ROOM) | (
+        set() if site.targets else {"test"}
+    )
+    return [step for step in _STEPS if step.name == here or step.name not in idle]
+
+
+def is_a_control_room(site: Site) -> bool:
+    """Until it has a site to watch or a point of its own, only the admin's answer says so."""
+    return not own_points(site) and bool(site.watched_sites or session.get(IS_A_CONTROL_ROOM))
 
 
 def step_after(site: Site, here: str) -> Step:
@@ -71,12 +83,14 @@ def where_to_resume(site: Site, has_guards: bool) -> Step:
         "name": settings.name in (None, STARTER_NAME),
         "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
         "address": not settings.url,
+        "sites": not site.watched_sites,
         "points": not own_points(site),
         "route": not site.routes,
-        "phone": not site.targets,
+        "phone": not (site.targets or site.control_rooms),
         "guard": not has_guards,
     }
-    return next((STEP[name] for name in is_open if is_open[name]), STEP["done"])
+    steps = steps_for(site, here="")
+    return next((step for step in steps if is_open.get(step.name)), steps[-1])
 
 
 class StepPage:
@@ -117,6 +131,7 @@ class StepPage:
             earlier=steps[index - 1] if index else None,
             later=steps[index + 1] if index + 1 < len(steps) else None,
             errors=self.errors,
+            is_a_control_room=is_a_control_room(context().site),
             obstacle=site_editor().obstacle(),
             **variables,
         )

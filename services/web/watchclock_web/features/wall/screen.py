@@ -1,8 +1,9 @@
 """The wall screen: what it shows, and the regions in which that is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import tzinfo
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from flask import Blueprint, request
@@ -19,6 +20,7 @@ from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Role
 from watchclock_web.core.access.roles import needs
+from watchclock_web.core.context import context
 from watchclock_web.core.display import until_next_minute
 from watchclock_web.core.live.frame import render_live
 from watchclock_web.core.live.live import Content, Parts, Regions, macros_of
@@ -35,6 +37,16 @@ wall.add_app_template_global(look_of)
 wall.add_app_template_global(runs)
 
 
+class WallSection(NamedTuple):
+    """More for the wall's right-hand column. A later feature lists this among its `parts`."""
+
+    template: str  # it has the regions
+    ask: Callable[[Web, str | None], Any]
+    """It is given the words that were searched for, and gives None if there is nothing to show."""
+    draw: Callable[[Environment, Any], Regions]
+    is_blind: Callable[[Any], bool]
+
+
 @dataclass(frozen=True)
 class Wall(Content):
     """The wall's content. `area`, `find` or `route` narrows its routes and checkpoints."""
@@ -42,28 +54,33 @@ class Wall(Content):
     area: str | None = None
     find: str | None = None
     route: str | None = None
+    sections: tuple[WallSection, ...] = field(default=(), compare=False)
 
     def in_url(self) -> str:
         return "wall&" + urlencode(
             {"area": self.area or "", "find": self.find or "", "route": self.route or ""}
         )
 
-    def ask(self, web: Web, pictures: PictureFiles) -> tuple[Board, Staff]:
+    def ask(self, web: Web, pictures: PictureFiles) -> tuple[Board, Staff, list[Any]]:
         staff = ask_service(web, AskStaff(), seconds=3)
-        return ask_service(web, AskBoard(self.area, self.find, self.route)), staff
+        board = ask_service(web, AskBoard(self.area, self.find, self.route))
+        return board, staff, [section.ask(web, self.find) for section in self.sections]
 
     def draw(
         self,
         jinja: Environment,
-        answer: tuple[Board, Staff],
+        answer: tuple[Board, Staff, list[Any]],
         site: Site,
         devices: list[DeviceView],
         role: Role,
     ) -> Regions:
-        board, staff = answer
-        return _draw_wall(jinja, board, devices, staff, site, role) | _draw_routes(
-            jinja, board, staff, self, role
-        )
+        board, staff, shown = answer
+        sections = list(zip(self.sections, shown, strict=True))
+        is_blind = any(section.is_blind(its) for section, its in sections if its)
+        regions = _draw_wall(jinja, board, devices, staff, site, role, is_blind)
+        for section, its in sections:
+            regions |= section.draw(jinja, its)
+        return regions | _draw_routes(jinja, board, staff, self, role)
 
     def is_always_kept(self) -> bool:
         return self == Wall()
@@ -103,11 +120,17 @@ class Axis:
 
 
 def _draw_wall(
-    jinja: Environment, board: Board, devices: list[DeviceView], staff: Staff, site: Site, role: Role
+    jinja: Environment,
+    board: Board,
+    devices: list[DeviceView],
+    staff: Staff,
+    site: Site,
+    role: Role,
+    blind: bool,
 ) -> Regions:
-    blind = any(device.silent for device in devices) or board.states.get("cannot_tell", 0) > 0
+    blind = blind or any(device.silent for device in devices) or board.states.get("cannot_tell", 0) > 0
     blind = blind or any(stop.blind for card in board.routes.cards for stop in card.stops)
-    configured = bool(site.checkpoints or site.watchers or site.devices)
+    configured = bool(site.checkpoints or site.watchers or site.devices or site.watched_sites)
     alerts = _alerts_column(macros_of(jinja, "live_alerts.html"), board, role, blind, configured)
     alerts["prompts"] = _welfare_prompts(macros_of(jinja, "live_welfare.html"), board, role)
     people = macros_of(jinja, "live_people.html")
@@ -204,4 +227,5 @@ def wall_asked_for() -> Wall:
         area=request.args.get("area") or None,
         find=request.args.get("find", "").strip() or None,
         route=request.args.get("route") or None,
+        sections=tuple(context().parts(WallSection)),
     )

@@ -133,6 +133,7 @@ const walk = (() => {
       "walk",
       nextPanel(next, news, unread),
       silentNote(news.silent ?? []),
+      (news.banners ?? []).map(({ title, detail }) => draw.note("blind", "unplugged", title, detail)),
       rounds.map((round) => roundPanel(round, next)),
       news.routes.filter((route) => !isOpen(route)).map(restingPanel),
       points.length > 1 && element("div.list", element("h2", "Coming due"), element("ol", points.map(pointRow))),

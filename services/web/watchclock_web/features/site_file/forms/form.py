@@ -29,6 +29,7 @@ class Field:
     when: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the choices that it suits, by input
     derive: Callable[[Any], object] | None = None  # its value, if that is not simply the entry's key
     is_stored: bool = True  # if not, it decides which other fields suit, or asks for a change elsewhere
+    is_offered: Callable[[Site], object] = lambda site: True
 
     def suits(self, typed: Typed) -> bool:
         return all(
@@ -70,6 +71,7 @@ class Form:
     about: str
     fields: Sequence[Field]
     columns: Sequence[str] = ()  # the keys that its list shows
+    added_at: str | None = None  # a page of its own that adds entries, for a table that most sites never use
 
     def field(self, key: str) -> Field:
         return next(each for each in self.fields if each.key == key)

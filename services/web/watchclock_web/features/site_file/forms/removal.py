@@ -6,10 +6,12 @@ from typing import Any
 
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.phones.tags import new_tag
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Site, Target
 from watchclock_shared.site.tables import Table
@@ -64,6 +66,13 @@ def plan_removal(site: Site, entry: Table, keep_stranded: bool = True, threshold
         case Watcher():
             plan.removals.append(("watcher", entry.id))
             plan.consequences.append("Its reports are refused, and its standing alerts end.")
+        case WatchedSite():
+            _watched_site(plan, site, entry)
+        case ControlRoom():
+            plan.removals.append(("control_room", entry.id))
+            plan.consequences.append(
+                "It gets no more alerts, and calls this site silent until it removes it too."
+            )
         case Target():
             plan.removals.append(("notify", entry.id))
             plan.consequences.append("Nothing more is pushed there.")
@@ -76,6 +85,24 @@ def plan_removal(site: Site, entry: Table, keep_stranded: bool = True, threshold
             plan.removals.append(("key", entry.id))
             plan.consequences.append("Any program that uses it is shut out of the API, the metrics and MQTT.")
     return plan
+
+
+def _watched_site(plan: Removal, site: Site, watched: WatchedSite) -> None:
+    plan.removals.append(("watched_site", watched.id))
+    plan.consequences.append("Its reports are refused, and its standing alerts end here.")
+    emptied = []
+    for target in site.targets:
+        if target.sites and watched.id in target.sites:
+            if left := [each for each in target.sites if each != watched.id]:
+                plan.updates.append(("notify", target.id, {"sites": left}))
+            else:
+                emptied.append(target)
+                plan.removals.append(("notify", target.id))
+    plan.say(
+        emptied,
+        "The target {} hears of no other site, so it is removed too.",
+        "These targets hear of no other site, so they are removed too: {}.",
+    )
 
 
 def _checkpoints(plan: Removal, site: Site, points: Sequence[Checkpoint]) -> None:

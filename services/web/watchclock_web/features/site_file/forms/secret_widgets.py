@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.mqtt import Broker, parse_broker
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.phones.tags import label_url
+from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Settings, Site
 from watchclock_shared.site.tables import Destination, Table, new_token
@@ -158,6 +160,12 @@ class BrokerAddress(_Secret):
         return ":".join(quote(part, safe="") for part in (user, password) if part) + ("@" if user else "")
 
 
+def sites_address(site: Site, ingest: str, token: str) -> str:
+    """Where a watched site reports. Behind HTTPS, one address serves both the pages and the reports."""
+    url = site.settings.url or ""
+    return f"{url.rstrip('/') if url.lower().startswith('https:') else ingest}/sites/{token}"
+
+
 def reveal(entry: Table, key: str, site: Site, ingest: str) -> dict[str, str | None]:
     """An entry's secrets under that key, by what each is called.
 
@@ -174,6 +182,10 @@ def reveal(entry: Table, key: str, site: Site, ingest: str) -> dict[str, str | N
             return {"Address for an NFC sticker": label_url(site, tag)}
         case Watcher(token=str(token)), "token":
             return {"Address for the watcher": f"{ingest}/watch/{token}"}
+        case WatchedSite(token=str(token)), "token":
+            return {"Address for the site": sites_address(site, ingest, token)}
+        case ControlRoom(url=url), "url":
+            return {"Address": url}
         case Key(id=login, token=token), "token":
             return {"Token, which is also its MQTT password": token, "MQTT user": login}
         case Destination(url=url), "url":

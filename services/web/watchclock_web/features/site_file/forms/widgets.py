@@ -162,8 +162,11 @@ class Ticks(Widget):
 
     macro = "ticks"
     is_list = True
-    options: Options
+    options: Options | Callable[[Site], Options]
     others: str = ""  # that line's label
+
+    def choices(self, site: Site) -> Options:
+        return self.options(site) if callable(self.options) else self.options
 
     def show(self, name: str, value: Any) -> Typed:
         return Typed([(name, self.spell(each)) for each in value or ()])
@@ -173,7 +176,7 @@ class Ticks(Widget):
         return sorted({each.strip() for each in named} - {""}) or None
 
     def say(self, value: Any, site: Site) -> str:
-        return ", ".join(self.options.get(each, each) for each in value)
+        return ", ".join(self.choices(site).get(each, each) for each in value)
 
 
 @dataclass(frozen=True)

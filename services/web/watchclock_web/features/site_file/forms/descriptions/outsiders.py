@@ -10,7 +10,7 @@ from watchclock_web.features.site_file.forms.widgets import Choice, Duration, Sw
 
 from .common import name_field
 
-_LEAST_SEVERITIES = {
+LEAST_SEVERITIES = {
     "critical": "Critical alerts",
     "warning": "Warnings and critical alerts",
     "info": "All alerts",
@@ -33,7 +33,14 @@ NOTIFY = Form(
     fields=[
         name_field("Whose it is, such as Supervisor's phone."),
         Field("url", "Send by", widget=Push(), required=_NOWHERE),
-        Field("min_severity", "Tell it of", widget=Choice(_LEAST_SEVERITIES, usual="warning")),
+        Field("min_severity", "Tell it of", widget=Choice(LEAST_SEVERITIES, usual="warning")),
+        Field(
+            "sites",
+            "Only about these sites",
+            widget=Ticks(lambda site: {each.id: each.label for each in site.watched_sites}),
+            default="all of them, and this control room itself",
+            is_offered=lambda site: site.watched_sites,
+        ),
         Field(
             "after",
             "Wait first for",

@@ -24,6 +24,7 @@ from watchclock_web.features.site_file.forms.widgets import (
 
 from .common import name_field
 from .devices import ALARM, DEVICE
+from .firms import CONTROL_ROOM, WATCHED_SITE
 from .outsiders import KEY, NOTIFY, REPORT, WATCHER
 from .places import CHECKPOINT, ROUTE
 
@@ -38,9 +39,8 @@ def all_forms() -> dict[str, Form]:
     """Each table's form, by the table's name."""
     *before, its_id = SITE.fields
     site = replace(SITE, fields=[*before, *(each.field for each in context().parts(SiteField)), its_id])
-    return {
-        form.table: form for form in (site, CHECKPOINT, ROUTE, DEVICE, NOTIFY, REPORT, ALARM, WATCHER, KEY)
-    }
+    forms = (site, CHECKPOINT, ROUTE, DEVICE, NOTIFY, REPORT, ALARM, WATCHER, KEY, CONTROL_ROOM, WATCHED_SITE)
+    return {form.table: form for form in forms}
 
 
 @cache
