@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import idle, importing, latency, phones, pictures, rounds, scale, seals, throughput
+from . import control_room, idle, importing, latency, phones, pictures, rounds, scale, seals, throughput
 
 BENCHMARKS = {
     "throughput": throughput.beside_others,
@@ -21,6 +21,7 @@ BENCHMARKS = {
     "large-site": scale.large_site,
     "history": scale.history_of_a_large_site,
     "report": scale.month_in_a_year,
+    "control-room": control_room.thousand_sites,
     "verify": seals.verify_a_year,
     "routes": rounds.check_ins_on_routes,
     "route-reads": rounds.reading_routes,

@@ -10,6 +10,7 @@ import sys
 import traceback
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +20,7 @@ from tests.faults.promises import Promises
 from tests.faults.short_days import assert_no_false_alarm, short_days
 from tests.faults.simulated_site import SITE, THRESHOLDS
 from tests.support import sites
+from tests.support.reuse import reusing
 from tests.support.world import Faults, World
 from watchclock_shared.features.alerts.messages import Acknowledge
 from watchclock_shared.features.checkpoints.messages import MuteFor
@@ -231,19 +233,30 @@ def simulate(seed):
         return Promises(run).check(), run.counts.copy()
 
 
-def _try(seed):
+def _counts(seed):
+    return simulate(seed)[1]
+
+
+def _try(simulate, seed):
     try:
-        return simulate(seed)[1] + Counter(passed=1)
+        return simulate(seed) + Counter(passed=1)
     except Exception:
         print(f"Seed {seed} failed:\n{traceback.format_exc(limit=-2)}", flush=True)
         return Counter(failed=1)
 
 
-if __name__ == "__main__":
+def run_seeds(simulate):
+    """Runs those that the command line names, on every core. `simulate` gives a seed's counts."""
     logging.disable(logging.WARNING)
     first, count = map(int, sys.argv[1:])
     gc.freeze()
-    with Pool(maxtasksperchild=100) as pool:
-        totals = sum(pool.imap_unordered(_try, range(first, first + count), chunksize=5), Counter(failed=0))
+    gc.set_threshold(20_000)
+    with reusing(), Pool(maxtasksperchild=100) as pool:
+        each = pool.imap_unordered(partial(_try, simulate), range(first, first + count), chunksize=5)
+        totals = sum(each, Counter(failed=0))
     print(dict(totals))
     sys.exit(totals["failed"] > 0)
+
+
+if __name__ == "__main__":
+    run_seeds(_counts)

@@ -52,7 +52,7 @@ def _send(box, **event):
 
 
 def _describe_the_site(page):
-    page.get_by_label("Site name").fill("Orchard Yard")
+    page.get_by_role("textbox", name="Name").fill("Orchard Yard")
     _press(page, "Save and go on")
     expect(page.get_by_label("Time zone")).to_have_value(ZONE)
     _press(page, "Save and go on")

@@ -4,6 +4,8 @@ Only what follows from the source alone is kept: compiled SQL, templates and URL
 of an empty database. Each is made by the real code the first time, and real processes use none of this.
 """
 
+from contextlib import contextmanager
+
 import pytest
 import sqlalchemy
 from flask import Flask
@@ -15,6 +17,12 @@ from watchclock_shared.storage import database
 
 @pytest.fixture(scope="session", autouse=True)
 def _reuse():
+    with reusing():
+        yield
+
+
+@contextmanager
+def reusing():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sqlalchemy, "create_engine", _sharing_compiled_sql(sqlalchemy.create_engine))
         patch.setattr(database, "_create", _copying_empty_databases(database._create))

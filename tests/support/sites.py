@@ -66,6 +66,14 @@ def target(id="phone", url="json://127.0.0.1:9", **keys):
     return table("notify", id=id, url=url, **keys)
 
 
+def watched_site(id="maple", **keys):
+    return table("watched_site", id=id, name=id.title(), token=token(id), **keys)
+
+
+def control_room(site="maple", at="http://192.0.2.1:8081", **keys):
+    return table("control_room", id="hq", url=f"{at}/sites/{token(site)}", **keys)
+
+
 def key(role):
     return table("key", id=role, role=role, token=token(role))
 

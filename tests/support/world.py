@@ -26,7 +26,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.watch import CurrentSite
 from watchclock_shared.storage.database import DatabaseFile
 from watchclock_shared.storage.disk import Disk
-from watchclock_shared.time.durations import SECOND, parse_duration
+from watchclock_shared.time.durations import FOREVER, SECOND, parse_duration
 from watchclock_shared.vocabulary import SERVICES
 from watchclock_timer.service import Timer
 from watchclock_web.core.service import Web
@@ -83,11 +83,13 @@ class Broker(MemoryBroker):
 
 
 class World(ExitStack):
-    def __init__(self, folder, *parts, seed=0, start=START, **options):
+    def __init__(self, folder, *parts, seed=0, start=START, running=None, **options):
+        """With `running`, it joins others that have run for that long, and is left to be run with them."""
         super().__init__()
         self.folder = folder
         self.current = CurrentSite(site(*parts, **options))
         self.time = VirtualTime(start)
+        self.time.running = running or 0
         self.random = Random(seed)
         self.faults = Faults()
         self.broker = Broker(self)
@@ -110,7 +112,8 @@ class World(ExitStack):
         )
         self.callback(self.power_cut)
         self.power_on()
-        self.run("1s")
+        if running is None:
+            self.run("1s")
 
     site = staticmethod(site)
 
@@ -131,11 +134,15 @@ class World(ExitStack):
     def run(self, duration):
         end = self.time.running + (parse_duration(duration) if isinstance(duration, str) else duration)
         while self._steps and self._steps[0][0] <= end:
-            self._next_step()
+            self.next_step()
         self.time.move_to(self.time.now + max(end - self.time.running, 0))
         return self
 
-    def _next_step(self):
+    @property
+    def next_step_at(self):
+        return self._steps[0][0] if self._steps else FOREVER
+
+    def next_step(self):
         due, _, process, job = heapq.heappop(self._steps)
         self.time.move_to(self.time.now + due - self.time.running)
         if process is None or process.alive:
@@ -146,7 +153,7 @@ class World(ExitStack):
         waiting = self._running
         end = self.time.running + seconds * SECOND
         while not future.done() and self._steps and self._steps[0][0] <= end:
-            self._next_step()
+            self.next_step()
         self._running = waiting
         if waiting and not waiting.alive:
             future.cancel()
