@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 
 from watchclock_ingest.feature import Context, Worker
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.control_room.link import EVERY, MOST_ALERTS, OperatorCommand, SiteReply, SiteReport
+from watchclock_shared.features.control_room.link import (
+    EVERY,
+    MOST_ALERTS,
+    OperatorCommand,
+    SiteReply,
+    SiteReport,
+)
 from watchclock_shared.features.control_room.messages import AskReplies, Replies
 from watchclock_shared.features.control_room.records import Sign, SiteReported, SitesHeard
 from watchclock_shared.features.control_room.site import WatchedSite

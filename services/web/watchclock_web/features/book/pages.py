@@ -5,7 +5,6 @@ from typing import Any
 from flask import Blueprint, render_template
 from flask.blueprints import BlueprintSetupState
 
-from watchclock_reports.document.activity import entry_row
 from watchclock_shared.features.book import messages
 from watchclock_shared.features.book.messages import AskEntries, AskEntry, AskReleasedEntry, Entry
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
@@ -23,6 +22,8 @@ book = Blueprint("book", __name__)
 def entry_page(number: str) -> str:
     released = ask(AskReleasedEntry(number_in(number, "entry"), preview=not is_a_client()))
     if is_a_client():
+        from watchclock_reports.document.activity import entry_row  # loaded at first use
+
         return render_template("released_entry.html", it=entry_row(context().site.zone, released))
     entry = ask(AskEntry(released.number))
     return render_template(

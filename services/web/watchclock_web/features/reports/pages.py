@@ -1,17 +1,17 @@
 """The patrol report on screen."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from watchclock_reports.document import document_of
-from watchclock_reports.document.parts import Link, Section
 from watchclock_reports.words import checkpoint_names
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import AskAwaitingRelease, AskReport, Report
@@ -25,6 +25,9 @@ from watchclock_web.core.context import ask, context
 from watchclock_web.core.periods import named_periods, report_period
 
 from .api import REPORT_SECONDS, LapseFilter, refuse_what_is_the_firms
+
+if TYPE_CHECKING:
+    from watchclock_reports.document.parts import Link, Section
 
 report = Blueprint("report", __name__)
 PAGE_SIZE = 50
@@ -57,6 +60,8 @@ def _report(
     wanted: LapseFilter,
     presets: dict[str, dict[str, str]],
 ) -> str:
+    from watchclock_reports.document import document_of  # loaded at first use
+
     start, end = period
     made = ask(
         AskReport(*period, route=route, guard=guard, is_clients_copy=is_a_client()), seconds=REPORT_SECONDS

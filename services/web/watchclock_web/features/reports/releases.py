@@ -2,7 +2,6 @@
 
 from flask import Blueprint, render_template, request
 
-from watchclock_reports.document.activity import entry_row
 from watchclock_shared.features.reports.messages import AskAwaitingRelease
 from watchclock_shared.features.sent_reports.messages import AskNextReports
 from watchclock_shared.time.durations import FOREVER
@@ -19,6 +18,8 @@ _MOST_OF_A_SORT = 100
 @needs("supervisor")
 def page() -> str:
     """By default it goes back to the start of last month, or of the next report if that is earlier."""
+    from watchclock_reports.document.activity import entry_row  # loaded at first use
+
     site = context().site
     upcoming = [each for each in ask(AskNextReports(), seconds=SEARCH_SECONDS) if each.report in site.report]
     last_month, _ = named_periods(site, context().now())["Last month"]
