@@ -11,9 +11,11 @@ from watchclock.simulation.play import judge_scenario
 from watchclock.simulation.scenario import Scenario
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.checkpoints.site import Checkpoint
+from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site import model
 from watchclock_shared.site.load import parse_site
@@ -46,6 +48,8 @@ def test_links_lead_somewhere(page):
         model.Target,
         ScheduledReport,
         model.Key,
+        WatchedSite,
+        ControlRoom,
     ],
 )
 def test_every_key_is_described(table):
