@@ -95,3 +95,5 @@ else:
     AnyRecord = _any_of(shape for each in FEATURES for shape in each.records)
     AnyTally = _any_of(shape for each in FEATURES for shape in each.tallies)
     AnyParticulars = _any_of(shape for each in FEATURES for shape in each.particulars)
+
+Facts.any_sort = AnyFacts

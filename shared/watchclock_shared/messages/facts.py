@@ -29,6 +29,9 @@ class Facts(ABC):
 
     __slots__ = ()
 
+    any_sort: ClassVar[Any]
+    """`AnyFacts`, for facts that hold others. The list of features sets it, since it imports them."""
+
     @abstractmethod
     def words(self, zone: tzinfo, now: int) -> Words:
         """The alert's title and detail, as they would be said at `now`."""

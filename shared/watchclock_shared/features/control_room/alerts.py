@@ -14,10 +14,8 @@ LONGEST_TITLE = 300
 
 def read_facts(stored: dict[str, Any] | None) -> Facts | None:
     """A site's facts, or None if they are of a sort that this release does not know, or hold others."""
-    from watchclock_shared.features import AnyFacts  # that catalogue lists this module
-
     try:
-        facts: Facts = adapter(AnyFacts).validate_python(stored)
+        facts: Facts = adapter(Facts.any_sort).validate_python(stored)
     except ValueError:
         return None
     return None if facts.stands_for() else facts
