@@ -29,6 +29,8 @@ from watchclock_timer.features.checkpoints.rules.sight import Sight
 from watchclock_timer.features.checkpoints.store.lapses import ExcuseStore, LapseStore
 from watchclock_timer.features.checkpoints.store.mutes import MuteStore
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.features.control_room.rules.links import Offered
+from watchclock_timer.features.control_room.store import HeldSeals
 from watchclock_timer.features.reasons.rules import Subject
 from watchclock_timer.features.reasons.store import ReasonStore
 from watchclock_timer.features.rounds.rules.counts import Count, Counted
@@ -98,6 +100,10 @@ WRITE_THEN_READ = {
         lambda s: s.newest_first(1),
     ),
     SealStore: (lambda s: s.add("day", (1, 2), 3, []), lambda s: s.latest()),
+    HeldSeals: (
+        lambda s: s.add("oak", [Offered(number=1, kind="day", until=2, fingerprint="ab")], 3),
+        lambda s: s.latest("oak", "a", 1),
+    ),
     AmendmentStore: (
         lambda s: s.add(RowChange("visits", None, {"at": 1}), Why("late_visit"), 3),
         lambda s: s.last_number(),

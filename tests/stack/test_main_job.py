@@ -6,7 +6,7 @@ import time
 import jsonschema
 import requests
 
-from tests.support.sites import HEADER, checkpoint, device, route, target, token, watcher
+from tests.support.sites import HEADER, checkpoint, device, route, target, token, watched_site, watcher
 from tests.support.waiting import eventually
 from watchclock_shared.vocabulary import SERVICES
 
@@ -23,7 +23,7 @@ def judged_past_now(site):
 
 
 def test_a_silence_becomes_one_alert_everywhere_and_a_visit_clears_it(install, broker, receiver, listen):
-    parts = [BOX, target(url=receiver.url("ntfy", "topic"))]
+    parts = [BOX, target(url=receiver.url("ntfy", "topic")), watched_site("oak")]
     site = install(*parts, broker=broker, header=HEADER + 'url = "{web}"\n').start()
     heard = listen(key_url(broker, "viewer"), "watchclock/test/#")
     eventually(lambda: heard)

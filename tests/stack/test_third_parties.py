@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from tests.support.mosquitto import PROJECT
-from tests.support.sites import checkpoint, device, route, table, token
+from tests.support.sites import checkpoint, device, route, table, token, watched_site
 from tests.support.waiting import eventually, free_port
 from watchclock_shared.bus.mqtt import MqttBus
 
@@ -123,7 +123,8 @@ def test_the_prometheus_rules_pass_their_cases():
 
 def test_prometheus_scrapes_a_running_site_and_fires_when_the_box_stops(install, tmp_path, held):
     failing_target = table("notify", id="a", url="json://127.0.0.1:9")
-    site = install(device(heartbeat="1s", silent_after="3s"), checkpoint(), ROUTE, failing_target).start()
+    box = device(heartbeat="1s", silent_after="3s")
+    site = install(box, checkpoint(), ROUTE, failing_target, watched_site("oak")).start()
     port = free_port()
     (tmp_path / "token").write_text(token("viewer"))
     shipped = PROJECT / "deploy/prometheus"

@@ -26,7 +26,7 @@ def test_real_answers_match_the_openapi_document(site):
     alert = site.items("alerts")[0]["id"]
     round_id = site.items("rounds")[0]["id"]
     site.api("entries", "POST", json={"text": "Gate broken", "alert": alert})
-    files = ("/photos/", "/pdf")
+    files = ("/photos/", "/pdf", ".csv")
     paths = [
         path
         for path, item in document["paths"].items()

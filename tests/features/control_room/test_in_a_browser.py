@@ -1,6 +1,7 @@
 """From a first start as a control room, through a site joining it, to an alarm that is answered there."""
 
 import re
+import tomllib
 
 from tests.support import sites
 from tests.support.accounts import PASSWORD
@@ -44,7 +45,7 @@ def test_a_site_joins_and_its_fall_is_answered_from_the_control_room(install, he
     with chromium() as browser:
         wall = browser.new_page()
         address = set_up_a_control_room(wall, welcome)
-        assert "[[checkpoint]]" not in room.config.read_text()
+        assert "checkpoint" not in tomllib.loads(room.config.read_text())
 
         setup = signed_in(browser, site, "admin")
         setup.goto(f"{site.web}/setup")

@@ -98,13 +98,13 @@ class TestWithStandInPdfs:
         it = begin(report(name="Acme"))
         mailbox.refusing = True
         off_until(it, "04-01T00:40", then="80m")
-        assert [each.title for each in banners(it["web"], [])] == ["Reports to Acme are failing"]
+        assert [each.title for each in banners(it["web"], [], [])] == ["Reports to Acme are failing"]
         assert sent(it) == []
         mailbox.refusing = False
         off_until(it, "04-01T02:01", then="3m")
         assert mailbox.periods == ["March 2026"]
         assert len({pdf_of(mail) for mail in mailbox.mails + mailbox.refused}) == 1
-        assert banners(it["web"], []) == []
+        assert banners(it["web"], [], []) == []
 
     def test_one_that_went_while_the_timer_was_down_does_not_go_again(self, begin, report, mailbox):
         it = begin(report())

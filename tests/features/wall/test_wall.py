@@ -31,7 +31,7 @@ def test_each_name_stands_beside_its_own_note(website, stored_by_a_release):
         return replace(alert, note=response.note or alert.note, responses=())
 
     if stored_by_a_release:
-        with mock.patch("watchclock_timer.features.alerts.rules._with_response", only_the_note):
+        with mock.patch("watchclock_timer.features.alerts.rules.with_response", only_the_note):
             respond()
     else:
         respond()
