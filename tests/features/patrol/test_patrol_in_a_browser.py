@@ -267,6 +267,7 @@ def test_a_labels_address_leads_through_sign_in_and_is_one_scan(served):
     expect(phone.page.get_by_role("button", name="I'm OK")).to_have_count(0)
 
     ticket_path = next(path for _, path, _, _ in site.requests if path.startswith("/patrol/scanned"))
+    phone.page.wait_for_function("() => kept.get('copy') === link.edition")  # it reloads once, for a copy
     phone.sleep("20m").open(ticket_path).says("Roof door recorded").says("At 10:20")
     phone.page.reload()
     phone.says("Roof door recorded")
