@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import sites
 from tests.support.firm import ROOM_HEADER, alerts_of, ledger_of
-from watchclock_shared.features.alerts.messages import AskCritical
+from watchclock_shared.features.alerts.messages import Acknowledge, AskCritical
 from watchclock_shared.features.control_room.messages import AskMorning, AskSites
 from watchclock_shared.features.patrol.messages import AskPatrolNews
 from watchclock_shared.time.durations import FOREVER, SECOND
@@ -127,3 +127,17 @@ def test_a_sites_duty_moves_with_its_zone(firm_of, join):
     firm.run("10s")
     maple.power_cut()
     assert firm.run("50s").pushes() == ["Maple is silent"]
+
+
+def test_a_site_that_keeps_dropping_out_is_one_alert_until_it_stays_away(firm, maple):
+    for _ in range(4):
+        firm.cut.add(maple)
+        firm.run("55s").cut.clear()
+        firm.run("20s")
+    *_, flapping = alerts_of(firm.room, "site_silent")
+    assert flapping.flapping
+    firm.do(Acknowledge, [flapping.id])
+    maple.power_cut()
+    told = len(firm.run("9m").pushes())
+    assert alerts_of(firm.room, "site_silent")[-1].id == flapping.id
+    assert firm.run("2m").pushes()[told:] == ["Maple is silent"]

@@ -14,7 +14,7 @@ from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_timer.engine import alerts
 from watchclock_timer.engine.arrivals import Arrival
-from watchclock_timer.engine.decisions import Open, Resolve, Restate
+from watchclock_timer.engine.decisions import FLAPPING_WINDOW, Open, Resolve, Restate
 from watchclock_timer.engine.ledger.ledger import uses
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.features.site_file.rules import RETURN_WITHIN
@@ -96,6 +96,7 @@ class SiteSilences(Monitor):
             contact = self.contacts.get(name)
             if contact and contact.silent_since is not None:
                 self._follow(site, contact)
+                next_at = min(next_at, self._tell_if_lasting(name, silence.quiet_since(contact, back_at)))
                 if contact.has_stopped_judging(site.silent_after, context.now):
                     next_at = min(next_at, context.now + site.silent_after)  # it may stop answering too
         self.wake(_ALL_SITES, next_at)
@@ -111,6 +112,17 @@ class SiteSilences(Monitor):
             facts = silence.silence_of(site, contact, standing.facts.at_once, self.context.now)
             if facts != standing.facts:
                 self.carry_out("site_silent", site.id, Restate(facts, standing.since, is_news=True))
+
+    def _tell_if_lasting(self, name: str, quiet_since: int) -> int:
+        """Tells afresh of a site that kept dropping out and has now stayed away. Gives when to look again."""
+        standing = self.ledger.alerts.standing("site_silent").get(name)
+        if not (standing and standing.flapping and standing.facts):
+            return FOREVER
+        if self.context.now < quiet_since + FLAPPING_WINDOW:
+            return quiet_since + FLAPPING_WINDOW
+        self.carry_out("site_silent", name, Resolve("superseded", even_if_flapping=True))
+        self.carry_out("site_silent", name, Open(standing.facts, quiet_since))
+        return FOREVER
 
     def _zone(self, contact: Contact) -> ZoneInfo:
         return zone_of(contact.zone, self.context.site.zone)
