@@ -182,6 +182,18 @@ def test_a_restored_site_loses_no_alert_and_doubles_none(firm, maple):
     assert firm.run("11m").ask(AskSite("maple")).view.alerts == 1
 
 
+@pytest.mark.parametrize("error", [0, 7 * SECOND, -7 * SECOND])
+def test_an_alarm_that_a_restored_site_raises_again_is_told_once_whatever_its_clock(firm, join, error):
+    site = join("maple", clock_error=error)
+    back_up(site)
+    site.event("fall")
+    firm.run("3s")
+    restore(site)
+    site.power_on()
+    assert len(copies(firm.run("30s"))) == len(firm.pushes()) == 1
+    assert copies(firm)[0].facts.lost_at is None
+
+
 def test_a_restored_control_room_gets_it_all_again_and_tells_nothing_twice(firm, maple):
     back_up(firm.room)
     maple.event("fall")

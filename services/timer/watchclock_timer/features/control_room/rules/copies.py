@@ -96,7 +96,8 @@ def is_the_same_problem(copy: Alert, reported: ReportedAlert) -> bool:
     """Whether a site that has lost an alert, as by a restore, is raising it again under another id."""
     rule = reported.rule
     has_its_key = facts_of(copy).stands_for() == (rule, reported.subject)
-    return has_its_key and (reported.since <= copy.opened_at or (rule in TRAITS and TRAITS[rule].is_undated))
+    is_as_old = reported.since <= copy.opened_at + _CLOCKS_AGREE
+    return has_its_key and (is_as_old or (rule in TRAITS and TRAITS[rule].is_undated))
 
 
 def new_responses(
