@@ -41,6 +41,7 @@ class Night:
             self.sites[name].report()
         self.counts = Counter()
         self.restored = set()
+        self.former_aliases = {}  # those that the control room had before a restore
         self.notes = {}  # each one's site, by its text
         self.room_deaf_at = []  # each time that its ingest died
         self.room.after_crash = self._after_room_crash
@@ -119,6 +120,7 @@ class Night:
         elif mishap == "power":
             world.power_cut()
         else:
+            self.former_aliases |= _aliases_of(world)
             restore(world)
             self.restored.add(world)
             if random.random() < 0.5:  # as on another computer
@@ -144,11 +146,11 @@ class Night:
         assert with_a_broken_chain <= self.restored
         assert not any(self.room["notifier"].deliveries.owed.values()), "pushes are still owed"
         with ledger_of(self.room) as ledger:
-            aliases = {name: alias.subject for name, alias in ledger[Aliases].all.items()}
             assert not ledger[Orders].all, "a command never reached its site"
         copies = defaultdict(list)
         for each in at_room:
             copies[each.subject].append(each)
+        aliases = _aliases_of(self.room)
         told = self._told(aliases)
         for name, site in self.sites.items():
             self._check_alerts(name, site, copies, aliases, told)
@@ -185,7 +187,8 @@ class Night:
                 f"a copy is stale: {copy}"
             )
             is_owed = not alert.resolved_at or (alert.severity == "critical" and alert.reason != "withdrawn")
-            assert told[subject] or not is_owed or alert.seeded, f"an alert was never told: {alert} {copy}"
+            was_told = told[subject] or told[self.former_aliases.get(subject)]
+            assert was_told or not is_owed or alert.seeded, f"an alert was never told: {alert} {copy}"
         for subject, [copy, *_] in ((key, each) for key, each in copies.items() if each):
             if copy.rule == "remote" and copy.facts.site == name and subject not in subjects.values():
                 assert site in self.restored, "a site has an alert that it never raised"
@@ -217,6 +220,11 @@ class Night:
                 "a site is called silent for the control room's own outage"
             )
         self.counts["silences"] = len(silences)
+
+
+def _aliases_of(world):
+    with ledger_of(world) as ledger:
+        return {name: alias.subject for name, alias in ledger[Aliases].all.items()}
 
 
 def _behind(body):

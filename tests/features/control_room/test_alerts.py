@@ -184,7 +184,7 @@ def test_a_restored_site_loses_no_alert_and_doubles_none(firm, maple):
 
 @pytest.mark.parametrize("error", [0, 7 * SECOND, -7 * SECOND])
 def test_an_alarm_that_a_restored_site_raises_again_is_told_once_whatever_its_clock(firm, join, error):
-    site = join("maple", clock_error=error)
+    site = join(firm, "maple", clock_error=error)
     back_up(site)
     site.event("fall")
     firm.run("3s")
