@@ -7,8 +7,8 @@ from watchclock_notifier.identities import Identities
 from watchclock_timer.engine.ledger.actions import AnswerStore
 
 
-# The last three are hard cases of a restore.
-@pytest.mark.parametrize("seed", [*range(10), 151, 175, 534])
+# The last five are hard cases of a restore.
+@pytest.mark.parametrize("seed", [*range(10), 151, 175, 534, 560, 1004])
 def test_each_alert_is_told_once(seed):
     assert simulate(seed)["alerts"]
 

@@ -160,8 +160,9 @@ class SiteNews(Monitor):
                 context.wake(SiteSilences.name, _ALL_SITES, context.now + 3 * SECOND)  # its duty has moved
         if site:
             self._take_back(name)
+        is_in_turn = news.after == before.cursor and not arrival.stale
         Copies(context, name).take(
-            replace(news, standing=None, not_sent=[]) if arrival.stale else news,
+            news if is_in_turn else replace(news, standing=None, not_sent=[]),
             site.label if site else name,
             link.offset,
             joined_at=links.joining_since(before, news),
