@@ -78,6 +78,7 @@ class Alert:
     rises: int = 0  # how often it has
     flapping: bool = False  # its fault keeps coming back
     well_since: Instant | None = None  # for one that is flapping: when the fault last went away
+    unwell_since: Instant | None = None  # and when it last came back
     withdrawn_at: Instant | None = None  # when we learnt that it was wrong, which may be long after it ended
     withdrawn_by: Visit | None = None  # the check-in that showed it, if one did
     facts: AnyFacts | None = None

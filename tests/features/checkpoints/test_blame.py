@@ -150,7 +150,7 @@ def regain_picture(it):
     it.send(Heard("box", restored=["east"]))
 
 
-@pytest.mark.parametrize(
+FAULTS = pytest.mark.parametrize(
     ("fail", "mend", "reason"),
     [
         (lose_picture, regain_picture, "restored"),
@@ -159,6 +159,9 @@ def regain_picture(it):
     ],
     ids=["video_loss", "device_unreadable", "device_silent"],
 )
+
+
+@FAULTS
 def test_a_fault_that_keeps_coming_back_is_three_alerts_and_the_last_says_so(story, fail, mend, reason):
     it = story(BOX, checkpoint(threshold="9h"))
     for minute in range(0, 60, 3):
@@ -174,3 +177,17 @@ def test_a_fault_that_keeps_coming_back_is_three_alerts_and_the_last_says_so(sto
     assert it.until("70m").told()[-1][3:] == ("1h9m", reason)
     fail(it)
     assert not it.until("72m").alerts()[-1].flapping
+
+
+@FAULTS
+def test_a_fault_that_kept_coming_back_is_told_afresh_if_it_stays(story, fail, mend, reason):
+    it = story(BOX, checkpoint(threshold="9h"))
+    for minute in range(0, 12, 3):
+        fail(it.until(f"{minute}m"))
+        mend(it.until(f"{minute + 2}m"))
+    fail(it.until("12m"))
+    assert it.until("21m").alerts()[-1].flapping
+    *_, flapping, lasting = it.until("24m").alerts()
+    assert (flapping.reason, lasting.status, lasting.flapping) == ("superseded", "open", False)
+    mend(it)
+    assert it.until("26m").alerts()[-1].reason == reason

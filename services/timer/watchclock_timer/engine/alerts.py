@@ -32,7 +32,7 @@ def carry_out(
     standing = context.ledger.alerts.standing(rule).get(subject)
     if isinstance(decision, Open):
         if standing and standing.flapping:
-            back_again = replace(standing, facts=decision.facts)
+            back_again = with_fault_back(context, replace(standing, facts=decision.facts), decision.since)
             _join(context, back_again, Join(standing.merges_until, standing.severity), at)
             return
         if standing and decision.replaces:
@@ -76,6 +76,14 @@ def reinstate(context: Context, rules: Collection[Rule], owner: str, removed_at:
             if alert.flapping:
                 context.wake(FLAPPING, flapping_subject(alert))
     return reinstated
+
+
+def with_fault_back(context: Context, alert: Alert, since: int) -> Alert:
+    """The alert, knowing that its fault has come back, if it is flapping and all was well."""
+    if alert.well_since is None:
+        return alert
+    context.wake(FLAPPING, flapping_subject(alert))
+    return replace(alert, well_since=None, unwell_since=since)
 
 
 def flapping_subject(alert: Alert) -> str:
@@ -123,11 +131,14 @@ def new_alert(context: Context, rule: Rule, subject: str, decision: Open, at: in
         picture=decision.picture,
         merges_until=decision.merges_until,
         flapping=flapping,
+        unwell_since=decision.since if flapping else None,
     )
 
 
 def _open(context: Context, rule: Rule, subject: str, decision: Open, at: int) -> None:
     alert = new_alert(context, rule, subject, decision, at)
+    if alert.flapping:
+        context.wake(FLAPPING, flapping_subject(alert))
     if decision.seeded:
         save_quietly(context, replace(alert, status="acked", seeded=True, acked_at=at, escalates=False))
     else:
@@ -148,7 +159,8 @@ def _restate(context: Context, alert: Alert, decision: Restate, at: int) -> None
 
 
 def _join(context: Context, alert: Alert, decision: Join, at: int) -> None:
-    joined = replace(alert, count=alert.count + 1, merges_until=decision.merges_until, well_since=None)
+    alert = with_fault_back(context, alert, at)
+    joined = replace(alert, count=alert.count + 1, merges_until=decision.merges_until)
     if SEVERITIES.index(decision.severity) > SEVERITIES.index(alert.severity):
         save(context, with_severity(joined, decision.severity, at), "update", at)
     else:

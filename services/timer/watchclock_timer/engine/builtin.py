@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .alerts import FLAPPING, flapping_subject
 from .clock.timekeeper import settle_clock
-from .decisions import Wait, flapping_ending
+from .decisions import Open, Resolve, Wait, flapping_ending
 from .feature import Feature
 from .ledger.actions import ActionStore, AnswerStore
 from .ledger.alerts import AlertStore
@@ -27,9 +27,14 @@ class Flapping(Monitor):
     def judge(self, subject: str) -> None:
         rule, _, alert_subject = subject.partition(" ")
         alert = self.ledger.alerts.standing(rule).get(alert_subject)
-        if alert and alert.flapping:
-            decision = flapping_ending(alert, self.context.now)
-            self.carry_out(alert.rule, subject if isinstance(decision, Wait) else alert.subject, decision)
+        if not (alert and alert.flapping):
+            return
+        decision = flapping_ending(alert, self.context.listening_since(alert.opened_at), self.context.now)
+        self.carry_out(alert.rule, subject if isinstance(decision, Wait) else alert.subject, decision)
+        if isinstance(decision, Resolve) and decision.reason == "superseded" and alert.facts:
+            since = alert.unwell_since or alert.since
+            lasting = Open(alert.facts, since, alert.severity, merges_until=alert.merges_until)
+            self.carry_out(alert.rule, alert.subject, lasting)
 
 
 ENGINE = Feature(

@@ -79,6 +79,10 @@ class Context:
         if urgent or (thing, name) not in self.touched:
             self.touched[thing, name] = urgent
 
+    def listening_since(self, start: int) -> int:
+        """The end of the last time after `start` when nothing could be heard, or 0 if there was none."""
+        return max([self.outage[1], *(end for _, end in self.ledger.stretches.not_listening_since(start))])
+
     def start_again_at(self, now: int) -> None:
         """Forgets what was worked out from the old times, once the ledger has been re-dated."""
         self.now = now

@@ -107,10 +107,12 @@ def is_flapping(earlier_starts: int) -> bool:
     return earlier_starts >= 2
 
 
-def flapping_ending(alert: Alert, now: int) -> Resolve | Wait:
-    """Ends the one alert for a fault that kept coming back, once all has been well for long enough."""
-    if alert.well_since is None:
-        return Wait("the fault is back")
-    if now < alert.well_since + FLAPPING_WINDOW:
-        return Wait("it may come back again", until=alert.well_since + FLAPPING_WINDOW)
-    return Resolve(TRAITS[alert.rule].well_again, even_if_flapping=True)
+def flapping_ending(alert: Alert, listening_since: int, now: int) -> Resolve | Wait:
+    """Ends the one alert for a fault that kept coming back, once it has stayed, or stayed away, long enough.
+
+    One that stays is `superseded`, since whoever took it for a nuisance must hear that it is now worse.
+    """
+    settled_at = alert.well_since or max(alert.unwell_since or alert.opened_at, listening_since)
+    if now < settled_at + FLAPPING_WINDOW:
+        return Wait("it may come or go again", until=settled_at + FLAPPING_WINDOW)
+    return Resolve(TRAITS[alert.rule].well_again if alert.well_since else "superseded", even_if_flapping=True)

@@ -3,7 +3,8 @@
 from watchclock_timer.engine.feature import Feature
 
 from . import commands, morning, queries
-from .monitor import SiteNews, SiteSilences
+from .news import SiteNews
+from .silences import SiteSilences
 from .store import Aliases, Contacts, HeldSeals, Links, Orders, SiteStates
 
 FEATURE = Feature(

@@ -39,26 +39,30 @@ class Link:
     held: Offered | None = None  # the latest seal that we have believed
 
 
+def is_in_turn(link: Link, news: News) -> bool:
+    return news.after == link.cursor
+
+
 def after_news(link: Link, news: News, now: int) -> Link:
     """Ingest takes news only if it follows the last, so any from an earlier run proves that it still runs.
 
     A restored ledger may get later news from the spool, and lack some between. Its cursor then stays behind,
     and an alert that is no longer listed is not taken for lost, since it may have ended meanwhile.
     """
-    is_in_turn = news.after == link.cursor
+    follows = is_in_turn(link, news)
     is_new_run = link.runs[-1:] != (news.run,)
     earlier = () if is_new_run else link.seals or ()
     sent = None if news.seals is None else {each.number: _offered(each) for each in news.seals}
     seals = link.seals if sent is None else tuple(({each.number: each for each in earlier} | sent).values())
     return replace(
         link,
-        cursor=news.cursor if is_in_turn else link.cursor,
+        cursor=news.cursor if follows else link.cursor,
         runs=(*(each for each in link.runs[-_RUNS_KEPT:] if each != news.run), news.run),
         joined_at=joining_since(link, news) if news.standing is None else None,
         offset=clock_offset(link.offset, news.sent_at, now),
         doubled_until=now + MINUTE if is_new_run and news.run in link.runs else link.doubled_until,
         settles_at=now + _SETTLING if is_new_run else link.settles_at or now,
-        standing=tuple(news.standing) if is_in_turn and news.standing is not None else None,
+        standing=tuple(news.standing) if follows and news.standing is not None else None,
         seals=seals and seals[-5 * MOST_SEALS :],
     )
 
@@ -72,10 +76,8 @@ def _offered(seal: ReportedSeal) -> Offered:
     return Offered(seal.number, seal.kind, seal.until, seal.fingerprint)
 
 
-def continues(held: Offered | None, offered: Sequence[Offered]) -> bool:
+def continues(held: Offered, offered: Sequence[Offered]) -> bool:
     """Whether a chain still has the seal that we hold. Its fingerprint stands for all before it."""
-    if held is None:
-        return True
     same_place = next((each for each in offered if each.number == held.number), None)
     if same_place:
         return same_place.fingerprint == held.fingerprint

@@ -105,7 +105,8 @@ class OfflineSources(Monitor):
         self.wake(name)
         # A flapping alert still stands, and must learn that the fault is back.
         if alert := self.ledger.alerts.standing("device_silent").get(f"{name}/{source}"):
-            alerts.save_quietly(self.context, replace(alert, count=alert.count + 1, well_since=None))
+            alert = alerts.with_fault_back(self.context, alert, since)
+            alerts.save_quietly(self.context, replace(alert, count=alert.count + 1))
 
     def _is_back(self, name: str, source: str) -> None:
         now = self.context.now
