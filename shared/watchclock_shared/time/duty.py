@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
@@ -133,6 +134,15 @@ class Duty:
             return (-FOREVER, FOREVER)
         windows = _around(self, zone, at // WEEK)
         return next(((start, end) for start, end in windows if end > at), (FOREVER, FOREVER))
+
+    def within(self, span: Span, zone: ZoneInfo) -> Iterator[Span]:
+        """The parts of that span that are on duty."""
+        at, end = span
+        while at < end:
+            opens, closes = self.window_from(at, zone)
+            if opens < end:
+                yield max(opens, at), min(closes, end)
+            at = closes
 
     def holds(self, at: int, zone: ZoneInfo) -> bool:
         start, _ = self.window_from(at, zone)

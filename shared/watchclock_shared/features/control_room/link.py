@@ -17,6 +17,7 @@ from watchclock_shared.time.spans import Span
 
 EVERY = 3 * SECOND
 LARGEST_REPORT = 256 * 1024
+LARGEST_FACTS = 4096
 LARGEST_PICTURE = 8 * 2**20
 MOST_ALERTS = 100
 MOST_STANDING = 1000

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from watchclock_shared.features.control_room.link import (
+    LARGEST_FACTS,
     LARGEST_REPORT,
     News,
     Obeyed,
@@ -19,7 +20,6 @@ from watchclock_shared.vocabulary import ROLES, Role
 
 _KEPT_FOR_CRITICAL = 10
 """So much of a control room's allowance is never spent on a flood of warnings."""
-_LARGEST_FACTS = 4096
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,21 +75,21 @@ def news_for(
     untold.sort(key=lambda each: each.severity != "critical")
     room = LARGEST_REPORT - len(encode(news)) - 1000
     fitting: list[ReportedAlert] = []
-    for alert in untold[:most_alerts]:
-        room -= len(encode(_slimmed(alert))) + 1
+    for alert in map(_slimmed, untold[:most_alerts]):
+        room -= len(encode(alert)) + 1
         if room < 0 or (alert.severity != "critical" and most_alerts - len(fitting) <= _KEPT_FOR_CRITICAL):
             break
         fitting.append(alert)
     has_all = len(fitting) == len(untold)
     news = replace(
         news,
-        alerts=list(map(_slimmed, fitting)),
+        alerts=fitting,
         standing=found.standing if has_all and found.is_all else None,
     )
     kept = {each.id: told.alerts[each.id] for each in found.alerts if each.id in told.alerts}
     return news, Told(
         cursor=news.cursor,
-        alerts=kept | {each.id: each for each in fitting},
+        alerts=kept | {each.id: each for each in untold[: len(fitting)]},
         standing=news.standing,
         not_sent=news.not_sent,
         state=state or told.state,
@@ -105,7 +105,7 @@ def says_something(news: News, told: Told) -> bool:
 
 
 def _slimmed(alert: ReportedAlert) -> ReportedAlert:
-    return alert if len(encode(alert.facts, object)) <= _LARGEST_FACTS else replace(alert, facts=None)
+    return alert if len(encode(alert.facts, object)) <= LARGEST_FACTS else replace(alert, facts=None)
 
 
 def as_order(command: OperatorCommand, room: ControlRoom, room_name: str) -> ObeyOperator:

@@ -51,10 +51,13 @@ class Copies:
             elif not (is_doubled and _would_undo(copy, reported)):
                 self._follow(copy, reported, site_name, is_quiet=is_doubled)
         not_sent = set(news.not_sent)
+        wanted = []
         for copy in self.standing():
             if facts_of(copy).alert in not_sent:
                 alerts.carry_out(self._context, "remote", copy.subject, Resolve("removed"))
-        for copy in copies.one_too_many(self.standing()):
+            else:
+                wanted.append(copy)
+        for copy in copies.one_too_many(wanted):
             alerts.carry_out(self._context, "remote", copy.subject, Resolve("superseded"))
 
     def mark_lost(self, at_the_site: tuple[str, ...]) -> None:

@@ -8,7 +8,7 @@ from watchclock_timer.engine.queries import Snapshot
 
 from .queries import zone_at
 from .rules import silence
-from .rules.morning import on_duty, worst_first
+from .rules.morning import worst_first
 from .store import Contacts, SiteStates
 
 
@@ -25,14 +25,14 @@ def morning(snapshot: Snapshot, _ask: AskMorning) -> Morning:
         start, end = period = night_at(snapshot.now, zone)
         night = state.night if state else None
         unheard = subtract(clip(silence.silences(contact, snapshot.now), *period), blind)
+        duty = silence.duty_of(site, snapshot.site.holidays)
         row = MorningRow(
             id=site.id,
             name=site.label,
             timezone=zone.key,
             period=period,
             night=night if night and start < (night.start + night.end) // 2 < end else None,
-            unheard_seconds=length(on_duty(unheard, silence.duty_of(site, snapshot.site.holidays), zone))
-            // SECOND,
+            unheard_seconds=sum(length(duty.within(span, zone)) for span in unheard) // SECOND,
             silent_since=contact.silent_since,
             has_joined=contact.heard_at is not None,
         )

@@ -13,7 +13,7 @@ from watchclock_shared.time.timetable import Slot
 from watchclock_timer.engine.ledger.store import Horizons, StateStore, Store, TermsStore, metadata
 
 from .rules.counts import Count, Counted
-from .rules.timetable import LONGEST_WINDOW, Plan, RoundKey, RouteState, moved_plan
+from .rules.timetable import LONGEST_WINDOW, Plan, RoundKey, RouteState, moved_plan, round_id
 
 # Rounds that have closed, each with the visit that it counts at each point.
 ROUNDS = Table(
@@ -137,7 +137,7 @@ class RoundStore(Store):
             _rounds.opens.between(start, end - 1),
             visited_at.is_(None) | (visited_at > _rounds.due) | sent_late.is_not(None),
         )
-        return [f"{route}.{opens}.{number}" for opens, number in self._execute(query)]
+        return [round_id(route, opens, number) for opens, number in self._execute(query)]
 
     def forget_from(self, route: str, key: RoundKey) -> None:
         self._execute(delete(self.table).where(_rounds.route == route, tuple_(*_KEY) >= key))

@@ -99,8 +99,5 @@ def _windows(all_terms: Sequence[StaffingTerms], period: Span) -> Iterator[tuple
     """Each window of the period that needed at least so many guards."""
     for terms, until in zip(all_terms, [*(each.since for each in all_terms[1:]), FOREVER], strict=False):
         for guards, duty in duty_by_headcount(Duty(terms.lines), terms.guards, terms.holidays).items():
-            at, end = max(terms.since, period[0]), min(until, period[1])
-            while at < end:
-                opens, closes = duty.window_from(at, ZoneInfo(terms.zone))
-                yield guards, (max(opens, at), min(closes, end))
-                at = closes
+            span = max(terms.since, period[0]), min(until, period[1])
+            yield from ((guards, window) for window in duty.within(span, ZoneInfo(terms.zone)))

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from watchclock_shared.features import TRAITS
 from watchclock_shared.features.control_room.alerts import RemoteAlert, read_facts
-from watchclock_shared.features.control_room.link import MOST_STANDING, ReportedAlert
+from watchclock_shared.features.control_room.link import LARGEST_FACTS, MOST_STANDING, ReportedAlert
 from watchclock_shared.messages.alerts import Alert, AlertResponse
 from watchclock_shared.messages.wire import adapter, encode
 from watchclock_shared.storage.pictures import picture_url
@@ -19,7 +19,6 @@ from watchclock_timer.engine.decisions import Resolve, Wait, with_reason, with_s
 from watchclock_timer.features.alerts.rules import with_response
 
 _CLOCKS_AGREE = 30 * SECOND
-_LARGEST_FACTS = 4096
 _LONGEST_MUTE = 400 * DAY
 _TIME_TO_RAISE_IT_AGAIN = 10 * MINUTE
 
@@ -60,7 +59,7 @@ def known_facts(sent: dict[str, Any] | None, moved: ClockCorrection) -> dict[str
     except ValueError:  # one of its times is no date
         return None
     known: dict[str, Any] | None = adapter(Any).validate_json(as_json)
-    return known if len(as_json) <= _LARGEST_FACTS else None
+    return known if len(as_json) <= LARGEST_FACTS else None
 
 
 def severity_of(reported: ReportedAlert) -> Severity:

@@ -1,24 +1,8 @@
 """How sites' nights compare."""
 
-from collections.abc import Iterable
-from zoneinfo import ZoneInfo
-
 from watchclock_shared.features.control_room.link import Night
 from watchclock_shared.features.control_room.messages import MorningRow
-from watchclock_shared.time.duty import Duty
-from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
-
-
-def on_duty(spans: Iterable[Span], duty: Duty, zone: ZoneInfo) -> list[Span]:
-    parts = []
-    for at, end in spans:
-        while at < end:
-            opens, closes = duty.window_from(at, zone)
-            if opens < end:
-                parts.append((max(opens, at), min(closes, end)))
-            at = closes
-    return parts
 
 
 def worst_first(row: MorningRow) -> tuple[object, ...]:

@@ -50,6 +50,10 @@ class RouteTerms:
         )
 
 
+def round_id(route: str, opens: int, number: int) -> str:
+    return f"{route}.{opens}.{number}"
+
+
 class Expected(NamedTuple):
     """A round that the timetable asks for."""
 
@@ -59,7 +63,7 @@ class Expected(NamedTuple):
 
     @property
     def id(self) -> str:
-        return f"{self.route}.{self.slot.opens}.{self.slot.number}"
+        return round_id(self.route, self.slot.opens, self.slot.number)
 
     @property
     def key(self) -> RoundKey:

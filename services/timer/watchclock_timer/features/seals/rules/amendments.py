@@ -8,6 +8,7 @@ from watchclock_shared.features.seals.messages import AmendmentCause
 from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
+from watchclock_timer.features.rounds.rules.timetable import round_id
 
 from .records import Row, RowChange
 
@@ -73,7 +74,7 @@ def _subject_of(change: RowChange) -> tuple[str, Span] | None:
     row = change.before or change.row
     match change.table:
         case "rounds":
-            return f"{row['route']}.{row['opens']}.{row['number']}", (row["opens"], row["closes"])
+            return round_id(row["route"], row["opens"], row["number"]), (row["opens"], row["closes"])
         case "lapses":
             return row["checkpoint"], (row["start"], row["end"])
         case "verdicts":
