@@ -187,6 +187,8 @@ class Night:
                 f"a copy is stale: {copy}"
             )
             is_owed = not alert.resolved_at or (alert.severity == "critical" and alert.reason != "withdrawn")
+            if copy.acked_at and self.restored & {site, self.room}:
+                is_owed = False  # what a restore brings back is not pushed if someone has answered it
             was_told = told[subject] or told[self.former_aliases.get(subject)]
             assert was_told or not is_owed or alert.seeded, f"an alert was never told: {alert} {copy}"
         for subject, [copy, *_] in ((key, each) for key, each in copies.items() if each):

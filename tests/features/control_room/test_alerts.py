@@ -182,6 +182,21 @@ def test_a_restored_site_loses_no_alert_and_doubles_none(firm, maple):
     assert firm.run("11m").ask(AskSite("maple")).view.alerts == 1
 
 
+def test_a_warning_that_was_over_unpushed_is_pushed_if_a_restore_has_it_stand_again(firm, maple):
+    firm.cut.add(maple)
+    maple.report("expiring")
+    firm.run("5s")
+    back_up(maple)
+    maple.report()
+    firm.run("5s").cut.clear()
+    assert ([each.reason for each in copies(firm.run("20s"))], firm.pushes()) == (["gone"], [])
+    restore(maple)
+    for file in maple.folder.glob("*spool.db*"):
+        file.unlink()
+    maple.power_on()
+    assert firm.run("30s").pushes() == ["Maple: certs: expiring"]
+
+
 @pytest.mark.parametrize("error", [0, 7 * SECOND, -7 * SECOND])
 def test_an_alarm_that_a_restored_site_raises_again_is_told_once_whatever_its_clock(firm, join, error):
     site = join(firm, "maple", clock_error=error)

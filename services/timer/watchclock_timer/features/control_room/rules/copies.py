@@ -140,6 +140,8 @@ def followed(
     alert = replace(
         alert,
         acked_at=alert.acked_at or (alert.opened_at if reported.seeded else None),
+        # One that was not pushed because it was over is owed if it stands again, as after a restore.
+        seeded=alert.seeded and (reported.seeded or bool(reported.resolved_at) or not alert.resolved_at),
         facts=facts,
         since=reported.since if abs(reported.since - alert.since) >= _CLOCKS_AGREE else alert.since,
         count=reported.count,
