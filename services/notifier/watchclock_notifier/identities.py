@@ -31,7 +31,9 @@ class Identities:
         if not identity:
             return alert
         now = self._host.clock.now()
-        known = self._store.known.all.get(identity, Known(alert.id, now))
+        # Its subject is the identity that it first had, in case we have not seen that change.
+        by_identity = self._store.known.all
+        known = by_identity.get(identity) or by_identity.get(alert.subject, Known(alert.id, now))
         self._store.known.put(identity, replace(known, alert=alert.id, at=now))
         self._forget_old(now)
         graver = SEVERITIES[SEVERITIES.index(alert.severity) :]

@@ -222,6 +222,20 @@ def test_a_restored_control_room_gets_it_all_again_and_tells_nothing_twice(firm,
     assert firm.pushes() == told
 
 
+def test_an_alarm_is_told_once_though_both_ends_are_restored(firm, maple):
+    back_up(maple)
+    back_up(firm.room)
+    maple.event("fall")
+    restore(firm.run("3s").room)
+    for service in ("ingest", "timer", "web"):
+        firm.room.start(service)
+    firm.run("8s")
+    restore(maple)
+    maple.power_on()
+    firm.run("20s").room.start("notifier")
+    assert len(copies(firm.run("20s"))) == len(firm.pushes()) == 1
+
+
 def test_two_computers_with_one_token_are_one_alert_and_lose_no_other(firm, maple, join):
     maple.event("fall", "stairs")
     twin = join(firm, folder="twin")
