@@ -1,5 +1,6 @@
 # `docker compose up` needs no edits. To move a port, set it in a .env file beside this one:
-# WATCHCLOCK_WEB_PORT, WATCHCLOCK_INGEST_PORT, WATCHCLOCK_MQTT_PORT, WATCHCLOCK_PROMETHEUS_PORT.
+# WATCHCLOCK_WEB_PORT, WATCHCLOCK_INGEST_PORT, WATCHCLOCK_MQTT_PORT, WATCHCLOCK_PROMETHEUS_PORT,
+# WATCHCLOCK_TUNNEL_PORT.
 #
 # Each folder mounted from the checkout has the option z, without which SELinux keeps containers out of it.
 
@@ -43,19 +44,22 @@ services:
   init:
     build: .
     user: root
-    command: watchclock prepare-compose /secrets /deploy
+    command: watchclock prepare-compose /secrets /deploy /caddy
     network_mode: none
     logging: *logging
     environment:
       <<: *settings
       WATCHCLOCK_BROKER_LOGINS: /logins
+      WATCHCLOCK_DOMAIN: ${WATCHCLOCK_DOMAIN:-}
       TZ: ${TZ:-}
     volumes:
       - ./site:/site:z
       - ./deploy:/deploy:z
       - data:/data
+      - tunnels:/data/tunnels
       - secrets:/secrets
       - logins:/logins
+      - caddy:/caddy
 
   mosquitto:
     <<: *common
@@ -113,11 +117,44 @@ services:
     volumes:
       - ./site:/site:z # the only service that may write it, for changes made in the browser
       - data:/data
+      - tunnels:/data/tunnels
       - secrets:/secrets:ro
       - logins:/logins
     healthcheck:
       <<: *check
       test: ["CMD", "python", "-m", "watchclock.healthz", "${WATCHCLOCK_WEB_PORT:-8080}"]
+
+  # At a control room: WATCHCLOCK_DOMAIN=sites.example.com docker compose --profile tunnels up -d
+  gateway:
+    <<: *service
+    profiles: [tunnels]
+    command: watchclock run gateway
+    ports: ["${WATCHCLOCK_TUNNEL_PORT:-8022}:${WATCHCLOCK_TUNNEL_PORT:-8022}"]
+    environment:
+      WATCHCLOCK_TUNNEL_PORT: ${WATCHCLOCK_TUNNEL_PORT:-8022}
+    volumes:
+      - data:/data
+      - tunnels:/data/tunnels
+
+  caddy:
+    <<: *common
+    profiles: [tunnels]
+    image: caddy:2.11.4-alpine
+    user: "10001:10001" # the sockets' owner. It is given nothing else of the data.
+    group_add: ["1883"] # to read deploy/caddy
+    cap_add: [NET_BIND_SERVICE]
+    working_dir: /etc/caddy
+    command: caddy run --config Caddyfile
+    ports: ["80:80", "443:443"]
+    environment:
+      WATCHCLOCK_DOMAIN: ${WATCHCLOCK_DOMAIN:-}
+      WATCHCLOCK_INGEST: ingest:${WATCHCLOCK_INGEST_PORT:-8081}
+      XDG_DATA_HOME: /caddy
+      XDG_CONFIG_HOME: /tmp
+    volumes:
+      - ./deploy/caddy:/etc/caddy:ro,z
+      - tunnels:/tunnels
+      - caddy:/caddy
 
   # docker compose --profile prometheus up
   prometheus:
@@ -141,4 +178,6 @@ volumes:
   data:
   secrets:
   logins:
+  tunnels:
+  caddy:
   prometheus:

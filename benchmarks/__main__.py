@@ -5,7 +5,19 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import control_room, idle, importing, latency, phones, pictures, rounds, scale, seals, throughput
+from . import (
+    control_room,
+    idle,
+    importing,
+    latency,
+    phones,
+    pictures,
+    rounds,
+    scale,
+    seals,
+    throughput,
+    tunnels,
+)
 
 BENCHMARKS = {
     "throughput": throughput.beside_others,
@@ -22,6 +34,8 @@ BENCHMARKS = {
     "history": scale.history_of_a_large_site,
     "report": scale.month_in_a_year,
     "control-room": control_room.thousand_sites,
+    "tunnels": tunnels.thousand_tunnels,
+    "slow-line": tunnels.panic_behind_uploads,
     "verify": seals.verify_a_year,
     "routes": rounds.check_ins_on_routes,
     "route-reads": rounds.reading_routes,

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 import gevent
 from flask import Flask, request
 
-from watchclock_shared.runtime.server import Server, event_for
+from watchclock_shared.runtime.server import event_for, on_port
 
 app = Flask(__name__)
 waiting: queue.SimpleQueue[tuple[bytes, Future[None]]] = queue.SimpleQueue()
@@ -40,5 +40,5 @@ def commit_for_ever(path: str) -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=commit_for_ever, args=(sys.argv[2],), daemon=True).start()
-    Server("127.0.0.1", int(sys.argv[1]), "PORT").serve(app)
+    on_port("127.0.0.1", int(sys.argv[1]), "PORT").serve(app)
     gevent.wait()

@@ -15,6 +15,7 @@ from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.tunnel.site import Tunnels
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site import model
@@ -50,6 +51,7 @@ def test_links_lead_somewhere(page):
         model.Key,
         WatchedSite,
         ControlRoom,
+        Tunnels,
     ],
 )
 def test_every_key_is_described(table):

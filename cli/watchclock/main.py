@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -48,10 +48,25 @@ def up(options: Options) -> None:
 
 
 @watchclock.command()
-@click.argument("service", type=click.Choice(SERVICES))
+@click.argument("service", type=click.Choice([*SERVICES, "gateway"]))
+@click.option(
+    "--tunnel-port",
+    type=click.IntRange(1, 65535),
+    default=8022,
+    metavar="PORT",
+    envvar="WATCHCLOCK_TUNNEL_PORT",
+    show_default=True,
+    show_envvar=True,
+    help="Where the gateway listens for sites.",
+)
 @with_options
-def run(options: Options, service: Service) -> None:
-    """Run one service, with a broker."""
+def run(options: Options, service: Service | Literal["gateway"], tunnel_port: int) -> None:
+    """Run one service, with a broker. The gateway, for a control room's tunnels, needs none."""
+    if service == "gateway":
+        from watchclock_gateway.service import run_gateway
+
+        run_gateway(options.data, options.host, tunnel_port)
+        return
     from .runtime.stack import run_until_stopped
 
     if not options.broker:
@@ -70,12 +85,27 @@ def demo(options: Options, control_room: bool) -> None:
 
 
 @watchclock.command()
+@click.option("--hosted", is_flag=True, help="Make it a site with no PC, from the address on standard input.")
 @with_options
-def init(options: Options) -> None:
+def init(options: Options, hosted: bool) -> None:
     """Write a starter site file with fresh secrets, or put back one that was deleted."""
+    from .commands.firm import host_site
     from .commands.starter import write_starter
 
-    write_starter(options)
+    if hosted:
+        host_site(options, sys.stdin.read())
+    else:
+        write_starter(options)
+
+
+@watchclock.command("add-site")
+@click.argument("name")
+@with_options
+def add_site(options: Options, name: str) -> None:
+    """At a control room, watch a site, unless it does already. Print its id and its address."""
+    from .commands.firm import add_site
+
+    click.echo(add_site(options, name))
 
 
 @watchclock.command()
@@ -262,12 +292,16 @@ def verify(options: Options, fingerprints: Sequence[str]) -> None:
 @watchclock.command("prepare-compose", hidden=True)
 @click.argument("secrets", type=FILE)
 @click.argument("deploy", type=FILE)
+@click.argument("caddy", type=FILE, required=False)
+@click.option("--domain", envvar="WATCHCLOCK_DOMAIN")
 @with_options
-def prepare_compose(options: Options, secrets: Path, deploy: Path) -> None:
+def prepare_compose(
+    options: Options, secrets: Path, deploy: Path, caddy: Path | None, domain: str | None
+) -> None:
     """Run by Compose, as root, before the services start."""
     from .commands.prepare_compose import prepare
 
-    prepare(options, secrets, deploy)
+    prepare(options, secrets, deploy, caddy, domain)
 
 
 @contextmanager

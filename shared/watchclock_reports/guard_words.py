@@ -5,6 +5,7 @@ from datetime import tzinfo
 
 from watchclock_shared.features.checkpoints.messages import VisitView
 from watchclock_shared.features.checkpoints.words import PROOF_WORDS, TIME_UNCERTAIN, VISIT_WORDS, say_sender
+from watchclock_shared.features.location.words import say_metres
 from watchclock_shared.features.reports.guards import ChangedVerdict, GuardFigures, GuardRound, LateScan
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.messages import Flag
@@ -141,6 +142,8 @@ def part_in(round: GuardRound) -> str:
 def visit_notes(visit: VisitView, zone: tzinfo) -> str:
     notes = [f"{HOW_WORDS[visit.how]} {PROOF_WORDS.get(visit.proof, '')}".strip()]
     notes += lateness(visit.at, visit.received_at, visit.time_uncertain, zone)
+    if visit.far_metres:
+        notes.append(f"{say_metres(visit.far_metres)} from the point")
     if visit.sent_by:
         notes.append(say_sender(isolated(visit.sent_by)))
     return ", ".join(notes)

@@ -10,6 +10,7 @@ from watchclock_shared.features.checkpoints.words import (
     say_sender,
     was_sent_late,
 )
+from watchclock_shared.features.location.words import say_far
 from watchclock_shared.features.rounds.messages import Flag, Round, RoundPoint, route_in
 from watchclock_shared.features.rounds.words import POINT_WORDS, ROUND_WORDS
 from watchclock_shared.text.counts import say_some
@@ -95,6 +96,8 @@ def _visit(round: Round, point: RoundPoint, at: int, zone: tzinfo) -> list[str]:
         sentences.append(f"Reached {_length(at - round.due_at)} after the round was due.")
     if point.visit_proof in PROOF_WORDS:
         sentences.append(f"Scanned {PROOF_WORDS[point.visit_proof]}.")
+    if point.far_metres:
+        sentences.append(say_far(point.far_metres))
     if point.time_uncertain:
         sentences.append(TIME_UNCERTAIN)
     if point.received_at and was_sent_late(at, point.received_at):

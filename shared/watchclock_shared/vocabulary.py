@@ -36,7 +36,7 @@ BlindCause = Literal[
 Cause = (
     BlindCause
     | Literal["unreadable", "unsupervised", "pending", "fault", "cover", "clock", "held", "presence"]
-    | Literal["topic", "hub"]
+    | Literal["topic", "hub", "tunnel"]
 )
 """Why some time was not watched."""
 Service = Literal["ingest", "timer", "notifier", "web"]

@@ -13,7 +13,8 @@ from .entry_text import EntryText, spell_key, spell_value
 
 Which = str | int | None
 """An entry's id, or its position in its table from 0 as the draft is now. `[site]` needs neither."""
-_FIELDS = {field.alias: name for name, field in Site.model_fields.items()}
+_FIELDS = {field.alias or name: name for name, field in Site.model_fields.items()}
+_SINGLE = ("site", "tunnels")
 
 
 class Draft:
@@ -48,7 +49,8 @@ class Draft:
         if opening := layout.list_openings.get(table):
             entry = Block(table, above="\n  ", body="{}", below=",", is_inline=True, has_comma=True)
         else:
-            entry = Block(table, gap="\n", body=f"[[{spell_key(layout.spellings.get(table, table))}]]\n")
+            name = spell_key(layout.spellings.get(table, table))
+            entry = Block(table, gap="\n", body=f"[{name}]\n" if table in _SINGLE else f"[[{name}]]\n")
         if entry.is_inline and not any("." in key for key in values):
             entry.body = spell_value(values)
             self._note_id(table, entry, values)
@@ -106,14 +108,14 @@ class Draft:
         self._by_id: dict[tuple[str, str], Block] = {}
         self._ids: dict[Block, tuple[str, str]] = {}
         for table, entries in self._layout.entries.items():
-            if table != "site":
+            if table not in _SINGLE:
                 for entry, parsed in zip(entries, getattr(site, _FIELDS[table]), strict=True):
                     self._note_id(table, entry, vars(parsed))
 
     def _entry(self, table: str, which: Which) -> Block:
         entries = self._layout.entries.get(table, [])
         entry: Block | None
-        if table == "site":
+        if table in _SINGLE:
             entry = entries[0]
         elif isinstance(which, int):
             entry = entries[which] if 0 <= which < len(entries) else None

@@ -55,7 +55,7 @@ class Installation:
 
     def start(self, *names, wait=True):
         for name in names or (SERVICES if self.broker else ["up"]):
-            arguments = [name]
+            arguments = ["run", name] if name == "gateway" else [name]
             if name in SERVICES:
                 arguments = [
                     "run",

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 import pytest
 
 _COMPUTING_WORKERS = 2
-_STARTERS_OF_PROCESSES = {"Installation", "campaign", "chromium", "phone_browser", "RealPhone"}
+_STARTERS_OF_PROCESSES = {"Installation", "Internet", "campaign", "chromium", "phone_browser", "RealPhone"}
 
 
 @pytest.hookimpl(trylast=True)

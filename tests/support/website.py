@@ -4,6 +4,7 @@ Requests go through Flask's test client, and its questions over the in-memory bu
 notifier are absent: events are told as in any `Story`, and web treats both services as down.
 """
 
+from functools import partial
 from random import Random
 
 from flask.testing import FlaskClient
@@ -23,6 +24,7 @@ from watchclock_shared.vocabulary import ROLES
 from watchclock_timer.engine.feature import Features
 from watchclock_timer.features import FEATURES
 from watchclock_web.app import create_app
+from watchclock_web.core.access.doors import through
 from watchclock_web.core.accounts.accounts import Accounts
 from watchclock_web.core.accounts.threaded import ThreadedAccounts
 from watchclock_web.core.service import Web
@@ -66,6 +68,11 @@ class Visitor(FlaskClient):
         return other
 
 
+def _by_its_door(app, environ, start_response):
+    door = environ.get("test.door")
+    return (through(door, app) if door else app)(environ, start_response)
+
+
 class Website(Story):
     """Its site has a key for each role, named after the role. `commands` is all that web sent the timer."""
 
@@ -104,19 +111,27 @@ class Website(Story):
         self.timer.tick()
         return self
 
+    def with_tunnel_address(self, address="https://maple.sites.test"):
+        """As once its tunnel has worked. It needs a `control_room(tunnel=True)`."""
+        self.current.site = self.current.site.with_tunnel_address(address)
+        return self
+
     def add_people(self, *roles):
         """One for each role, named after it."""
         for role in roles:
             add_person(self.data, role, role)
         return self
 
-    def visitor(self):
+    def visitor(self, door=None, address="198.51.100.7"):
+        """With a `door`, it is on the internet at that address."""
         visitor = self.app.test_client()
+        if door:
+            visitor.environ_base |= {"test.door": door, "HTTP_X_FORWARDED_FOR": address}
         visitor.website = self
         return visitor
 
-    def signed_in(self, name, password=PASSWORD):
-        visitor = self.visitor()
+    def signed_in(self, name, password=PASSWORD, door=None):
+        visitor = self.visitor(door)
         reply = visitor.sign_in(name, password)
         assert reply.status_code == 302, reply.text
         return visitor
@@ -159,6 +174,7 @@ class Website(Story):
         self.web = Web(host)
         self.app = create_app(self.web, self._accounts, INGEST_PORT)
         self.app.testing = True
+        self.app.wsgi_app = partial(_by_its_door, self.app.wsgi_app)
         self.app.test_client_class = Visitor
         self._web_bus.start()
 

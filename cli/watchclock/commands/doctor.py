@@ -3,11 +3,9 @@
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
 from random import SystemRandom
-from typing import Literal
 
 from watchclock.options import Options
 from watchclock.runtime.nightly import last_backup_at
@@ -45,19 +43,13 @@ from watchclock_timer.features.devices.store import DeviceStates
 from watchclock_timer.features.system.rules import BACKUP_OVERDUE_AFTER
 from watchclock_timer.schema import SCHEMA as LEDGER
 
+from . import doctor_tunnels
 from .backup import DATABASES
+from .findings import Finding
 from .next_rounds import say_next_rounds
 from .verify import verify_ledger
 
 _PATIENCE_SECONDS = 4
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One line of the output. Any FAIL makes the command exit with status 1."""
-
-    grade: Literal["ok", "warn", "FAIL"]
-    text: str
 
 
 def checked_site(path: Path) -> Site:
@@ -79,6 +71,10 @@ def examine(options: Options) -> Iterator[Finding]:
         yield Finding("FAIL", str(refusal))
     if site:
         yield from map(_control_room, site.control_rooms)
+    if site and site.tunnel:
+        yield from doctor_tunnels.at_a_site(data, site)
+    if site and site.tunnels:
+        yield from doctor_tunnels.at_a_control_room(data, site, site.tunnels)
     if site and options.broker_url:
         yield _broker(options.broker_url, site)
     lost = [schema for schema in DATABASES if is_lost(data / schema.filename)]

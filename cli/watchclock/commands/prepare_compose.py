@@ -5,6 +5,9 @@ import stat
 from functools import partial
 from pathlib import Path
 
+import click
+
+from watchclock_shared.errors import Refusal
 from watchclock_shared.site.versions import LAST_GOOD
 from watchclock_shared.site.watch import SiteWatch
 from watchclock_shared.storage.files import lasting_secret
@@ -14,21 +17,28 @@ from ..options import Options
 from ..runtime.broker_logins import password_lines, write_key_logins, write_logins
 from ..runtime.site_ids import id_to_use, one_at_a_time
 from ..runtime.url_check import url_mistakes
+from .firm import give_domain
 from .starter import write_starter
 
 SERVICE_ID = 10001  # the Dockerfile's user and group
 BROKER_ID = 1883  # Mosquitto's user and group; docker-compose.yml puts Prometheus in the group too
 
 
-def prepare(options: Options, secrets: Path, deploy: Path) -> None:
+def prepare(options: Options, secrets: Path, deploy: Path, caddy: Path | None, domain: str | None) -> None:
     """Makes the secrets and sets the owners.
 
-    `deploy` is the checkout's folder of settings for Mosquitto and Prometheus.
+    `deploy` is the checkout's folder of settings for Mosquitto, Prometheus and Caddy. Caddy keeps the
+    certificates that it gets in `caddy`.
     """
     logins = options.broker_logins
     assert logins
     if not options.config.exists() and not (options.data / LAST_GOOD).exists():
         write_starter(options)
+    if domain:
+        try:
+            give_domain(options, domain)
+        except Refusal as refusal:  # the control room must start all the same
+            click.echo(f"WATCHCLOCK_DOMAIN was not taken up. {refusal}", err=True)
 
     # The site file goes to whoever owns the checkout, so that they can edit it, and the web service
     # edits it through its group.
@@ -48,6 +58,8 @@ def prepare(options: Options, secrets: Path, deploy: Path) -> None:
     _hand_over(logins, owner=SERVICE_ID, group=BROKER_ID, mode=0o2750)
     _hand_over(secrets, owner=SERVICE_ID, group=SERVICE_ID, mode=0o700)
     _hand_over(options.data, owner=SERVICE_ID, group=SERVICE_ID, mode=0o700)
+    if caddy:
+        _hand_over(caddy, owner=SERVICE_ID, group=SERVICE_ID, mode=0o700)
 
 
 def _hand_over(folder: Path, owner: int, group: int, mode: int) -> None:

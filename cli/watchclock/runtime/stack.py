@@ -13,8 +13,6 @@ from importlib import import_module
 from random import SystemRandom
 from typing import TYPE_CHECKING, Protocol
 
-import click
-
 from watchclock.options import Options
 from watchclock_shared.bus.base import Bus, Packet
 from watchclock_shared.bus.memory import MemoryBroker
@@ -131,9 +129,9 @@ class Stack(ExitStack):
     def _listen(self, service: Service, port: int, option: str) -> None:
         import gevent
 
-        from watchclock_shared.runtime.server import Server
+        from watchclock_shared.runtime.server import on_port
 
-        self._servers[service] = Server(self._options.host, port, option)
+        self._servers[service] = on_port(self._options.host, port, option)
         # Requests are served by greenlets on the main thread, which run only while it sleeps in gevent.
         self.sleep = gevent.sleep
 
@@ -204,6 +202,9 @@ class Stack(ExitStack):
         from watchclock_web.core.accounts.threaded import ThreadedAccounts
         from watchclock_web.core.service import Web
         from watchclock_web.features.people.roster import RosterSender
+        from watchclock_web.features.tunnel.doorkeeper import Doorkeeper
+
+        from .welcome import Welcome
 
         web = Web(host)
         people = Accounts(host.data, host.clock.now)
@@ -211,13 +212,15 @@ class Stack(ExitStack):
         accounts = ThreadedAccounts(people)
         self.callback(accounts.close)
         self._chores.append(RosterSender(host, people.badges.roster).tick)
-        self._servers["web"].serve(create_app(web, accounts, self._options.ingest_port))
+        app = create_app(web, accounts, self._options.ingest_port)
+        self._servers["web"].serve(app)
+        doorkeeper = Doorkeeper(web, app)
+        self.callback(doorkeeper.close)
+        self._chores.append(doorkeeper.tick)
         url = self._options.url(self._options.web_port)
         log.info("The wall screen is at %s", url)
         if token := accounts.welcome_token():
-            click.echo(
-                f"\nCreate the first admin with this link, which works once:\n  {url}/welcome/{token}\n"
-            )
+            self._chores.append(Welcome(host, url, token).tick)
         if self._options.broker_logins:
             self._chores.append(self._keep_broker_logins)
         return web

@@ -178,7 +178,7 @@ class Dispatcher:
         self._threads.run(lane.name, partial(self._send_and_report, lane, flight))
 
     def _with_link(self, push: Push, target: Target, site: Site, now: int) -> Push:
-        screen = site.settings.url
+        screen = site.address
         alert = alert_to_acknowledge(push.about)
         if screen and alert:
             link = self._links.url(screen, Grant(alert.id, target.id), now)

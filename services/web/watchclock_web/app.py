@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
 
-from .core.access.callers import identify_callers
+from .core.access.callers import identify_callers, limit_strangers
 from .core.access.repeats import answer_repeats
 from .core.access.roles import enforce_roles
 from .core.access.throttle import Throttle
@@ -59,6 +59,7 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
 
     identify_callers(app, lasting_secret(web.host.data / SESSION_KEY), web.host.site.id)
     app.before_request(allow_uploads)  # first, since the checks that follow may read the body
+    app.before_request(limit_strangers)
     answer_repeats(app)
     enforce_roles(app)
     app.after_request(add_security_headers)

@@ -23,6 +23,7 @@ from . import (
     devices,
     drills,
     engine,
+    location,
     panic,
     people,
     phones,
@@ -32,6 +33,7 @@ from . import (
     shifts,
     site_file,
     system,
+    tunnel,
     uplink,
     watchers,
     welfare,
@@ -55,11 +57,13 @@ FEATURES = [
     seals.FEATURE,
     control_room.FEATURE,
     uplink.FEATURE,
+    tunnel.FEATURE,
     engine.FEATURE,
     alerts.FEATURE,
     people.FEATURE,
     book.FEATURE,
     reasons.FEATURE,
+    location.FEATURE,
     site_file.FEATURE,
 ]
 """People see rules listed in this order."""
@@ -71,7 +75,7 @@ CLIENTS_LOG_RULES = [rule for rule, traits in TRAITS.items() if traits.in_client
 LEDGER_RULES = [rule for rule, traits in TRAITS.items() if traits.in_ledger]
 
 
-class SiteKeys(DrillKeys, ScanKeys, ShiftKeys):
+class SiteKeys(DrillKeys, location.LocationKeys, ScanKeys, ShiftKeys):
     """The keys that features add to `[site]`."""
 
 

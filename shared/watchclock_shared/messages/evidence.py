@@ -26,6 +26,15 @@ class Mute:
     author_id: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Position:
+    """Where a phone said that it was, in degrees, and how sure it was."""
+
+    latitude: float
+    longitude: float
+    accuracy_metres: int
+
+
 @dataclass(slots=True)
 class Visit:
     """One visit.
@@ -47,6 +56,9 @@ class Visit:
     photo: str | None = None
     proof: VisitProof | None = None
     time_uncertain: bool = False  # its phone's clocks disagreed, so `at` is the likeliest time
+    # These are only for storing it. Clients and subscribers get visits too, and must not learn where he was.
+    position: Annotated[Position | None, Field(exclude=True)] = None
+    far_metres: Annotated[int | None, Field(exclude=True)] = None
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""How much one site may send."""
+"""How much one sender may send."""
 
 from dataclasses import dataclass
 
@@ -18,8 +18,8 @@ class Allowance:
     def left(self, now: int) -> float:
         return self.most - max(self._spent - (now - self._at) * self.a_second / SECOND, 0)
 
-    def spend(self, amount: float, now: int, what: str) -> None:
+    def spend(self, amount: float, now: int, refusal: str) -> None:
         left = self.left(now)
         if amount > left:
-            raise Refusal(f"This site sends {what} too fast; slow down", 429)
+            raise Refusal(refusal, 429)
         self._spent, self._at = self.most - left + amount, now

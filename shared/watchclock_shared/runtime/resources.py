@@ -1,8 +1,11 @@
-"""What a process may hold: its share of file descriptors, and memory that it has freed."""
+"""What a process may hold: a port, its share of file descriptors, and memory that it has freed."""
 
 import ctypes
+import errno
 import resource
 from functools import cache
+
+from watchclock_shared.errors import Refusal
 
 # It is a common limit. We stay within it even where more are allowed, since the MQTT client waits with
 # select(), which fails on a descriptor with a higher number.
@@ -11,6 +14,12 @@ _DESCRIPTORS = 1024
 _M_ARENA_MAX = -8
 _M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 _LARGE_BLOCK = 2**20
+
+
+def cannot_listen(error: OSError, host: str, port: int, option: str) -> Refusal:
+    if error.errno == errno.EADDRINUSE:
+        return Refusal(f"Port {port} is in use; free it, or choose another with {option}")
+    return Refusal(f"Cannot listen on {host}:{port}: {error.strerror}; check --host and {option}")
 
 
 @cache

@@ -6,10 +6,12 @@ never stalls the event loop, and `watchclock up` can hold both ports and all fou
 
 import errno
 import logging
+import math
 import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, TypeVar
 from wsgiref.types import WSGIApplication
 
@@ -27,11 +29,12 @@ from watchclock_shared.errors import Refusal
 from .connections import Connection, Connections
 from .device_http import LENIENT_SETTINGS, DeviceConnection, ServesDevices
 from .jobs import fulfil
-from .resources import connections_for_a_port
+from .resources import cannot_listen, connections_for_a_port
 
 T = TypeVar("T")
 _BACKLOG = 4096  # connections that the kernel holds for us, at no cost in descriptors
 _IDLE_SECONDS = 30
+_LONGEST_BODY_TO_SKIP = 16 * 1024
 log = logging.getLogger("http")
 
 
@@ -93,30 +96,39 @@ class _Log:
         pass
 
 
+def on_port(host: str, port: int, option: str) -> "Server":
+    """Takes the port at once, so that a clash is reported before anything else has started."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    try:
+        listener.bind((host, port))
+        listener.listen(_BACKLOG)
+    except OSError as error:
+        listener.close()
+        raise cannot_listen(error, host, port, option) from None
+    return Server(listener, connections_for_a_port())
+
+
+def on_socket(path: Path, most_connections: int) -> "Server":
+    """Listens on a Unix socket, for a proxy that passes on requests from the internet."""
+    listener = socket.socket(socket.AF_UNIX)
+    path.unlink(missing_ok=True)
+    listener.bind(str(path))
+    listener.listen(_BACKLOG)
+    return _BehindProxy(listener, most_connections)
+
+
 class Server(GeventWorker):  # type: ignore[misc]
-    def __init__(self, host: str, port: int, option: str) -> None:
-        """Takes the port at once, so that a clash is reported before anything else has started."""
+    def __init__(self, listener: socket.socket, most_connections: int) -> None:
         config = Config()
         config.set("keepalive", _IDLE_SECONDS)
         config.set("limit_request_line", 8190)
         config.set("forwarded_allow_ips", "")
         super().__init__(0, os.getppid(), [], None, 0, config, _Log())
         self.tmp.close()
-        self._listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
-        self._listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        try:
-            self._listener.bind((host, port))
-            self._listener.listen(_BACKLOG)
-        except OSError as error:
-            self._listener.close()
-            if error.errno == errno.EADDRINUSE:
-                raise Refusal(f"Port {port} is in use; free it, or choose another with {option}") from None
-            raise Refusal(
-                f"Cannot listen on {host}:{port}: {error.strerror}; check --host and {option}"
-            ) from None
-        self.port: int = self._listener.getsockname()[1]
-        self._connections = Connections(connections_for_a_port())
+        self._listener = listener
+        self._connections = Connections(most_connections)
         self._connection_type = Connection
         self._clients = Group()
         self._acceptor = gevent.Greenlet(self._accept_for_ever)
@@ -169,6 +181,7 @@ class Server(GeventWorker):  # type: ignore[misc]
                     self._connections.drop_stalled()
                 gevent.sleep(0.02)
                 continue
+            address = address or ("", 0)  # gunicorn would trust any header that came by a Unix socket
             client = self._connection_type(accepted, address[0])
             self._connections.admit(client)
             self._clients.spawn(self._serve_client, client, address)
@@ -182,3 +195,19 @@ class Server(GeventWorker):  # type: ignore[misc]
             self._connections.release(client)
         if self.alive and isinstance(client, DeviceConnection) and (cut := client.take_broken_request(None)):
             self.wsgi.hear_broken_request(cut)  # there is nobody left to reply to
+
+
+class _BehindProxy(Server):
+    """Never reads the rest of a large body that has been refused, since that would fill the site's line."""
+
+    def handle_request(self, listener_name: Any, request: Any, client: Connection, address: Any) -> None:
+        if getattr(request.body.reader, "length", math.inf) <= _LONGEST_BODY_TO_SKIP:
+            super().handle_request(listener_name, request, client, address)
+            return
+        request.force_close()
+        try:
+            super().handle_request(listener_name, request, client, address)
+        except StopIteration:
+            client.shutdown(socket.SHUT_WR)
+            gevent.sleep(0.2)  # or the proxy, which is still sending, could lose the answer
+            raise

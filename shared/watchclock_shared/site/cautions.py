@@ -157,9 +157,9 @@ def _about_kind(kind: str, words: str, site: Site) -> Caution:
 def warnings(site: Site) -> Iterator[str]:
     if not (site.targets or site.control_rooms):
         yield "There is no [[notify]] target, so alerts reach the screen but no phone."
-    elif site.targets and not site.settings.url:
+    elif site.targets and not (site.address or site.tunnel):
         yield "[site] has no url, so pushes carry no link to acknowledge them with."
-    if site.tagged and (obstacle := why_labels_cannot_be_printed(site)):
+    if site.tagged and not site.tunnel and (obstacle := why_labels_cannot_be_printed(site)):
         yield f"Labels cannot be printed: {obstacle}. Set url to this computer's address on the network."
     if not (site.settings.deadman or site.control_rooms):
         yield "[site] has no deadman, so nothing off site will notice if this computer dies."

@@ -17,6 +17,7 @@ from pydantic.fields import FieldInfo
 from watchclock_shared.features.alarms.site import Alarm
 from watchclock_shared.features.devices.mqtt import Broker
 from watchclock_shared.features.rounds.messages import route_key
+from watchclock_shared.features.tunnel.site import Tunnels
 from watchclock_shared.text.counts import say_some
 from watchclock_shared.time.durations import HOUR, MINUTE, spell_duration
 from watchclock_shared.time.duty import Duty
@@ -33,6 +34,7 @@ _NAMING_CHECKPOINTS = ("checkpoints", "covered_by")
 _PUBLIC_TEXT: tuple[str, ...] = ("id", "name", "area", "device", "source", "kind", "kinds", "title", "sites")
 _PUBLIC_TEXT += _NAMING_CHECKPOINTS
 _NOUNS = {"notify": "target", "watched_site": "watched site", "control_room": "control room"}
+_NOUNS |= {"tunnels": "domain for sites"}
 
 
 def say_changes(old: Site, new: Site) -> list[str]:
@@ -135,6 +137,8 @@ class _Words:
         if isinstance(entry, Alarm):
             place = entry.source or entry.device
             return self._text(f"for {entry.kind} at {place}" if place else f"for {entry.kind}")
+        if isinstance(entry, Tunnels):
+            return self._text(entry.domain)
         return self._text(entry.label) if isinstance(entry, Entry) else "entry"
 
     def _change(self, difference: Difference) -> str:

@@ -47,7 +47,7 @@ def _tables(site: Site) -> Iterator[tuple[Place, Table]]:
         value = getattr(site, name)
         if isinstance(value, list):
             yield from (((field.alias or name, index), entry) for index, entry in enumerate(value))
-        else:
+        elif value:
             yield (field.alias or name,), value
 
 

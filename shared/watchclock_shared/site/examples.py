@@ -47,6 +47,15 @@ def is_starter(site: Site) -> bool:
     )
 
 
+def is_unused(site: Site) -> bool:
+    """Whether it has yet to be given anything of its own to watch."""
+    own = len(site.checkpoints) > len(untouched_points(site)) or site.devices not in (
+        [],
+        [untouched_box(site)],
+    )
+    return not (own or site.routes or site.watchers or site.targets or site.watched_sites)
+
+
 def has_starters_zone(site: Site) -> bool:
     """Whether the zone is UTC, which is what a starter file or a container says when it cannot tell."""
     return site.zone.key in ("UTC", "Etc/UTC")

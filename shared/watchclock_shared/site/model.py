@@ -16,6 +16,7 @@ from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.devices.site import PROBE_EVERY, Device
 from watchclock_shared.features.rounds.site import Route
 from watchclock_shared.features.sent_reports.site import ScheduledReport
+from watchclock_shared.features.tunnel.site import Tunnels
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.messages.alerts import Alert, origin_of
@@ -118,6 +119,8 @@ class Site(Table):
     keys: list[Key] = Field([], alias="key")
     control_rooms: list[ControlRoom] = Field([], alias="control_room")
     watched_sites: list[WatchedSite] = Field([], alias="watched_site")
+    tunnels: Tunnels | None = None
+    _tunnel_address: str | None = None
 
     def model_post_init(self, _context: object, /) -> None:
         self.checkpoints[:] = list(with_namesakes_told_apart(self.checkpoints))
@@ -129,6 +132,28 @@ class Site(Table):
     @property
     def zone(self) -> ZoneInfo:
         return self.settings.timezone
+
+    @property
+    def address(self) -> str | None:
+        """Where labels, phone codes and links in pushes lead: the tunnel once it has worked, or `url`."""
+        return self._tunnel_address or self.settings.url
+
+    @property
+    def tunnel_address(self) -> str | None:
+        return self._tunnel_address
+
+    def with_tunnel_address(self, address: str | None) -> "Site":
+        """The file does not say it, so whoever loads the site adds it."""
+        if address == self._tunnel_address:
+            return self
+        site = self.model_copy()
+        site._tunnel_address = address
+        return site
+
+    @cached_property
+    def tunnel(self) -> ControlRoom | None:
+        """The control room that gives this site an HTTPS address."""
+        return next((room for room in self.control_rooms if room.tunnel), None)
 
     @cached_property
     def device(self) -> dict[str, Device]:

@@ -61,6 +61,7 @@ class SiteWatch:
         wall: Callable[[], int] = wall_time,
     ) -> None:
         self._path = path
+        self._data = data
         self._copy = data / LAST_GOOD
         self._url_mistakes = url_mistakes
         self._seen = self._signature()  # at the last poll
@@ -77,18 +78,19 @@ class SiteWatch:
             if not self._copy.exists():
                 raise
             site = self._last_good()
-            self.current = CurrentSite(_with_id(site, id_to_use(site.id)), source=source)
+            self.current = CurrentSite(self._with_address(_with_id(site, id_to_use(site.id))), source=source)
             self._keep_last_good(mistake)
             return
         running_id = id_to_use(site.id)
         in_force = site if running_id == site.id else self._last_good_or(site)
-        self.current = CurrentSite(_with_id(in_force, running_id), source=source)
+        self.current = CurrentSite(self._with_address(_with_id(in_force, running_id)), source=source)
         self._take(site, content, at_start=True)
 
     def poll(self) -> None:
         """Loads a change once it has held still for two polls, since editors save in steps."""
         with self._loading:
             self._poll()
+            self.current.site = self._with_address(self.current.site)
 
     def _take_saved(self, site: Site, content: bytes) -> None:
         """Takes up our own edit at once. It is known to be whole and good, so it need not wait for a poll."""
@@ -144,8 +146,16 @@ class SiteWatch:
             # The file was saved again while we read it, and the next polls will find that.
             if not is_still_in_file and not at_start:
                 return
-        self.current.site = site
+        self.current.site = self._with_address(site)
         self.current.error = None
+
+    def _with_address(self, site: Site) -> Site:
+        if site.tunnel is None:
+            return site
+        from watchclock_shared.features.tunnel.notes import proven_offer
+
+        offer = proven_offer(site, self._data)
+        return site.with_tunnel_address(offer.url if offer else None)
 
     def _keep_copies(self, site: Site, content: bytes, at_start: bool) -> bool:
         """Notes the version and keeps the last good copy.

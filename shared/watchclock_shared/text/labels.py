@@ -19,6 +19,7 @@ CAUSE_WORDS: dict[Cause, str] = {
     "clock": "the computer's clock was wrong, so duty hours were not known",
     "topic": "nothing had ever come on the device's MQTT topic, which may be wrong",
     "hub": "nothing said whether the camera or button itself was working",
+    "tunnel": "phones could not reach Watchclock over the internet",
     "held": "the input was held down, and may be stuck",
     "presence": "the camera saw someone come, and we may not have heard him leave",
     "fault": "Watchclock had a fault in handling what it heard",

@@ -10,6 +10,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.panic.messages import PanicWaiting
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import FromPhone, LookInInbox
+from watchclock_shared.features.tunnel.records import TunnelState
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.inbox import Inbox
@@ -28,7 +29,7 @@ class Outbox:
         self._numbers = itertools.count()
         self._is_unbroken = False
 
-    def store(self, record: FromPhone) -> None:
+    def store(self, record: FromPhone | TunnelState) -> None:
         """Returns once it is on the disk, so a request must call it on another thread."""
         record.stored_at = self._host.clock.wall()
         name = f"{record.stored_at:015d}-{self._run}-{next(self._numbers):09d}-{record.type}"

@@ -17,6 +17,7 @@ from watchclock_shared.vocabulary import SERVICES, Service
 
 from .outbox import Outbox
 from .tags import Tags
+from .tunnel_health import TunnelHealth
 
 
 class Web:
@@ -32,6 +33,7 @@ class Web:
         self.outbox = Outbox(host)
         self.tags = Tags(host.data)
         self.tags.note(host.site, host.clock.now())
+        self.tunnel = TunnelHealth(host, self.outbox)
         self.beat: Beat | None = None
         self._ingest: IngestStatus | None = None
         self._notifier: NotifierStatus | None = None
@@ -69,6 +71,8 @@ class Web:
 
     def tick(self) -> int:
         self.outbox.tick()
+        if self.tunnel.tick(self.notifier):
+            self.on_change()
         self.tags.note(self.host.site, self.host.clock.now())
         return SECOND
 

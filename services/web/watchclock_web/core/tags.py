@@ -77,7 +77,7 @@ class Tags:
         if tag_in(text) not in site.tagged and not self.former_checkpoint(text) and (host := _host(text)):
             if "/t/" not in text:
                 raise Refusal("That code is not a checkpoint's label", 404)
-            if host != _host(site.settings.url or ""):
+            if host not in (_host(site.settings.url or ""), _host(site.address or "")):
                 raise Refusal("That label belongs to another site", 404)
         return self.label_with_digest(digest, site, now, age)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from watchclock_shared.messages.evidence import Lapse, Mute
+from watchclock_shared.messages.evidence import Lapse, Mute, Position
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.vocabulary import BlindCause, How, State, VisitProof
@@ -103,7 +103,8 @@ class VisitView:
     the end of a visit that has a length, or the present while someone is still there. `by` is its maker's
     name at the time. `sent_by` is whoever else was signed in on the phone that sent it. `proof` is null for
     what is no visit to a place, and for a scan from before proof was kept. With `time_uncertain`, the phone's
-    clocks disagreed, and `at` is the likeliest time between its last contact and `received_at`.
+    clocks disagreed, and `at` is the likeliest time between its last contact and `received_at`. It is `far`
+    if its `position` was well away from the checkpoint's place, by `far_metres`. No report has a `position`.
     """
 
     checkpoint: str
@@ -118,3 +119,6 @@ class VisitView:
     sent_by: str | None
     proof: VisitProof | None = None
     time_uncertain: bool = False
+    position: Position | None = None
+    far: bool = False
+    far_metres: int | None = None

@@ -187,6 +187,19 @@ class OperatorCommand:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class TunnelOffer:
+    """The site has the address `url` while it keeps an SSH connection to `host`, whose key is `host_key`.
+
+    Its password there is its token. It asks for one forwarded Unix socket, by any name.
+    """
+
+    url: Annotated[str, Field(pattern=r"^https://[a-z0-9.-]{1,253}$")]
+    host: Name
+    port: Annotated[int, Field(ge=1, le=65535)]
+    host_key: Prose
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SiteReply:
     """`name` is the control room's, and `site_name` what it calls the site.
 
@@ -198,3 +211,30 @@ class SiteReply:
     cursor: Id | None = None
     most_alerts: Count = MOST_ALERTS
     commands: list[OperatorCommand] = field(default_factory=list)
+    tunnel: TunnelOffer | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OperatorClaim:
+    """A site's question about someone who says that he is an operator.
+
+    It has the `ticket` that he brought, which works once, or else the `session` that an earlier answer named.
+    """
+
+    ticket: Id | None = None
+    session: Id | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Operator:
+    id: Id
+    name: Name
+    role: Name
+    session: Id
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OperatorAnswer:
+    """`operator` is null if the ticket is no good, or if he is no longer signed in at the control room."""
+
+    operator: Operator | None

@@ -9,7 +9,7 @@ from watchclock_shared.messages.wire import Instant
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import Severity
 
-from .link import Night, OperatorCommand, ReportedRound, ReportedRoute
+from .link import Night, OperatorAnswer, OperatorClaim, OperatorCommand, ReportedRound, ReportedRoute
 
 SiteStatus = Literal["ok", "alert", "silent", "off_duty"]
 
@@ -40,6 +40,7 @@ class SiteView:
     worst_alert: WorstAlert | None = None
     on_duty: list[str] = field(default_factory=list)
     url: str | None = None
+    is_tunnelled: bool = False  # its `url` is the one that this control room gives it
     timezone: str | None = None
     version: str | None = None
     routes: list[ReportedRoute] = field(default_factory=list)
@@ -146,3 +147,11 @@ class Replies:
 @dataclass
 class AskReplies(Question[Replies]):
     cursors_of: list[str]
+
+
+@dataclass
+class AskOperator(Question[OperatorAnswer]):
+    """Ingest passes on a site's question to the web service."""
+
+    site: str
+    claim: OperatorClaim

@@ -1,6 +1,6 @@
 """`[[watched_site]]` in the site file."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -8,6 +8,9 @@ from watchclock_shared.errors import BadValue
 from watchclock_shared.site.tables import Duration, DutyHours, Entry, Token
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_shared.time.duty import Duty
+
+if TYPE_CHECKING:
+    from watchclock_shared.site.model import Site
 
 
 def _longer_than_its_pauses(duration: int) -> int:
@@ -27,3 +30,9 @@ class WatchedSite(Entry):
     def time_to_join(self) -> int:
         """How long it may go unheard at first. Someone has to take its address to it."""
         return self.silent_after if "silent_after" in self.model_fields_set else DAY
+
+
+def sites_address(site: "Site", ingest: str, token: str) -> str:
+    """Where a watched site reports. Behind HTTPS, one address serves both the pages and the reports."""
+    url = site.settings.url or ""
+    return f"{url.rstrip('/') if url.lower().startswith('https:') else ingest}/sites/{token}"

@@ -5,10 +5,26 @@ from datetime import tzinfo
 from typing import Literal
 
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
+from watchclock_shared.features.location.words import say_metres, say_position
+from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.times import say_when
 from watchclock_shared.time.durations import SECOND
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Whereabouts:
+    """Where his phone put itself, and the nearest checkpoint whose place is known."""
+
+    position: Position
+    at: Instant
+    near: str | None = None
+    near_metres: int = 0
+
+    def in_words(self, zone: tzinfo, now: int) -> str:
+        near = f"{say_metres(self.near_metres)} from {self.near}, " if self.near else ""
+        return f"The phone was {near}at {say_position(self.position)} {say_when(self.at, zone, now)}."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +36,7 @@ class PanicPressed(Facts):
     late_seconds: int
     last_point_name: str | None = None
     last_seen_at: Instant | None = None  # at that point
+    whereabouts: Whereabouts | None = None
     type: Literal["panic_pressed"] = "panic_pressed"
 
     @property
@@ -33,4 +50,7 @@ class PanicPressed(Facts):
         where = "no check-in says where they are"
         if self.last_point_name and self.last_seen_at:
             where = f"last seen at {self.last_point_name} {say_when(self.last_seen_at, zone, now)}"
-        return Words(f"Panic: {self.guard_name} needs help", f"{pressed}; {where}.", self.pressed_at)
+        detail = f"{pressed}; {where}."
+        if self.whereabouts:
+            detail += f" {self.whereabouts.in_words(zone, now)}"
+        return Words(f"Panic: {self.guard_name} needs help", detail, self.pressed_at)

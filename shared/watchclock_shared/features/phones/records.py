@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.facts import Particulars
 from watchclock_shared.messages.records import Record
 
@@ -42,6 +43,7 @@ class Scan(FromPhone):
     how: Literal["tag", "phone"] = "tag"
     photo: str | None = None  # the name of the photograph that the label was read from
     proof: Literal["photo", "link"] | None = None
+    position: Position | None = None
     type: Literal["scan"] = "scan"
 
 

@@ -14,7 +14,7 @@ def new_tag() -> str:
 
 
 def label_url(site: Site, tag: str) -> str:
-    return f"{(site.settings.url or '').rstrip('/')}/t/{tag}"
+    return f"{(site.address or '').rstrip('/')}/t/{tag}"
 
 
 def why_labels_cannot_be_printed(
@@ -24,7 +24,7 @@ def why_labels_cannot_be_printed(
 
     A page, whose reader has no site file before him, says what the url and its table are to be `called`.
     """
-    url = site.settings.url or ""
+    url = site.address or ""
     match fault_for_phones(url):
         case "missing":
             return (

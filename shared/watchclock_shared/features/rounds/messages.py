@@ -70,6 +70,7 @@ class RoundPoint:
     received_at: Instant | None = None
     visit_proof: VisitProof | None = None
     time_uncertain: bool = False
+    far_metres: int | None = None  # only if the scan is flagged as far from the point
     proof: Proof | None = None
     blind: list[Stretch] = field(default_factory=list)
     doubtful: list[Stretch] = field(default_factory=list)

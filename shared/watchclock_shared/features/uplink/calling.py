@@ -4,9 +4,11 @@ import socket
 from dataclasses import dataclass
 from http import HTTPStatus
 from ipaddress import ip_address
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import requests
+from urllib3.exceptions import MaxRetryError, NameResolutionError
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.control_room.link import LARGEST_REPORT, SiteReply
@@ -14,8 +16,10 @@ from watchclock_shared.messages.wire import decode
 
 from .site import ONLY_HTTPS
 
+T = TypeVar("T")
 _PATIENCE_SECONDS = (5, 10)  # to connect, and then for each piece of the answer
 _WRONG_TOKEN = "It does not know this site's token, which is wrong or was replaced; copy the address again"
+_NO_SUCH_NAME = "Its name cannot be looked up"
 _NO_CONTROL_ROOM = "What answers at that address is not a control room; check its port, and any proxy"
 
 
@@ -28,7 +32,10 @@ class Answer:
     failure: str = ""
 
     def as_reply(self) -> SiteReply:
-        """The control room's reply, or a refusal in words that a guard may see."""
+        return self.read(SiteReply)
+
+    def read(self, shape: type[T]) -> T:
+        """The control room's answer, or a refusal in words that a guard may see."""
         match self.status:
             case None:
                 raise Refusal(self.failure)
@@ -39,7 +46,7 @@ class Answer:
             case status if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                 raise Refusal(f"It answers, but cannot take reports now ({status})")
         try:
-            return decode(SiteReply, self.body)
+            return decode(shape, self.body)
         except ValueError:
             raise Refusal(_NO_CONTROL_ROOM) from None
 
@@ -108,5 +115,7 @@ def _why(error: Exception) -> str:
         case requests.exceptions.Timeout():
             return "It does not answer in time"
         case socket.gaierror():
-            return "Its name cannot be looked up"
+            return _NO_SUCH_NAME
+        case requests.exceptions.ConnectionError(args=(MaxRetryError(reason=NameResolutionError()),)):
+            return _NO_SUCH_NAME
     return "There is no connection to it"

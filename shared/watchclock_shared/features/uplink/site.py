@@ -10,9 +10,10 @@ from pydantic import AfterValidator, Field
 
 from watchclock_shared.errors import BadValue
 from watchclock_shared.site.tables import Entry, Lowered, WebAddress
-from watchclock_shared.vocabulary import Severity
+from watchclock_shared.vocabulary import ROLES, Role, Severity
 
 ONLY_HTTPS = "must start with https://, since plain HTTP is allowed only to a private address"
+NO_OFFER = "That control room gives no HTTPS addresses, since its gateway has not been started"
 
 
 def _sites_address(url: str) -> str:
@@ -31,15 +32,25 @@ SitesAddress = Annotated[WebAddress, AfterValidator(_sites_address)]
 
 
 class ControlRoom(Entry):
-    """`[[control_room]]`: a Watchclock that this one reports to. Its operators get at most that `role`."""
+    """`[[control_room]]`: a Watchclock that this one reports to. Its operators get at most that `role`.
+
+    With `tunnel`, it gives this site an HTTPS address. Admins work through that only with `remote_admin`.
+    """
 
     url: SitesAddress = Field(repr=False)
     min_severity: Annotated[Severity, Lowered] = "warning"
     role: Annotated[Literal["viewer", "guard", "supervisor", "admin"], Lowered] = "supervisor"
+    tunnel: bool = False
+    remote_admin: bool = False
 
     @property
     def token(self) -> str:
         return self.url.rpartition("/")[2]
+
+    def role_for(self, his_own: str) -> Role:
+        """The lower of an operator's role and the link's. One that we do not know may only watch."""
+        his: Role = next((each for each in ROLES if each == his_own), "viewer")
+        return min(his, self.role, key=ROLES.index)
 
     @property
     def authors_start_with(self) -> str:

@@ -12,19 +12,24 @@ from watchclock_shared.features.control_room.link import (
     OperatorCommand,
     SiteReply,
     SiteReport,
+    TunnelOffer,
 )
 from watchclock_shared.features.control_room.messages import AskReplies, Replies
 from watchclock_shared.features.control_room.records import Sign, SiteReported, SitesHeard
 from watchclock_shared.features.control_room.site import WatchedSite
+from watchclock_shared.features.tunnel.notes import GatewayNote, offer_for
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.messages.wire import encode
+from watchclock_shared.runtime.allowance import Allowance
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.time.durations import FOREVER, SECOND
 
-from .allowance import Allowance
-
 _SIGNS_WAIT = 5 * SECOND
 _MARGIN = _SIGNS_WAIT + 2 * SECOND
+
+
+def too_fast(what: str) -> str:
+    return f"This site sends {what} too fast; slow down"
 
 
 @dataclass(slots=True)
@@ -34,6 +39,7 @@ class Line:
     requests: Allowance = field(default_factory=lambda: Allowance(most=30, a_second=3))
     alerts: Allowance = field(default_factory=lambda: Allowance(most=20 * MOST_ALERTS, a_second=0.5))
     picture_bytes: Allowance = field(default_factory=lambda: Allowance(most=30_000_000, a_second=10_000))
+    operator_checks: Allowance = field(default_factory=lambda: Allowance(most=50, a_second=5))
     paid_for: set[int] = field(default_factory=set)  # digests of its latest alerts
     cursor: str | None = None
     asked_after: int | None = None  # until its cursor is known: the records that the timer must have first
@@ -57,6 +63,7 @@ class Desk(Worker):
         self._site: object = None
         self._lines: dict[str, Line] = {}
         self._commands: dict[str, list[OperatorCommand]] = {}
+        self._gateway: GatewayNote | None = None
         self._question: Future[Replies] | None = None
         self._answered_at = -FOREVER
         self._patience = Every(self._host.clock, 3 * SECOND)
@@ -80,7 +87,7 @@ class Desk(Worker):
                 return None
             # Two computers with one token each send all that they have, again and again.
             new = {hash(encode(each)) for each in news.alerts} - line.paid_for
-            line.alerts.spend(len(new), now, "alerts")
+            line.alerts.spend(len(new), now, too_fast("alerts"))
             line.paid_for = new | (line.paid_for if len(line.paid_for) < 4 * MOST_ALERTS else set())
             line.is_storing = True
             committed = self._ingest.spool.append(SiteReported(site.id, encode(news).decode()))
@@ -103,7 +110,11 @@ class Desk(Worker):
             cursor=line.cursor,
             most_alerts=min(int(line.alerts.left(self._host.clock.running())), MOST_ALERTS),
             commands=self._commands.get(site.id, []),
+            tunnel=self.tunnel_for(site),
         )
+
+    def tunnel_for(self, site: WatchedSite) -> TunnelOffer | None:
+        return offer_for(site.id, self._host.site, self._gateway) if self._gateway else None
 
     def tick(self) -> None:
         self._follow_the_site_file()
@@ -116,6 +127,7 @@ class Desk(Worker):
     def each_second(self) -> None:
         if not self._lines:
             return
+        self._gateway = GatewayNote.read(self._host.data) if self._host.site.tunnels else None
         if self._signs_time.due():
             with self._lock:
                 self._store_signs(self._lines)

@@ -1,8 +1,9 @@
-"""The paths at which a site reports, tries its address, and hands in its pictures."""
+"""The paths at which a site reports, tries its address, hands in its pictures, and asks about an operator."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from http import HTTPStatus
+from typing import TypeVar
 
 from pydantic import ValidationError
 from werkzeug import Response
@@ -16,16 +17,22 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.control_room.link import (
     LARGEST_PICTURE,
     LARGEST_REPORT,
+    OperatorClaim,
     SiteReply,
     SiteReport,
 )
+from watchclock_shared.features.control_room.messages import AskOperator
 from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.messages.wire import decode, encode
+from watchclock_shared.runtime.server import event_for
 from watchclock_shared.storage.pictures import picture_name, picture_path
 
-from .desk import Desk
+from .desk import Desk, too_fast
 
+T = TypeVar("T")
 _COST_OF_ASKING = 10_000  # for a picture, in bytes
+_LARGEST_CLAIM = 1024
+_WEB_ANSWERS_IN_SECONDS = 3
 
 
 def paths(front: Front) -> Iterator[Rule]:
@@ -34,6 +41,7 @@ def paths(front: Front) -> Iterator[Rule]:
 
     yield path("", "POST", _report)
     yield path("", "GET", _say_who)
+    yield path("/operators", "POST", _say_who_operator_is)
     yield path("/pictures/<name>", "PUT", _keep_picture)
     yield path("/pictures/<name>", "HEAD", _has_picture)
 
@@ -57,15 +65,31 @@ def _for_its_site(
 def _report(front: Front, http: HttpRequest, site: WatchedSite) -> Response:
     desk = front.ingest.worker(Desk)
     size = _size_of(http, LARGEST_REPORT)
-    desk.line(site).requests.spend(1 + size // SMALL_BODY, front.ingest.host.clock.running(), "reports")
-    report = front.receiver.read(_read_report, http, front.receiver.describe(http, "/"))
+    desk.line(site).requests.spend(
+        1 + size // SMALL_BODY, front.ingest.host.clock.running(), too_fast("reports")
+    )
+    report = front.receiver.read(partial(_read, SiteReport), http, front.receiver.describe(http, "/"))
     if committed := desk.take(site, report):
         front.wait_for(committed)
     return front.accept(encode(desk.reply(site)))
 
 
 def _say_who(front: Front, _http: HttpRequest, site: WatchedSite) -> Response:
-    return front.accept(encode(SiteReply(name=front.ingest.host.site.settings.label, site_name=site.label)))
+    name, tunnel = front.ingest.host.site.settings.label, front.ingest.worker(Desk).tunnel_for(site)
+    return front.accept(encode(SiteReply(name=name, site_name=site.label, tunnel=tunnel)))
+
+
+def _say_who_operator_is(front: Front, http: HttpRequest, site: WatchedSite) -> Response:
+    """Asks the web service, which has the accounts."""
+    host = front.ingest.host
+    _size_of(http, _LARGEST_CLAIM)
+    front.ingest.worker(Desk).line(site).operator_checks.spend(1, host.clock.running(), too_fast("questions"))
+    claim = front.receiver.read(partial(_read, OperatorClaim), http, front.receiver.describe(http, "/"))
+    answer = host.rpc.ask("web", AskOperator(site.id, claim))
+    event_for(answer).wait(_WEB_ANSWERS_IN_SECONDS)
+    if answer.cancel():
+        raise Refusal("The control room's web service is not answering", HTTPStatus.SERVICE_UNAVAILABLE)
+    return front.accept(encode(answer.result()))
 
 
 def _has_picture(front: Front, _http: HttpRequest, site: WatchedSite, name: str) -> Response:
@@ -91,7 +115,7 @@ def _keep_picture(front: Front, http: HttpRequest, site: WatchedSite, name: str)
 
 def _spend_on_pictures(front: Front, site: WatchedSite, size: int) -> None:
     front.ingest.worker(Desk).line(site).picture_bytes.spend(
-        size, front.ingest.host.clock.running(), "pictures"
+        size, front.ingest.host.clock.running(), too_fast("pictures")
     )
 
 
@@ -106,9 +130,9 @@ def _size_of(http: HttpRequest, largest: int) -> int:
     return http.content_length
 
 
-def _read_report(request: Request) -> SiteReport:
+def _read(shape: type[T], request: Request) -> T:
     try:
-        return decode(SiteReport, request.body)
+        return decode(shape, request.body)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = ".".join(str(part)[:40] for part in first["loc"])

@@ -47,7 +47,7 @@ def word_prompt(openings: Sequence[Opening], site: Site, now: int) -> Push:
         title=f"{site.settings.label}: {headline}",
         body="\n".join(lines),
         priority="info",
-        link=site.settings.url,
+        link=site.address,
     )
 
 

@@ -16,7 +16,6 @@ from watchclock_shared.features.control_room.link import (
 from watchclock_shared.features.uplink.messages import AlertsToReport, ObeyOperator, Place
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.messages.wire import encode
-from watchclock_shared.vocabulary import ROLES, Role
 
 _KEPT_FOR_CRITICAL = 10
 """So much of a control room's allowance is never spent on a flood of warnings."""
@@ -109,12 +108,10 @@ def _slimmed(alert: ReportedAlert) -> ReportedAlert:
 
 
 def as_order(command: OperatorCommand, room: ControlRoom, room_name: str) -> ObeyOperator:
-    """It has the lower of the operator's role and the link's."""
-    his: Role = next((each for each in ROLES if each == command.role), "viewer")
     return ObeyOperator(
         command,
         id=room.authors_start_with + command.id,
         author=f"{command.author} ({room_name})",
         author_id=room.authors_start_with + (command.author_id or command.author),
-        role=min(his, room.role, key=ROLES.index),
+        role=room.role_for(command.role),
     )

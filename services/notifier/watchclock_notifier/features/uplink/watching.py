@@ -75,7 +75,7 @@ class Watching:
             timezone=site.zone.key,
             version=_release(),
             role=room.role,
-            url=_without_login(site.settings.url) if site.settings.url else None,
+            url=_without_login(site.address) if site.address else None,
             on_duty=in_hand.on_duty,
             routes=in_hand.routes,
             rounds=last_day.rounds,

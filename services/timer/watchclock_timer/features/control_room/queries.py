@@ -92,6 +92,7 @@ def one_site(snapshot: Snapshot, ask: messages.AskSite) -> SiteInFull:
 def site_views(snapshot: Snapshot, names: Collection[str]) -> list[SiteView]:
     contacts = snapshot.ledger[Contacts].some(names)
     states = snapshot.ledger[SiteStates].some(names)
+    tunnels = snapshot.site.tunnels
     views = []
     for mark in _marks(snapshot, names):
         state = states.get(mark.id, _UNKNOWN)
@@ -109,6 +110,7 @@ def site_views(snapshot: Snapshot, names: Collection[str]) -> list[SiteView]:
             worst_alert=standing.worst if standing else None,
             on_duty=state.on_duty,
             url=state.url,
+            is_tunnelled=tunnels is not None and state.url == tunnels.address_of(mark.id),
             timezone=state.timezone or None,
             version=state.version or None,
             routes=state.routes,

@@ -44,7 +44,7 @@ from watchclock_timer.features.checkpoints.rules.schedule import Schedule
 from watchclock_timer.features.checkpoints.rules.sight import PHONES
 from watchclock_timer.features.checkpoints.store.lapses import LapseStore, StoredLapse
 from watchclock_timer.features.checkpoints.store.states import Schedules
-from watchclock_timer.features.checkpoints.store.visits import VisitStore, proof_of
+from watchclock_timer.features.checkpoints.store.visits import VisitStore, position_in, proof_of
 from watchclock_timer.features.people.rules import Roster, Signature, can_be_joined
 from watchclock_timer.features.people.store import Joins, People
 from watchclock_timer.features.rounds.queries import judged_round, known_route, reader_of
@@ -198,6 +198,9 @@ def visit_view(row: Any, now: int) -> VisitView:
         sent_by=row.sent_by,
         proof=proof_of(row.how, row.proof, row.photo),
         time_uncertain=bool(row.time_uncertain),
+        position=position_in(row),
+        far=row.far_metres is not None,
+        far_metres=row.far_metres,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from watchclock_shared.features.devices.records import Heard
-from watchclock_shared.features.panic.alerts import PanicPressed
+from watchclock_shared.features.panic.alerts import PanicPressed, Whereabouts
 from watchclock_shared.features.panic.messages import PanicWaiting
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import Scan
@@ -19,6 +19,7 @@ from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.monitor import Monitor
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
+from watchclock_timer.features.location.places import nearest_point
 
 from . import rules
 
@@ -64,6 +65,19 @@ def _hear_press(context: Context, panic: Panic, arrival: Arrival) -> None:
     if ledger.answers.get(key):
         return
     ledger.answers.add(key, Answer(), arrival.at)
+    found = None
+    if panic.position:
+        metres, name = nearest_point(context, panic.position) or (0, None)
+        found = Whereabouts(position=panic.position, at=arrival.happened_at, near=name, near_metres=metres)
+    if not panic.is_only_position:
+        _raise_alert(context, panic, arrival, found)
+    alert = ledger.alerts.standing("panic").get(panic.by.id)
+    if found and alert and (decision := rules.locating(alert, found)):
+        carry_out(context, "panic", panic.by.id, decision, max(arrival.at, context.now))
+
+
+def _raise_alert(context: Context, panic: Panic, arrival: Arrival, found: Whereabouts | None) -> None:
+    ledger = context.ledger
     person = panic.by.id
     last_point, last_seen_at = _last_point(ledger, person)
     press = PanicPressed(
@@ -72,6 +86,7 @@ def _hear_press(context: Context, panic: Panic, arrival: Arrival) -> None:
         late_seconds=(arrival.at - arrival.happened_at) // SECOND,
         last_point_name=last_point,
         last_seen_at=last_seen_at,
+        whereabouts=found,
     )
     decision = rules.opening(press, ledger.alerts.standing("panic").get(person))
     carry_out(context, "panic", person, decision, max(arrival.at, context.now))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from watchclock_shared.features.panic.alerts import PanicPressed
+from watchclock_shared.features.panic.alerts import PanicPressed, Whereabouts
 from watchclock_shared.messages.alerts import Alert
 from watchclock_timer.engine.decisions import Join, Open, Resolve, Restate, Wait
 from watchclock_timer.features.alarms.rules import CRITICAL_MERGE
@@ -31,6 +31,14 @@ def restating(alert: Alert, last_point: str | None, last_seen_at: int | None) ->
         return Wait("it still says where he was last")
     moved = replace(facts, last_point_name=last_point, last_seen_at=last_seen_at)
     return Restate(moved, since=alert.since, is_news=True)
+
+
+def locating(alert: Alert, found: Whereabouts) -> Restate | None:
+    """Gives the alert his phone's position, unless it has a later one."""
+    facts = alert.facts
+    if not isinstance(facts, PanicPressed) or (facts.whereabouts and facts.whereabouts.at >= found.at):
+        return None
+    return Restate(replace(facts, whereabouts=found), since=alert.since, is_news=True)
 
 
 def ending(alert: Alert) -> Resolve | Wait:

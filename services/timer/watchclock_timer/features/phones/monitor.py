@@ -8,9 +8,10 @@ from watchclock_shared.messages.evidence import Visit
 from watchclock_shared.messages.records import Event
 from watchclock_shared.messages.wire import encode
 from watchclock_shared.time.durations import FOREVER, SECOND
-from watchclock_shared.vocabulary import PHONE
+from watchclock_shared.vocabulary import PHONE, Cause
 from watchclock_timer.engine.arrivals import Arrival
 from watchclock_timer.engine.commands import Acted
+from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.actions import StoredAction
 from watchclock_timer.engine.ledger.events import fingerprint_of
 from watchclock_timer.engine.ledger.ledger import Ledger
@@ -20,6 +21,7 @@ from watchclock_timer.features.checkpoints.monitor.lapses import add_visit, judg
 from watchclock_timer.features.checkpoints.rules.matching import Visited
 from watchclock_timer.features.checkpoints.rules.sight import PHONES, only_checkpoint
 from watchclock_timer.features.checkpoints.store.states import visit_index
+from watchclock_timer.features.location.places import how_far
 
 from .rules import web_down
 
@@ -39,7 +41,8 @@ class Phones(Monitor):
     def hear(self, arrival: Arrival) -> None:
         record = arrival.record
         if isinstance(record, WebState) and not arrival.stale:
-            self._hear_of_web(record)
+            note_cut_off(self.context, "web_down", record.down_for)
+            self.wake(self.context.site.id)
         elif isinstance(record, Scan) and arrival.events:
             self._hear_scan(record, arrival)
         elif isinstance(record, UnreadPhoto) and arrival.events:
@@ -47,9 +50,8 @@ class Phones(Monitor):
 
     def judge(self, subject: str) -> None:
         context = self.context
-        self.carry_out(
-            "web_down", subject, web_down(self._down_since(), context.site.uses_phones, context.now)
-        )
+        since = cut_off_since(self.ledger, "web_down")
+        self.carry_out("web_down", subject, web_down(since, context.site.uses_phones, context.now))
 
     def doubt_without(self, arrival: Arrival) -> list[Unwatched]:
         record = arrival.record
@@ -71,6 +73,7 @@ class Phones(Monitor):
     def _hear_scan(self, scan: Scan, arrival: Arrival) -> None:
         (stored,) = arrival.events
         for visited in self._visited(scan, arrival):
+            position = None if visited.via else scan.position
             visit = Visit(
                 at=arrival.happened_at,
                 device_time=None,
@@ -83,6 +86,8 @@ class Phones(Monitor):
                 photo=scan.photo,
                 proof=scan.proof,
                 time_uncertain=scan.time_uncertain,
+                position=position,
+                far_metres=how_far(self.ledger, visited.checkpoint, position),
             )
             add_visit(self.context, visited.checkpoint, stored.number, visit)
         self.context.announce(
@@ -104,23 +109,25 @@ class Phones(Monitor):
         self.ledger.actions.add(action)
         self.context.announce(Acted(sent.by.name, sent.by.id, arrival.happened_at, arrival.received_at))
 
-    def _hear_of_web(self, state: WebState) -> None:
-        context = self.context
-        was_down = self._down_since() is not None
-        if was_down == (state.down_for is not None):
-            return
-        since = context.now - (state.down_for or 0)
-        if was_down:
-            self.ledger.stretches.end(PHONES, "web_down", since)
-        else:
-            self.ledger.stretches.add(Unwatched(owner=PHONES, start=since, cause="web_down"))
-        for checkpoint in sorted(visit_index(context).depending_on_phones):
-            judge_again_since(context, checkpoint, since)
-        self.wake(context.site.id)
 
-    def _down_since(self) -> int | None:
-        lasting = self.ledger.stretches.during((FOREVER - 1, FOREVER), [PHONES])
-        return next((stretch.start for stretch in lasting if stretch.cause == "web_down"), None)
+def cut_off_since(ledger: Ledger, cause: Cause) -> int | None:
+    """Since when that has kept phones from us, if it still does."""
+    lasting = ledger.stretches.during((FOREVER - 1, FOREVER), [PHONES])
+    return next((stretch.start for stretch in lasting if stretch.cause == cause), None)
+
+
+def note_cut_off(context: Context, cause: Cause, down_for: int | None) -> None:
+    """Starts the time in which that keeps phones from us, or with no `down_for` ends it."""
+    was_down = cut_off_since(context.ledger, cause) is not None
+    if was_down == (down_for is not None):
+        return
+    since = context.now - (down_for or 0)
+    if was_down:
+        context.ledger.stretches.end(PHONES, cause, since)
+    else:
+        context.ledger.stretches.add(Unwatched(owner=PHONES, start=since, cause=cause))
+    for checkpoint in sorted(visit_index(context).depending_on_phones):
+        judge_again_since(context, checkpoint, since)
 
 
 def store_from_phone(ledger: Ledger, record: FromPhone, at: int) -> Arrival:

@@ -112,7 +112,7 @@ def out_of_reach(ledger: Ledger, span: Span) -> list[Span]:
     return [
         (stretch.start, stretch.end)
         for stretch in ledger.stretches.during(span, [WHOLE_SITE, PHONES, DUTY_HOURS])
-        if stretch.cause in (*BLIND_CAUSES, "clock") and stretch.end - stretch.start > rules.BRIEF
+        if stretch.cause in (*BLIND_CAUSES, "clock", "tunnel") and stretch.end - stretch.start > rules.BRIEF
     ]
 
 

@@ -1,10 +1,11 @@
-"""Who is calling: a person known by their session, whoever holds a site's phone, or a program with a key.
+"""Who is calling: a person in a session, whoever holds a site's phone, an operator, or a program with a key.
 
 A browser has one person at a time. Whoever signs in there, or takes the phone, ends the last one's turn.
 """
 
-from dataclasses import dataclass
-from typing import cast
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 from flask import Flask, Request, request, session
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
@@ -19,8 +20,10 @@ from watchclock_web.core.accounts.phones import SitePhone
 from watchclock_web.core.context import context
 
 from .cookies import SessionCookies
+from .doors import Strangers, admins_may_work, door
 
 _SITE_PHONE = "site_phone"  # in the cookie: the phone's own token
+_OPERATOR = "operator"
 
 
 @dataclass(eq=False)
@@ -33,11 +36,14 @@ class Caller(UserMixin):  # type: ignore[misc]
     session_token: str | None = None
     key_token: str | None = None
     phone_token: str | None = None
+    operator_token: str | None = None
     is_put_down: bool = False
     """It is a site's phone that nobody has taken. It is let in only to the views that say so."""
     is_shared: bool = False
     """The wall's login, which many use. It is nobody, so it cannot scan."""
     has_password: bool = False
+    is_held_back: bool = False
+    """He is an admin, but only a supervisor at the door by which he came."""
 
     @property
     def is_authenticated(self) -> bool:
@@ -46,6 +52,12 @@ class Caller(UserMixin):  # type: ignore[misc]
     def get_id(self) -> str | None:
         """What Flask-Login keeps in the cookie. It names the session, so that ending it kills the cookie."""
         return self.session_token
+
+
+class OperatorFinder(NamedTuple):
+    """Says who an operator's token stands for now. The feature that signs them in lists this as a part."""
+
+    find: Callable[[str], Caller | None]
 
 
 def identify_callers(app: Flask, secret: str, site_id: str) -> None:
@@ -57,8 +69,19 @@ def identify_callers(app: Flask, secret: str, site_id: str) -> None:
     )
     logins = LoginManager(app)
     logins.session_protection = None  # it would sign a wall screen out whenever its address changed
-    logins.user_loader(_caller_in_session)
-    logins.request_loader(_caller_with_no_session)
+    logins.user_loader(lambda token: _at_this_door(_caller_in_session(token)))
+    logins.request_loader(lambda http: _at_this_door(_caller_with_no_session(http)))
+
+
+def limit_strangers() -> None:
+    """Holds a request from the internet to the limits for strangers, unless we know who made it."""
+    if door() and not is_known():
+        context().part(Strangers).admit()
+
+
+def is_known() -> bool:
+    """Whether the present request is from someone who is signed in, a key, or a site's phone."""
+    return isinstance(caller(), Caller)
 
 
 def caller() -> Caller:
@@ -77,13 +100,16 @@ def still_has_role(earlier: Caller) -> bool:
         latest = _caller_in_session(earlier.session_token)
     elif earlier.phone_token:
         latest = _caller_on_site_phone(earlier.phone_token)
+    elif earlier.operator_token:
+        latest = context().part(OperatorFinder).find(earlier.operator_token)
     else:
         latest = _caller_with_key(earlier.key_token or "")
-    return latest is not None and latest.is_authenticated and latest.role == earlier.role
+    role = "admin" if earlier.is_held_back else earlier.role
+    return latest is not None and latest.is_authenticated and latest.role == role
 
 
 def is_put_down() -> bool:
-    return isinstance(caller(), Caller) and caller().is_put_down
+    return is_known() and caller().is_put_down
 
 
 def site_phone() -> SitePhone | None:
@@ -102,10 +128,13 @@ def phone_id() -> str | None:
 
 def check_password(name: str, password: str) -> Credentials:
     """Refuses a wrong password, and any password after too many wrong ones."""
-    throttle = context().throttle
+    strangers = context().part(Strangers) if door() else None
+    throttle = strangers.throttle if strangers else context().throttle
     address = request.remote_addr or ""
     password_hash = context().accounts.password_hash(name)
     throttle.attempt(name, password_hash, address, context().web.host.clock.running())
+    if strangers:
+        strangers.pay_for_a_hash()
     credentials = context().accounts.check_password(name, password_hash, password)
     throttle.succeeded(name, address)
     return credentials
@@ -123,7 +152,14 @@ def take_up_session(token: str) -> None:
     if signed_in is None:  # an admin removed them, or set their password, in that very moment
         raise Refusal(WRONG_PASSWORD, 401)
     _start_cookie_afresh(session.get(_SITE_PHONE))
-    login_user(signed_in)
+    login_user(_at_this_door(signed_in))
+
+
+def take_up_operator(token: str) -> None:
+    if site_phone():
+        raise Refusal("This is the site's own phone, so an operator cannot sign in on it", 409)
+    _start_cookie_afresh(None)
+    session[_OPERATOR] = token
 
 
 def become_site_phone(token: str) -> None:
@@ -134,6 +170,7 @@ def become_site_phone(token: str) -> None:
 
 def sign_out() -> None:
     end_turn(site_phone(), handed_on=False)
+    session.pop(_OPERATOR, None)
     logout_user()
 
 
@@ -192,8 +229,16 @@ def _caller_on_site_phone(token: str) -> Caller | None:
 def _caller_with_no_session(http: Request) -> Caller | None:
     if http.authorization:
         return _caller_with_key(http.authorization.token or "")
+    if token := session.get(_OPERATOR):
+        return context().part(OperatorFinder).find(token)
     token = session.get(_SITE_PHONE)
     return _caller_on_site_phone(token) if token else None
+
+
+def _at_this_door(who: Caller | None) -> Caller | None:
+    if who and who.role == "admin" and not admins_may_work():
+        return replace(who, role="supervisor", is_held_back=True)
+    return who
 
 
 # The first that is in the User-Agent counts.

@@ -18,10 +18,20 @@ from werkzeug.http import dump_cookie
 from watchclock_shared.time.durations import DAY
 from watchclock_web.core.context import context
 
+from .doors import door
+
 _LIFETIME = timedelta(days=400)  # the longest that browsers allow
 
 
+def cookie_name(plain: str) -> str:
+    """On the internet other sites have names beside ours. With this prefix none can set our cookies."""
+    return f"__Host-{plain}" if door() else plain
+
+
 class SessionCookies(SecureCookieSessionInterface):
+    def get_cookie_name(self, app: Flask) -> str:
+        return cookie_name(super().get_cookie_name(app))
+
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         serializer = self.get_signing_serializer(app)
         if serializer is None:

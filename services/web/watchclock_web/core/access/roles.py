@@ -12,6 +12,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.vocabulary import Role, outranks
 
 from .callers import caller, is_put_down
+from .doors import require_admins_door
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -55,6 +56,8 @@ def enforce_roles(app: Flask) -> None:
             return
         view = app.view_functions[request.endpoint]
         needed: _Needs = cast(Any, view).needs
+        if needed.role == "admin":
+            require_admins_door()
         if needed.role and not (hasattr(view, "even_when_put_down") and is_put_down()):
             _require_role(needed.role)
             if caller().key_token:

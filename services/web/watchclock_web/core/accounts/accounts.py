@@ -28,7 +28,7 @@ from .phones import Phones, add_session, cancel_codes, forget_pin
 PEOPLE_ROLES = tuple(role for role in ROLES if role != "subscriber")
 WRONG_PASSWORD = "That name and password do not match"
 USED_LINK = "This link has been used, or is not ours. Sign in instead."
-_WELCOME_KEY = "first-admin.key"
+WELCOME_KEY = "first-admin.key"
 _TIMES = [
     ("changes", "at"),
     ("sessions", "started_at"),
@@ -66,7 +66,7 @@ class Accounts:
 
     def __init__(self, data: Path, now: Ticker) -> None:
         self._database = UsersDatabase(data, now)
-        self._welcome_key = data / _WELCOME_KEY
+        self._welcome_key = data / WELCOME_KEY
         self._now = now
         self.phones = Phones(self._database)
         self.badges = Badges(self._database)
@@ -86,9 +86,12 @@ class Accounts:
             return _password_hash(connection, name)
 
     def person_in_session(self, token: str) -> Person | None:
+        return self.person_with_session(digest(token))
+
+    def person_with_session(self, its_digest: str) -> Person | None:
         is_its_owner = "login = (SELECT login FROM sessions WHERE token_hash = ?)"
         with self._database.read() as connection:
-            return next(iter(people_where(connection, is_its_owner, digest(token))), None)
+            return next(iter(people_where(connection, is_its_owner, its_digest)), None)
 
     def welcome_token(self) -> str | None:
         """The token in the link that creates the first admin. It is good only while there is nobody."""

@@ -26,6 +26,7 @@ class ThreadedAccounts:
 
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
+        self.person_with_session_on_this_thread = accounts.person_with_session
         self._readers = Threads(2)
         self._hashers = Threads(2)
         self._writer = Threads(1)

@@ -9,7 +9,7 @@ from flask import Response
 from pydantic import TypeAdapter
 
 from watchclock_shared.features.checkpoints.messages import CheckpointView
-from watchclock_shared.features.control_room.link import SiteReply, SiteReport
+from watchclock_shared.features.control_room.link import OperatorAnswer, OperatorClaim, SiteReply, SiteReport
 from watchclock_shared.features.control_room.messages import SiteView
 from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.rounds.messages import RouteView
@@ -61,7 +61,9 @@ def openapi() -> Json:
     endpoints = context().parts(Endpoint)
     answers = [each.answer for each in endpoints if each.answer is not Response]
     bodies = [each.body for each in endpoints if each.body]
-    schemas = schemas_of(outgoing=[Error, SiteReply, *answers], incoming=[SiteReport, *bodies])
+    schemas = schemas_of(
+        outgoing=[Error, SiteReply, OperatorAnswer, *answers], incoming=[SiteReport, OperatorClaim, *bodies]
+    )
     paths: Json = {}
     for each in endpoints:
         path = "/api/v1" + re.sub(r"<(\w+)>", r"{\1}", each.path)
@@ -73,7 +75,9 @@ def openapi() -> Json:
         "security": [{"key": []}],
         "paths": paths
         | INGEST_PATHS
-        | site_paths(schemas.references[SiteReport], schemas.references[SiteReply]),
+        | site_paths(
+            *(schemas.references[each] for each in (SiteReport, SiteReply, OperatorClaim, OperatorAnswer))
+        ),
         "components": {
             "schemas": schemas.components,
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},

@@ -120,8 +120,15 @@ INGEST_PATHS = {
 }
 
 
-def site_paths(report: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
-    """Those of a control room, given the schemas of a site's report and of the reply."""
+def site_paths(
+    report: dict[str, Any], reply: dict[str, Any], claim: dict[str, Any], operator: dict[str, Any]
+) -> dict[str, Any]:
+    """Those of a control room, given the schemas of what a site sends and is answered."""
+    operators = _path("Asks who an operator is.", ["post"], ["token"], claim)
+    operators["post"]["responses"]["200"] = {
+        "description": "Who he is now.",
+        "content": {"application/json": {"schema": operator}},
+    }
     reports = _path("A site's report. GET only tries the address.", ["get", "post"], ["token"], report)
     pictures = _path(
         "Asks for, or hands in, a picture. Its name is its SHA-256, and .jpg, .png or .gif.",
@@ -140,4 +147,8 @@ def site_paths(report: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
         reports[method]["responses"] |= limits | {"200": replied}
     for method in ("head", "put"):
         pictures[method]["responses"] |= limits
-    return {"/sites/{token}": reports, "/sites/{token}/pictures/{name}": pictures}
+    return {
+        "/sites/{token}": reports,
+        "/sites/{token}/pictures/{name}": pictures,
+        "/sites/{token}/operators": operators,
+    }

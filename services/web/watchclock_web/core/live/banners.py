@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from watchclock_shared.features.devices.messages import DeviceView
+from watchclock_shared.features.tunnel.alerts import TunnelDown
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.sentence import as_sentence
@@ -28,6 +29,7 @@ def banners(web: Web, devices: list[DeviceView], alerts: list[Alert]) -> list[Ba
         *_silent_devices(web, devices),
         *_storage_faults(web),
         *(Banner(f"alert-{alert.id}", "blind", alert.title, alert.detail) for alert in alerts),
+        *_tunnel_faults(web),
         *_push_faults(web),
         *_set_up_faults(web),
     ]
@@ -57,6 +59,12 @@ def _storage_faults(web: Web) -> Iterator[Banner]:
         yield Banner("storing", "fault", "Nothing can be stored", text)
     if web.up("timer") and web.beat and web.beat.problem:
         yield Banner("ledger", "fault", "The record cannot be written", web.beat.problem)
+
+
+def _tunnel_faults(web: Web) -> Iterator[Banner]:
+    if trouble := web.tunnel.banner:
+        words = TunnelDown(trouble=trouble).words(web.host.site.zone, web.host.clock.now())
+        yield Banner("tunnel", "blind", words.title, words.detail)
 
 
 def _push_faults(web: Web) -> Iterator[Banner]:

@@ -8,12 +8,20 @@ from flask_login import current_user
 
 from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller, still_has_role
+from watchclock_web.core.access.doors import MOST_CONNECTIONS, door
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
 
-from .live import Content, LivePage, Screen
+from .live import Content, LivePage, Screen, Seats
 
 streams = Blueprint("streams", __name__)
+
+
+class _SeatsAtTheDoor(Seats):
+    """For screens on the internet, which must leave connections there for phones."""
+
+    def __init__(self) -> None:
+        super().__init__(MOST_CONNECTIONS * 2 // 3)
 
 
 def render_live(template: str, content: Content, **variables: object) -> str:
@@ -49,9 +57,10 @@ def stream() -> Response:
     who = caller()
     live = context().live
     holder = who.session_token or who.author_id
+    seats = context().part(_SeatsAtTheDoor) if door() else live.seats
     if request.method == "HEAD":
         # A page asks this way why its stream failed, and to renew its cookie. It takes nobody's seat.
-        live.seats.require_room(holder)
+        seats.require_room(holder)
         return Response(mimetype="text/event-stream")
 
     def still_allowed() -> bool:
@@ -59,10 +68,10 @@ def stream() -> Response:
         with app.app_context():
             return still_has_role(who)
 
-    seat = live.seats.take(holder)
+    seat = seats.take(holder)
     events = live.stream(seat, Screen(who.role, _content_asked_for()), still_allowed)
     response = Response(events, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
-    response.call_on_close(partial(live.seats.release, seat))
+    response.call_on_close(partial(seats.release, seat))
     return response
 
 

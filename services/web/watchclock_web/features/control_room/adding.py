@@ -8,11 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.control_room.messages import AskSiteMarks, SiteMark
-from watchclock_shared.site.tables import new_token
 from watchclock_shared.text.counts import counted
-from watchclock_shared.vocabulary import fold
-from watchclock_siteedit.checkpoints import id_from_name
-from watchclock_siteedit.draft import Draft
+from watchclock_siteedit.firms import watch_sites
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
 from watchclock_web.core.context import ask, context
@@ -21,7 +18,6 @@ from watchclock_web.features.site_file.forms.names import read_names
 from watchclock_web.features.site_file.forms.pickers import Mistyped
 
 adding_sites = Blueprint("adding_sites", __name__)
-_TOKEN_LENGTH = 32  # it crosses the internet, and nobody types it
 
 
 @adding_sites.route("/setup/sites", methods=["GET", "POST"])
@@ -46,23 +42,13 @@ def add_sites(text: str) -> None:
     if not names:
         raise Mistyped("Type at least one name.")
     before = len(context().site.watched_sites)
-    site_editor().edit(partial(_add, names))
+    site_editor().edit(partial(watch_sites, names))
     added = len(context().site.watched_sites) - before
     known = len(names) - added
     flash(
         f"Added {counted(added, 'site')}."
         + (f" {known:,} {'was' if known == 1 else 'were'} there already." if known else "")
     )
-
-
-def _add(names: list[str], draft: Draft) -> None:
-    known = {fold(each.label) for each in draft.site.watched_sites}
-    ids = set(draft.site.watched_site)
-    for name in names:
-        if fold(name) not in known:
-            site_id = id_from_name(name, ids)
-            ids.add(site_id)
-            draft.add("watched_site", {"id": site_id, "name": name, "token": new_token(_TOKEN_LENGTH)})
 
 
 def yet_to_join() -> list[SiteMark]:

@@ -3,10 +3,11 @@
 from watchclock_web.core.feature import Feature, Link
 
 from .pages import patrol
+from .wifi_panic import wifi_panic
 
 FEATURE = Feature(
     __file__,
-    pages=[patrol],
+    pages=[patrol, wifi_panic],
     link=Link(
         "/patrol", "Patrol", "guard", 2, lambda site, caller: site.uses_phones and not caller.is_shared
     ),

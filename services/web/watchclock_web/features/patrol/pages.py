@@ -15,6 +15,9 @@ from flask_login import user_logged_in, user_logged_out
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book import messages as book
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
+from watchclock_web.core.access.callers import is_known
+from watchclock_web.core.access.cookies import cookie_name
+from watchclock_web.core.access.doors import door
 from watchclock_web.core.access.roles import even_when_put_down, needs
 from watchclock_web.core.context import context
 from watchclock_web.features.phones.passes import read_ticket, ticket_for
@@ -30,6 +33,7 @@ _SCRIPTS = [
     "patrol-queue.js",
     "patrol-holder.js",
     "patrol-link.js",
+    "patrol-location.js",
     "patrol-sender.js",
     "patrol-photo.js",
     "patrol-draw.js",
@@ -70,6 +74,11 @@ def label(tag: str) -> ResponseReturnValue:
 
     A browser that had no signal at the label reloads its error page later, and says so in `Cache-Control`.
     """
+    tunnel = context().site.tunnel_address
+    if tunnel and not (
+        door() or is_known()
+    ):  # an old label, and a phone that is signed in at the new address
+        return redirect(f"{tunnel}/t/{quote(tag)}")
     is_reload = "Cache-Control" in request.headers
     return redirect(url_for(".scanned", ticket=ticket_for(tag), reloaded=1 if is_reload else None))
 
@@ -152,13 +161,17 @@ def _tell_page(guard: dict[str, str] | None) -> None:
     @after_this_request
     def set_cookie(response: Response) -> Response:
         response.set_cookie(
-            _cookie_name(), quote(json.dumps(guard)), max_age=_SHELL_KEPT_FOR // SECOND, path="/patrol"
+            _cookie_name(),
+            quote(json.dumps(guard)),
+            max_age=_SHELL_KEPT_FOR // SECOND,
+            path="/" if door() else "/patrol",  # as the prefix of its name there demands
+            secure=door() is not None,
         )
         return response
 
 
 def _cookie_name() -> str:
-    return f"{current_app.config['SESSION_COOKIE_NAME']}.guard"
+    return cookie_name(f"{current_app.config['SESSION_COOKIE_NAME']}.guard")
 
 
 def _render(template: str, **variables: Any) -> str:

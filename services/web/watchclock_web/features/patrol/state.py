@@ -12,14 +12,16 @@ from flask_wtf.csrf import generate_csrf
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.patrol.messages import AskPatrolNews, PatrolNews
 from watchclock_shared.features.phones.records import Who
+from watchclock_shared.features.phones.tags import fault_for_phones
 from watchclock_shared.features.shifts.messages import ASKED_BEFORE, Staff
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller, end_turn, phone_id, site_phone
+from watchclock_web.core.access.doors import door
 from watchclock_web.core.accounts.phones import SitePhone
-from watchclock_web.core.context import ask, context
+from watchclock_web.core.context import ask, context, host_in
 from watchclock_web.features.phones.passes import contact_now, pass_for
 from watchclock_web.features.phones.taking import who_may_take_a_phone
 
@@ -47,6 +49,10 @@ def patrol_state() -> dict[str, Any]:
             "name": site.settings.label,
             "zone": site.zone.key,
             "has_tags": bool(site.tagged),
+            "may_need_photo": site.settings.photo_required
+            or any(each.photo_required for each in site.tagged.values()),
+            "location": site.settings.location,
+            "own_url": _own_url(),
             "welfare": [{"id": point.id, "name": point.label} for point in site.check_calls],
         },
         "places": _places_unless_known(request.args.get("places")),
@@ -55,6 +61,15 @@ def patrol_state() -> dict[str, Any]:
         "contact": contact_now(),
         "now": context().now(),
     }
+
+
+def _own_url() -> str | None:
+    """Where a phone that came through the tunnel finds us on the site's own network."""
+    url = context().site.settings.url or ""
+    is_another_way = (
+        door() == "tunnel" and not fault_for_phones(url) and host_in(url) != host_in(request.host_url)
+    )
+    return url.rstrip("/") if is_another_way else None
 
 
 def why_caller_cannot_patrol() -> str | None:

@@ -102,7 +102,7 @@ def url_for_phones() -> str:
 
     It must be the one that labels hold, since a browser stays signed in only at one address.
     """
-    url = context().site.settings.url or ""
+    url = context().site.address or ""
     fault = fault_for_phones(url)
     if fault == "missing":
         raise _NoAddress("the site has no address for phones")

@@ -7,7 +7,7 @@ from flask import Blueprint, current_app, flash, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.site.examples import is_starter
+from watchclock_shared.site.examples import is_unused
 from watchclock_web.core.access.callers import (
     caller,
     check_password,
@@ -16,6 +16,7 @@ from watchclock_web.core.access.callers import (
     sign_out,
     site_phone,
 )
+from watchclock_web.core.access.doors import require_admins_door
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.accounts.accounts import USED_LINK
 from watchclock_web.core.api.inputs import local_path
@@ -84,6 +85,8 @@ def _form(error: Refusal | None = None) -> str:
 def own_account() -> ResponseReturnValue:
     if caller().key_token:
         raise Refusal("A key has no password", 403)
+    if caller().operator_token and request.method == "POST":
+        raise Refusal("Change your password at the control room", 403)
     if request.method != "POST":
         return render_template("account.html")
     try:
@@ -100,6 +103,7 @@ def own_account() -> ResponseReturnValue:
 @welcome.route("/welcome/<token>", methods=["GET", "POST"])
 @needs(None)
 def welcome_page(token: str) -> ResponseReturnValue:
+    require_admins_door()
     accounts = context().accounts
     expected = accounts.welcome_token()
     if expected is None or not hmac.compare_digest(token.encode(), expected.encode()):
@@ -112,5 +116,5 @@ def welcome_page(token: str) -> ResponseReturnValue:
         return render_template("welcome.html", error=refusal), refusal.status
     sign_in(credentials)
     # After an upgrade, or `afresh users`, the site is set up already.
-    is_new = is_starter(context().site) and site_editor().obstacle() is None
+    is_new = is_unused(context().site) and site_editor().obstacle() is None
     return redirect("/start" if is_new else "/")

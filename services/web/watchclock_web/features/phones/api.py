@@ -1,19 +1,17 @@
-"""Endpoints for a guard's phone. A 200 means that it is on the disk, whether or not the timer is up."""
+"""Endpoints for a guard's scans. A 200 means that it is on the disk, whether or not the timer is up."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import IO
 
 from flask import Response, request
 from pydantic import Field
 
 from watchclock_shared.errors import Refusal
-from watchclock_shared.features.panic.records import Panic
-from watchclock_shared.features.phones.records import FromPhone, PhotoShows, Scan, UnreadPhoto, Who
+from watchclock_shared.features.phones.records import PhotoShows, Scan, UnreadPhoto
+from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.wire import Instant
-from watchclock_shared.time.durations import DAY
 from watchclock_web.core.access.acting import actor
-from watchclock_web.core.access.callers import caller, site_phone
+from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import even_when_put_down
 from watchclock_web.core.api.endpoints import Api, takes_uploads
 from watchclock_web.core.context import context
@@ -21,27 +19,14 @@ from watchclock_web.core.photographs import LARGEST_FILE
 from watchclock_web.core.tags import KnownLabel
 
 from .dating import Dated
-from .deeds import FOR_THE_PAGE, Deed, PhoneBody, deed_in, require_recent
-from .passes import MadeWhenSignedOut, read_ticket
+from .deeds import FOR_THE_PAGE, Deed, LocatedBody, PhoneBody, deed_in, require_recent, store
+from .passes import read_ticket
 from .photos import Reading, ScanPhotos
 
 api = Api()
 
-_OLDEST_PANIC = 30 * DAY
-_A_FINDER = Who("someone with a signed-out phone", "phone:")
 
-
-class PanicBody(PhoneBody):
-    """A press of the panic button.
-
-    A call for help is not refused for its age, which a phone with a wrong clock may get wrong.
-    """
-
-    age_seconds: float = Field(0, allow_inf_nan=False, description="How long ago it was pressed.")
-    unchecked: str | None = Field(None, max_length=200, description=FOR_THE_PAGE)
-
-
-class ScanBody(PhoneBody):
+class ScanBody(LocatedBody):
     tag: str | None = Field(None, max_length=2000, description="The tag, or the whole address in its label.")
     ticket: str | None = Field(None, max_length=2000, description=FOR_THE_PAGE)
     confirmed: bool = Field(False, description=FOR_THE_PAGE)
@@ -54,14 +39,6 @@ class Scanned:
     name: str
     at: Instant
     time_uncertain: bool
-
-
-@dataclass(kw_only=True)
-class PanicStored:
-    """`by_id` is the subject of its alert."""
-
-    ok: bool = True
-    by_id: str
 
 
 @api.endpoint("POST", "/scans", "guard")
@@ -80,12 +57,12 @@ def scan(body: ScanBody) -> Scanned:
     if caller().is_shared and deed.sent_by is None:
         raise Refusal("This login is shared, so it cannot scan. Sign in under your own name.", 403)
     if upload is not None:
-        label = _scan_photograph(upload.stream, deed)
+        label = _scan_photograph(upload.stream, deed, body.position())
     elif ticket:
         # Its id is not the guard's own, so the next guard makes no scan of it from the browser's history.
-        label = _scan_link(ticket.label, replace(deed, id=f"ticket/{ticket.id}"))
+        label = _scan_link(ticket.label, replace(deed, id=f"ticket/{ticket.id}"), body.position())
     else:
-        label = _scan_link(_label_for(body.tag or "", deed), deed)
+        label = _scan_link(_label_for(body.tag or "", deed), deed, body.position())
     return _scanned(label.checkpoint, label.name, deed)
 
 
@@ -101,32 +78,8 @@ def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
     sender = None if body.made_by else actor()  # the wall's shared login asks who it is
     deed = deed_in(body, body.dated(), sender)
     require_recent(deed)
-    _store(Scan(checkpoint=point.id, how="phone", **deed.as_record()))
+    store(Scan(checkpoint=point.id, how="phone", **deed.as_record()))
     return _scanned(point.id, point.label, deed)
-
-
-@api.endpoint("POST", "/panic", "guard")
-@even_when_put_down
-def panic(body: PanicBody) -> PanicStored:
-    """Open a critical alert in the caller's name."""
-    when = body.dated(_OLDEST_PANIC)
-    without_pass = body.model_copy(update={"made_by": None})
-    # Whether or not its pass proves whose it is, someone needs help.
-    try:
-        deed = deed_in(body, when)
-    except MadeWhenSignedOut:
-        deed = deed_in(without_pass, when, _A_FINDER)
-    except Refusal:
-        deed = deed_in(without_pass, when)
-    if (phone := site_phone()) and deed.by.id == phone.author_id:
-        # It does not wait for the PIN of whoever has just taken the phone to be checked.
-        claimed = next(
-            (each.name for each in context().accounts.people() if each.author_id == body.unchecked), None
-        )
-        name = f"{claimed} (PIN not checked)" if claimed else f"whoever has {phone.name}"
-        deed = replace(deed, by=Who(name, phone.author_id))
-    _store(Panic(**deed.as_record()))
-    return PanicStored(by_id=deed.by.id)
 
 
 @api.endpoint("GET", "/scans/photos/<name>", "supervisor", also=("image/jpeg",))
@@ -142,23 +95,31 @@ def _scanned(checkpoint: str, name: str, deed: Deed) -> Scanned:
     return Scanned(checkpoint=checkpoint, name=name, at=deed.when.at, time_uncertain=deed.when.is_uncertain)
 
 
-def _scan_link(label: KnownLabel, deed: Deed) -> KnownLabel:
+def _scan_link(label: KnownLabel, deed: Deed, position: Position | None) -> KnownLabel:
     if context().site.needs_photo_at(label.checkpoint):
         raise Refusal(f"{label.name} needs a photograph of its label", 422, field="photo")
-    _store(Scan(checkpoint=label.checkpoint, proof="link", **deed.as_record()))
+    store(Scan(checkpoint=label.checkpoint, proof="link", position=position, **deed.as_record()))
     return label
 
 
-def _scan_photograph(upload: IO[bytes], deed: Deed) -> KnownLabel:
+def _scan_photograph(upload: IO[bytes], deed: Deed, position: Position | None) -> KnownLabel:
     photos = context().part(ScanPhotos)
     reading = photos.read(upload)
     label = _label_in(reading, deed)
     if photos.is_a_copy(label.checkpoint, reading, deed.id):
-        _store(
+        store(
             UnreadPhoto(photo=reading.photo, shows=PhotoShows("sent_before", label.name), **deed.as_record())
         )
         raise Refusal("That picture has been sent before. Take a new one, at the label.", 422)
-    _store(Scan(checkpoint=label.checkpoint, photo=reading.photo, proof="photo", **deed.as_record()))
+    store(
+        Scan(
+            checkpoint=label.checkpoint,
+            photo=reading.photo,
+            proof="photo",
+            position=position,
+            **deed.as_record(),
+        )
+    )
     photos.remember(label.checkpoint, reading, deed.id)
     return label
 
@@ -177,7 +138,7 @@ def _label_in(reading: Reading, deed: Deed) -> KnownLabel:
             raise Refusal("That photograph shows more than one label. Take one of this label alone.", 422)
         return _label_for(labels[0], deed)
     except Refusal:
-        _store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed.as_record()))
+        store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed.as_record()))
         raise
 
 
@@ -188,9 +149,3 @@ def _what_it_shows(labels: list[str]) -> PhotoShows:
         point = context().site.checkpoint.get(former)
         return PhotoShows("out_of_date", point.label if point else former)
     return PhotoShows("foreign")
-
-
-def _store(record: FromPhone) -> None:
-    context().threads("what phones send", 2).run(
-        partial(context().web.outbox.store, record), queue_seconds=20
-    )

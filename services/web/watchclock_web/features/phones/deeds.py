@@ -1,14 +1,17 @@
 """Who did what a phone or a program has sent, and when. Scans, entries and all else go through here."""
 
+import math
 import secrets
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, TypedDict
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from watchclock_shared.errors import BadValue, Refusal
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
-from watchclock_shared.features.phones.records import Who
+from watchclock_shared.features.phones.records import FromPhone, Who
+from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.wire import decode
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_web.core.access.callers import caller
@@ -58,6 +61,20 @@ class PhoneBody(Body):
         return date(contact_at, before, after, now)
 
 
+class LocatedBody(PhoneBody):
+    """Its position is dropped unless the site has switched `location` on."""
+
+    latitude: float | None = Field(None, ge=-90, le=90)
+    longitude: float | None = Field(None, ge=-180, le=180)
+    accuracy_metres: float | None = Field(None, ge=0, le=2e7, description="Give all three, or none.")
+
+    def position(self) -> Position | None:
+        if self.latitude is None or self.longitude is None or self.accuracy_metres is None:
+            return None
+        found = Position(round(self.latitude, 6), round(self.longitude, 6), math.ceil(self.accuracy_metres))
+        return found if context().site.settings.location else None
+
+
 class RecordFields(TypedDict):
     """The fields of `FromPhone`."""
 
@@ -96,3 +113,10 @@ def deed_in(body: PhoneBody, when: Dated, sender: Who | None = None) -> Deed:
 def require_recent(deed: Deed) -> None:
     if deed.age > OLDEST + SECOND:
         raise Refusal(TOO_OLD, field="age_seconds")
+
+
+def store(record: FromPhone) -> None:
+    """Returns once it is on the disk."""
+    context().threads("what phones send", 2).run(
+        partial(context().web.outbox.store, record), queue_seconds=20
+    )

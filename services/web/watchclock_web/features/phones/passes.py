@@ -55,6 +55,17 @@ def maker_of(made_by: str | None, when: Dated, sender: Who) -> Maker:
     return Maker(Who(name, author_id), None if is_from_that_phone else sender)
 
 
+def bearer_of(made_by: str, oldest: int) -> Who:
+    """Whom a pass names, for a panic that has no other proof. Its phone must not have been signed out."""
+    try:
+        name, author_id, issued_at, phone = signer("maker").loads(made_by)
+    except (BadData, ValueError):
+        phone = None
+    if phone is None or context().now() - issued_at > oldest or context().accounts.signed_out_at(phone):
+        raise Refusal("This phone is not signed in to this site", 403)
+    return Who(name, author_id)
+
+
 def _unproven() -> Refusal:
     return Refusal("There is no telling whose this is, so it cannot be counted", field="made_by")
 

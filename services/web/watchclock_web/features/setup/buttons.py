@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.features.control_room.site import WatchedSite
+from watchclock_shared.features.control_room.site import WatchedSite, sites_address
 from watchclock_shared.features.devices.messages import AskSources, Source
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
@@ -21,7 +21,6 @@ from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import ask, context, ingest_url
 from watchclock_web.features.site_file.editor import site_editor
-from watchclock_web.features.site_file.forms.secret_widgets import sites_address
 
 setup_buttons = Blueprint("buttons", __name__)
 

@@ -95,7 +95,7 @@ def _address(site: Site) -> Iterator[Unsafe]:
     if not obstacle:
         return
     labels = ", and labels cannot be printed" if site.tagged else ""
-    if site.settings.url:
+    if site.address:
         words = f"The address for phones is not fit for use{labels}: {obstacle}."
     else:
         words = f"There is no address for phones, so pushes carry no link to acknowledge them with{labels}."

@@ -2,10 +2,10 @@
 
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, g, jsonify, request
+from flask import Blueprint, Flask, Response, current_app, g, jsonify, request
+from itsdangerous import URLSafeSerializer
 
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import signer
 
 from .forms.address import read_address
 from .forms.pickers import Mistyped
@@ -21,15 +21,15 @@ def port_in_use() -> int | None:
     return urlsplit(request.host_url).port
 
 
-def _mark() -> str:
+def mark_of(app: Flask) -> str:
     """It tells this Watchclock from any other, and is no secret."""
-    return signer("mark").dumps("here")
+    return URLSafeSerializer(app.config["SECRET_KEY"], salt="mark").dumps("here")
 
 
 @trying.get("/here")
 @needs(None)
 def here() -> Response:
-    return Response(_mark(), mimetype="text/plain", headers={"Access-Control-Allow-Origin": "*"})
+    return Response(mark_of(current_app), mimetype="text/plain", headers={"Access-Control-Allow-Origin": "*"})
 
 
 @trying.get("/setup/edit/site/addresses")
@@ -41,4 +41,4 @@ def addresses() -> Response:
         meant = [read_address(typed, port) for port in (port_in_use(), 80)]
     except Mistyped:
         meant = []
-    return jsonify(addresses=list(dict.fromkeys(meant)), mark=_mark())
+    return jsonify(addresses=list(dict.fromkeys(meant)), mark=mark_of(current_app))

@@ -16,6 +16,7 @@ from watchclock_shared.site.examples import STARTER_NAME, has_starters_zone, unt
 from watchclock_shared.site.mistakes import SiteMistakes
 from watchclock_shared.site.model import Site
 from watchclock_siteedit.draft import Draft
+from watchclock_web.core.access.doors import door
 from watchclock_web.core.context import context
 from watchclock_web.features.site_file.editor import site_editor
 from watchclock_web.features.site_file.forms.pickers import Mistyped
@@ -59,6 +60,8 @@ def steps_for(site: Site, here: str) -> list[Step]:
     idle = set(_OF_A_SITE if is_a_control_room(site) else _OF_A_CONTROL_ROOM) | (
         set() if site.targets else {"test"}
     )
+    if door() == "tunnel":  # he cannot see the site's own network, and it has an address
+        idle.add("address")
     return [step for step in _STEPS if step.name == here or step.name not in idle]
 
 
@@ -82,7 +85,7 @@ def where_to_resume(site: Site, has_guards: bool) -> Step:
     is_open = {
         "name": settings.name in (None, STARTER_NAME),
         "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
-        "address": not settings.url,
+        "address": not site.address,
         "sites": not site.watched_sites,
         "points": not own_points(site),
         "route": not site.routes,

@@ -61,22 +61,27 @@ class Wall(Content):
             {"area": self.area or "", "find": self.find or "", "route": self.route or ""}
         )
 
-    def ask(self, web: Web, pictures: PictureFiles) -> tuple[Board, Staff, list[Any]]:
+    def ask(self, web: Web, pictures: PictureFiles) -> tuple[Board, Staff, list[Any], bool]:
         staff = ask_service(web, AskStaff(), seconds=3)
         board = ask_service(web, AskBoard(self.area, self.find, self.route))
-        return board, staff, [section.ask(web, self.find) for section in self.sections]
+        return (
+            board,
+            staff,
+            [section.ask(web, self.find) for section in self.sections],
+            bool(web.tunnel.banner),
+        )
 
     def draw(
         self,
         jinja: Environment,
-        answer: tuple[Board, Staff, list[Any]],
+        answer: tuple[Board, Staff, list[Any], bool],
         site: Site,
         devices: list[DeviceView],
         role: Role,
     ) -> Regions:
-        board, staff, shown = answer
+        board, staff, shown, is_tunnel_down = answer
         sections = list(zip(self.sections, shown, strict=True))
-        is_blind = any(section.is_blind(its) for section, its in sections if its)
+        is_blind = is_tunnel_down or any(section.is_blind(its) for section, its in sections if its)
         regions = _draw_wall(jinja, board, devices, staff, site, role, is_blind)
         for section, its in sections:
             regions |= section.draw(jinja, its)

@@ -131,6 +131,7 @@ class Maker(NamedTuple):
     sent_by: str | None
     proof: VisitProof | None = None
     time_uncertain: bool = False
+    far_metres: int | None = None
 
 
 class Seen(NamedTuple):

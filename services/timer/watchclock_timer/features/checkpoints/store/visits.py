@@ -22,7 +22,8 @@ from sqlalchemy import (
 )
 
 from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
-from watchclock_shared.messages.evidence import Visit
+from watchclock_shared.messages.evidence import Position, Visit
+from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span, clip, merge
 from watchclock_shared.vocabulary import How, VisitProof
@@ -51,6 +52,8 @@ VISITS = Table(
     Column("photo", Text),
     Column("proof", Text),  # only for a scan; see `proof_of`
     Column("time_uncertain", Boolean),
+    Column("position", Text),  # JSON
+    Column("far_metres", Integer),  # from the checkpoint's place of that time, only if that was far
     sqlite_with_rowid=False,
 )
 Index("visits_by_time", VISITS.c.at, sqlite_where=VISITS.c.via.is_(None))
@@ -79,7 +82,7 @@ _COUNT = _DURING.with_only_columns(func.count()).where(_visits.via.is_(None))
 _SEEN = (
     select(_visits.checkpoint, _visits.at, _visits.received_at, _visits.via)
     .add_columns(_visits.by, _visits.by_id, _visits.how, _visits.sent_by)
-    .add_columns(_visits.photo, _visits.proof, _visits.time_uncertain)
+    .add_columns(_visits.photo, _visits.proof, _visits.time_uncertain, _visits.far_metres)
     .where(_visits.checkpoint.in_(bindparam("checkpoints", expanding=True)))
     .where(_visits.at.between(bindparam("first"), bindparam("last")))
     .order_by(_visits.checkpoint, _visits.at)
@@ -152,6 +155,8 @@ class VisitStore(Store):
             photo=visit.photo,
             proof=None if visit.how == "device" else visit.proof,
             time_uncertain=visit.time_uncertain or None,
+            position=encode(visit.position).decode() if visit.position else None,
+            far_metres=visit.far_metres,
         )
 
     def move_to_arrival(self, checkpoint: str, event: int, claimed: int, arrival: int) -> int | None:
@@ -216,12 +221,12 @@ class VisitStore(Store):
         """Each one's own visits between those times, ends included, in order."""
         found: dict[str, list[Seen]] = {name: [] for name in checkpoints}
         rows = self._execute(_SEEN, {"checkpoints": list(checkpoints), "first": first, "last": last})
-        for name, at, received_at, via, by, by_id, how, sent_by, photo, proof, is_uncertain in rows:
+        for name, at, received_at, via, by, by_id, how, sent_by, photo, proof, is_uncertain, far in rows:
             if via is None:
                 maker = None
                 if by:
                     proof = proof_of(how, proof, photo)
-                    maker = Maker(by, by_id, how or "device", sent_by, proof, bool(is_uncertain))
+                    maker = Maker(by, by_id, how or "device", sent_by, proof, bool(is_uncertain), far)
                 found[name].append(Seen(at, received_at, maker))
         return found
 
@@ -323,6 +328,10 @@ def proof_of(how: How | None, proof: VisitProof | None, photo: str | None) -> Vi
     return "device" if how is None else "photo" if photo else proof
 
 
+def position_in(row: Row[*tuple[Any, ...]]) -> Position | None:
+    return decode(Position, row.position) if row.position else None
+
+
 def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
     return Visit(
         at=row.at,
@@ -337,4 +346,6 @@ def _visit(row: Row[*tuple[Any, ...]]) -> Visit:
         photo=row.photo,
         proof=proof_of(row.how, row.proof, row.photo),
         time_uncertain=bool(row.time_uncertain),
+        position=position_in(row),
+        far_metres=row.far_metres,
     )

@@ -117,7 +117,7 @@ class GuardsInReport:
     def _visits(self) -> list[VisitView]:
         is_whole = self._ask.whole_list == "visits"
         found = self._latest("visit", is_whole) if is_whole or self._chosen else []
-        return [visit_view(each.row, self._snapshot.now) for each in found]
+        return [replace(visit_view(each.row, self._snapshot.now), position=None) for each in found]
 
     def _latest(self, sort: Sort, is_whole: bool) -> list[Found]:
         """The latest rows of that sort, oldest first."""

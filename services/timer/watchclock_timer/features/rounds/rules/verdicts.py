@@ -97,6 +97,7 @@ def judge_points(
                 sent_by=maker.sent_by if maker else None,
                 visit_proof=maker.proof if maker and maker.how != "device" else "device",
                 time_uncertain=bool(maker and maker.time_uncertain),
+                far_metres=maker.far_metres if maker else None,
             )
         if (finding := found[index]) is None:
             return RoundPoint(

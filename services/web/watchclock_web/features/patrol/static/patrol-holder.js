@@ -12,7 +12,7 @@ const holder = (() => {
     const name = document.body.dataset.cookie;
     const cookie = document.cookie.split("; ").find((each) => each.startsWith(`${name}=`));
     if (!cookie) return;
-    document.cookie = `${name}=; path=/patrol; max-age=0`;
+    document.cookie = `${name}=; max-age=0; ${name.startsWith("__Host-") ? "path=/; secure" : "path=/patrol"}`;
     change({ guard: JSON.parse(decodeURIComponent(cookie.slice(name.length + 1))) });
   }
 

@@ -8,7 +8,7 @@ const outbox = (() => {
 
   const doneAt = (item) => draw.time(phoneClock.timeOf(item));
 
-  const deeds = () => queue.all().filter(({ kind }) => kind !== "take");
+  const deeds = () => queue.all().filter(({ kind }) => kind !== "take" && kind !== "position");
 
   // One note for each cause, which stays until he says that he has read it.
   function refusals(refused) {

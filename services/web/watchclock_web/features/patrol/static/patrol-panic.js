@@ -3,20 +3,50 @@
 const panic = (() => {
   const HOLD = 2000;
   const ASKS_FOR = 15000; // left open in a pocket, the question would be one touch from a false alarm
+  const LOCATED_WITHIN = 60000;
   const button = document.getElementById("panic");
   const dialog = document.getElementById("confirm-panic");
   let holding = null;
   let wasHeld = false;
   let asking = null;
+  let wakeLock = null;
 
   const presses = () => queue.all().filter(({ kind }) => kind === "panic");
   const ageOf = (press) => phoneClock.now() - phoneClock.timeOf(press);
   const latest = () => presses().findLast(({ status }) => status !== "refused");
 
-  function raise() {
+  // It does not wait for its position, which follows it.
+  async function raise() {
     navigator.vibrate?.(600);
-    queue.add({ kind: "panic", label: "Panic", url: "/api/v1/panic", rank: queue.URGENT, guard: holder.guard() });
+    const [id, guard, url] = [kept.newId(), holder.guard(), "/api/v1/panic"];
+    const adding = queue.add({ id, kind: "panic", label: "Panic", url, rank: queue.URGENT, guard });
     document.querySelector("main").scrollTo(0, 0);
+    const [position] = await Promise.all([locator.find(LOCATED_WITHIN), adding]);
+    if (!position) return;
+    await queue.amend(id, position);
+    await queue.add({ kind: "position", url, fields: { ...position, is_only_position: true }, after: id, rank: queue.URGENT, guard });
+  }
+
+  // A page that is out of sight sends nothing. The browser lets go of the lock then, so it is asked for again.
+  async function keepAwake() {
+    const isNeeded = latest()?.status === "waiting" && !document.hidden;
+    if (isNeeded && !wakeLock) {
+      wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
+      const lock = await wakeLock;
+      if (lock) lock.onrelease = () => (wakeLock = null);
+      else wakeLock = null;
+    } else if (!isNeeded) {
+      (await wakeLock)?.release();
+    }
+  }
+
+  // In a tab of its own, so that this page keeps trying too.
+  function byWifi(press) {
+    const open = () => {
+      const now = presses().find(({ id }) => id === press.id) ?? press;
+      window.open(`${link.site.own_url}/panic#${new URLSearchParams(sender.fieldsOfDeed(now))}`, "_blank", "noopener");
+    };
+    return link.site?.own_url && draw.button("Send it by the site's Wi-Fi", press.id, open);
   }
 
   function letGo() {
@@ -56,14 +86,14 @@ const panic = (() => {
   const isAnswered = (press) => Boolean(alertFor(press)?.acked_by);
 
   async function clear() {
-    for (const press of presses()) if (press.status === "sent") await queue.dismiss(press);
+    for (const item of queue.all()) if (item.rank === queue.URGENT && item.status === "sent") await queue.dismiss(item);
   }
 
   function status(press) {
     const name = `Panic${draw.whose(press)}`;
     if (press.status === "waiting") {
       const why = link.status === "signed-out" ? "Sign in, and it will go." : "This phone keeps trying, so keep this page open.";
-      return draw.note("alarm", "critical", `${name} NOT sent yet`, `${why} Call for help another way if you can.`);
+      return draw.note("alarm", "critical", `${name} NOT sent yet`, `${why} Call for help another way if you can.`, byWifi(press));
     }
     const alert = alertFor(press);
     const dismiss = draw.button("Close", press.id, clear);
@@ -77,7 +107,10 @@ const panic = (() => {
   }
 
   return {
-    show: () => draw.show("panic-status", latest() && status(latest())),
+    show() {
+      draw.show("panic-status", latest() && status(latest()));
+      keepAwake();
+    },
     isUnanswered: () => Boolean(latest()) && !isAnswered(latest()),
   };
 })();

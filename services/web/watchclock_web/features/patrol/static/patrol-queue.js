@@ -5,6 +5,7 @@
 //   url, fields   where it is posted, and what with besides its id, time and maker
 //   files         [{ field, blob }], which make it a form
 //   rank          URGENT, SOON, ROUTINE or WRITTEN
+//   after         the id of an item that must be answered first
 //   atScan        the id of a scan whose checkpoint it is sent with, once the server has read that
 // Its `status` is "waiting", then "sent" with the server's `reply`, or "refused" with its `message`.
 // What is WRITTEN keeps its files when it is refused, so that it can be mended.
@@ -119,6 +120,15 @@ const queue = (() => {
     await changed();
   }
 
+  // Adds to the fields of one that is still waiting.
+  async function amend(id, fields) {
+    await transact("readwrite", async (items) => {
+      const known = await done(items.get(id));
+      if (known?.status === "waiting") items.put({ ...known, fields: { ...known.fields, ...fields } });
+    }).catch(() => {});
+    await changed();
+  }
+
   // For one that the server has answered for, once the guard has read that answer.
   async function dismiss({ id, status }) {
     if (status === "waiting") return;
@@ -127,5 +137,5 @@ const queue = (() => {
   }
 
   otherTabs.onmessage = load;
-  return { URGENT, SOON, ROUTINE, WRITTEN, MOST_WAITING, Full, all, waiting, add, filesOf, keepFiles, settle, dismiss, load };
+  return { URGENT, SOON, ROUTINE, WRITTEN, MOST_WAITING, Full, all, waiting, add, amend, filesOf, keepFiles, settle, dismiss, load };
 })();

@@ -1,11 +1,26 @@
 // Takes scans: a photograph from the camera, or a label's address that the phone has opened.
 const scanning = (() => {
   const camera = document.querySelector("#scan input");
-  let opened = JSON.parse(document.body.dataset.opened ?? "null"); // until it is in the queue, or dropped
+  const FRESH_FOR = 120000;
+  // Until it is in the queue, or dropped.
+  let opened = JSON.parse(document.body.dataset.opened ?? "null") ?? openedWithNoSignal();
   const loaded = { timer: performance.now(), date: Date.now() };
   let photographer = null; // who opened the camera, in case the phone is signed out before it closes
 
-  async function addScan(details) {
+  // The service worker has answered a label's address with this page. Only the server knows which label it is.
+  function openedWithNoSignal() {
+    const tag = location.pathname.match(/^\/t\/([^/]+)$/)?.[1];
+    return tag && { tag, name: "this label", needs_photo: link.site?.may_need_photo, fresh_for: FRESH_FOR, guard: holder.guard() };
+  }
+
+  function addScan({ id = kept.newId(), ...details }) {
+    const isNew = !queue.all().some((item) => item.id === id); // or he may have opened it again elsewhere
+    const added = keep({ id, ...details });
+    if (isNew) locator.locateScan(id, added);
+    return added;
+  }
+
+  async function keep(details) {
     try {
       await queue.add({ kind: "scan", label: "Scan", url: "/api/v1/scans", ...details });
       return true;
@@ -49,12 +64,13 @@ const scanning = (() => {
     history.replaceState(null, "", "/patrol");
   }
 
-  const idOf = ({ ticket }) => ticket.slice(-40); // its signature, so that opening it again adds nothing
+  // A ticket's is its signature, so that opening it again adds nothing.
+  const idOf = ({ ticket }) => ticket?.slice(-40) ?? kept.newId();
 
   async function takeLabel(guard, confirmed = false) {
-    const [id, { ticket }] = [idOf(opened), opened];
+    const [id, { ticket, tag }] = [idOf(opened), opened];
     opened = null;
-    const isTaken = await addScan({ id, fields: { ticket, confirmed }, guard, rank: queue.SOON });
+    const isTaken = await addScan({ id, fields: { ticket, tag, confirmed }, guard, rank: queue.SOON });
     if (isTaken && !queue.all().some((item) => item.id === id && item.isUnsaved)) dropLabel();
   }
 
@@ -81,9 +97,9 @@ const scanning = (() => {
   function show() {
     if (!opened) return draw.show("label");
     const name = draw.element("bdi", opened.name);
-    if (opened.needs_photo) return draw.show("label", draw.note("warn", "warning", [name, " needs a photograph"], "Tap Scan, and photograph its label."));
+    if (opened.needs_photo) return draw.show("label", draw.note("warn", "warning", opened.tag ? "That is not recorded yet" : [name, " needs a photograph"], "Tap Scan, and photograph its label."));
     const isKnown = link.status !== "starting" && holder.guard() && !taking.isOpen();
-    if (!isKnown) return draw.show("label", draw.note("warn", "due_soon", [name, " is not recorded yet"]));
+    if (!isKnown) return draw.show("label", draw.note("warn", "due_soon", opened.tag ? "That is not recorded yet" : [name, " is not recorded yet"]));
     if (!needsTap()) return void takeLabel(holder.guard());
     const answers = [draw.button("Yes", "there", () => takeLabel(holder.guard(), true)), draw.button("No", "not-there", dropLabel)];
     draw.show("label", draw.note("warn", "warning", ["Are you at ", name, " now?"], "It is not recorded yet.", answers));

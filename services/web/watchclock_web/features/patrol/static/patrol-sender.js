@@ -20,6 +20,7 @@ const sender = (() => {
   const scanOf = (item) => queue.all().find(({ id }) => id === item.atScan);
 
   function mayGo(item) {
+    if (locator.isAwaited(item) || (item.after && queue.waiting().some(({ id }) => id === item.after))) return false;
     if (item.rank === queue.URGENT || item.kind === "take") return true;
     if (!holder.passOf(item.guard)) return false;
     // What is small and pressing goes at once, even if the link seemed to be down a moment ago.
@@ -100,6 +101,7 @@ const sender = (() => {
   setInterval(pump, 500);
 
   return {
+    fieldsOfDeed,
     isBusy: () => underWay.size > 0,
     hasFailed: ({ id }) => failures.has(id),
     reasonFor: ({ id }) => failures.get(id)?.reason,

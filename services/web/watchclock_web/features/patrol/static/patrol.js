@@ -29,7 +29,7 @@
     document.getElementById("scan").hidden = link.site?.has_tags === false;
     // With no signal a link would lead to the browser's error page, and away from the scanning.
     for (const each of document.querySelectorAll("#elsewhere a")) each.hidden = !shift.mayLeave();
-    for (const part of [panic, taking, scanning, outbox, shift, walk, welfare, entryForm]) part.show();
+    for (const part of [panic, taking, scanning, outbox, shift, walk, welfare, entryForm, locator]) part.show();
   }
 
   function ask() {
@@ -80,7 +80,7 @@
   });
 
   async function start() {
-    if (!document.body.dataset.opened) kept.set("copy", document.body.dataset.edition);
+    if (location.pathname === "/patrol") kept.set("copy", document.body.dataset.edition);
     await queue.load();
     await scanning.start();
     setInterval(show, 1000);
@@ -93,7 +93,7 @@
       link.remember({ site: null, news: null, places: null });
       leave(() => location.replace("/login?next=/patrol"));
     } else if (link.status === "connected") {
-      navigator.serviceWorker?.register("/patrol-worker.js", { scope: "/patrol" });
+      navigator.serviceWorker?.register("/patrol-worker.js", { scope: "/" });
       navigator.storage?.persist?.();
     }
   }

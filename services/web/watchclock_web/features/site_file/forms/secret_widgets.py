@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
-from watchclock_shared.features.control_room.site import WatchedSite
+from watchclock_shared.features.control_room.site import WatchedSite, sites_address
 from watchclock_shared.features.devices.mqtt import Broker, parse_broker
 from watchclock_shared.features.devices.site import Device
 from watchclock_shared.features.phones.tags import label_url
@@ -158,12 +158,6 @@ class BrokerAddress(_Secret):
         if password and not user:
             raise Mistyped("Give the user as well as the password.")
         return ":".join(quote(part, safe="") for part in (user, password) if part) + ("@" if user else "")
-
-
-def sites_address(site: Site, ingest: str, token: str) -> str:
-    """Where a watched site reports. Behind HTTPS, one address serves both the pages and the reports."""
-    url = site.settings.url or ""
-    return f"{url.rstrip('/') if url.lower().startswith('https:') else ingest}/sites/{token}"
 
 
 def reveal(entry: Table, key: str, site: Site, ingest: str) -> dict[str, str | None]:

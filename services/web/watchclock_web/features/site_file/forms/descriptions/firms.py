@@ -4,7 +4,7 @@ from watchclock_shared.features.control_room.site import WatchedSite
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_web.features.site_file.forms.form import Field, Form
 from watchclock_web.features.site_file.forms.secret_widgets import Generated, SecretAddress
-from watchclock_web.features.site_file.forms.widgets import Choice, Duration, DutyHours
+from watchclock_web.features.site_file.forms.widgets import Choice, Duration, DutyHours, Switch
 
 from .common import name_field
 from .outsiders import LEAST_SEVERITIES
@@ -65,5 +65,18 @@ CONTROL_ROOM = Form(
         ),
         Field("min_severity", "Send it", widget=Choice(LEAST_SEVERITIES, usual="warning")),
         Field("role", "Its operators may", widget=Choice(_OPERATORS_MAY, usual="supervisor")),
+        Field(
+            "tunnel",
+            "Give this site an HTTPS address",
+            "Phones then reach it over mobile data, and operators can open its pages.",
+            Switch(),
+        ),
+        Field(
+            "remote_admin",
+            "Let admins work through that address",
+            "Otherwise Setup, People and labels open only on this site's own network.",
+            Switch(),
+            when={"tunnel": ["on"]},
+        ),
     ],
 )

@@ -64,8 +64,8 @@ SITE = Form(
         Field(
             "url",
             "Address for phones",
-            "Where labels and links in pushes lead: this PC's address on the network. "
-            "Labels that are already printed keep the old one.",
+            "This PC's address on the network. Labels and links in pushes lead there, unless a control "
+            "room gives the site an HTTPS address. Labels that are already printed keep the old one.",
             PhoneAddress(),
         ),
         Field(

@@ -1,0 +1,1 @@
+"""The gateway: holds sites' tunnels at a control room, for Caddy to send browsers down."""

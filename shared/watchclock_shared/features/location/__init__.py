@@ -1,0 +1,11 @@
+"""Where a phone was when it scanned, or called for help."""
+
+from watchclock_shared.feature import Feature
+from watchclock_shared.site.tables import Table
+
+
+class LocationKeys(Table):
+    location: bool = False
+
+
+FEATURE = Feature(deeds={"set_place": "set a point's place", "forgot_place": "took away a point's place"})
