@@ -106,7 +106,8 @@ def panic_behind_uploads(_folder: Path) -> Iterator[str]:
                 net.session().post(f"{site.address}/api/v1/panic", headers=key).raise_for_status()
                 seconds.append(time.monotonic() - pressed_at)
             assert all(each.is_alive() for each in uploads)
-            yield f"{count} × 10 MB at 1 Mbit/s: a panic in {median(seconds):.2f} s, worst {max(seconds):.2f} s"
+            took = f"{median(seconds):.2f} s, worst {max(seconds):.2f} s"
+            yield f"{count} × 10 MB at 1 Mbit/s: a panic in {took}"
         yield f"the site, as one process: {memory_mib(site.processes['up'].pid, 'Pss'):.0f} MiB"
 
 

@@ -3,14 +3,20 @@
 import json
 import os
 import re
+import shutil
+import socket
+import ssl
 import subprocess
+from http.client import HTTPSConnection
 
 import pytest
 import requests
 import yaml
+from cryptography.x509 import DNSName
 
 from tests.support.browser import chromium, expect
 from tests.support.first_run import walk_from_welcome_to_report
+from tests.support.internet import self_signed
 from tests.support.mosquitto import PROJECT, engine_answers
 from tests.support.waiting import eventually, free_port
 from watchclock_shared.site.load import load_site
@@ -245,3 +251,47 @@ def test_a_private_clone_serves_mqtt_over_tls_as_the_manual_says(clone):
     ]
     assert subprocess.check_output(subscribe, timeout=30) == b"online\n"
     assert (settings / "server.key").stat().st_mode & 0o777 == 0o640
+
+
+@needs_engine
+def test_one_command_gives_a_control_room_its_tunnels_and_another_starts_a_site(clone, held):
+    checkout = clone(0o077)
+    bundle = checkout.folder / "deploy/caddy/certificates/wildcard.pem"
+    bundle.write_bytes(self_signed(DNSName("sites.test"), DNSName("*.sites.test")))
+    # Caddy is to ask no public authority. These stand in for the DNS, and for a certificate that all trust.
+    (checkout.folder / "deploy/caddy/test.options").write_text("local_certs\nskip_install_trust\n")
+    hosted_file = checkout.folder / "deploy/hosted-site/docker-compose.yml"
+    hosted = yaml.safe_load(hosted_file.read_text())
+    site = hosted["services"]["site"]
+    site["extra_hosts"] = [f"{name}sites.test:host-gateway" for name in ("", "oak-yard.")]
+    site["environment"]["REQUESTS_CA_BUNDLE"] = "/trusted.pem"
+    site["volumes"].append(f"{shutil.copy(bundle, checkout.folder / 'trusted.pem')}:/trusted.pem")
+    hosted_file.write_text(yaml.safe_dump(hosted))
+    its_own = ["--project-name", "watchclock-site-oak-yard", "--file", hosted_file]
+    held.callback(checkout.compose, "--profile", "tunnels", "down")
+    held.callback(checkout.compose, *its_own, "down", "--volumes")
+
+    given = os.environ | {"WATCHCLOCK_DOMAIN": "sites.test"}
+    checkout.compose("--profile", "tunnels", "up", "-d", "--build", env=given)
+    eventually(
+        lambda: "https://sites.test/welcome/" in checkout.logs() and "for tunnels" in checkout.logs(), 90
+    )
+
+    def host_site(argument):
+        done = subprocess.run(
+            ["scripts/host-site", argument], cwd=checkout.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr + checkout.logs()
+        return done.stdout
+
+    def status_of(path):
+        connection = HTTPSConnection("oak-yard.sites.test", context=ssl.create_default_context(cafile=bundle))
+        connection._create_connection = lambda *_: socket.create_connection(("127.0.0.1", 443))
+        connection.request("GET", path)
+        return connection.getresponse().status
+
+    welcome = re.search(r"https://oak-yard.sites.test(/welcome/\w+)$", host_site("Oak Yard").strip())[1]
+    assert status_of(welcome) == 200
+    assert checkout.compose(*its_own, "exec", "-T", "site", "watchclock", "backup", "-").startswith(b"PK")
+    host_site("--upgrade")
+    eventually(lambda: status_of(welcome) == 200, 60)

@@ -37,7 +37,7 @@ ROOM_HEADER = f"""[site]\nid = "hq"\nname = "HQ"\ntimezone = "UTC"\nurl = "{ROOM
 _PEM = serialization.Encoding.PEM
 
 
-def self_signed(name):
+def self_signed(*names):
     """A certificate and then its key, as PEM."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "test")])
@@ -46,7 +46,7 @@ def self_signed(name):
         x509.CertificateBuilder(subject, subject, key.public_key(), x509.random_serial_number())
         .not_valid_before(now - timedelta(days=1))
         .not_valid_after(now + timedelta(days=90))
-        .add_extension(x509.SubjectAlternativeName([name]), critical=False)
+        .add_extension(x509.SubjectAlternativeName(names), critical=False)
         .sign(key, hashes.SHA256())
     )
     private = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
