@@ -147,7 +147,6 @@ services:
     command: caddy run --config Caddyfile
     ports: ["80:80", "443:443"]
     environment:
-      WATCHCLOCK_DOMAIN: ${WATCHCLOCK_DOMAIN:-}
       WATCHCLOCK_INGEST: ingest:${WATCHCLOCK_INGEST_PORT:-8081}
       XDG_DATA_HOME: /caddy
       XDG_CONFIG_HOME: /tmp

@@ -162,7 +162,6 @@ class Internet(ExitStack):
             f"cert_issuer acme {{\ndir {self._pebble}/dir\ntrusted_roots {self.folder}/pebble.pem\n}}\n"
         )
         settings = {
-            "WATCHCLOCK_DOMAIN": DOMAIN,
             "WATCHCLOCK_SOCKETS": str(self.room.data / "tunnels"),
             "WATCHCLOCK_INGEST": f"127.0.0.1:{self.room.ingest_port}",
             "WATCHCLOCK_NAMES_PORT": str(free_port()),

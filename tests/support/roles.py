@@ -207,7 +207,8 @@ def method_and_path(url):
 
 def send(visitor, url):
     method, path = method_and_path(url)
-    return visitor.open(path, method=method, headers={"X-CSRFToken": visitor.csrf_token()})
+    headers = {} if method == "GET" else {"X-CSRFToken": visitor.csrf_token()}
+    return visitor.open(path, method=method, headers=headers)
 
 
 def is_let_in(reply):

@@ -2,21 +2,24 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
+from tests.support import sites
 from tests.support.sites import checkpoint, device, job, route, watcher
 from watchclock_shared.messages.status import NotifierStatus, TargetStatus
+from watchclock_shared.vocabulary import ROLES
+
+PARTS = [
+    device(),
+    checkpoint(threshold="1m"),
+    checkpoint("west"),
+    job(),
+    watcher(),
+    route(checkpoints=["west"], every="1h"),
+]
 
 
 @pytest.fixture
 def site(website):
-    parts = [
-        device(),
-        checkpoint(threshold="1m"),
-        checkpoint("west"),
-        job(),
-        watcher(),
-        route(checkpoints=["west"], every="1h"),
-    ]
-    return website(*parts).event("fall").until("2m")
+    return website(*PARTS).event("fall").until("2m")
 
 
 def test_real_answers_match_the_openapi_document(site):
@@ -26,6 +29,9 @@ def test_real_answers_match_the_openapi_document(site):
     alert = site.items("alerts")[0]["id"]
     round_id = site.items("rounds")[0]["id"]
     site.api("entries", "POST", json={"text": "Gate broken", "alert": alert})
+    site.edit(*map(sites.key, ROLES), *PARTS, sites.tagged(), header=f"{sites.HEADER}location = true\n")
+    scan = {"tag": sites.tag("roof"), "latitude": 1.3, "longitude": 103.8, "accuracy_metres": 9}
+    site.api("checkpoints/roof/place", "POST", json={"at": site.api("scans", "POST", json=scan).json["at"]})
     files = ("/photos/", "/pdf", ".csv")
     paths = [
         path
@@ -35,7 +41,7 @@ def test_real_answers_match_the_openapi_document(site):
     assert len(paths) >= 14
     for path in paths:
         schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        answer = site.api(path.format(alert=alert, round=round_id, number=1)).json
+        answer = site.api(path.format(alert=alert, round=round_id, number=1, checkpoint="roof")).json
         jsonschema.validate(answer, schema | {"components": document["components"]})
 
 

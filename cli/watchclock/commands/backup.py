@@ -11,6 +11,7 @@ from typing import IO
 from watchclock.options import Options
 from watchclock_ingest.schema import SCHEMA as SPOOL
 from watchclock_shared.errors import Refusal
+from watchclock_shared.features.tunnel.notes import TunnelNote
 from watchclock_shared.site.versions import LAST_GOOD, VERSIONS, SiteVersions
 from watchclock_shared.storage.alchemy import StorageError
 from watchclock_shared.storage.database import Schema, check, copy_database, explain
@@ -29,6 +30,7 @@ from watchclock_web.schema import SCHEMA as USERS
 # told of.
 DATABASES = (SPOOL, LEDGER, USERS)
 KEYS = ("sessions.key", "links.key")
+NOTES = (KNOWN_TAGS, TunnelNote.filename)
 SITE_FILE = "site.toml"
 
 
@@ -59,7 +61,7 @@ def write_backup(options: Options, output: IO[bytes], pictures: bool) -> None:
             if (data / schema.filename).exists():
                 _add_database(archive, schema, data, Path(scratch))
         files = {SITE_FILE: data / LAST_GOOD}
-        files |= {name: data / name for name in (*KEYS, KNOWN_TAGS)}
+        files |= {name: data / name for name in (*KEYS, *NOTES)}
         files |= {f"{VERSIONS}/{path.name}": path for path in SiteVersions(data).files()}
         if pictures:
             files |= {f"pictures/{path.name}": path for path in picture_folder(data).glob("[0-9a-f]*")}

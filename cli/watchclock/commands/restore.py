@@ -36,7 +36,7 @@ from watchclock_timer.schema import SCHEMA as LEDGER
 from watchclock_web.core.tags import KNOWN_TAGS
 from watchclock_web.schema import SCHEMA as USERS
 
-from .backup import DATABASES, KEYS, SITE_FILE
+from .backup import DATABASES, KEYS, NOTES, SITE_FILE
 from .live_spool import can_keep_spool, empty_spool_into_ledger
 from .thin_backups import CONTENTS, rebuild_ledger
 
@@ -160,7 +160,7 @@ def _unpack(file: Path, staged: Path, data: Path) -> None:
         source = staged / "received.zip"
         with source.open("wb") as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
-    expected = {SITE_FILE, KNOWN_TAGS, *KEYS, *(schema.filename for schema in DATABASES)}
+    expected = {SITE_FILE, *NOTES, *KEYS, *(schema.filename for schema in DATABASES)}
     try:
         with zipfile.ZipFile(source) as archive:
             names = [name for name in archive.namelist() if name in expected or _IN_FOLDERS.fullmatch(name)]

@@ -10,6 +10,7 @@ from pathlib import Path
 import asyncssh
 
 from watchclock_shared.features.control_room.site import WatchedSite
+from watchclock_shared.features.tunnel.notes import PAGES_SOCKET
 from watchclock_shared.features.tunnel.site import own_host
 from watchclock_shared.features.tunnel.ssh import WINDOW, join
 from watchclock_shared.site.model import Site
@@ -32,7 +33,10 @@ class Line:
 
 
 class Switchboard:
-    """A socket stays while its site is away, as the sign that the site uses its name."""
+    """Beside each socket is a link by its host name, so Caddy need not know the domain.
+
+    Both stay while a site is away, as the sign that it uses its name.
+    """
 
     def __init__(self, folder: Path, room: Site) -> None:
         folder.mkdir(0o700, exist_ok=True)
@@ -40,6 +44,8 @@ class Switchboard:
         self._folder = folder
         self._lines: dict[str, Line] = {}
         self._sockets: dict[str, asyncio.Server] = {}
+        self._names: set[str] = set()
+        self.follow(room)
 
     def sign_in(self, token: str, connection: asyncssh.SSHServerConnection) -> Line | None:
         """The newest connection wins, since the one before may be dead without anyone knowing."""
@@ -60,6 +66,8 @@ class Switchboard:
                 log.error("Cannot make the socket %s: %s", self._path(line.site), error)
                 raise
             self._sockets[line.site] = opened
+        if tunnels := self.room.tunnels:
+            self._link(f"{line.site}.{tunnels.domain}", self._path(line.site).name)
         line.socket_name = socket_name
 
     def hang_up(self, line: Line) -> None:
@@ -78,16 +86,27 @@ class Switchboard:
                 if opened := self._sockets.pop(path.stem, None):
                     opened.close()
                 path.unlink(missing_ok=True)
+        self._names = {path.name for path in self._folder.iterdir() if path.is_symlink()}
+        wanted = {}
+        if room.tunnels:
+            wanted = {f"{path.stem}.{room.tunnels.domain}": path.name for path in self._folder.glob("*.sock")}
+            wanted[own_host(room) or room.tunnels.domain] = PAGES_SOCKET
+        for name in self._names - wanted.keys():
+            self._names.remove(name)
+            (self._folder / name).unlink()
+        for name, target in wanted.items():
+            self._link(name, target)
 
     def has_a_use_for(self, name: str) -> bool:
         """Whether Caddy may get a certificate for that name. It is for any thread."""
-        room = self.room
-        if room.tunnels is None:
-            return False
-        site, _, domain = name.lower().partition(".")
-        if domain == room.tunnels.domain:
-            return site in room.watched_site and self._path(site).exists()
-        return name.lower() == own_host(room)
+        return name.lower() in self._names
+
+    def _link(self, name: str, target: str) -> None:
+        link = self._folder / name
+        if not (link.is_symlink() and link.readlink().name == target):
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
+        self._names.add(name)
 
     def _path(self, site: str) -> Path:
         return self._folder / f"{site}.sock"

@@ -67,6 +67,7 @@ def test_a_later_release_is_understood_and_its_unknown_rule_is_shown_by_its_titl
         "cursor": "1",
         "most_alerts": 0,
         "commands": [],
+        "tunnel": None,
     }
     [copy] = eventually(lambda: copies(room, "ahead"))
     assert (copy["title"], copy["severity"]) == ("Ahead: Water in the cellar", "warning")

@@ -10,9 +10,11 @@ from tests.support.browser import expect
 from tests.support.phones import ServedSite, phone_browser
 from tests.support.photos import photograph
 from tests.support.story import who
+from tests.support.waiting import eventually
 from watchclock_shared.features.shifts.messages import SignOff, SignOn
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import parse_time
+from watchclock_shared.vocabulary import ROLES
 
 ROOF = sites.tagged("roof", "9h", name="Roof door")
 LABEL = f"/t/{sites.tag('roof')}"
@@ -26,7 +28,7 @@ def browser():
 
 @pytest.fixture
 def served(tmp_path, held, browser):
-    return lambda *parts: held.enter_context(ServedSite(tmp_path, browser, *parts))
+    return lambda *parts, **options: held.enter_context(ServedSite(tmp_path, browser, *parts, **options))
 
 
 def tap(phone, name):
@@ -71,6 +73,42 @@ def test_scans_wait_for_a_wrong_pin_to_be_typed_again_and_otherwise_name_nobody(
     expect(phone.page.locator("#waiting")).to_be_empty()
     assert site.visits() == [("roof", "Mei"), ("roof", "Gate phone")]
     has(phone, "Mei")
+
+
+def test_a_panic_that_is_sent_again_after_his_pin_is_checked_is_still_one(served):
+    site = served(ROOF)
+    phone = site_phone(site).says("Who is taking this phone?")
+    type_pin(tap(phone.lose_signal(), "Mei"), "4821", "4821")
+    site.meddle = lambda method, path, body: "lose the reply" if path.endswith("/panic") else "drop"
+    phone.hold_panic().says("NOT sent yet").find_signal()
+    eventually(lambda: site.items("alerts"))
+    site.meddle = lambda method, path, body: "drop" if path.endswith("/panic") else None
+    phone.hurry().until("(moveClocks(1000, 1000), !holder.isUnchecked())")
+    site.meddle = lambda method, path, body: None
+    phone.hurry().until("queue.waiting().length === 0")
+    assert [each["title"] for each in site.items("alerts")] == ["Panic: Mei (PIN not checked) needs help"]
+
+
+def test_a_label_that_opens_with_no_signal_waits_for_the_phone_to_be_taken(served):
+    site = served(ROOF, host="localhost")  # which may have a service worker, but can be in no phone's code
+    site.do(
+        lambda it: it.edit(*map(sites.key, ROLES), ROOF, header=f'{sites.HEADER}url = "http://pc.test"\n')
+    )
+    phone = site_phone(site).says("Who is taking").until("Boolean(navigator.serviceWorker.controller)")
+    phone.lose_signal().open(LABEL).says("That is not recorded yet")
+    type_pin(tap(phone, "Raj"), "0707", "0707").says("1 waiting").find_signal().says("Roof door recorded")
+    assert site.visits() == [("roof", "Raj")]
+
+
+@pytest.mark.parametrize("answer", ["refuse({ code: 1 })", "null"], ids=["refused", "no fix"])
+def test_a_scan_with_no_position_goes_all_the_same_even_from_a_pocket(served, answer):
+    site = served(ROOF, host="localhost")
+    site.do(lambda it: it.edit(*map(sites.key, ROLES), ROOF, header=f"{sites.HEADER}location = true\n"))
+    phone = site.phone().says("Location is on")
+    phone.page.evaluate(f"void (navigator.geolocation.getCurrentPosition = (found, refuse) => {answer})")
+    phone.page.evaluate("void (setTimeout = () => {})")  # it would be frozen before any ran
+    phone.scan("roof").until("queue.all().length === 1").hide()
+    assert [each["position"] for each in eventually(lambda: site.items("visits"))] == [None]
 
 
 def test_a_label_waits_for_the_phone_to_be_taken_and_signing_off_puts_it_down(served):

@@ -139,7 +139,7 @@ def keys_of(model):
 
 
 def test_every_key_of_the_site_file_has_a_field(site):
-    assert set(forms(site)) == keys_of(Site)
+    assert set(forms(site)) == keys_of(Site) - {"tunnels"}  # the command that starts the gateway writes it
     for form in forms(site).values():
         keys = keys_of(form.model) - {"id"}
         if "map" in keys:

@@ -149,12 +149,33 @@ def test_a_strangers_large_body_is_never_read(website):
 def test_labels_and_phone_codes_take_the_new_address_and_old_labels_still_work(website):
     it = website(tagged(), TUNNEL, header=HEADER).add_people("admin", "guard").with_tunnel_address()
     admin, tag = it.signed_in("admin"), sites.tag("roof")
+    it.web.tunnel.works()
     assert f"https://maple.sites.test/t/{tag}" in admin.get("/labels").text
     assert "https://maple.sites.test/phone/" in admin.submit("/people/site-phone", name="Gate").text
     for label in (f"http://192.0.2.5:8080/t/{tag}", f"https://maple.sites.test/t/{tag}"):
         assert it.api("scans", "POST", json={"tag": label}).json["checkpoint"] == "roof"
     assert it.visitor().get(f"/t/{tag}").location == f"https://maple.sites.test/t/{tag}"
     assert it.signed_in("guard").get(f"/t/{tag}").location.startswith("/patrol/scanned")
+
+
+def test_the_sites_own_network_takes_a_relief_guard_while_the_tunnel_is_down(website):
+    it = website(tagged(), TUNNEL, header=HEADER).add_people("admin").with_tunnel_address()
+    it.until("1m").web.tunnel.tick(None)
+    assert (
+        "http://192.0.2.5:8080/phone/" in it.signed_in("admin").submit("/people/site-phone", name="Gate").text
+    )
+    page = it.visitor().get(f"/t/{sites.tag('roof')}", follow_redirects=True).text
+    assert "<h1>Sign in</h1>" in page and 'href="https://maple.sites.test/patrol"' in page
+
+
+def test_setup_asks_for_the_address_that_a_panic_falls_back_on(website):
+    it = (
+        website(tagged(), control_room(tunnel=True, remote_admin=True))
+        .add_people("admin")
+        .with_tunnel_address()
+    )
+    pages = [it.signed_in("admin", door=door).get("/setup").text for door in (None, "tunnel")]
+    assert ["no panic gets through while the internet is down" in each for each in pages] == [True, False]
 
 
 def test_a_panic_by_wifi_is_the_guards_own_once_and_only_while_his_phone_is_signed_in(website):

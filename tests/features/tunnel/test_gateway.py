@@ -26,7 +26,7 @@ def room(*parts):
 
 class Rig:
     async def start(self, folder):
-        self.folder = folder
+        self.folder, self.connections = folder, []
         self.switchboard = Switchboard(folder / "tunnels", room(*map(sites.watched_site, ["maple", "oak"])))
         key = asyncssh.generate_private_key("ssh-ed25519")
         listener = await listen(self.switchboard, key, "127.0.0.1", 0)
@@ -44,7 +44,8 @@ class Rig:
             writer.close()
 
         await asyncio.start_unix_server(serve or answer, self.folder / says)
-        return await connect(self.offer, sites.token(name), self.folder / says)
+        self.connections.append(await connect(self.offer, sites.token(name), self.folder / says))
+        return self.connections[-1]
 
     def by_hand(self, name):
         alone = {"known_hosts": None, "config": None, "client_keys": None, "agent_path": None}
@@ -53,7 +54,7 @@ class Rig:
         )
 
     async def fetch(self, name):
-        reader, writer = await asyncio.open_unix_connection(self.folder / f"tunnels/{name}.sock")
+        reader, writer = await asyncio.open_unix_connection(self.folder / f"tunnels/{name}.sites.test")
         words = await reader.read()
         writer.close()
         return words.decode()
@@ -66,6 +67,9 @@ def with_a_gateway(test):
             listener = await rig.start(Path(folder))
             await asyncio.wait_for(test(rig), 60)
             listener.close()
+            for connection in rig.connections:
+                connection.abort()
+            await asyncio.sleep(0.05)  # for what they carried to be closed
 
     def plain():
         asyncio.run(run())
@@ -96,7 +100,12 @@ async def test_a_site_gets_only_its_own_socket_whatever_it_asks_for(rig):
         assert [await rig.fetch(name) for name in ("maple", "oak")] == ["maple", "oak"]
         with pytest.raises(asyncssh.ChannelListenError):
             await maple.start_unix_server(lambda: None, str(rig.folder / "another"))
-    assert sorted(path.name for path in rig.folder.rglob("*")) == ["maple.sock", "oak", "oak.sock", "tunnels"]
+    assert sorted(path.name for path in rig.folder.rglob("*") if not path.is_symlink()) == [
+        "maple.sock",
+        "oak",
+        "oak.sock",
+        "tunnels",
+    ]
 
 
 @with_a_gateway
@@ -148,9 +157,9 @@ async def test_only_names_in_use_get_certificates_and_an_edit_cuts_a_site_off(ri
 
 @with_a_gateway
 async def test_an_upload_can_put_only_a_window_ahead_of_a_panic(rig):
-    is_open = asyncio.Event()
+    is_open, held = asyncio.Event(), []
     connection = await rig.site(
-        "maple", "maple", serve=lambda *held: (is_open.set(), asyncio.sleep(60, held))[1]
+        "maple", "maple", serve=lambda _, writer: (held.append(writer), is_open.set())
     )
     _, upload = await asyncio.open_unix_connection(rig.folder / "tunnels/maple.sock")
     await is_open.wait()
@@ -160,9 +169,8 @@ async def test_an_upload_can_put_only_a_window_ahead_of_a_panic(rig):
     await asyncio.sleep(0.3)
     on_the_line = connection._transport.get_extra_info("socket").dup().recv(10_000_000, socket.MSG_PEEK)
     assert WINDOW / 2 < len(on_the_line) < WINDOW + 1000
-    upload.transport.abort()
-    connection.abort()
-    await asyncio.sleep(0.05)
+    for writer in (upload, *held):
+        writer.transport.abort()
 
 
 def test_pauses_between_dials_grow_to_a_limit_and_differ(monkeypatch):

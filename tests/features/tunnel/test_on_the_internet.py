@@ -106,6 +106,8 @@ def test_a_guard_walks_a_round_and_calls_for_help_through_the_tunnel(held, recei
     wall = sign_in(browser.new_page(), ROOM, "supervisor")
     wall.locator("[data-region=needs]").get_by_role("button", name="Acknowledge").first.click()
     expect(opened.value.locator("#answered")).to_contain_text("supervisor (HQ)")
+    opened.value.reload()
+    expect(opened.value.locator("#answered")).to_be_visible()
     opened.value.close()
     net.start_gateway()
     says("Panic acknowledged by supervisor (HQ)")
@@ -165,6 +167,11 @@ def test_a_site_with_no_pc_beside_another_under_a_wildcard_certificate(held):
     forged = [{"X-Forwarded-For": f"198.51.100.{each}", "SCRIPT_NAME": "/login"} for each in range(6)]
     statuses = [guesser.post(f"{oak.address}/login", form, headers=each).status_code for each in forged]
     assert statuses == [401] * 5 + [429]
+
+    assert hosted.cli("backup", "moved.zip").returncode == 0
+    moved = net.install("moved")
+    assert moved.cli("restore", "--force", hosted.folder / "moved.zip").returncode == 0
+    assert (moved.data / "tunnel.json").read_text() == (hosted.data / "tunnel.json").read_text()
 
     found = net.room.cli("doctor").stdout
     assert f"ok    {oak.address} answers, with a good certificate." in found

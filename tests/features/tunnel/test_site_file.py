@@ -58,9 +58,9 @@ def test_every_service_takes_up_the_address_once_it_has_worked_and_only_while_it
     file.write_text(f'{sites.HEADER}url = "http://192.0.2.5"\n{sites.control_room(tunnel=True)}')
     watch = SiteWatch(file, tmp_path, lambda targets: [])
     assert watch.current.site.address == "http://192.0.2.5"
-    TunnelNote("hq", TunnelOffer(url="https://maple.sites.test", host="x", port=1, host_key="x")).write(
-        tmp_path
-    )
+    TunnelNote(
+        "192.0.2.1", TunnelOffer(url="https://maple.sites.test", host="x", port=1, host_key="x")
+    ).write(tmp_path)
     watch.poll()
     site = watch.current.site
     watch.poll()

@@ -19,5 +19,5 @@ class TunnelDown(Facts):
         return Words(
             "Phones cannot reach Watchclock over the internet",
             "They keep their scans, and nobody is marked as missing a label meanwhile. "
-            f"A panic gets through only on the site's own Wi-Fi. {as_sentence(self.trouble)}",
+            f"No panic gets through by mobile data. {as_sentence(self.trouble)}",
         )

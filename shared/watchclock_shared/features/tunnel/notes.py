@@ -13,6 +13,9 @@ from .site import own_host
 if TYPE_CHECKING:
     from watchclock_shared.site.model import Site
 
+PAGES_SOCKET = ".pages"
+"""The control room's own pages, for Caddy."""
+
 
 def socket_folder(data: Path) -> Path:
     """All that Caddy sees of a control room's data. A socket that is no site's starts with a dot."""
@@ -44,7 +47,7 @@ class GatewayNote(_Note):
 
 @dataclass(frozen=True)
 class TunnelNote(_Note):
-    """The last offer that worked for a site, and the control room that made it."""
+    """The last offer that worked for a site, and the host of the control room that made it."""
 
     filename: ClassVar[str] = "tunnel.json"
     room: str
@@ -65,4 +68,4 @@ def offer_for(site_id: str, room: "Site", gateway: GatewayNote) -> TunnelOffer |
 def proven_offer(site: "Site", data: Path) -> TunnelOffer | None:
     """None until the site has once reached itself by it, so that no label is printed with a dead address."""
     note = TunnelNote.read(data)
-    return note.offer if note and site.tunnel and note.room == site.tunnel.id else None
+    return note.offer if note and site.tunnel and note.room == site.tunnel.host else None

@@ -47,6 +47,10 @@ class ControlRoom(Entry):
     def token(self) -> str:
         return self.url.rpartition("/")[2]
 
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
     def role_for(self, his_own: str) -> Role:
         """The lower of an operator's role and the link's. One that we do not know may only watch."""
         his: Role = next((each for each in ROLES if each == his_own), "viewer")

@@ -75,9 +75,8 @@ def label(tag: str) -> ResponseReturnValue:
     A browser that had no signal at the label reloads its error page later, and says so in `Cache-Control`.
     """
     tunnel = context().site.tunnel_address
-    if tunnel and not (
-        door() or is_known()
-    ):  # an old label, and a phone that is signed in at the new address
+    if tunnel and not (door() or is_known() or context().web.tunnel.trouble):
+        # It is an old label, and the phone will be signed in at the new address.
         return redirect(f"{tunnel}/t/{quote(tag)}")
     is_reload = "Cache-Control" in request.headers
     return redirect(url_for(".scanned", ticket=ticket_for(tag), reloaded=1 if is_reload else None))

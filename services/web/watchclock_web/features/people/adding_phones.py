@@ -100,9 +100,12 @@ def _was_used_here(code: Code) -> bool:
 def url_for_phones() -> str:
     """The site's address, or a refusal if a phone could not use it.
 
-    It must be the one that labels hold, since a browser stays signed in only at one address.
+    It must be the one that labels hold, since a browser stays signed in only at one address. But while the
+    tunnel is down, a relief guard must still be able to start.
     """
-    url = context().site.address or ""
+    site = context().site
+    own = site.settings.url or ""
+    url = own if context().web.tunnel.banner and not fault_for_phones(own) else site.address or ""
     fault = fault_for_phones(url)
     if fault == "missing":
         raise _NoAddress("the site has no address for phones")

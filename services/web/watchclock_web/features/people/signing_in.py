@@ -16,7 +16,7 @@ from watchclock_web.core.access.callers import (
     sign_out,
     site_phone,
 )
-from watchclock_web.core.access.doors import require_admins_door
+from watchclock_web.core.access.doors import door, require_admins_door
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.accounts.accounts import USED_LINK
 from watchclock_web.core.api.inputs import local_path
@@ -73,6 +73,7 @@ def _form(error: Refusal | None = None) -> str:
         "login.html",
         nobody=not context().accounts.people(),
         error=error,
+        other_address=None if door() else context().site.tunnel_address,
         kind=phone_kind(request.user_agent.string),
         is_site_phone=site_phone() is not None,
         leads_to_patrol=_onward().startswith(("/patrol", "/t/")),

@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.features.devices.messages import DeviceView
-from watchclock_shared.features.phones.tags import why_labels_cannot_be_printed
+from watchclock_shared.features.phones.tags import fault_for_phones, why_labels_cannot_be_printed
 from watchclock_shared.site.cautions import Caution, cautions
 from watchclock_shared.site.model import Site
 from watchclock_shared.text.counts import say_some
+from watchclock_web.core.access.doors import door
 
 _SITE_FORM = "/setup/edit/site"
 _NAMED = 3  # of a longer list, the rest are only counted
@@ -93,6 +94,15 @@ def _hubs(site: Site, devices: Iterable[DeviceView]) -> Iterator[Unsafe]:
 def _address(site: Site) -> Iterator[Unsafe]:
     obstacle = why_labels_cannot_be_printed(site, called="it")
     if not obstacle:
+        # Whoever comes through the tunnel may have no network of the site's own to give.
+        if (
+            site.tunnel_address
+            and site.uses_phones
+            and fault_for_phones(site.settings.url or "")
+            and not door()
+        ):
+            words = "This PC's own address is not set, so no panic gets through while the internet is down."
+            yield Unsafe(words, "Set the address", "/start/address")
         return
     labels = ", and labels cannot be printed" if site.tagged else ""
     if site.address:

@@ -85,7 +85,7 @@ def where_to_resume(site: Site, has_guards: bool) -> Step:
     is_open = {
         "name": settings.name in (None, STARTER_NAME),
         "zone": has_starters_zone(site) and not settings.url,  # whoever has gone further may have meant UTC
-        "address": not site.address,
+        "address": not settings.url,
         "sites": not site.watched_sites,
         "points": not own_points(site),
         "route": not site.routes,

@@ -97,7 +97,7 @@ class Tunnel:
             return f"The tunnel is open, but {offer.url} fails. {answer.failure}"
         if answer.body != self._mark and answer.status != HTTPStatus.TOO_MANY_REQUESTS:
             return f"The tunnel is open, but {offer.url} does not lead to this site ({answer.status})"
-        note = TunnelNote(self.room.id, offer)
+        note = TunnelNote(self.room.host, offer)
         if answer.body == self._mark and note != TunnelNote.read(self._host.data):
             try:
                 note.write(self._host.data)

@@ -11,7 +11,7 @@ import gevent
 from flask import Flask
 from gevent.lock import Semaphore
 
-from watchclock_shared.features.tunnel.notes import TunnelNote, socket_folder
+from watchclock_shared.features.tunnel.notes import PAGES_SOCKET, TunnelNote, socket_folder
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.runtime.server import off_the_loop, on_socket
 from watchclock_shared.site.model import Site
@@ -57,7 +57,7 @@ class Doorkeeper:
                 elif site.tunnels:
                     folder = socket_folder(self._web.host.data)
                     folder.mkdir(0o700, exist_ok=True)
-                    self._serve(door, folder / ".pages")
+                    self._serve(door, folder / PAGES_SOCKET)
             except OSError as error:
                 log.error("Cannot take requests from the internet: %s", error)
 

@@ -34,6 +34,12 @@ const locator = (() => {
     draw.show("location", isOn() && draw.element("div.note.plain", draw.element("p", words), allow));
   }
 
+  // A phone that is put away freezes the page, and a scan must not wait in his pocket.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) return;
+    awaited.clear();
+    dispatchEvent(new Event("queue-changed"));
+  });
   navigator.permissions?.query({ name: "geolocation" }).then((status) => (permission = status), () => {});
   return { find, locateScan, isAwaited: ({ id }) => awaited.has(id), show };
 })();

@@ -19,12 +19,13 @@ const panic = (() => {
   async function raise() {
     navigator.vibrate?.(600);
     const [id, guard, url] = [kept.newId(), holder.guard(), "/api/v1/panic"];
-    const adding = queue.add({ id, kind: "panic", label: "Panic", url, rank: queue.URGENT, guard });
+    const maker = sender.makerOf(guard); // fixed now, or sent again once his PIN is checked it would be a second panic
+    const adding = queue.add({ id, kind: "panic", label: "Panic", url, fields: maker, rank: queue.URGENT, guard });
     document.querySelector("main").scrollTo(0, 0);
     const [position] = await Promise.all([locator.find(LOCATED_WITHIN), adding]);
     if (!position) return;
     await queue.amend(id, position);
-    await queue.add({ kind: "position", url, fields: { ...position, is_only_position: true }, after: id, rank: queue.URGENT, guard });
+    await queue.add({ kind: "position", url, fields: { ...maker, ...position, is_only_position: true }, after: id, rank: queue.URGENT, guard });
   }
 
   // A page that is out of sight sends nothing. The browser lets go of the lock then, so it is asked for again.

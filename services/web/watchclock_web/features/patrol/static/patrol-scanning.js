@@ -10,7 +10,7 @@ const scanning = (() => {
   // The service worker has answered a label's address with this page. Only the server knows which label it is.
   function openedWithNoSignal() {
     const tag = location.pathname.match(/^\/t\/([^/]+)$/)?.[1];
-    return tag && { tag, name: "this label", needs_photo: link.site?.may_need_photo, fresh_for: FRESH_FOR, guard: holder.guard() };
+    return tag && { tag, name: "this label", needs_photo: link.site?.may_need_photo, fresh_for: FRESH_FOR };
   }
 
   function addScan({ id = kept.newId(), ...details }) {
@@ -90,8 +90,8 @@ const scanning = (() => {
     entryForm.putAside(); // or it would hide what became of the scan
     if (opened.needs_photo || needsTap()) return;
     // The server said who had the phone as the label was opened, unless it has yet to hear of a change.
-    const guard = holder.isUnchecked() ? holder.guard() : opened.guard;
-    if (guard) await takeLabel(guard);
+    const guard = opened.tag || holder.isUnchecked() ? holder.guard() : opened.guard;
+    if (guard && !(opened.tag && holder.mustBeTaken())) await takeLabel(guard);
   }
 
   function show() {

@@ -64,7 +64,7 @@ const sender = (() => {
     const headers = { "X-CSRFToken": link.csrf };
     if (!files.length) {
       headers["Content-Type"] = "application/json";
-      return link.fetchJson(item.url, { method: "POST", headers, body: JSON.stringify(fields) }, PATIENCE);
+      return link.fetchJson(item.url, { method: "POST", headers, body: JSON.stringify(fields), keepalive: true }, PATIENCE);
     }
     const form = new FormData();
     for (const [name, value] of Object.entries(fields)) form.append(name, value);
@@ -72,10 +72,14 @@ const sender = (() => {
     return link.fetchJson(item.url, { method: "POST", headers, body: form }, files.length * PATIENCE_FOR_EACH_FILE);
   }
 
+  function makerOf(guard) {
+    const pass = holder.passOf(guard);
+    return pass ? { made_by: pass } : { made_by: guard.made_by, unchecked: guard.id }; // only a panic goes without one
+  }
+
   function fieldsOfDeed(item) {
-    const pass = holder.passOf(item.guard);
-    const fields = { ...item.fields, ...phoneClock.fieldsFor(item), id: item.id, made_by: pass ?? item.guard.made_by };
-    if (!pass) fields.unchecked = item.guard.id; // only a panic goes without waiting for one
+    const maker = item.fields.made_by ? {} : makerOf(item.guard);
+    const fields = { ...item.fields, ...phoneClock.fieldsFor(item), id: item.id, ...maker };
     if (item.atScan) fields.checkpoint = scanOf(item)?.reply?.checkpoint ?? "";
     return fields;
   }
@@ -101,6 +105,7 @@ const sender = (() => {
   setInterval(pump, 500);
 
   return {
+    makerOf,
     fieldsOfDeed,
     isBusy: () => underWay.size > 0,
     hasFailed: ({ id }) => failures.has(id),

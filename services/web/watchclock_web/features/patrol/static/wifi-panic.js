@@ -1,7 +1,7 @@
 // Hands in the panic that is in this page's address, and says how far it has got.
 {
   const press = JSON.stringify(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
-  let pressedAt = null;
+  let pressedAt = sessionStorage.getItem(press); // handed in again after a reload, it would seem newer than its answer
   let shown = "sending";
 
   async function post(url) {
@@ -18,6 +18,7 @@
       const { status, pressed_at } = await post("/panic");
       pressedAt = pressed_at;
       if (!pressedAt) return [400, 403].includes(status) ? "refused" : "sending";
+      sessionStorage.setItem(press, pressedAt);
     }
     const { alert } = await post(`/panic/answer?pressed_at=${pressedAt}`);
     if (!alert) return ["raised", "unknown"].includes(shown) ? "unknown" : "stored";
