@@ -7,8 +7,8 @@ from watchclock_notifier.identities import Identities
 from watchclock_timer.engine.ledger.actions import AnswerStore
 
 
-# The last five are hard cases of a restore.
-@pytest.mark.parametrize("seed", [*range(10), 151, 175, 534, 560, 1004])
+# The last seven are hard cases of a restore.
+@pytest.mark.parametrize("seed", [*range(10), 151, 175, 534, 560, 1004, 2089, 3053])
 def test_each_alert_is_told_once(seed):
     assert simulate(seed)["alerts"]
 
@@ -23,7 +23,7 @@ def test_each_alert_is_told_once(seed):
 )
 def test_it_catches_a_broken_rule(sabotage, complaint):
     def complaints():
-        for seed in range(60):
+        for seed in dict.fromkeys([2, 47, *range(60)]):  # those that last caught each come first
             try:
                 with sabotage:
                     simulate(seed)

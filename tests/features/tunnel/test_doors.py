@@ -29,8 +29,9 @@ TUNNEL = control_room(tunnel=True)
 FOR_A_STRANGER = OPEN_TO_ANYONE | {"GET /welcome/<token>": 403, "POST /welcome/<token>": 403}
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["closed to admins", "remote_admin"])
+@pytest.fixture(scope="module")
 def site(tmp_path_factory, request):
+    """Its parameter is `remote_admin`."""
     room = control_room(tunnel=True, remote_admin=request.param)
     with Website(tmp_path_factory.mktemp("site"), device(), checkpoint(), target(), room) as website:
         website.remote_admin = request.param
@@ -43,10 +44,15 @@ def expected(site, url, roles):
     return [role for role in at_least(LOWEST_ROLE[url]) if role in roles]
 
 
+either_way = pytest.mark.parametrize("site", [False, True], indirect=True)
+
+
+@either_way
 def test_every_path_is_listed(site):
     assert served_by(site.app) == LOWEST_ROLE.keys() | FOR_A_STRANGER.keys()
 
 
+@either_way
 def test_nobody_gets_only_what_is_open_to_anyone(site):
     for number, url in enumerate([*LOWEST_ROLE, *FOR_A_STRANGER]):
         reply = send(site.visitor("tunnel", f"198.51.{number}.1"), url)
@@ -58,7 +64,13 @@ def test_nobody_gets_only_what_is_open_to_anyone(site):
             assert reply.status_code == 403, url
 
 
-@pytest.mark.parametrize("role", LOWEST_FIRST)
+def walks(roles):
+    """Each role where admins are shut out, and then the one role that `remote_admin` changes."""
+    cases = [*((False, role) for role in roles), (True, "admin")]
+    return pytest.mark.parametrize(("site", "role"), cases, indirect=["site"], scope="module")
+
+
+@walks(LOWEST_FIRST)
 def test_what_each_key_gets(site, role):
     key = {"Authorization": f"Bearer {sites.token(role)}"}
     for url in LOWEST_ROLE.keys() - NOT_FOR_KEYS:
@@ -67,13 +79,14 @@ def test_what_each_key_gets(site, role):
         assert is_let_in(reply) == (role in expected(site, url, LOWEST_FIRST)), url
 
 
-@pytest.mark.parametrize("role", PEOPLE)
+@walks(PEOPLE)
 def test_what_each_person_gets(site, role):
     person = site.signed_in(role, door="tunnel")
     for url in sorted(LOWEST_ROLE, key=lambda each: each == "POST /logout"):
         assert is_let_in(send(person, url)) == (role in expected(site, url, PEOPLE)), url
 
 
+@either_way
 def test_an_admin_is_offered_only_what_he_can_do_there(site):
     wall = site.signed_in("admin", door="tunnel").get("/").text
     assert ('href="/setup"' in wall) == site.remote_admin

@@ -131,7 +131,7 @@ def test_a_guard_walks_a_round_and_calls_for_help_through_the_tunnel(held, recei
     expect(opened.value.locator("header")).to_contain_text("supervisor (HQ)")
     expect(opened.value.locator("body")).not_to_have_class(re.compile("stale"))
     assert net.room.cli("user", "remove", "supervisor").returncode == 0
-    eventually(lambda: opened.value.reload().url.endswith("/login"))
+    expect(opened.value).to_have_url(re.compile("/login"), timeout=60_000)
     assert not re.search("-token-|-tag-", net.log.read_text()), "Caddy logged a secret"
 
 
