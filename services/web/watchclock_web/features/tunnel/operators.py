@@ -34,19 +34,20 @@ _DEAD_TICKET = "This link has been used, or is over a minute old. Choose the sit
 @needs(None)
 def arrive(ticket: str) -> ResponseReturnValue:
     room = context().site.tunnel
-    operator = None
-    with suppress(BadData):
-        if room:
-            operator = (
-                context()
-                .part(_Answers)
-                .ask(room, OperatorClaim(ticket=ticket_signer(room.token).loads(ticket)))
-            )
+    operator = _bearer_of(ticket, room) if room else None
     if room and operator:
         take_up_operator(f"{room.id}/{operator.session}")
     elif not (is_known() and caller().operator_token):  # he has only gone back, or pressed twice
         raise Refusal(_DEAD_TICKET, 410)
     return redirect("/")
+
+
+def _bearer_of(ticket: str, room: ControlRoom) -> Operator | None:
+    try:
+        claim = OperatorClaim(ticket=ticket_signer(room.token).loads(ticket))
+    except BadData:
+        return None
+    return context().part(_Answers).ask(room, claim)
 
 
 def find_operator(token: str) -> Caller | None:
