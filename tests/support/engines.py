@@ -30,13 +30,15 @@ _DRIVER = """(async () => {
   addEventListener("beforeunload", (event) => event.stopImmediatePropagation()); // nobody could answer
   addEventListener("error", ({ message }) => tell({ failure: message }));
   await new Promise((resolve) => addEventListener("load", resolve));
-  for (let done = null; ; ) {
+  // A tap can leave the page before its answer is sent. The next page then sends it, or the tap would be repeated.
+  for (let done = JSON.parse(sessionStorage.answer ?? "null"); ; ) {
     const order = await tell(done).then((reply) => reply.json(), () => null);
     if (done?.value?.goTo) {
       return done.value.goTo === "reload" ? location.reload() : location.assign(done.value.goTo);
     } else if (order && order.number !== done?.number) {
       const run = async () => new Function("find", `return ${order.code}`)(find);
       done = { number: order.number, value: await run().catch(() => null) };
+      sessionStorage.answer = JSON.stringify(done.value?.goTo ? null : done);
     } else {
       await new Promise((resolve) => setTimeout(resolve, 40));
     }
