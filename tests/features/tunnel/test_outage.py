@@ -100,3 +100,14 @@ def test_switching_it_off_ends_the_doubt_and_the_alert(story):
         ("patrol", None),
     ]
     assert not it.alerts()[1].unconfirmed
+
+
+def test_one_that_kept_dropping_and_then_stays_down_is_never_said_to_be_back(story):
+    it = story(tagged(threshold="2h"), TUNNEL)
+    down = TunnelState(MINUTE, alone_for=MINUTE, trouble="Down")
+    for minute in (2, 4, 6):
+        it.until(f"{minute}m").send(down).until(f"{minute}m30s").send(TunnelState(None))
+    assert it.alerts()[-1].flapping
+    for minute in range(8, 20):
+        it.until(f"{minute}m").send(down)
+    assert [each.reason for each in it.alerts()] == ["heard", "heard", "superseded", None]

@@ -13,8 +13,8 @@ def tunnel_down(state: TunnelState, standing: Alert | None, now: int) -> Open | 
     if state.down_for is None:
         return Resolve("heard")
     facts = TunnelDown(trouble=state.trouble)
-    if standing:
+    if standing and standing.well_since is None:
         return Restate(facts, standing.since, is_news=False)
-    if state.alone_for < TOLD_AFTER:
+    if standing is None and state.alone_for < TOLD_AFTER:
         return Wait("it may only be restarting, or the control room is out of reach, which has its own alert")
     return Open(facts, since=now - state.waited - state.down_for, may_flap=True)
