@@ -22,8 +22,9 @@ _ARGUMENTS = ["--disable-background-networking", f"--disable-features={_OFF_IN_P
 
 @contextmanager
 def chromium(*arguments):
-    path = shutil.which("chromium")
-    assert path, "These tests need Chromium on the PATH (apt-get install chromium)"
+    """Its headless shell has the same engine as the whole browser, and opens a window with far less work."""
+    path = shutil.which("chromium-headless-shell")
+    assert path, "These tests need Chromium on the PATH (apt-get install chromium-headless-shell)"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=[*_ARGUMENTS, *arguments])
         yield browser

@@ -30,7 +30,7 @@ _DRIVER = """(async () => {
   addEventListener("beforeunload", (event) => event.stopImmediatePropagation()); // nobody could answer
   addEventListener("error", ({ message }) => tell({ failure: message }));
   await new Promise((resolve) => addEventListener("load", resolve));
-  // A tap can leave the page before its answer is sent. The next page then sends it, or the tap would be repeated.
+  // A tap can leave the page before its answer is sent. The next page sends it, or it would be repeated.
   for (let done = JSON.parse(sessionStorage.answer ?? "null"); ; ) {
     const order = await tell(done).then((reply) => reply.json(), () => null);
     if (done?.value?.goTo) {
