@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.features.sent_reports.messages import Changes
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import commas, headed, with_aside, with_stop
 
 from .document.front_page import FrontPage, front_page
 from .file_names import file_stem
@@ -34,7 +36,7 @@ def client_pdf(ask: Ask, site_id: str, report: Report, changes: Changes) -> Clie
     return ClientPdf(
         content=render_pdf(report, ask, changes),
         file_name=file_stem(site_id, (report.start, report.end), ZoneInfo(report.timezone)) + ".pdf",
-        title=f"Patrol report: {report.site}, {period(report)}",
+        title=headed(say("Patrol report"), commas(report.site, period(report))),
         summary=covering_note(front_page(report, changes)),
     )
 
@@ -42,14 +44,17 @@ def client_pdf(ask: Ask, site_id: str, report: Report, changes: Changes) -> Clie
 def covering_note(front: FrontPage) -> str:
     """Page one as plain text, with only the start of each list."""
     paragraphs = [
-        [f"{front.site}, {front.period} ({front.timezone})."],
+        [with_stop(with_aside(commas(front.site, front.period), front.timezone))],
         [*(figure.text for figure in front.figures), *front.remarks],
     ]
     for listing in front.lists:
         shown = listing.statements[:_MOST_IN_A_LIST]
-        lines = [f"- {f'{ROUND_WORDS[each.verdict]}: ' if each.verdict else ''}{each.text}" for each in shown]
+        lines = [
+            "- " + (headed(ROUND_WORDS[each.verdict], each.text) if each.verdict else each.text)
+            for each in shown
+        ]
         paragraphs.append(
-            [f"{listing.title}:", *lines, listing.more(len(shown), "the report") or ""]
+            [headed(listing.title, "").rstrip(), *lines, listing.more(len(shown), say("in the report")) or ""]
             if shown
             else [listing.if_empty or ""]
         )

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from math import floor
 
-from watchclock_shared.features.reports.messages import FORMULA_WITHOUT_RANGE, Figures, Report
+from watchclock_shared.features.reports.messages import (
+    FORMULA_OF_RANGE,
+    FORMULA_WITHOUT_RANGE,
+    Figures,
+    Report,
+)
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import spaced
+from watchclock_shared.text.times import say_length
 
 from .words import percent
 
@@ -24,21 +32,21 @@ def say_compliance(item: Figures) -> SaidCompliance:
     """`97.3%`, `89.5% to 100%`, or `at least 89.5%` when no time was judged."""
     upper = percent(item.compliance)
     if _is_charged_later(item):
-        return SaidCompliance(upper, after="until period end")
+        return SaidCompliance(upper, after=say("until period end"))
     if not _is_range(item):
         return SaidCompliance(upper)
     lower = _lower_end(item)
     if item.compliance is None:
-        return SaidCompliance(lower, before="at least")
+        return SaidCompliance(lower, before=say("at least"))
     if lower == upper:
         return SaidCompliance(lower)
-    return SaidCompliance(lower, after=f"to {upper}")
+    return SaidCompliance(lower, after=say("to {end}", end=upper))
 
 
 def formula(report: Report) -> str:
     """How compliance is worked out. The range is explained only to a reader who will meet one."""
     has_range = any(_is_range(item) for item in [report.total, *report.items])
-    return report.formula if has_range else FORMULA_WITHOUT_RANGE
+    return spaced(FORMULA_WITHOUT_RANGE, FORMULA_OF_RANGE if has_range else None)
 
 
 def working(report: Report) -> list[str]:
@@ -48,7 +56,7 @@ def working(report: Report) -> list[str]:
         sentences.append(_lower_working(report.total))
     if any(_is_charged_later(item) for item in [report.total, *report.items]):
         sentences.append(
-            "“Until period end” marks a missed lapse whose overdue time counts in a later period."
+            say("“Until period end” marks a missed lapse whose overdue time counts in a later period.")
         )
     return sentences
 
@@ -67,7 +75,7 @@ def _is_charged_later(item: Figures) -> bool:
 
 
 def _lower_end(item: Figures) -> str:
-    """The lower end of compliance, rounded down so that "at least" stays true."""
+    """The lower end of compliance, rounded down so that say("at least") stays true."""
     # A float may hold a whole number of tenths as a hair less, which must not cost a tenth.
     tenths = floor(round((item.compliance_at_least or 0) * 1000, 9))
     return percent(tenths / 1000)
@@ -75,24 +83,33 @@ def _lower_end(item: Figures) -> str:
 
 def _upper_working(total: Figures) -> str:
     if total.compliance is not None:
-        return (
-            f"Overdue for {_minutes(total.overdue_seconds)} of the {_minutes(total.judged_seconds)} "
-            f"that were judged, out of {_minutes(total.duty_seconds)} on duty, summed over the checkpoints."
+        return say(
+            "Overdue for {overdue} of the {judged} that were judged, out of {duty} on duty, "
+            "summed over the checkpoints.",
+            overdue=_minutes(total.overdue_seconds),
+            judged=_minutes(total.judged_seconds),
+            duty=_minutes(total.duty_seconds),
         )
     if _is_range(total):
-        return "No duty time in this period could be judged, so there is no upper end."
-    return "No duty time in this period could be judged, so there is no figure. That counts against nobody."
+        return say("No duty time in this period could be judged, so there is no upper end.")
+    return say(
+        "No duty time in this period could be judged, so there is no figure. That counts against nobody."
+    )
 
 
 def _lower_working(total: Figures) -> str:
     upper = percent(1 if total.compliance is None else total.compliance)
     overdue = _minutes(total.unverified_overdue_seconds)
-    return (
-        f"“Cannot tell” time ran over by {overdue}, so the lower end is "
-        f"{upper} × (1 − {overdue} ÷ {_minutes(total.unexcused_seconds)}) = {_lower_end(total)}."
+    return say(
+        "“Cannot tell” time ran over by {overdue}, so the lower end is "
+        "{upper} × (1 − {overdue} ÷ {duty}) = {lower}.",
+        overdue=overdue,
+        upper=upper,
+        duty=_minutes(total.unexcused_seconds),
+        lower=_lower_end(total),
     )
 
 
 def _minutes(seconds: int) -> str:
     """One unit throughout, so that a reader can check the division."""
-    return f"{seconds} s" if 0 < seconds < 60 else f"{round(seconds / 60):,} min"
+    return say_length(seconds, "second") if 0 < seconds < 60 else say_length(round(seconds / 60), "minute")

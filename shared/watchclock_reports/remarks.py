@@ -1,6 +1,5 @@
 """What a reader must be told so as not to misread a report, and what to keep of a list that is too long."""
 
-from collections import Counter
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,17 +8,19 @@ from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.rounds.messages import GRAVEST_FIRST
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.text.labels import CAUSE_WORDS
+from watchclock_shared.text.language import later, say, say_counted
+from watchclock_shared.text.sentence import semicolons, spaced, with_aside
 from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import instant, utc_offset
 
-NOT_BEGUN = "This period has not begun, so there is nothing to report yet."
-JOBS_APART = "Jobs are not part of the site's totals or its compliance."
-WELFARE_APART = (
+NOT_BEGUN = later("This period has not begun, so there is nothing to report yet.")
+JOBS_APART = later("Jobs are not part of the site's totals or its compliance.")
+WELFARE_APART = later(
     "Welfare checks are for a guard's safety. They are not part of the site's totals or its compliance."
 )
-BY_THRESHOLD = "This is about checkpoints with a time limit of their own. Rounds are no part of it."
-CARRIED_OVER = (
+BY_THRESHOLD = later("This is about checkpoints with a time limit of their own. Rounds are no part of it.")
+CARRIED_OVER = later(
     "These fell due before this period, so they are not in its counts. "
     "Unless they are excused, the time by which they ran into it bears on its compliance."
 )
@@ -51,41 +52,58 @@ def remarks(report: Report) -> list[str]:
 
 def lapses_apart(report: Report) -> str | None:
     """Why the list of lapses is longer than the site's counts."""
-    apart = left_out_of_total(report)
-    counts = Counter(apart[lapse.checkpoint].lower() for lapse in report.lapses if lapse.checkpoint in apart)
-    which = [
-        f"1 lapse is a {sort}'s" if count == 1 else f"{count:,} lapses are {sort}s'"
-        for sort, count in counts.items()
-    ]
-    return f"{' and '.join(which)}, and so not in the site's totals." if which else None
+    kinds = {item.checkpoint: item.kind for item in report.items if item.rule and not item.in_total}
+    apart = [kinds[lapse.checkpoint] for lapse in report.lapses if lapse.checkpoint in kinds]
+    jobs = sum(kind.is_pinged for kind in apart)
+    of_jobs = say_counted(
+        "{count} lapse is a job's, and so not in the site's totals.",
+        "{count} lapses are jobs', and so not in the site's totals.",
+        jobs,
+    )
+    of_checks = say_counted(
+        "{count} lapse is a welfare check's, and so not in the site's totals.",
+        "{count} lapses are welfare checks', and so not in the site's totals.",
+        len(apart) - jobs,
+    )
+    return spaced(of_jobs if jobs else None, of_checks if len(apart) > jobs else None) or None
 
 
 def left_out_of_total(report: Report) -> dict[str, str]:
     """What each such checkpoint is, by its id."""
     return {
-        item.checkpoint: TRAITS[item.rule].label for item in report.items if item.rule and not item.in_total
+        item.checkpoint: say(TRAITS[item.rule].label)
+        for item in report.items
+        if item.rule and not item.in_total
     }
 
 
 def time_carried(lapse: Lapse, report: Report) -> str:
     """How far a lapse that was carried over reaches into the period."""
     end = min(report.as_of if lapse.end is None else lapse.end, report.end)
-    return f"{say_duration(end - report.start)} in this period"
+    return say("{duration} in this period", duration=say_duration(end - report.start))
 
 
 def _carried_over(report: Report) -> list[str]:
     count = report.total.carried_over
     if count == 0:
         return []
-    which = "1 lapse was" if count == 1 else f"{count:,} lapses were"
-    return [f"{which} carried over from before this period. That can lower compliance, but adds to no count."]
+    said = say_counted(
+        "{count} lapse was carried over from before this period.",
+        "{count} lapses were carried over from before this period.",
+        count,
+    )
+    return [spaced(said, say("That can lower compliance, but adds to no count."))]
 
 
 def _unwatched(report: Report) -> list[str]:
     causes = [
-        f"{say_duration(each.seconds * SECOND)} ({CAUSE_WORDS[each.cause]})" for each in report.unwatched
+        with_aside(say_duration(each.seconds * SECOND), CAUSE_WORDS[each.cause]) for each in report.unwatched
     ]
-    return [f"Not watched, summed over the checkpoints: {'; '.join(causes)}."] if causes else []
+    return (
+        [say("Not watched, summed over the checkpoints: {causes}.", causes=semicolons(*causes))]
+        if causes
+        else []
+    )
 
 
 def _clock_changes(report: Report) -> list[str]:
@@ -97,11 +115,12 @@ def _clock_changes(report: Report) -> list[str]:
         start = max(instant(midnight) - 1, report.start)
         end = min(instant(midnight + timedelta(days=1)) - 1, report.end - 1)
         if start < end and (change := utc_offset(end, zone) - utc_offset(start, zone)):
-            how = f"{'forward' if change > 0 else 'back'} {say_duration(abs(change))}"
-            sentences.append(
-                f"The clocks go {how} on {say_date(day)}. "
-                "Times on that night name their zone, and lengths are the time that really passed."
-            )
+            moved = {"duration": say_duration(abs(change)), "date": say_date(day)}
+            how = say("The clocks go back {duration} on {date}.", **moved)
+            if change > 0:
+                how = say("The clocks go forward {duration} on {date}.", **moved)
+            lengths = say("Times on that night name their zone, and lengths are the time that really passed.")
+            sentences.append(spaced(how, lengths))
     return sentences
 
 

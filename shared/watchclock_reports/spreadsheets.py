@@ -18,8 +18,8 @@ from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, PointCounts, RouteFigures
 from watchclock_shared.features.rounds.words import FLAG_WORDS, ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.text.direction import without_isolates
 from watchclock_shared.text.labels import VERDICT_WORDS
-from watchclock_shared.text.names import without_isolates
 from watchclock_shared.time.durations import SECOND
 
 from .csv_table import Columns, Item, Time, Value, flag, share, site_time, table

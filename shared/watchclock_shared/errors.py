@@ -1,13 +1,22 @@
 """The exceptions that are meant for people."""
 
+from .text.language import Later, say
+
 
 class Refusal(Exception):
-    """Something that a user can mend. The text names the cause and the remedy, and is shown as it is."""
+    """Something that a user can mend. The text names the cause and the remedy.
+
+    One that a guard or a client may meet is marked with `later`, and is then shown in the reader's language.
+    """
 
     def __init__(self, text: str, status: int = 400, field: str | None = None) -> None:
         super().__init__(text)
+        self.text = text
         self.status = status
         self.field = field  # the parameter of a request that is at fault, if one is
+
+    def __str__(self) -> str:
+        return say(self.text) if isinstance(self.text, Later) else self.text
 
 
 class BadValue(ValueError):

@@ -5,6 +5,7 @@ import email
 import email.policy
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from email.header import decode_header
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -37,6 +38,13 @@ def test_ntfy_gets_a_priority_and_a_button(tmp_path, receiver, priority, header)
     assert got.json["message"] == "Since 10:05.\nAcknowledge: http://pc/ack/abc"
     assert got.headers["X-Priority"] == header
     assert got.headers["X-Actions"] == "http, Acknowledge, http://pc/ack/abc, method=POST, clear=true"
+
+
+def test_ntfys_button_is_in_the_language_of_the_push(tmp_path, receiver):
+    push = Push("title", "body", "critical", link="http://pc/ack/abc", acknowledges=True, language="zh")
+    assert send(tmp_path, to(receiver.url("ntfy", "topic")), push) == PushResult()
+    [(button, charset)] = decode_header(receiver.accepted[0].headers["X-Actions"])
+    assert button.decode(charset) == "http, 确认收到, http://pc/ack/abc, method=POST, clear=true"
 
 
 def test_ntfy_gets_the_picture(tmp_path, receiver, picture):

@@ -48,7 +48,7 @@ def test_commits_are_durable_and_the_file_is_private(tmp_path):
 @pytest.fixture
 def next_release(tmp_path):
     Database(tmp_path, SCHEMA).close()
-    sql(tmp_path / "users.db", "INSERT INTO users VALUES ('a', 'A', 'admin', 'x', 'id', 0)")
+    sql(tmp_path / "users.db", "INSERT INTO users VALUES ('a', 'A', 'admin', 'x', 'id', 0, NULL)")
 
     def with_migration(*statements):
         shutil.copytree(SCHEMA.migrations, tmp_path / "next")
@@ -64,7 +64,7 @@ def test_an_upgrade_keeps_a_copy_and_an_older_release_then_refuses_the_file(tmp_
     Database(tmp_path, next_release("ALTER TABLE users ADD phone")).close()
     assert sql(tmp_path / "users.db", "SELECT name, phone FROM users") == [("A", None)]
     assert sql(tmp_path / "users.db.before-9999", "SELECT * FROM users") == [
-        ("a", "A", "admin", "x", "id", 0)
+        ("a", "A", "admin", "x", "id", 0, None)
     ]
     with pytest.raises(Refusal, match="from a newer Watchclock"):
         Database(tmp_path, SCHEMA)
@@ -96,7 +96,9 @@ def test_a_damaged_file_is_reported_and_never_replaced(tmp_path, damage):
 
 def add_user(database, name):
     with database.write() as connection:
-        connection.exec_driver_sql("INSERT INTO users VALUES (?, ?, 'admin', 'x', ?, 0)", (name, name, name))
+        connection.exec_driver_sql(
+            "INSERT INTO users VALUES (?, ?, 'admin', 'x', ?, 0, NULL)", (name, name, name)
+        )
 
 
 @pytest.mark.parametrize("pattern", ["users.db", "users.db-wal", "users.db*"])

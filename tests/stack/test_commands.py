@@ -169,4 +169,6 @@ def test_an_installed_copy_runs_the_main_job_outside_the_checkout(source, instal
     assert {requests.get(site.web + path).status_code for path in re.findall(r'"(/static/[^"]+)"', page)} == {
         200
     }
+    assert "Iniciar sesión" in requests.get(f"{site.web}/login", headers={"Accept-Language": "es"}).text
+    assert "Escanear" in requests.get(f"{site.web}/static/languages.js").text
     assert site.api("report?format=pdf").content.startswith(b"%PDF")

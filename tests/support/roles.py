@@ -167,6 +167,7 @@ LOWEST_ROLE = {
     "GET /labels/<checkpoint>/replace": "admin",
     "POST /labels/<checkpoint>/replace": "admin",
     "GET /patrol/scanned": "guard",
+    "POST /patrol/language": "guard",
     # Everyone who can sign in has these, and the lowest of them is a client.
     "GET /account": "client",
     "POST /account": "client",
@@ -177,6 +178,9 @@ OPEN_TO_ANYONE = {
     "GET /here": 200,
     "GET /healthz": 503,  # this site has a target, and no notifier
     "GET /static/<path:filename>": 200,
+    "GET /static/languages.js": 200,
+    "GET /language": 200,
+    "POST /language": 400,
     "GET /login": 200,
     "POST /login": 401,
     "GET /welcome/<token>": 404,

@@ -17,6 +17,7 @@ from watchclock_shared.messages.status import TargetStatus
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import Job
 from watchclock_shared.site.model import Site, Target
+from watchclock_shared.text.language import say, speaking
 from watchclock_shared.time.durations import FOREVER
 
 from .deliveries import Deliveries
@@ -34,7 +35,7 @@ from .rules.pacing import (
     longest_retry,
     next_push_at,
 )
-from .rules.push_text import Push, alert_to_acknowledge, word_push
+from .rules.push_text import Push, alert_to_acknowledge, from_site, word_push
 from .store import Store
 
 log = logging.getLogger("notifier")
@@ -170,7 +171,8 @@ class Dispatcher:
     def _start(self, lane: Lane, waiting: Mapping[str, Owed], site: Site, now: int) -> None:
         target = site.target[lane.target]
         items = self._deliveries.start_push(lane, waiting, now)
-        push = self._with_link(word_push(items, site, now), target, site, now)
+        with speaking(site.language_of(target)):
+            push = self._with_link(word_push(items, site, now), target, site, now)
         if self._pace(lane).timeouts:
             push = replace(push, picture=None)  # it may be what stalls the line, or has it dropped
         flight = _Flight(target, push, self._host.clock.running())
@@ -259,11 +261,9 @@ class Trials:
         target = site.target.get(test.target)
         if target is None:
             raise Refusal("There is no such target", 404)
-        push = Push(
-            title=f"{site.settings.label}: test push",
-            body=f"{test.author} sent this to check that alerts reach you. Nothing is wrong.",
-            priority="info",
-        )
+        with speaking(site.language_of(target)):
+            body = say("{name} sent this to check that alerts reach you. Nothing is wrong.", name=test.author)
+            push = Push(title=from_site(site, say("test push")), body=body, priority="info")
         with self._lock:
             if self._under_way[target.id] >= _AT_ONCE:
                 raise Refusal(f"{target.label} has not yet answered the earlier tests; wait for those", 429)

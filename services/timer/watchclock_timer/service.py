@@ -16,6 +16,8 @@ from watchclock_shared.runtime.jobs import Job
 from watchclock_shared.storage.alchemy import Database, StorageError
 from watchclock_shared.storage.database import explain
 from watchclock_shared.storage.disk import Disk
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import later, speaking
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND
 
@@ -120,6 +122,7 @@ class Timer:
             if is_news or self._telling_time.due():
                 self._host.rpc.tell("ingest", Confirmation(batch.end, clock.now(), clock.lead(), pulse_in))
 
+    @speaking(ENGLISH)  # a command may come in any language, but what it stores is English
     def obey(self, command: Question[Done]) -> Done:
         """Obeys a command, and answers only once that is committed."""
         handler = self._features.commands[type(command)]
@@ -130,7 +133,9 @@ class Timer:
             raise
         except Exception:
             log.exception("The command %s failed", type(command).__name__)
-            raise Refusal("Watchclock has a fault with that command, so nothing was changed", 500) from None
+            raise Refusal(
+                later("Watchclock has a fault with that command, so nothing was changed"), 500
+            ) from None
         if answer.refusal:
             raise answer.refusal
         return Done(self._transactions.committed.sequence)

@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
+from watchclock_shared.text.language import catalogues
 
 from .core.access.callers import identify_callers, limit_strangers
 from .core.access.repeats import answer_repeats
@@ -20,6 +21,7 @@ from .core.api.endpoints import allow_uploads
 from .core.context import Context
 from .core.display import add_template_helpers
 from .core.error_replies import reply_to_error
+from .core.language import answer_in_readers_language
 from .core.live.frame import frame_variables, streams
 from .core.live.live import Live
 from .core.photographs import PictureFiles
@@ -59,6 +61,7 @@ def create_app(web: Web, accounts: ThreadedAccounts, ingest_port: int) -> Flask:
 
     identify_callers(app, lasting_secret(web.host.data / SESSION_KEY), web.host.site.id)
     app.before_request(allow_uploads)  # first, since the checks that follow may read the body
+    answer_in_readers_language(app)
     app.before_request(limit_strangers)
     answer_repeats(app)
     enforce_roles(app)
@@ -108,7 +111,7 @@ def _add_static_files(app: Flask) -> None:
 
     # It changes with the files, so that a browser never runs last release's script on this one's pages.
     templates = [path for folder in _folders("templates") for path in sorted(folder.iterdir())]
-    contents = b"".join(path.read_bytes() for path in (*files.values(), *templates))
+    contents = b"".join(path.read_bytes() for path in (*files.values(), *templates, *catalogues()))
     app.jinja_env.globals["edition"] = hashlib.sha256(contents).hexdigest()[:10]
 
 
@@ -125,4 +128,4 @@ def add_security_headers(response: Response) -> Response:
 
 
 def _names_its_edition() -> bool:
-    return request.endpoint == "static" and current_app.jinja_env.globals["edition"] in request.args
+    return request.path.startswith("/static/") and current_app.jinja_env.globals["edition"] in request.args

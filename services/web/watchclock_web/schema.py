@@ -11,7 +11,7 @@ _TABLES = [
     # service of the release before, still running after `watchclock user` has upgraded the file.
     "CREATE TABLE users ( login TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL,"
     " password_hash TEXT NOT NULL, id TEXT DEFAULT (lower(hex(randomblob(12)))) NOT NULL,"
-    " is_shared BOOLEAN DEFAULT 0 NOT NULL, PRIMARY KEY (login), UNIQUE (id) )",
+    " is_shared BOOLEAN DEFAULT 0 NOT NULL, language TEXT, PRIMARY KEY (login), UNIQUE (id) )",
     # Those who have been removed, so that an id in the ledger always leads to someone.
     "CREATE TABLE former_users ( id TEXT NOT NULL, name TEXT NOT NULL, removed_at INTEGER NOT NULL,"
     " PRIMARY KEY (id) )",

@@ -10,6 +10,7 @@ from watchclock_reports.activity_words import LogLine
 from watchclock_shared.features.book.messages import ReleasedEntry
 from watchclock_shared.features.reports.messages import Report, TimeOnDuty
 from watchclock_shared.features.sent_reports.messages import Changes
+from watchclock_shared.text.language import say
 from watchclock_shared.text.names import isolated
 from watchclock_shared.text.times import say_stamp, say_time
 
@@ -31,12 +32,12 @@ class EntryRow:
 
 
 def entries(report: Report) -> Section[ReleasedEntry]:
-    return _entries(report, "entries", "Occurrence book", report.entries)
+    return _entries(report, "entries", say("Occurrence book"), report.entries)
 
 
 def entries_released_since(report: Report, changes: Changes) -> Section[ReleasedEntry]:
     released = [each.entry for each in changes.entries if each.entry and each.cause != "closed"]
-    return _entries(report, "earlier-entries", "Entries about earlier periods", released)
+    return _entries(report, "earlier-entries", say("Entries about earlier periods"), released)
 
 
 def _entries(report: Report, name: str, title: str, items: list[ReleasedEntry]) -> Section[ReleasedEntry]:
@@ -61,18 +62,18 @@ def entry_row(zone: ZoneInfo, entry: ReleasedEntry) -> EntryRow:
 
 
 def shortfalls(report: Report) -> Section[Statement]:
-    return _statements("unstaffed", "Hours not staffed", list(of_staffing(report)))
+    return _statements("unstaffed", say("Hours not staffed"), list(of_staffing(report)))
 
 
 def drills(report: Report) -> Section[Statement]:
-    return _statements("drills", "Drills not answered", list(of_drills(report)))
+    return _statements("drills", say("Drills not answered"), list(of_drills(report)))
 
 
 def _statements(name: str, title: str, items: Sequence[Statement]) -> Section[Statement]:
     return Section(
         name=name,
         title=title,
-        columns=[Column("Verdict", 22), Column("What happened")],
+        columns=[Column(say("Verdict"), 22), Column(say("What happened"))],
         items=items,
         row=lambda each: Row([[verdict_line(each.verdict)], [Line(each.text)]]),
     )
@@ -91,8 +92,8 @@ def signed_on(report: Report) -> Section[TimeOnDuty]:
 
     return Section(
         name="signed-on",
-        title="Signed on",
-        columns=[Column("Name"), Column("From", 46), Column("To", 70)],
+        title=say("Signed on"),
+        columns=[Column(say("Name")), Column(say("From"), 46), Column(say("To"), 70)],
         items=report.daily.shifts if report.daily else [],
         row=row,
         is_a_log=False,
@@ -113,9 +114,9 @@ def log(report: Report) -> Section[LogLine]:
 
     return Section(
         name="log",
-        title="Log",
+        title=say("Log"),
         about=[said.log_left_out(report)],
-        columns=[Column("Time", 28), Column("Kind", 17), Column("What happened")],
+        columns=[Column(say("Time"), 28), Column(say("Kind"), 17), Column(say("What happened"))],
         items=said.log(report),
         row=row,
     )

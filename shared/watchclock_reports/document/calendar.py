@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.messages import GRAVEST_FIRST, RoundVerdict
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.times import say_date
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.periods import between
 
@@ -17,7 +18,6 @@ from .parts import Link
 
 _MOST_DAYS = 62
 _MOST_MONTHS = 36
-_WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +61,16 @@ def calendar_of(report: Report) -> Calendar | None:
     legend = {str(each): ROUND_WORDS[each] for each in ("done", *GRAVEST_FIRST[:-1])}
     if len(days) > _MOST_DAYS:
         months = [
-            square(label, list(its_days)) for label, its_days in groupby(days, key=lambda day: f"{day:%b %y}")
+            square(label, list(its_days))
+            for label, its_days in groupby(days, key=lambda day: say_date(day, "yyMMM"))
         ]
         return Calendar(4, [], months[-_MOST_MONTHS:], legend)
     starts_a_month = {first, *(day for day in days if day.day == 1)} if first.month != last.month else set()
     squares = [
-        square(f"{day.day} {day:%b}" if day in starts_a_month else str(day.day), [day]) for day in days
+        square(say_date(day, "MMMd") if day in starts_a_month else str(day.day), [day]) for day in days
     ]
-    return Calendar(7, _WEEKDAYS, [Square("")] * first.weekday() + squares, legend)
+    weekdays = [say_date(first + timedelta(days=step - first.weekday()), "E") for step in range(7)]
+    return Calendar(7, weekdays, [Square("")] * first.weekday() + squares, legend)
 
 
 def _verdicts(report: Report, zone: ZoneInfo) -> Iterator[tuple[date, RoundVerdict]]:

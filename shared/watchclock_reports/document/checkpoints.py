@@ -8,8 +8,10 @@ from watchclock_reports import remarks
 from watchclock_reports.compliance import formula, say_compliance, working
 from watchclock_reports.words import DASH, HOUR_WORDS, HourClass, hour_class, percent
 from watchclock_shared.features.reports.messages import Day, Figures, Report
+from watchclock_shared.text.counts import say_number
+from watchclock_shared.text.language import later, say, say_counted
 from watchclock_shared.text.names import isolated
-from watchclock_shared.text.times import say_duration
+from watchclock_shared.text.times import say_date, say_duration
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Verdict
 
@@ -18,23 +20,22 @@ from .parts import Cell, Column, Line, Link, Row, Section, Style, captioned, cou
 _IN_THEIR_OWN_ORDER = 50
 _MOST_DAYS = 732
 _WIDTHS = {
-    "Threshold": 19,
-    "Visits": 16,
-    "Missed": 14,
-    "Cannot tell": 15,
-    "Excused": 16,
-    "Longest gap": 21,
-    "Duty time watched": 18,
-    "Compliance": 20,
+    later("Threshold"): 19,
+    later("Visits"): 16,
+    later("Missed"): 14,
+    later("Cannot tell"): 15,
+    later("Excused"): 16,
+    later("Longest gap"): 21,
+    later("Duty time watched"): 18,
+    later("Compliance"): 20,
 }
-_COLUMNS = [Column(title, width, is_number=True) for title, width in _WIDTHS.items()]
 
 
 def places(report: Report) -> Section[Figures]:
     """Patrol points and posts, with the sum behind compliance."""
     listed = [item for item in remarks.tabled(report) if item.kind.is_a_place]
     return _table(
-        report, "checkpoints", "Posts and points", listed, _how_it_adds_up(report) if listed else []
+        report, "checkpoints", say("Posts and points"), listed, _how_it_adds_up(report) if listed else []
     )
 
 
@@ -42,17 +43,21 @@ def jobs(report: Report) -> Section[Figures]:
     listed = [item for item in remarks.tabled(report) if item.kind.is_pinged]
     in_total = any(item.in_total for item in listed)
     return _table(
-        report, "jobs", "Jobs", listed, _how_it_adds_up(report) if in_total else [remarks.JOBS_APART]
+        report,
+        "jobs",
+        say("Jobs"),
+        listed,
+        _how_it_adds_up(report) if in_total else [say(remarks.JOBS_APART)],
     )
 
 
 def welfare_checks(report: Report) -> Section[Figures]:
     listed = [item for item in report.items if item.kind.is_a_check_call]
-    return _table(report, "welfare", "Welfare checks", listed, [remarks.WELFARE_APART])
+    return _table(report, "welfare", say("Welfare checks"), listed, [say(remarks.WELFARE_APART)])
 
 
 def _how_it_adds_up(report: Report) -> list[str]:
-    apart_from_rounds = [remarks.BY_THRESHOLD] if report.routes else []
+    apart_from_rounds = [say(remarks.BY_THRESHOLD)] if report.routes else []
     return [*apart_from_rounds, *working(report), *remarks.remarks(report), formula(report)]
 
 
@@ -61,13 +66,14 @@ def _table(
 ) -> Section[Figures]:
     if len(items) > _IN_THEIR_OWN_ORDER:
         items = remarks.worst_first(items)
-        about = [*about, "The worst come first."]
+        about = [*about, say("The worst come first.")]
     has_compliance = not any(item.kind.is_a_check_call for item in items)
+    columns = [Column(say(title), width, is_number=True) for title, width in _WIDTHS.items()]
     return Section(
         name=name,
         title=title,
         about=about,
-        columns=[Column("Name"), *(_COLUMNS if has_compliance else _COLUMNS[:-1])],
+        columns=[Column(say("Name")), *(columns if has_compliance else columns[:-1])],
         items=items,
         row=_row,
         total=_row(report.total) if len(items) > 1 and items[0].in_total else None,
@@ -79,15 +85,33 @@ def _row(item: Figures) -> Row:
     link = Link(f"/checkpoints/{item.checkpoint}") if item.checkpoint else None
     name = [Line(isolated(item.name), link=link)]
     if item.carried_over:
-        name.append(Line(f"{item.carried_over:,} carried over", "small", Link(section="carried")))
+        name.append(
+            Line(say("{count} carried over", count=item.carried_over), "small", Link(section="carried"))
+        )
     if rounds := item.on_rounds:
-        name.append(Line(f"Visited on {rounds.visited:,} of {rounds.expected:,} rounds", "small"))
+        name.append(
+            Line(
+                say_counted(
+                    "Visited on {some} of {count} rounds",
+                    "Visited on {some} of {count} rounds",
+                    rounds.expected,
+                    some=rounds.visited,
+                ),
+                "small",
+            )
+        )
     visits = captioned(
-        f"{item.visits:,}", f"+{item.covered_visits:,} elsewhere" if item.covered_visits else None
+        say_number(item.visits),
+        say("+{count} elsewhere", count=item.covered_visits) if item.covered_visits else None,
     )
     if item.is_only_on_routes:
         return Row(
-            [name, [Line("Rounds only", "quiet")], visits, *([Line(DASH, "quiet")] for _ in _COLUMNS[2:])]
+            [
+                name,
+                [Line(say("Rounds only"), "quiet")],
+                visits,
+                *([Line(DASH, "quiet")] for _ in list(_WIDTHS)[2:]),
+            ]
         )
 
     def lapses(verdict: Verdict, style: Style = "plain") -> Cell:
@@ -120,12 +144,14 @@ class DayRow:
 
 
 def day_by_hour(report: Report) -> Section[Day]:
-    which = "checkpoint with a threshold" if report.routes else "checkpoint"
+    about = say("Each hour shows the worst that happened in it, at any checkpoint.")
+    if report.routes:
+        about = say("Each hour shows the worst that happened in it, at any checkpoint with a threshold.")
     return Section(
         name="hours",
-        title="Day by hour",
+        title=say("Day by hour"),
         kind="hours",
-        about=[f"Each hour shows the worst that happened in it, at any {which}."],
+        about=[about],
         legend={str(kind): words for kind, words in HOUR_WORDS.items()},
         items=report.days if remarks.has_compliance(report) else [],
         row=_day_row,
@@ -137,8 +163,8 @@ def day_by_hour(report: Report) -> Section[Day]:
 def _day_row(day: Day) -> DayRow:
     when = date.fromisoformat(day.date)
     return DayRow(
-        weekday=f"{when:%a}",
-        date=f"{when.day} {when:%b %y}",
+        weekday=say_date(when, "E"),
+        date=say_date(when, "yyMMMd"),
         starts_month=when.day == 1,
         hours=[hour_class(hour) for hour in day.hours],
         visits=[hour.visits for hour in day.hours],

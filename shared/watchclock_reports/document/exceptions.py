@@ -8,11 +8,14 @@ from zoneinfo import ZoneInfo
 from watchclock_reports.words import excerpt, lapse_length
 from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.rounds.messages import GRAVEST_FIRST, Round, RoundPoint, RoundVerdict
+from watchclock_shared.features.rounds.words import say_rounds
 from watchclock_shared.messages.evidence import Excuse, GuardReason, Lapse, Mute, Stretch
-from watchclock_shared.text.counts import counted, say_some
+from watchclock_shared.text.counts import say_some
 from watchclock_shared.text.labels import CAUSE_WORDS
+from watchclock_shared.text.language import later, say, say_counted
 from watchclock_shared.text.names import isolated
-from watchclock_shared.text.times import say_duration, say_time
+from watchclock_shared.text.sentence import commas, spaced, with_aside, with_stop
+from watchclock_shared.text.times import say_duration, say_range, say_stamp, say_time
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import local
 
@@ -21,6 +24,10 @@ from .statements import LONGEST_QUOTE, Listing, Statement
 
 _MOST_LISTED = 24
 _MOST_NAMED = 3
+_AT_A_POINT = later("no visit for {duration}, and the limit is {limit}.")
+_AT_A_POST = later("nobody seen at the post for {duration}, and the limit is {limit}.")
+_OF_A_JOB = later("no successful run for {duration}, and the limit is {limit}.")
+_OF_A_CHECK = later("no word from the guard for {duration}, and the limit is {limit}.")
 
 
 def what_went_wrong(report: Report) -> Listing:
@@ -46,10 +53,10 @@ def what_went_wrong(report: Report) -> Listing:
         yield from (each for each in others if each.verdict == verdict)
 
     return Listing(
-        title="What went wrong, worst first" if in_all.total() > 1 else "What went wrong",
+        title=say("What went wrong, worst first") if in_all.total() > 1 else say("What went wrong"),
         statements=list(islice(chain.from_iterable(map(with_verdict, GRAVEST_FIRST)), _MOST_LISTED)),
         in_all=in_all,
-        if_empty="Nothing was missed.",
+        if_empty=say("Nothing was missed."),
         section="not-done" if rounds else "lapses",
     )
 
@@ -62,16 +69,15 @@ def listed_lapses(report: Report) -> list[Lapse]:
 def say_moment(at: int, report: Report) -> str:
     """`Mon 9 Mar 22:00`. The year is given only if it is not that in which the report starts."""
     zone = ZoneInfo(report.timezone)
-    moment = local(at, zone)
-    year = "" if moment.year == local(report.start, zone).year else f" {moment.year}"
-    return f"{moment:%a} {moment.day} {moment:%b}{year} {say_time(at, zone, at)}"
+    is_that_year = local(at, zone).year == local(report.start, zone).year
+    return say_stamp(at, zone, parts="MMMEd" if is_that_year else "yMMMEd")
 
 
 def say_span(start: int, end: int | None, report: Report) -> str:
     zone = ZoneInfo(report.timezone)
     if end is None:
-        return f"since {say_moment(start, report)}"
-    return f"{say_moment(start, report)} to {say_time(end, zone, start)}"
+        return say("since {time}", time=say_moment(start, report))
+    return say_range(say_moment(start, report), say_time(end, zone, start))
 
 
 def _of_round(report: Report, round: Round) -> Statement:
@@ -81,60 +87,76 @@ def _of_round(report: Report, round: Round) -> Statement:
     not_visited = missed if round.verdict == "missed" else [*missed, *muted]
     clauses = []
     if len(not_visited) == len(round.points):
-        clauses.append("no point was visited")
+        clauses.append(say("no point was visited"))
     elif not_visited:
-        verb = "was" if len(not_visited) == 1 else "were"
-        clauses.append(
-            f"{len(not_visited):,} of {len(round.points):,} points {verb} not visited ({_names(not_visited)})"
+        some = say_counted(
+            "{count} of {all} points was not visited",
+            "{count} of {all} points were not visited",
+            len(not_visited),
+            all=len(round.points),
         )
+        clauses.append(with_aside(some, _names(not_visited)))
     if unsure:
-        what = "the walk" if len(unsure) == len(round.points) else f"a visit to {_names(unsure)}"
+        what = say("a visit to {points} may have gone unrecorded", points=_names(unsure))
+        if len(unsure) == len(round.points):
+            what = say("the walk may have gone unrecorded")
         stretches = [stretch for point in unsure for stretch in (*point.blind, *point.doubtful)]
-        clauses.append(f"{what} may have gone unrecorded{_because(stretches)}")
+        clauses.append(with_aside(what, _main_cause(stretches)))
     excuse = (
         (round.excuse or next((point.mute for point in muted), None)) if round.verdict == "excused" else None
     )
+    said = (
+        say("{first}, and {second}", first=clauses[0], second=clauses[1]) if clauses[1:] else "".join(clauses)
+    )
     return Statement(
-        subject=f"{isolated(round.name)}, {say_moment(round.opens_at, report)}",
-        said=" ".join([f"{', and '.join(clauses)}.", *_accounts(excuse, round.reasons)]),
+        subject=commas(isolated(round.name), say_moment(round.opens_at, report)),
+        said=spaced(with_stop(said), *_accounts(excuse, round.reasons)),
         verdict=round.verdict,
         link=Link(f"/rounds/{round.id}", "not-done", in_period=False),
     )
 
 
 def _of_lapse(report: Report, lapse: Lapse, item: Figures | None) -> Statement:
-    kind = (item or report.total).kind
-    lacking = "no visit"
-    if kind.is_manned:
-        lacking = "nobody seen at the post"
-    elif kind.is_pinged:
-        lacking = "no successful run"
-    elif kind.is_a_check_call:
-        lacking = "no word from the guard"
     length = say_duration(lapse_length(lapse, report.as_of))
     limit = say_duration(lapse.threshold_seconds * SECOND)
-    said = f"{lacking} for {'just over ' if length == limit else ''}{length}, and the limit is {limit}."
     if lapse.first_verdict == "unverified":
-        because = _because([*lapse.blind, *lapse.doubtful])
-        said = f"nothing was recorded for {length}, but Watchclock could not see all of it{because}."
-    if lapse.due_at < report.start:
-        said += " It began before this period."
+        unseen = say(
+            "nothing was recorded for {duration}, but Watchclock could not see all of it", duration=length
+        )
+        said = with_stop(with_aside(unseen, _main_cause([*lapse.blind, *lapse.doubtful])))
+    else:
+        duration = say("just over {duration}", duration=length) if length == limit else length
+        said = say(_what_was_lacking(item or report.total), duration=duration, limit=limit)
+    is_carried = lapse.due_at < report.start
     excuse = (lapse.excuse or next(iter(lapse.mutes), None)) if lapse.verdict == "excused" else None
     name = item.name if item else lapse.checkpoint
-    section = "carried" if lapse.due_at < report.start else "lapses"
     return Statement(
-        subject=f"{isolated(name)}, {say_span(lapse.start, lapse.end, report)}",
-        said=" ".join([said, *_accounts(excuse, lapse.reasons)]),
+        subject=commas(isolated(name), say_span(lapse.start, lapse.end, report)),
+        said=spaced(
+            said,
+            say("It began before this period.") if is_carried else None,
+            *_accounts(excuse, lapse.reasons),
+        ),
         verdict=lapse.verdict,
-        link=Link(section=section, query={"checkpoint": lapse.checkpoint} if section == "lapses" else {}),
+        link=Link(section="carried")
+        if is_carried
+        else Link(section="lapses", query={"checkpoint": lapse.checkpoint}),
     )
+
+
+def _what_was_lacking(item: Figures) -> str:
+    if item.kind.is_manned:
+        return _AT_A_POST
+    if item.kind.is_pinged:
+        return _OF_A_JOB
+    return _OF_A_CHECK if item.kind.is_a_check_call else _AT_A_POINT
 
 
 def _while_off(report: Report) -> Iterator[Statement]:
     for each in report.rounds_while_off:
         yield Statement(
-            subject=f"{counted(each.rounds, 'round')}, {say_span(each.start, each.end, report)}",
-            said="Watchclock was off, so they may have gone unrecorded.",
+            subject=commas(say_rounds(each.rounds), say_span(each.start, each.end, report)),
+            said=say("Watchclock was off, so they may have gone unrecorded."),
             verdict="unverified",
             link=Link(section="outages"),
             stands_for=each.rounds,
@@ -143,14 +165,20 @@ def _while_off(report: Report) -> Iterator[Statement]:
 
 def of_staffing(report: Report) -> Iterator[Statement]:
     for each in report.staffed.shortfalls if report.staffed else ():
-        who = f"only {each.guards_on:,} of {each.guards_needed:,} guards" if each.guards_on else "nobody"
-        verb = "were" if each.guards_on > 1 else "was"
-        said = f"{who} {verb} signed on, for {say_duration(each.end - each.start)}"
+        duration = say_duration(each.end - each.start)
+        said = say("nobody was signed on, for {duration}", duration=duration)
+        if each.guards_on:
+            said = say_counted(
+                "only {count} of {needed} guards was signed on, for {duration}",
+                "only {count} of {needed} guards were signed on, for {duration}",
+                each.guards_on,
+                needed=each.guards_needed,
+                duration=duration,
+            )
+        but = None if each.verdict == "missed" else say("but Watchclock could not take a sign-on")
         yield Statement(
-            subject=f"Staffing, {say_span(each.start, each.end, report)}",
-            said=f"{said}."
-            if each.verdict == "missed"
-            else f"{said}, but Watchclock could not take a sign-on.",
+            subject=commas(say("Staffing"), say_span(each.start, each.end, report)),
+            said=with_stop(commas(said, but)),
             verdict=each.verdict,
             link=Link(section="unstaffed"),
         )
@@ -158,10 +186,12 @@ def of_staffing(report: Report) -> Iterator[Statement]:
 
 def of_drills(report: Report) -> Iterator[Statement]:
     for drill in report.drills_not_answered:
-        why_not = f"it could not be sounded{f', because {CAUSE_WORDS[drill.cause]}' if drill.cause else ''}."
+        why_not = say("it could not be sounded.")
+        if drill.cause:
+            why_not = say("it could not be sounded, because {cause}.", cause=CAUSE_WORDS[drill.cause])
         yield Statement(
-            subject=f"Alarm drill, {say_moment(drill.due_at, report)}",
-            said="nobody answered the test alarm." if drill.outcome == "unanswered" else why_not,
+            subject=commas(say("Alarm drill"), say_moment(drill.due_at, report)),
+            said=say("nobody answered the test alarm.") if drill.outcome == "unanswered" else why_not,
             verdict="missed" if drill.outcome == "unanswered" else "unverified",
             link=Link("/drills", "drills"),
         )
@@ -171,27 +201,25 @@ def _names(points: Sequence[RoundPoint]) -> str:
     return say_some([isolated(point.name) for point in points[:_MOST_NAMED]], _MOST_NAMED, len(points))
 
 
-def _because(stretches: Sequence[Stretch]) -> str:
+def _main_cause(stretches: Sequence[Stretch]) -> str | None:
     """The cause that accounts for the most time."""
     lengths: Counter[str] = Counter()
     for stretch in stretches:
         lengths[CAUSE_WORDS[stretch.cause]] += stretch.end - stretch.start
-    return "".join(f" ({cause})" for cause, _ in lengths.most_common(1))
+    return next((cause for cause, _ in lengths.most_common(1)), None)
 
 
 def _accounts(excuse: Excuse | Mute | None, reasons: Sequence[GuardReason]) -> list[str]:
     """Its excuse and its latest reason. The annex has any others."""
     sentences = []
     if isinstance(excuse, Mute) and excuse.is_break:
-        sentences.append(f"{isolated(excuse.author)} was on a break.")
+        sentences.append(say("{name} was on a break.", name=isolated(excuse.author)))
     elif excuse:
+        quote = excerpt(excuse.reason, LONGEST_QUOTE)
         sentences.append(
-            f"Excused by {isolated(excuse.author)} (supervisor): {excerpt(excuse.reason, LONGEST_QUOTE)}."
+            say("Excused by {name} (supervisor): {reason}.", name=isolated(excuse.author), reason=quote)
         )
-    return [
-        *sentences,
-        *(
-            f"Reason from {isolated(each.author)}: {excerpt(each.reason, LONGEST_QUOTE)}."
-            for each in reasons[-1:]
-        ),
-    ]
+    for each in reasons[-1:]:
+        quote = excerpt(each.reason, LONGEST_QUOTE)
+        sentences.append(say("Reason from {name}: {reason}.", name=isolated(each.author), reason=quote))
+    return sentences

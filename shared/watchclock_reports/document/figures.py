@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from watchclock_reports import guard_words
-from watchclock_shared.features.drills.alerts import DrillTally
+from watchclock_reports.words import how_often
+from watchclock_shared.features.drills.alerts import DrillTally, say_slowest
 from watchclock_shared.features.reports.messages import Figures, Report
 from watchclock_shared.features.reports.rounds import RouteFigures
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.features.shifts.messages import HoursStaffed
-from watchclock_shared.text.counts import counted
+from watchclock_shared.text.counts import say_number, say_out_of, say_tally
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import headed, semicolons, spaced, with_aside, with_stop
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.vocabulary import Verdict
@@ -30,15 +33,15 @@ class Figure:
 
     @property
     def text(self) -> str:
-        notes = f" ({'; '.join(note.text for note in self.notes)})" if self.notes else ""
-        return f"{self.label}: {self.value.text}{notes}."
+        notes = semicolons(*(note.text for note in self.notes))
+        return with_stop(headed(self.label, with_aside(self.value.text, notes)))
 
 
 def figures_of(report: Report) -> Iterator[Figure]:
     """Only those that the site has a use for."""
     if guard := guard_words.chosen_guard(report):
         for field, heading in guard_words.columns(report).items():
-            yield Figure(heading, Line(f"{getattr(guard, field):,}"), [])
+            yield Figure(heading, Line(say_number(getattr(guard, field))), [])
         return
     if report.routes_total and report.routes_total.rounds:
         yield _rounds(report.routes_total, report.route)
@@ -52,12 +55,12 @@ def figures_of(report: Report) -> Iterator[Figure]:
             link = Link("/drills", "drills" if due > tally.answered else None)
             notes = [*_note(tally.unanswered, "missed", link), *_note(tally.not_run, "unverified", link)]
             if tally.slowest_seconds is not None:
-                notes.append(Line(f"the slowest in {say_duration(tally.slowest_seconds * SECOND)}", "small"))
-            yield Figure("Drills answered", Line(f"{tally.answered:,} of {due:,}", link=link), notes)
+                notes.append(Line(say_slowest(tally.slowest_seconds), "small"))
+            yield Figure(say("Drills answered"), Line(say_out_of(tally.answered, due), link=link), notes)
     if checks := [item for item in on_duty if item.kind.is_a_check_call]:
-        yield _in_time(report, "Welfare checks answered", "welfare", checks)
+        yield _in_time(report, say("Welfare checks answered"), "welfare", checks)
     if jobs := [item for item in on_duty if item.kind.is_pinged]:
-        yield _in_time(report, "Runs of jobs", "jobs", jobs)
+        yield _in_time(report, say("Runs of jobs"), "jobs", jobs)
 
 
 def _rounds(total: RouteFigures, route: str | None) -> Figure:
@@ -67,8 +70,8 @@ def _rounds(total: RouteFigures, route: str | None) -> Figure:
         for note in _note(getattr(total, verdict), verdict, to_rounds(route, "not-done", verdict=verdict))
     ]
     notes += flag_lines(total, route)
-    value = Line(f"{total.done:,} of {total.rounds:,}", link=to_rounds(route, "routes", verdict="done"))
-    return Figure("Rounds done", value, notes)
+    value = Line(say_out_of(total.done, total.rounds), link=to_rounds(route, "routes", verdict="done"))
+    return Figure(say("Rounds done"), value, notes)
 
 
 def _places(report: Report, places: list[Figures]) -> Figure:
@@ -83,14 +86,23 @@ def _places(report: Report, places: list[Figures]) -> Figure:
         times = _lapses(report, places, verdict)
         # The nights inside a long outage have no lapses, and still cannot be told.
         if times or length:
-            how_often = f" {counted(times, 'time')}" if times > 1 else " once" if times else ""
-            text = f"{ROUND_WORDS[verdict].lower()}{how_often}, for {_length(length)}"
+            what = spaced(ROUND_WORDS[verdict].lower(), how_often(times) if times else None)
+            text = say("{verdict}, for {duration}", verdict=what, duration=_length(length))
             notes.append(Line(text, "alarm" if verdict == "missed" else "plain", _to_lapses(verdict)))
     kept = _hours_out_of(asked - sum(overdue.values()), asked, is_short=bool(notes))
-    meaning = f"Hours within the time limit, at {counted(len(places), 'place')}."
-    meaning += " Rounds are counted apart." if report.routes else ""
+    meaning = spaced(
+        say_counted(
+            "Hours within the time limit, at {count} place.",
+            "Hours within the time limit, at {count} places.",
+            len(places),
+        ),
+        say("Rounds are counted apart.") if report.routes else None,
+    )
     return Figure(
-        "Posts and points kept", Line(f"{kept} h", link=Link(section="checkpoints")), notes, meaning
+        say("Posts and points kept"),
+        Line(say("{hours} h", hours=kept), link=Link(section="checkpoints")),
+        notes,
+        meaning,
     )
 
 
@@ -100,7 +112,7 @@ def _in_time(report: Report, label: str, section: str, items: list[Figures]) -> 
     came = sum(each.visits for each in items)
     notes = [note for verdict, count in lapses.items() for note in _note(count, verdict, _to_lapses(verdict))]
     return Figure(
-        label, Line(f"{came:,} of {came + sum(lapses.values()):,}", link=Link(section=section)), notes
+        label, Line(say_out_of(came, came + sum(lapses.values())), link=Link(section=section)), notes
     )
 
 
@@ -122,27 +134,28 @@ def _staffed(hours: HoursStaffed) -> Figure:
     link = Link(section="unstaffed")
     notes = []
     if missed:
-        notes.append(Line(f"{_length(missed)} missed", "alarm", link))
+        notes.append(Line(say_tally(_length(missed), ROUND_WORDS["missed"]), "alarm", link))
     if unverified:
-        notes.append(Line(f"{_length(unverified)} cannot tell", "plain", link))
+        notes.append(Line(say_tally(_length(unverified), ROUND_WORDS["unverified"]), "plain", link))
     if (brief := asked - staffed - unverified - missed) >= MINUTE:
-        notes.append(Line(f"{_length(brief)} in gaps of under 15 min", "small"))
-    return Figure("Hours staffed", Line(_hours_out_of(staffed, asked, is_short=bool(notes))), notes)
+        notes.append(Line(say("{duration} in gaps of under 15 min", duration=_length(brief)), "small"))
+    return Figure(say("Hours staffed"), Line(_hours_out_of(staffed, asked, is_short=bool(notes))), notes)
 
 
 def _hours_out_of(part: int, whole: int, is_short: bool) -> str:
     """A shortfall is never rounded away."""
-    return f"{_hours(max(min(part, whole - HOUR // 10), 0) if is_short else part)} of {_hours(whole)}"
+    return say_out_of(_hours(max(min(part, whole - HOUR // 10), 0) if is_short else part), _hours(whole))
 
 
 def _note(count: int, verdict: Verdict, link: Link) -> list[Line]:
-    text = f"{count:,} {ROUND_WORDS[verdict].lower()}"
+    text = say_tally(count, ROUND_WORDS[verdict])
     return [Line(text, "alarm" if verdict == "missed" else "plain", link)] if count else []
 
 
 def _hours(duration: int) -> str:
-    return f"{duration / HOUR:,.1f}".removesuffix(".0")
+    hours = round(duration / HOUR, 1)
+    return say_number(hours, decimals=0 if hours.is_integer() else 1)
 
 
 def _length(duration: int) -> str:
-    return say_duration(duration) if duration < 2 * DAY else f"{_hours(duration)} h"
+    return say_duration(duration) if duration < 2 * DAY else say("{hours} h", hours=_hours(duration))

@@ -8,12 +8,14 @@ from zoneinfo import ZoneInfo
 from watchclock_reports import guard_words, round_words
 from watchclock_reports.activity_words import entry_remarks
 from watchclock_reports.remarks import NOT_BEGUN, has_begun
-from watchclock_reports.words import excerpt, period, route_names
+from watchclock_reports.words import excerpt, how_often, period, route_names
 from watchclock_shared.features.book.messages import INCIDENT, ReleasedEntry
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.sent_reports.messages import Changes
 from watchclock_shared.text.labels import CAUSE_WORDS
+from watchclock_shared.text.language import say, say_counted
 from watchclock_shared.text.names import isolated
+from watchclock_shared.text.sentence import commas, spaced, with_aside, with_stop
 from watchclock_shared.text.times import say_duration, say_stamp
 
 from .calendar import Calendar, calendar_of
@@ -69,20 +71,20 @@ def front_page(report: Report, changes: Changes) -> FrontPage:
 
 def _remarks(report: Report, has_figures: bool) -> Iterator[str]:
     if not has_begun(report):
-        yield NOT_BEGUN
+        yield say(NOT_BEGUN)
         return
     if report.guard:
         yield from guard_words.how_counted(report)
         return
     if not has_figures:
-        yield "Nothing fell due in this period, so there is nothing to count."
+        yield say("Nothing fell due in this period, so there is nothing to count.")
     if report.began_at:
-        yield f"Watchclock began watching this site on {say_moment(report.began_at, report)}."
+        yield say("Watchclock began watching this site on {time}.", time=say_moment(report.began_at, report))
     yield from _time_off(report)
     yield from filter(None, (seal.note(ZoneInfo(report.timezone)) for seal in report.restores))
     if report.as_of < report.end:
         still_open = round_words.still_open(report.routes_total) if report.routes_total else []
-        yield " ".join(["The period is not yet over.", *still_open])
+        yield " ".join([say("The period is not yet over."), *still_open])
 
 
 def _time_off(report: Report) -> Iterator[str]:
@@ -90,14 +92,25 @@ def _time_off(report: Report) -> Iterator[str]:
     if not off:
         return
     longest = max(off, key=lambda each: each.end - each.start)
-    when = say_span(longest.start, longest.end, report)
+    span = with_aside(
+        say_span(longest.start, longest.end, report),
+        None if longest.cause == "off" else CAUSE_WORDS[longest.cause],
+    )
     in_all = say_duration(sum(each.end - each.start for each in off))
-    why = "" if longest.cause == "off" else f" ({CAUSE_WORDS[longest.cause]})"
     if len(off) == 1:
-        yield f"Watchclock, which keeps this record, was off for {in_all}, from {when}{why}."
+        yield say(
+            "Watchclock, which keeps this record, was off for {duration}, from {span}.",
+            duration=in_all,
+            span=span,
+        )
     else:
-        said = f"Watchclock, which keeps this record, was off {len(off):,} times, for {in_all} in all."
-        yield f"{said} The longest was from {when}{why}."
+        yield say(
+            "Watchclock, which keeps this record, was off {how_often}, for {duration} in all. "
+            "The longest was from {span}.",
+            how_often=how_often(len(off)),
+            duration=in_all,
+            span=span,
+        )
 
 
 def _incidents(report: Report) -> Listing:
@@ -106,22 +119,18 @@ def _incidents(report: Report) -> Listing:
     incidents = [entry for entry in report.entries if entry.category == INCIDENT and not entry.corrected_by]
 
     def statement(entry: ReleasedEntry) -> Statement:
-        where = f"{isolated(entry.about)}, " if entry.about else ""
-        photos = [
-            f"The annex has {'its photograph' if entry.photos == 1 else f'its {entry.photos} photographs'}."
-        ]
-        said = [
-            f"{excerpt(entry.text, _LONGEST_INCIDENT)} ({isolated(entry.by)}).",
-            *entry_remarks(entry, zone),
-        ]
+        photos = say_counted(
+            "The annex has its photograph.", "The annex has its {count} photographs.", entry.photos
+        )
+        written = with_stop(with_aside(excerpt(entry.text, _LONGEST_INCIDENT), isolated(entry.by)))
         return Statement(
-            subject=f"{where}{say_moment(entry.happened_at, report)}",
-            said=" ".join(said + photos if entry.photos else said),
+            subject=commas(entry.about and isolated(entry.about), say_moment(entry.happened_at, report)),
+            said=spaced(written, *entry_remarks(entry, zone), photos if entry.photos else None),
             link=Link(f"/entries/{entry.number}", "entries", in_period=False),
         )
 
     return Listing(
-        title="Incidents",
+        title=say("Incidents"),
         statements=list(
             map(statement, sorted(incidents, key=lambda entry: not entry.open)[:_MOST_INCIDENTS])
         ),
@@ -134,9 +143,14 @@ def _sealed(report: Report) -> str:
     """What the fingerprint vouches for."""
     zone = ZoneInfo(report.timezone)
     if report.seal is None:
-        return "Nothing has been sealed yet."
-    said = f"The record is sealed up to {say_stamp(report.seal.end, zone)}."
+        return say("Nothing has been sealed yet.")
+    said = say("The record is sealed up to {time}.", time=say_stamp(report.seal.end, zone))
     if old := report.sealed_at_upgrade:
         until, sealed_at = say_stamp(old.end, zone), say_stamp(old.sealed_at, zone)
-        said += f" What came before {until} was sealed only at an upgrade, on {sealed_at}."
-    return f"{said} Keep this fingerprint, which will show if it is altered later:"
+        earlier = say(
+            "What came before {time} was sealed only at an upgrade, on {sealed}.",
+            time=until,
+            sealed=sealed_at,
+        )
+        said = spaced(said, earlier)
+    return spaced(said, say("Keep this fingerprint, which will show if it is altered later:"))

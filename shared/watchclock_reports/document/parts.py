@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 from watchclock_shared.features.rounds.messages import Round, RoundVerdict
 from watchclock_shared.features.rounds.words import ROUND_WORDS
 from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.text.counts import say_number
 
 Item = TypeVar("Item")
 Style = Literal["plain", "strong", "quiet", "small", "evidence", "alarm"] | RoundVerdict
@@ -89,7 +90,7 @@ def verdict_line(verdict: RoundVerdict | None) -> Line:
 
 def count_cell(count: int, style: Style = "plain", link: Link | None = None) -> Cell:
     """A count. Zero is faint and leads nowhere, so that the eye finds where something happened."""
-    return [Line(f"{count:,}", style, link) if count else Line("0", "quiet")]
+    return [Line(say_number(count), style, link) if count else Line("0", "quiet")]
 
 
 def evidence_cell(reasons: Sequence[str], evidence: Sequence[str]) -> Cell:

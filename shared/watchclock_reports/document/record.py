@@ -7,10 +7,12 @@ from watchclock_reports import remarks, words
 from watchclock_shared.features.alerts.words import say_withdrawal
 from watchclock_shared.features.history.messages import Outage
 from watchclock_shared.features.reports.messages import Report
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, current_words
 from watchclock_shared.messages.evidence import Lapse, Mute
 from watchclock_shared.text.labels import CAUSE_WORDS
-from watchclock_shared.text.names import isolated, without_isolates
+from watchclock_shared.text.language import say, say_as
+from watchclock_shared.text.names import isolated
+from watchclock_shared.text.sentence import as_a_start
 from watchclock_shared.text.times import say_duration, say_stamp
 from watchclock_shared.time.instants import rfc3339
 
@@ -20,11 +22,11 @@ _MOST_LAPSES = 2000
 
 
 def lapses(report: Report) -> Section[Lapse]:
-    return _lapses(report, "lapses", "Lapses", report.lapses, remarks.lapses_apart(report))
+    return _lapses(report, "lapses", say("Lapses"), report.lapses, remarks.lapses_apart(report))
 
 
 def carried_over(report: Report) -> Section[Lapse]:
-    return _lapses(report, "carried", "Carried over", report.carried_over, remarks.CARRIED_OVER)
+    return _lapses(report, "carried", say("Carried over"), report.carried_over, say(remarks.CARRIED_OVER))
 
 
 def _lapses(report: Report, name: str, title: str, items: list[Lapse], about: str | None) -> Section[Lapse]:
@@ -33,7 +35,11 @@ def _lapses(report: Report, name: str, title: str, items: list[Lapse], about: st
     apart = remarks.left_out_of_total(report)
 
     def row(lapse: Lapse) -> Row:
-        notes = [f"{apart[lapse.checkpoint]}, not in the totals"] if lapse.checkpoint in apart else []
+        notes = (
+            [say("{sort}, not in the totals", sort=apart[lapse.checkpoint])]
+            if lapse.checkpoint in apart
+            else []
+        )
         if lapse.due_at < report.start:
             notes.append(remarks.time_carried(lapse, report))
         during = {
@@ -50,7 +56,10 @@ def _lapses(report: Report, name: str, title: str, items: list[Lapse], about: st
                 *notes,
                 link=Link("/history", query=during, in_period=False),
             ),
-            [verdict_line(lapse.verdict), Line(length if lapse.end else f"{length} and running", "small")],
+            [
+                verdict_line(lapse.verdict),
+                Line(length if lapse.end else say("{duration} and running", duration=length), "small"),
+            ],
             evidence_cell(
                 words.reasons(lapse, zone), [*words.on_duty(lapse), *words.evidence(lapse, zone, names)]
             ),
@@ -61,7 +70,11 @@ def _lapses(report: Report, name: str, title: str, items: list[Lapse], about: st
         name=name,
         title=title,
         about=[about],
-        columns=[Column("Checkpoint and time due", 45), Column("Verdict and gap", 25), Column("Evidence")],
+        columns=[
+            Column(say("Checkpoint and time due"), 45),
+            Column(say("Verdict and gap"), 25),
+            Column(say("Evidence")),
+        ],
         items=items,
         row=row,
         most_printed=_MOST_LAPSES,
@@ -78,12 +91,10 @@ def withdrawals(report: Report) -> Section[Alert]:
     def row(alert: Alert) -> Row:
         name = (routes if alert.rule == "round" else names).get(alert.subject, alert.subject)
         withdrawal = say_withdrawal(alert, zone, isolated_names)
-        if alert.withdrawn_by and (maker := alert.withdrawn_by.by):
-            withdrawal = withdrawal.replace(maker, isolated(maker))
-        # These are English sentences that may hold the name, and it must not pull their numbers about.
-        title, detail = (
-            without_isolates(each).replace(name, isolated(name)) for each in (alert.title, alert.detail)
-        )
+        now = current_words(alert, zone, report.as_of)
+        title, detail = now.title, now.detail
+        if alert.facts is None:  # its words were stored with no fence around the name
+            title, detail = (each.replace(name, isolated(name)) for each in (title, detail))
         said = captioned(title, detail, link=page_at(f"/alerts/{alert.id}"))
         return Row(
             [
@@ -95,11 +106,11 @@ def withdrawals(report: Report) -> Section[Alert]:
 
     return Section(
         name="withdrawals",
-        title="Withdrawn alerts",
+        title=say("Withdrawn alerts"),
         columns=[
-            Column("Where", 45),
-            Column("Opened and ended", 42),
-            Column("The alert, and why it was withdrawn"),
+            Column(say("Where"), 45),
+            Column(say("Opened and ended"), 42),
+            Column(say("The alert, and why it was withdrawn")),
         ],
         items=report.withdrawals,
         row=row,
@@ -115,19 +126,22 @@ def mutes(report: Report) -> Section[tuple[str, Mute]]:
             [
                 [Line(isolated(name))],
                 _times(mute.start, mute.end, zone),
-                captioned("Break" if mute.is_break else "Mute", say_duration(mute.end - mute.start)),
-                captioned(isolated(mute.reason or words.DASH), isolated(mute.author)),
+                captioned(
+                    say("Break") if mute.is_break else say_as("noun", "Mute"),
+                    say_duration(mute.end - mute.start),
+                ),
+                captioned(words.reason_for(mute) or words.DASH, isolated(mute.author)),
             ]
         )
 
     return Section(
         name="mutes",
-        title="Mutes and breaks",
+        title=say("Mutes and breaks"),
         columns=[
-            Column("Where", 45),
-            Column("From and to", 42),
-            Column("Kind and length", 26),
-            Column("Reason and author"),
+            Column(say("Where"), 45),
+            Column(say("From and to"), 42),
+            Column(say("Kind and length"), 26),
+            Column(say("Reason and author")),
         ],
         items=words.named_mutes(report),
         row=row,
@@ -143,18 +157,23 @@ def outages(report: Report) -> Section[Outage]:
                 captioned(isolated(words.blinded(outage)), outage.source and isolated(outage.source)),
                 _times(outage.start, outage.end, zone),
                 [Line(say_duration(outage.end - outage.start))],
-                [Line(words.as_a_start(CAUSE_WORDS[outage.cause]))],
+                [Line(as_a_start(CAUSE_WORDS[outage.cause]))],
             ]
         )
 
     return Section(
         name="outages",
-        title="Outages",
-        columns=[Column("Where", 45), Column("From and to", 42), Column("Length", 26), Column("Cause")],
+        title=say("Outages"),
+        columns=[
+            Column(say("Where"), 45),
+            Column(say("From and to"), 42),
+            Column(say("Length"), 26),
+            Column(say("Cause")),
+        ],
         items=report.outages,
         row=row,
     )
 
 
 def _times(start: int, end: int | None, zone: tzinfo) -> Cell:
-    return captioned(say_stamp(start, zone), f"to {say_stamp(end, zone)}" if end else None)
+    return captioned(say_stamp(start, zone), say("to {end}", end=say_stamp(end, zone)) if end else None)

@@ -12,8 +12,11 @@ from watchclock_reports.words import from_to, on_duty, reasons
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.reports.rounds import GridRound, RouteFigures
 from watchclock_shared.features.rounds.messages import Round
-from watchclock_shared.features.rounds.words import FLAG_WORDS
+from watchclock_shared.features.rounds.words import FLAG_WORDS, say_points_visited
+from watchclock_shared.text.counts import say_out_of
+from watchclock_shared.text.language import say, say_counted
 from watchclock_shared.text.names import isolated
+from watchclock_shared.text.sentence import commas, with_stop
 
 from .parts import (
     Column,
@@ -38,7 +41,9 @@ def flag_lines(figures: RouteFigures, route: str | None) -> list[Line]:
     counts = {flag: getattr(figures, flag) for flag in FLAG_WORDS}
     return [
         Line(
-            f"{count:,} {'was' if count == 1 else 'were'} walked {FLAG_WORDS[flag]}",
+            say_counted(
+                "{count} was walked {flag}", "{count} were walked {flag}", count, flag=FLAG_WORDS[flag]
+            ),
             "small",
             to_rounds(route, "routes", flag=flag),
         )
@@ -57,27 +62,36 @@ def routes(report: Report) -> Section[RouteFigures]:
                 [Line(isolated(figures.name), link=own_report), *flag_lines(figures, route)],
                 [
                     Line(
-                        f"{figures.done:,} of {figures.rounds:,}",
+                        say_out_of(figures.done, figures.rounds),
                         link=to_rounds(route, "routes", verdict="done"),
                     )
                 ],
                 count_cell(figures.missed, "alarm", to_rounds(route, "not-done", verdict="missed")),
                 count_cell(figures.unverified, link=to_rounds(route, "not-done", verdict="unverified")),
                 count_cell(figures.excused, link=to_rounds(route, "not-done", verdict="excused")),
-                [Line(f"{points.visited:,} of {points.expected:,}")],
+                [Line(say_out_of(points.visited, points.expected))],
             ]
         )
 
     total = report.routes_total
-    counts = {"Rounds done": 32, "Missed": 17, "Cannot tell": 19, "Excused": 17, "Points visited": 39}
+    counts = {
+        say("Rounds done"): 32,
+        say("Missed"): 17,
+        say("Cannot tell"): 19,
+        say("Excused"): 17,
+        say("Points visited"): 39,
+    }
     return Section(
         name="routes",
-        title="Routes",
+        title=say("Routes"),
         about=[
-            *([f"{round_words.headline(total)}.", *round_words.working(total, report)] if total else []),
+            *([with_stop(round_words.headline(total)), *round_words.working(total, report)] if total else []),
             round_words.grids_left_out(report),
         ],
-        columns=[Column("Route"), *(Column(title, width, is_number=True) for title, width in counts.items())],
+        columns=[
+            Column(say("Route")),
+            *(Column(title, width, is_number=True) for title, width in counts.items()),
+        ],
         items=report.routes,
         row=row,
         total=row(total) if total and len(report.routes) > 1 else None,
@@ -91,7 +105,7 @@ def not_done(report: Report) -> Section[Round]:
 
     def row(round: Round) -> Row:
         times = from_to(round.opens_at, round.due_at, zone)
-        visited = f"{round.visited:,} of {len(round.points):,} points visited"
+        visited = say_points_visited(round.visited, len(round.points))
         evidence = [*on_duty(round), *round_evidence(round, zone)]
         cells = [
             captioned(isolated(round.name), times, visited, link=page_at(f"/rounds/{round.id}")),
@@ -102,9 +116,9 @@ def not_done(report: Report) -> Section[Round]:
 
     return Section(
         name="not-done",
-        title="Rounds not done",
+        title=say("Rounds not done"),
         about=[round_words.not_done_left_out(report)],
-        columns=[Column("Route and round", 50), Column("Verdict", 22), Column("Evidence")],
+        columns=[Column(say("Route and round"), 50), Column(say("Verdict"), 22), Column(say("Evidence"))],
         items=report.rounds_not_done,
         row=row,
     )
@@ -127,7 +141,7 @@ def grids(report: Report) -> Iterator[Section[GridRound]]:
             name=f"grid-{grid.route}",
             title=isolated(grid.name),
             kind="grid",
-            about=[f"{round_words.headline(figures[grid.route])}.", round_words.rounds_left_out(grid)],
+            about=[with_stop(round_words.headline(figures[grid.route])), round_words.rounds_left_out(grid)],
             columns=[Column(isolated(point.name)) for point in grid.points],
             legend={str(kind): words for kind, words in round_words.legend(grid).items()},
             items=grid.rounds,
@@ -149,7 +163,7 @@ def _grid_row(zone: ZoneInfo, round: GridRound) -> GridRow:
             round_words.round_times(round.opens_at, round.due_at, zone), link=page_at(f"/rounds/{round.id}")
         ),
         verdict=verdict_line(round.verdict),
-        notes=", ".join(filter(None, [round_words.round_notes(round), walker and f"by {isolated(walker)}"])),
+        notes=commas(round_words.round_notes(round), walker and say("by {name}", name=isolated(walker))),
         details=" ".join(filter(None, details)),
         cells=[kind for kind, _ in drawn],
         visits=[time for _, time in drawn],

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from watchclock_shared.features.rounds.messages import GRAVEST_FIRST, RoundVerdict
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.counts import say_tally
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import commas, headed, with_stop
 
 from .parts import Link
 
@@ -23,7 +26,7 @@ class Statement:
 
     @property
     def text(self) -> str:
-        return f"{self.subject}: {self.said}"
+        return headed(self.subject, self.said)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,14 +44,15 @@ class Listing:
         links = (each.link for each in self.statements[shown:])
         return next((link.section for link in links if link and link.section), self.section)
 
-    def more(self, shown: int, where: str = "the annex") -> str | None:
+    def more(self, shown: int, where: str | None = None) -> str | None:
         """What to say after that many of the statements, if there are others."""
         rest = self.in_all.copy()
         for statement in self.statements[:shown]:
             rest -= Counter({statement.verdict: statement.stands_for})
         if not rest.total():
             return None
-        by_verdict = ", ".join(
-            f"{rest[each]:,} {ROUND_WORDS[each].lower()}" for each in GRAVEST_FIRST if rest[each]
+        more = say("And {count} more, {where}", count=rest.total(), where=where or say("in the annex"))
+        by_verdict = commas(
+            *(say_tally(rest[each], ROUND_WORDS[each]) for each in GRAVEST_FIRST if rest[each])
         )
-        return f"And {rest.total():,} more, in {where}{f': {by_verdict}' if by_verdict else ''}."
+        return with_stop(headed(more, by_verdict) if by_verdict else more)

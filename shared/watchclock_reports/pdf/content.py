@@ -12,12 +12,18 @@ from watchclock_reports.document.rounds import GridRow
 from watchclock_shared.features.book.messages import ReleasedEntry
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.rounds.words import ROUND_WORDS
+from watchclock_shared.text.language import in_a_gap, later, say, say_as, spoken
+from watchclock_shared.text.sentence import commas, headed, spaced
 
 MOST_ENTRIES = 2000
 MOST_CHARACTERS = 600_000
 MOST_PHOTOS = 750
 MOST_COLUMNS = 50
 MOST_COLUMNS_WITH_TIMES = 16
+
+_LATEST = later("These are the latest {shown} of {all}.")
+_WORST = later("These are the worst {shown} of {all}.")
+_FIRST = later("These are the first {shown} of {all}.")
 
 # Han characters take different forms by region, and Noto Sans CJK has a family for each.
 _HAN_REGIONS = {
@@ -45,8 +51,10 @@ class PrintedSection:
 
 @dataclass
 class Content:
+    language: str
     han_region: str
-    is_daily: bool
+    words: dict[str, str]
+    """All that the template says by itself. It fills any gaps that are left."""
     front: FrontPage
     more: list[list[str | None]]
     """For each list on page one, what to say after none of its statements, after one, and so on."""
@@ -57,8 +65,9 @@ class Content:
 def content_of(report: Report, document: Document) -> Content:
     entries = {entry.number for entry in printed_entries(document)}
     return Content(
-        han_region=_HAN_REGIONS.get(report.timezone, _SIMPLIFIED_CHINESE),
-        is_daily=report.daily is not None,
+        language=spoken()[:2],
+        han_region=_HAN_REGIONS.get("" if spoken() == "zh" else report.timezone, _SIMPLIFIED_CHINESE),
+        words=_words(report, document.front),
         front=document.front,
         more=[
             [each.more(shown) for shown in range(len(each.statements) + 1)] for each in document.front.lists
@@ -66,6 +75,28 @@ def content_of(report: Report, document: Document) -> Content:
         verdict_words={verdict: words for verdict, words in ROUND_WORDS.items() if verdict},
         annex=[part for section in document.annex for part in _parts(_printed(section, entries))],
     )
+
+
+def _words(report: Report, front: FrontPage) -> dict[str, str]:
+    return {
+        "heading": say("Patrol report and daily activity report") if report.daily else say("Patrol report"),
+        "title": headed(say("Patrol report"), commas(front.site, front.period)),
+        "only_route": say("Only the route {route}"),
+        "only_guard": say("Only what was done by {name}"),
+        "as_of": say("As of {time}. Times are in {zone}.", time=front.as_of, zone=front.timezone),
+        "foot": " · ".join(
+            map(
+                in_a_gap,
+                [say("Patrol report"), front.period, front.timezone, say("as of {time}", time=front.as_of)],
+            )
+        ),
+        "page": say("Page {page} of {pages}"),
+        "statement": say("{heading}: {rest}"),
+        "comma": say_as("between phrases", ", ").strip(),
+        "annex": say("Annex"),
+        "verdict_and_who": say("Verdict, and who"),
+        "no_room": say("Photographs with no room here: {count}. A shorter period's PDF has them."),
+    }
 
 
 def printed_entries(document: Document) -> list[ReleasedEntry]:
@@ -87,13 +118,15 @@ def _printed(section: Section[Any], entries: set[int]) -> PrintedSection:
     most = section.most_printed
     items = list(section.items)
     if section.kind == "entries":
-        which, shown = "latest", [entry for entry in items if entry.number in entries]
+        which, shown = _LATEST, [entry for entry in items if entry.number in entries]
     elif section.choose:
-        which, shown = "worst", section.choose(items, most)
+        which, shown = _WORST, section.choose(items, most)
     else:
-        which, shown = ("latest", items[-most:]) if section.is_a_log else ("first", items[:most])
-    left_out = f"These are the {which} {len(shown):,} of {len(items):,}. "
-    left_out += "The figures include the rest, and the report on screen lists them."
+        which, shown = (_LATEST, items[-most:]) if section.is_a_log else (_FIRST, items[:most])
+    left_out = spaced(
+        say(which, shown=len(shown), all=len(items)),
+        say("The figures include the rest, and the report on screen lists them."),
+    )
     return PrintedSection(
         kind=section.kind,
         title=section.title,

@@ -16,11 +16,13 @@ from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
 
-from watchclock_reports.document import document_of
+from watchclock_reports.document import Document, document_of
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import Report
 from watchclock_shared.features.sent_reports.messages import Changes
 from watchclock_shared.runtime.jobs import fulfil
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import language, languages, later, speaking, spoken
 from watchclock_shared.time.durations import SECOND
 
 from .content import content_of, printed_entries
@@ -46,24 +48,47 @@ _turn = threading.Lock()
 
 
 def render_pdf(report: Report, ask: Ask | None = None, changes: Changes | None = None) -> bytes:
-    """Blocks its thread for seconds. `ask` fetches photographs, so a report with none can do without."""
+    """The PDF in the reader's language, or in English if this computer has no font for that.
+
+    It blocks its thread for seconds. `ask` fetches photographs, so a report with none can do without.
+    """
     document = document_of(report, changes)
     photographs = json.dumps(photographs_of(printed_entries(document), ask) if ask else {})
+    try:
+        return _typeset(report, document, photographs)
+    except _NoFont:
+        # The language's own name has no font either, so page one goes on to say which to install.
+        why = f"This report is in English, since this computer has no font for {languages()[spoken()]}."
+    with speaking(ENGLISH):
+        document = document_of(report, changes)
+        document.front.remarks.append(why)
+        return _typeset(report, document, photographs)
+
+
+class _NoFont(Exception):
+    """The report's own words would be printed as codes."""
+
+
+def _typeset(report: Report, document: Document, photographs: str) -> bytes:
     content = json.dumps(_as_json(content_of(report, document)), ensure_ascii=False)
     lines = f"{content}\n{photographs}".encode()
     created_seconds = report.as_of // SECOND
+    direction = "rtl" if language().is_right_to_left else "ltr"
     # -P keeps this folder off the module path, where our modules could hide Python's own.
-    command = [sys.executable, "-P", str(TYPESETTER), str(created_seconds)]
+    command = [sys.executable, "-P", str(TYPESETTER), str(created_seconds), direction]
     try:
         finished = subprocess.run(
             command, input=lines, capture_output=True, timeout=TIME_LIMIT_SECONDS, check=True
         )
     except subprocess.TimeoutExpired:
-        raise Refusal(
-            f"The PDF was not ready after {TIME_LIMIT_SECONDS} s; choose a shorter period, or take the CSV",
-            503,
-        ) from None
+        late = later(
+            "The PDF was not ready after {seconds} s; choose a shorter period, or take the CSV",
+            seconds=TIME_LIMIT_SECONDS,
+        )
+        raise Refusal(late, 503) from None
     except subprocess.CalledProcessError as error:
+        if b"no font for its language" in error.stderr:  # as report.typ says
+            raise _NoFont from None
         log.error("Typst ended with status %s: %s", error.returncode, error.stderr.decode(errors="replace"))
         raise _could_not_make() from None
     except OSError as error:
@@ -74,8 +99,10 @@ def render_pdf(report: Report, ask: Ask | None = None, changes: Changes | None =
 
 def _could_not_make() -> Refusal:
     return Refusal(
-        "The PDF could not be made, and Watchclock's log says why. "
-        "If the computer is short of memory, choose a shorter period, or take the CSV",
+        later(
+            "The PDF could not be made, and Watchclock's log says why. "
+            "If the computer is short of memory, choose a shorter period, or take the CSV"
+        ),
         503,
     )
 
@@ -121,9 +148,11 @@ def order_pdf(report: Report, ask: Ask | None = None) -> Future[bytes]:
     `ask` is called on another thread, for the photographs.
     """
     if not _places.acquire(blocking=False):
-        raise Refusal(f"{MOST_ORDERS} other PDFs are being made; try again in a minute", 503)
+        raise Refusal(
+            later("{count} other PDFs are being made; try again in a minute", count=MOST_ORDERS), 503
+        )
     pdf: Future[bytes] = Future()
-    render = partial(_render_in_turn, report, ask)
+    render = partial(_render_in_turn, report, ask, spoken())
     # Python waits for an executor's threads at exit, so a service could not stop until every PDF was done.
     try:
         threading.Thread(target=fulfil, args=(pdf, render), name="pdf", daemon=True).start()
@@ -133,9 +162,9 @@ def order_pdf(report: Report, ask: Ask | None = None) -> Future[bytes]:
     return pdf
 
 
-def _render_in_turn(report: Report, ask: Ask | None) -> bytes:
+def _render_in_turn(report: Report, ask: Ask | None, code: str) -> bytes:
     try:
-        with _turn:
+        with _turn, speaking(code):
             return render_pdf(report, ask)
     finally:
         _places.release()

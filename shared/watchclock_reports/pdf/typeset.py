@@ -14,10 +14,12 @@ _TEMPLATE = Path(__file__).parent / "template" / "report.typ"
 
 def main() -> None:
     content, photographs = sys.stdin.buffer.read().decode().split("\n")
-    compiler = typst.Compiler(_TEMPLATE, sys_inputs={"content": content, "photographs": photographs})
+    created_seconds, direction = sys.argv[1:]
+    inputs = {"content": content, "photographs": photographs, "direction": direction}
+    compiler = typst.Compiler(_TEMPLATE, sys_inputs=inputs)
     try:
         # Tags for screen readers would make a month's report nearly five times the size.
-        pdf = compiler.compile(format="pdf", timestamp=int(sys.argv[1]), pdf_tags=False)
+        pdf = compiler.compile(format="pdf", timestamp=int(created_seconds), pdf_tags=False)
     except typst.TypstError as error:
         sys.exit(error.diagnostic)
     assert isinstance(pdf, bytes)

@@ -17,6 +17,8 @@ from ..messages.question import Question
 from ..messages.topics import Topics
 from ..messages.wire import decode, encode
 from ..runtime.jobs import Run
+from ..text.english import ENGLISH
+from ..text.language import speaking, spoken
 from ..vocabulary import SERVICES, Service
 from .base import Bus, Packet
 
@@ -43,6 +45,7 @@ class _Letter:
     name: str  # of the message's class, or else "answer" or "refusal"
     id: str  # an answer has the id of its question
     payload: bytes
+    language: str  # in which a question wants any words of its answer
 
 
 @dataclass(slots=True)
@@ -82,12 +85,16 @@ class Rpc:
         return self._send(to, type(message).__name__, self.new_id(), encode(message))
 
     def ask(self, to: Service, question: Question[A]) -> "Future[A]":
-        """Sends a question. The answer may never come, so cancel the future to stop waiting."""
+        """Sends a question. The answer may never come, so cancel the future to stop waiting.
+
+        Any words in the answer, or in a refusal, are in the language that is being spoken here.
+        """
         future: Future[A] = Future()
         letter_id = self.new_id()
         self._waiting[letter_id] = _OpenQuestion(question.answer_shape(), future)
         future.add_done_callback(lambda _: self._waiting.pop(letter_id, None))
-        self._send(to, type(question).__name__, letter_id, encode(question))
+        language = "" if spoken() == ENGLISH else f"@{spoken()}"
+        self._send(to, type(question).__name__ + language, letter_id, encode(question))
         return future
 
     def on(self, shape: type[M], handler: Callable[[M], None], via: Run) -> None:
@@ -103,12 +110,13 @@ class Rpc:
         def handle(letter: _Letter) -> None:
             if (question := _read(shape, letter)) is None:
                 return
-            try:
-                payload = encode(answerer(question), cast(Any, shape).answer_shape())
-                name = "answer"
-            except Refusal as refusal:
-                payload = encode(_Refused(str(refusal), refusal.status, refusal.field))
-                name = "refusal"
+            with speaking(letter.language):
+                try:
+                    payload = encode(answerer(question), cast(Any, shape).answer_shape())
+                    name = "answer"
+                except Refusal as refusal:
+                    payload = encode(_Refused(str(refusal), refusal.status, refusal.field))
+                    name = "refusal"
             self._send(letter.sender, name, letter.id, payload)
 
         self._handlers[shape.__name__] = _Handler(handle, via)
@@ -136,7 +144,8 @@ class Rpc:
                     return
                 payload = self._assemble(letter_id, int(part or 0), int(parts or 0), packet.payload)
                 if payload is not None:
-                    self._deliver(_Letter(sender, name, letter_id, payload))
+                    name, _, language = name.partition("@")
+                    self._deliver(_Letter(sender, name, letter_id, payload, language or ENGLISH))
             case _:
                 log.warning("Skipped a message on the unknown topic %r", packet.topic[:200])
 

@@ -6,7 +6,9 @@ from typing import Literal
 
 from watchclock_shared.features import TRAITS, AnyFacts, Rule
 from watchclock_shared.frozen import replace
+from watchclock_shared.text.english import ENGLISH
 from watchclock_shared.text.labels import REASON_WORDS
+from watchclock_shared.text.language import say, spoken
 from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import Reason, Severity, Status
 
@@ -137,12 +139,13 @@ def current_words(alert: Alert, zone: tzinfo, now: int) -> Words:
     words = alert.facts.with_names_isolated().words(zone, now)
     if not alert.flapping:
         return words
-    title = f"{words.title} (keeps coming back)"
+    title = say("{title} (keeps coming back)", title=words.title)
     if alert.resolved_at:
-        return Words(title, f"{words.detail} It came three times in ten minutes.", words.mentions)
-    again = "It came three times in ten minutes, so this alert stands until all has been well for ten."
+        return Words(title, f"{words.detail} {say('It came three times in ten minutes.')}", words.mentions)
+    again = say("It came three times in ten minutes, so this alert stands until all has been well for ten.")
     if alert.well_since:
-        return Words(title, f"All has been well since {say_time(alert.well_since, zone, now)}. {again}")
+        well = say("All has been well since {time}.", time=say_time(alert.well_since, zone, now))
+        return Words(title, f"{well} {again}")
     return Words(title, f"{words.detail} {again}", words.mentions)
 
 
@@ -152,6 +155,11 @@ def worded(alert: Alert, zone: tzinfo, now: int) -> Alert:
     if (words.title, words.detail) == (alert.title, alert.detail):
         return alert
     return replace(alert, title=words.title, detail=words.detail)
+
+
+def for_reader(alert: Alert, zone: tzinfo, now: int) -> Alert:
+    """The alert in the reader's language. The words that it comes with are English."""
+    return alert if spoken() == ENGLISH else worded(alert, zone, now)
 
 
 def say_ending(alert: Alert) -> str:

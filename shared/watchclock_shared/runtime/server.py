@@ -25,6 +25,7 @@ from gunicorn.http.errors import ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.language import later
 
 from .connections import Connection, Connections
 from .device_http import LENIENT_SETTINGS, DeviceConnection, ServesDevices
@@ -74,7 +75,9 @@ class Threads:
 
 def _run_on(pool: ThreadPool, work: Callable[[], T], queue_seconds: float | None) -> T:
     outcome: Future[T] = Future()
-    with gevent.Timeout(queue_seconds, Refusal("Watchclock is busy, so nothing was done; try again", 503)):
+    with gevent.Timeout(
+        queue_seconds, Refusal(later("Watchclock is busy, so nothing was done; try again"), 503)
+    ):
         # Left to itself, the pool would print a traceback for any exception, even for an ordinary refusal.
         started = pool.spawn(fulfil, outcome, work)  # it returns once a thread is free
     started.get()

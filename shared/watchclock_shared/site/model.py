@@ -20,12 +20,13 @@ from watchclock_shared.features.tunnel.site import Tunnels
 from watchclock_shared.features.uplink.site import ControlRoom
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.messages.alerts import Alert, origin_of
+from watchclock_shared.text.english import ENGLISH
 from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_shared.time.duty import Duty
 from watchclock_shared.time.timetable import Timetable
 from watchclock_shared.vocabulary import SEVERITIES, Role, Severity, fold
 
-from .tables import Destination, Duration, Entry, Id, Listed, Lowered, Table, Token, WebAddress
+from .tables import Destination, Duration, Entry, Id, LanguageCode, Listed, Lowered, Table, Token, WebAddress
 
 
 def _date(value: object) -> date:
@@ -55,6 +56,7 @@ class _Whereabouts(Entry):
     """The first keys of `[site]`. Those of features are listed after them."""
 
     timezone: Annotated[ZoneInfo, PlainValidator(_zone)]
+    language: LanguageCode = ENGLISH
     url: WebAddress | None = None
     deadman: WebAddress | None = Field(None, repr=False)
 
@@ -132,6 +134,9 @@ class Site(Table):
     @property
     def zone(self) -> ZoneInfo:
         return self.settings.timezone
+
+    def language_of(self, destination: Destination) -> str:
+        return destination.language or self.settings.language
 
     @property
     def address(self) -> str | None:

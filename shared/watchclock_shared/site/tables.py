@@ -17,9 +17,10 @@ from pydantic import (
 )
 
 from watchclock_shared.errors import BadValue
+from watchclock_shared.text.language import known_language, languages
 from watchclock_shared.time.durations import DAY, SECOND, parse_duration
 from watchclock_shared.time.duty import Duty, time_of_day
-from watchclock_shared.vocabulary import kind_named
+from watchclock_shared.vocabulary import fold, kind_named
 
 TimeOfDay = Annotated[int, PlainValidator(lambda value: time_of_day(str(value)) % DAY)]
 
@@ -75,6 +76,14 @@ def _web_address(value: str) -> str:
     return value
 
 
+def _language(value: object) -> str:
+    by_name = (code for code, name in languages().items() if fold(name) == fold(str(value)))
+    if code := known_language([str(value), *by_name]):
+        return code
+    raise BadValue(f"is not a language that Watchclock has; use one of {', '.join(languages())}", value)
+
+
+LanguageCode = Annotated[str, BeforeValidator(_language)]
 Lowered = BeforeValidator(_lower)
 Listed = BeforeValidator(_listed)
 Id = Annotated[str, Lowered, AfterValidator(_id)]
@@ -125,6 +134,7 @@ class Destination(Entry):
     """Somewhere that the notifier sends to. Its Apprise `url` is a secret."""
 
     url: str = Field(min_length=1, repr=False)
+    language: LanguageCode | None = None
 
 
 def new_token(length: int = 16) -> str:

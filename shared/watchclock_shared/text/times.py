@@ -4,6 +4,8 @@ from datetime import date, tzinfo
 
 from ..time.durations import DAY, HOUR, MINUTE, SECOND
 from ..time.instants import local
+from .english import DateParts, Unit
+from .language import language, say
 
 _NIGHT = 12 * HOUR
 
@@ -11,35 +13,43 @@ _NIGHT = 12 * HOUR
 def say_duration(duration: int) -> str:
     """For example `64 min`, `3 h 5 min` or `2 days 4 h`."""
     if duration < MINUTE:
-        return f"{max(duration, 0) // SECOND} s"
-    if duration < 10 * MINUTE and duration % MINUTE >= SECOND:
-        return f"{duration // MINUTE} min {duration % MINUTE // SECOND} s"
+        return say_length(max(duration, 0) // SECOND, "second")
+    if duration < 10 * MINUTE:
+        return _in_two_units(divmod(duration // SECOND, 60), "minute", "second")
     if duration < 2 * HOUR:
-        return f"{duration // MINUTE} min"
+        return say_length(duration // MINUTE, "minute")
     if duration < 2 * DAY:
-        hours, minutes = divmod(duration // MINUTE, 60)
-        return f"{hours} h {minutes} min" if minutes else f"{hours} h"
-    days, hours = divmod(duration // HOUR, 24)
-    return f"{days} days {hours} h" if hours else f"{days} days"
+        return _in_two_units(divmod(duration // MINUTE, 60), "hour", "minute")
+    return _in_two_units(divmod(duration // HOUR, 24), "day", "hour")
+
+
+def say_length(count: int, unit: Unit) -> str:
+    return language().length_of_time(count, unit)
+
+
+def _in_two_units(counts: tuple[int, int], large: Unit, small: Unit) -> str:
+    whole, rest = counts
+    return f"{say_length(whole, large)} {say_length(rest, small)}" if rest else say_length(whole, large)
 
 
 def say_time(at: int, zone: tzinfo, now: int, seconds: bool = False) -> str:
     """`22:05` on the same day as `now`, else `Mon 9 Mar 22:05`, with the year if it is far off."""
-    clock = say_clock(at, zone, seconds)
     if _same_day(at, now, zone):
-        return clock
-    moment = local(at, zone)
-    year = "" if abs(now - at) < 180 * DAY else f" {moment.year}"
-    return f"{moment:%a} {moment.day} {moment:%b}{year} {clock}"
+        return say_clock(at, zone, seconds)
+    return say_stamp(at, zone, seconds, "MMMEd" if abs(now - at) < 180 * DAY else "yMMMEd")
 
 
-def say_stamp(at: int, zone: tzinfo, seconds: bool = False) -> str:
+def say_stamp(at: int, zone: tzinfo, seconds: bool = False, parts: DateParts = "yMMMEd") -> str:
     """`Mon 9 Mar 2026 22:05`, for what may be read long afterwards."""
-    return f"{say_date(local(at, zone))} {say_clock(at, zone, seconds)}"
+    return f"{say_date(local(at, zone), parts)} {say_clock(at, zone, seconds)}"
 
 
-def say_date(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b %Y}"
+def say_date(day: date, parts: DateParts = "yMMMEd") -> str:
+    return language().date(day, parts)
+
+
+def say_range(start: str, end: str) -> str:
+    return say("{start} to {end}", start=start, end=end)
 
 
 def say_clock(at: int, zone: tzinfo, seconds: bool = False) -> str:
@@ -63,8 +73,10 @@ def clocks_change_near(at: int, zone: tzinfo) -> bool:
 
 def say_when(at: int, zone: tzinfo, now: int) -> str:
     """`at 22:05`, or `on Mon 9 Mar 22:05`."""
-    preposition = "at" if _same_day(at, now, zone) else "on"
-    return f"{preposition} {say_time(at, zone, now)}"
+    time = say_time(at, zone, now)
+    if _same_day(at, now, zone):
+        return say("at {time}", time=time)
+    return say("on {date_and_time}", date_and_time=time)
 
 
 def _same_day(one: int, other: int, zone: tzinfo) -> bool:

@@ -34,13 +34,13 @@ def test_the_record_names_checkpoints_authors_and_causes() -> None:
         report(
             lapses=[lapse()],
             withdrawals=[alert],
-            mutes=[Mute("east", START, START + 15 * MINUTE, "Ravi", "Tea", is_break=True)],
+            mutes=[Mute("east", START, START + 15 * MINUTE, "Ravi", "Break", is_break=True)],
             outages=[Outage(START, START + HOUR, "off", None, None)],
         )
     )
     assert "East Corner Mon 9 Mar 2026 23:00 Missed 95 min Visit before: 9 Mar 22:00:00." in said
     assert "East Corner Mon 9 Mar 2026 22:00 Patrol not done" in said
-    assert "Break 15 min Tea Ravi" in said
+    assert "Break 15 min Break Ravi" in said
     assert "The whole site Mon 9 Mar 2026 22:00 to Mon 9 Mar 2026 23:00 60 min Watchclock was off" in said
 
 

@@ -76,10 +76,10 @@ def test_a_few_stretches_are_listed_and_many_are_summed() -> None:
 
 
 def test_breaks_and_excuses_name_their_authors_and_keep_the_first_verdict() -> None:
-    rest = Mute("east", START, START + 15 * MINUTE, "Ravi", "Tea", is_break=True)
+    rest = Mute("east", START, START + 15 * MINUTE, "Ravi", "Break", is_break=True)
     excuse = Excuse("Mei", "Fire drill", at("2026-03-10 09:00"))
     said = evidence(lapse(verdict="excused", mutes=[rest], excuse=excuse), ZONE)
-    assert said[2] == "Break taken by Ravi, 9 Mar 22:00:00 to 22:15:00 (15 min): “Tea”."
+    assert said[2] == "Break taken by Ravi, 9 Mar 22:00:00 to 22:15:00 (15 min): “Break”."
     assert said[4:] == ["Excused by Mei on 10 Mar 09:00:00: “Fire drill”.", "The first verdict was “Missed”."]
 
 

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from watchclock_shared.features import TRAITS
-from watchclock_shared.messages.alerts import Alert, current_words, origin_of, say_ending
+from watchclock_shared.messages.alerts import Alert, current_words, for_reader, origin_of, say_ending
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.counts import say_tally
+from watchclock_shared.text.language import Labels, later, say, say_as, say_counted, speaking, spoken
 from watchclock_shared.text.names import isolated
+from watchclock_shared.text.sentence import commas, headed, spaced, with_aside, with_stop
 from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import SEVERITIES, Severity
 
@@ -20,20 +23,20 @@ NAMED = 5
 
 # What sort of news an item is: its kind, except that a first push may come when the alert is already over.
 _News = Literal["new", "over", "reminder", "clear", "withdrawal"]
-_PREFIXES: dict[_News, str] = {
-    "new": "",
-    "over": "Already over – ",
-    "reminder": "Reminder – ",
-    "clear": "All clear – ",
-    "withdrawal": "Withdrawn – ",
+_HEADLINES: dict[_News, str] = {
+    "over": later("Already over – {title}"),
+    "reminder": later("Reminder – {title}"),
+    "clear": later("All clear – {title}"),
+    "withdrawal": later("Withdrawn – {title}"),
 }
-_COUNTED: dict[_News, str] = {
-    "new": "new alert",
-    "over": "already over",
-    "reminder": "still standing",
-    "clear": "cleared",
-    "withdrawal": "withdrawn",
-}
+_COUNTED: Labels[_News] = Labels(
+    {
+        "over": later("already over"),
+        "reminder": later("still standing"),
+        "clear": later("cleared"),
+        "withdrawal": later("withdrawn"),
+    }
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,12 @@ class Push:
     about: tuple[PushItem, ...] = ()
     link: str | None = None
     acknowledges: bool = False  # whether following the link acknowledges the alert
+    language: str = field(default_factory=spoken)  # for the few words that go around it as it is sent
+
+
+def link_label(push: Push) -> str:
+    with speaking(push.language):
+        return say("Acknowledge") if push.acknowledges else say_as("button", "Open")
 
 
 def word_push(items: Sequence[PushItem], site: Site, now: int) -> Push:
@@ -56,9 +65,17 @@ def word_push(items: Sequence[PushItem], site: Site, now: int) -> Push:
     return _digest(items, site, now)
 
 
+def from_site(site: Site, headline: str) -> str:
+    return headed(isolated(site.settings.label), headline)
+
+
+def and_the_rest(count: int) -> str:
+    return say_counted("and {count} more", "and {count} more", count)
+
+
 def _lone_push(item: PushItem, site: Site, now: int) -> Push:
     return Push(
-        title=f"{isolated(site.settings.label)}: {_headline(item)}",
+        title=from_site(site, _headline(item, site, now)),
         body=_body(item.kind, item.alert, site, now),
         priority=_priority([item]),
         picture=item.alert.picture if item.kind == "first" else None,
@@ -69,14 +86,14 @@ def _lone_push(item: PushItem, site: Site, now: int) -> Push:
 def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
     ranked = sorted(items, key=_standing_and_gravest_first)
     counts = Counter(_news(item) for item in ranked)
-    summary = ", ".join(_counted(news, count) for news, count in counts.items())
+    summary = commas(*(_counted(news, count) for news, count in counts.items()))
     lines = [_digest_line(item, site, now) for item in ranked[:NAMED]]
     if len(ranked) > NAMED:
-        lines.append(f"and {len(ranked) - NAMED} more")
+        lines.append(and_the_rest(len(ranked) - NAMED))
     new = (item.alert.facts for item in ranked if item.alert.facts and _news(item) == "new")
     lines[:0] = filter(None, dict.fromkeys(facts.shared_cause() for facts in new))
     return Push(
-        title=f"{isolated(site.settings.label)}: {summary}",
+        title=from_site(site, summary),
         body="\n".join(lines),
         priority=_priority(items),
         about=tuple(items),
@@ -84,9 +101,9 @@ def _digest(items: Sequence[PushItem], site: Site, now: int) -> Push:
 
 
 def _digest_line(item: PushItem, site: Site, now: int) -> str:
-    line = f"{_headline(item)} ({say_time(item.alert.since, site.zone, now)})"
+    line = with_aside(_headline(item, site, now), say_time(item.alert.since, site.zone, now))
     if TRAITS[origin_of(item.alert)[0]].someone_must_be_found and _news(item) in ("new", "reminder"):
-        return f"{line}. {current_words(item.alert, site.zone, now).detail}"
+        return spaced(with_stop(line), current_words(item.alert, site.zone, now).detail)
     return line
 
 
@@ -110,18 +127,20 @@ def _news(item: PushItem) -> _News:
 
 
 def _counted(news: _News, count: int) -> str:
-    plural = "s" if news == "new" and count > 1 else ""
-    return f"{count} {_COUNTED[news]}{plural}"
+    if news == "new":
+        return say_counted("{count} new alert", "{count} new alerts", count)
+    return say_tally(count, _COUNTED[news])
 
 
-def _headline(item: PushItem) -> str:
-    return _PREFIXES[_news(item)] + item.alert.title
+def _headline(item: PushItem, site: Site, now: int) -> str:
+    title = for_reader(item.alert, site.zone, now).title
+    return title if _news(item) == "new" else say(_HEADLINES[_news(item)], title=title)
 
 
 def _why_withdrawn(alert: Alert) -> str:
     if own := alert.facts.why_withdrawn(bool(alert.withdrawn_by)) if alert.facts else None:
         return own
-    return "it was not overdue" if TRAITS[alert.rule].about_checkpoint else "it was a false alarm"
+    return say("it was not overdue") if TRAITS[alert.rule].about_checkpoint else say("it was a false alarm")
 
 
 def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
@@ -130,19 +149,32 @@ def _body(kind: PushKind, alert: Alert, site: Site, now: int) -> str:
 
     if kind == "withdrawal":
         why = _why_withdrawn(alert)
-        return f"The alert of {said(alert.opened_at)} is taken back: as things now stand, {why}."
+        return say(
+            "The alert of {time} is taken back: as things now stand, {finding}.",
+            time=said(alert.opened_at),
+            finding=why,
+        )
     words = current_words(alert, site.zone, now)
     lines = [] if kind == "clear" else [words.detail]
     if kind == "clear" and alert.facts and (which := alert.facts.reminder_of(site.zone, now)):
         lines.append(which)
     if alert.resolved_at and alert.reason:
         own = alert.facts.how_it_ended(alert.reason, said(alert.resolved_at)) if alert.facts else None
-        usual = f"From {said(alert.since)} until {said(alert.resolved_at)}: {say_ending(alert)}."
+        usual = say(
+            "From {start} until {end}: {ending}.",
+            start=said(alert.since),
+            end=said(alert.resolved_at),
+            ending=say_ending(alert),
+        )
         lines.append(own or usual)
     elif words.mentions is None or said(words.mentions) != said(alert.since):
-        lines.append(f"Since {said(alert.since)}.")
+        lines.append(with_stop(say("Since {time}", time=said(alert.since))))
     if alert.acked_by and alert.acked_at:
-        lines.append(f"Acknowledged by {isolated(alert.acked_by)} ({said(alert.acked_at)}).")
+        lines.append(
+            with_stop(
+                with_aside(say("Acknowledged by {name}", name=isolated(alert.acked_by)), said(alert.acked_at))
+            )
+        )
     return "\n".join(lines)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from ..rules.push_text import Push
+from ..rules.push_text import Push, link_label
 from ..rules.trimming import Parts, trim, without_middle
 from .plugins import service_of
 
@@ -37,7 +37,7 @@ class Layout:
         self.format: str = plugin.resolve_format("text").value
 
     def title_and_body(self, push: Push, trims: bool) -> tuple[str, str]:
-        parts = Parts(push.title, push.body, push.link, "Acknowledge" if push.acknowledges else "Open")
+        parts = Parts(push.title, push.body, push.link, link_label(push))
         if trims:
             if self._plugin.title_maxlen > 0:
                 parts = parts._replace(title=self._title_that_fits(parts.title))

@@ -1,13 +1,14 @@
 """Sets up Apprise's sender for a target, which Apprise calls a plugin."""
 
 import logging
+from base64 import b64encode
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from watchclock_notifier.rules.push_text import Priority, Push
+from watchclock_notifier.rules.push_text import Priority, Push, link_label
 from watchclock_shared.site.tables import Destination
 
 _LEVELS: tuple[Priority, ...] = ("low", "info", "warning", "critical")
@@ -63,10 +64,17 @@ def _for_push(service: str, options: dict[str, str], push: Push) -> dict[str, ob
         # make no request, and report success.
         extra["action"] = "new"
     if service == "Ntfy" and push.acknowledges:
-        extra["actions"] = f"http, Acknowledge, {push.link}, method=POST, clear=true"
+        extra["actions"] = _ntfy_button(push)
     if options.get("overflow") != "split":
         extra["overflow"] = "upstream"  # we trim the text, since Apprise would cut off the link
     return extra
+
+
+def _ntfy_button(push: Push) -> str:
+    """It travels in a header, where ntfy reads other scripts as RFC 2047 encodes them."""
+    label = link_label(push).replace(",", " ").replace(";", " ")
+    button = f"http, {label}, {push.link}, method=POST, clear=true"
+    return button if button.isascii() else f"=?UTF-8?B?{b64encode(button.encode()).decode()}?="
 
 
 def _settings(target: Destination) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from watchclock_shared.runtime.host import Host
 from watchclock_shared.site.model import Site
 from watchclock_shared.storage.alchemy import Database
 from watchclock_shared.storage.database import explain
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import FOREVER
 
 from .clock.rules import ClockState
@@ -25,7 +26,7 @@ log = logging.getLogger("timer")
 
 class LedgerUnavailable(Refusal):
     def __init__(self) -> None:
-        super().__init__("The timer cannot write to its ledger, so nothing was changed", 503)
+        super().__init__(later("The timer cannot write to its ledger, so nothing was changed"), 503)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
 from watchclock_shared.messages.question import Done, Question
 from watchclock_shared.site.model import Target
+from watchclock_shared.text.names import BY_LINK
 from watchclock_shared.vocabulary import Role
 
 from .access.acting import actor
@@ -34,7 +35,7 @@ def signed_by_caller(urgent: bool = False) -> Signature:
 
 def signed_by_link(target: Target) -> Signature:
     """A signature in the name of the target that a link was pushed to, since we cannot know who tapped it."""
-    return _signature(f"{target.label} (by link)", f"target:{target.id}", target.role)
+    return _signature(BY_LINK.format(name=target.label), f"target:{target.id}", target.role)
 
 
 def send_command(command: Question[Done]) -> None:

@@ -3,44 +3,61 @@
 from datetime import tzinfo
 
 from jinja2 import Environment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from watchclock_reports import words
 from watchclock_shared.features import LEDGER_RULES, TRAITS
+from watchclock_shared.features.alarms.alerts import say_kind
 from watchclock_shared.features.alerts.messages import can_remind
 from watchclock_shared.features.alerts.words import say_receipt, say_why_withdrawn, say_withdrawal
+from watchclock_shared.features.book.messages import say_category
 from watchclock_shared.features.checkpoints.words import PROOF_WORDS, TIME_UNCERTAIN
 from watchclock_shared.features.phones.tags import means_this_computer
 from watchclock_shared.features.reasons.messages import note_is_a_reason
 from watchclock_shared.features.rounds.messages import Round, mute_key
-from watchclock_shared.features.rounds.words import FLAG_WORDS, POINT_WORDS, ROUND_WORDS
+from watchclock_shared.features.rounds.words import (
+    FLAG_WORDS,
+    POINT_WORDS,
+    ROUND_WORDS,
+    say_points,
+    say_points_of,
+    say_points_visited,
+    say_rounds,
+)
 from watchclock_shared.features.wall.words import brief_detail, running_detail, whole_detail
-from watchclock_shared.messages.alerts import Alert, origin_of, say_ending
+from watchclock_shared.messages.alerts import Alert, for_reader, origin_of, say_ending
 from watchclock_shared.messages.status import FRESH
-from watchclock_shared.text.labels import CAUSE_WORDS, VERDICT_WORDS
+from watchclock_shared.text.counts import say_number
+from watchclock_shared.text.labels import CAUSE_WORDS, ROLE_WORDS, SEVERITY_WORDS, VERDICT_WORDS
+from watchclock_shared.text.language import Labels, later, later_as
 from watchclock_shared.text.times import say_clock, say_duration, say_stamp, say_time
 from watchclock_shared.time.durations import HOUR, MINUTE, SECOND, spell_duration
 from watchclock_shared.vocabulary import State, Status, outranks
 
 from .context import host_for_devices
 from .service import Web
+from .wording import add_wording
 
-STATE_WORDS: dict[State, str] = {
-    "overdue": "Overdue",
-    "cannot_tell": "Cannot tell",
-    "due_soon": "Due soon",
-    "ok": "In time",
-    "muted": "Muted",
-    "off_duty": "Off duty",
-}
-STATUS_WORDS: dict[Status, str] = {
-    "open": "Open",
-    "notified": "Pushed",
-    "acked": "Acknowledged",
-    "resolved": "Ended",
-}
-RULE_WORDS = {rule: TRAITS[rule].label for rule in LEDGER_RULES}
-NOTE_IS_A_REASON = "Your note is your reason: a supervisor may release it to the client."
+STATE_WORDS: Labels[State] = Labels(
+    {
+        "overdue": later("Overdue"),
+        "cannot_tell": later("Cannot tell"),
+        "due_soon": later("Due soon"),
+        "ok": later("In time"),
+        "muted": later("Muted"),
+        "off_duty": later("Off duty"),
+    }
+)
+STATUS_WORDS: Labels[Status] = Labels(
+    {
+        "open": later_as("alert that nobody has answered", "Open"),
+        "notified": later("Pushed"),
+        "acked": later("Acknowledged"),
+        "resolved": later("Ended"),
+    }
+)
+RULE_WORDS = Labels({rule: TRAITS[rule].label for rule in LEDGER_RULES})
+NOTE_IS_A_REASON = later("Your note is your reason: a supervisor may release it to the client.")
 _NEAR = 12 * HOUR
 
 
@@ -72,6 +89,7 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
     def from_to(start: int, end: int | None) -> str:
         return words.from_to(start, end, web.host.site.zone)
 
+    add_wording(jinja)
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(
         when=when,
@@ -83,7 +101,9 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         seconds=lambda seconds: say_duration(seconds * SECOND),
         spelled=spell_duration,
         percent=words.percent,
-        thousands=lambda number: f"{number:,}",
+        thousands=say_number,
+        title_of=lambda alert: for_reader(alert, web.host.site.zone, web.host.clock.now()).title,
+        detail_of=lambda alert: for_reader(alert, web.host.site.zone, web.host.clock.now()).detail,
         plain=lambda name: name.replace("_", " ").replace(":", " "),
     )
     jinja.globals.update(
@@ -93,9 +113,18 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
         say_ending=say_ending,
         CAUSE_WORDS=CAUSE_WORDS,
         VERDICT_WORDS=VERDICT_WORDS,
+        SEVERITY_WORDS=SEVERITY_WORDS,
+        ROLE_WORDS=ROLE_WORDS,
+        say_points=say_points,
+        say_rounds=say_rounds,
+        say_points_of=say_points_of,
+        say_points_visited=say_points_visited,
+        say_category=say_category,
+        say_kind=say_kind,
         ROUND_WORDS=ROUND_WORDS,
         POINT_WORDS=POINT_WORDS,
         FLAG_WORDS=FLAG_WORDS,
+        flag_words=lambda round: [FLAG_WORDS[flag] for flag in round.flags],
         PROOF_WORDS=PROOF_WORDS,
         TIME_UNCERTAIN=TIME_UNCERTAIN,
         say_receipt=say_receipt,
@@ -121,10 +150,6 @@ def add_template_helpers(jinja: Environment, web: Web) -> None:
     )
 
 
-def _counting_detail(alert: Alert, zone: tzinfo, now: int) -> Markup | None:
+def _counting_detail(alert: Alert, zone: tzinfo, now: int) -> str | None:
     """The detail of an alert whose minutes the browser keeps counting, or None if it has none to count."""
-    detail = running_detail(alert, zone, now)
-    if detail is None:
-        return None
-    count = Markup('<span data-since="{}"></span>').format(alert.since)
-    return escape(detail.pattern).format(**detail.values | {"quiet": count})
+    return running_detail(alert, zone, now, Markup('<span data-since="{}"></span>').format(alert.since))

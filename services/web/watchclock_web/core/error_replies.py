@@ -7,19 +7,24 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.language import say
 
 from .access.callers import is_a_client
 from .context import context
+from .language import is_for_a_program
 
 _INGEST_PATHS = ("/e/", "/ping/", "/watch/")
-_PATHS_FOR_PROGRAMS = ("/api/", "/metrics", "/stream")
 
 
 def reply_to_error(error: Refusal | HTTPException) -> ResponseReturnValue:
     if isinstance(error, Refusal):
         return _reply(error.status, str(error), error.field)
     if error.code == 413:
-        return _reply(413, f"That is too large; the limit is {_size(request.max_content_length or 0)}")
+        return _reply(
+            413, say("That is too large; the limit is {size}", size=_size(request.max_content_length or 0))
+        )
+    if error.code == 404 and not is_for_a_program():
+        return _reply(404, say("There is no page at this address"))
     return _reply(error.code or 500, error.description)
 
 
@@ -31,7 +36,7 @@ def _reply(status: int, text: str | None, field: str | None = None) -> ResponseR
     if request.path.startswith(_INGEST_PATHS):
         hint = f"This is the web port; devices and scripts go to port {context().ingest_port}"
         return jsonify(error=hint), 404
-    if request.path.startswith(_PATHS_FOR_PROGRAMS) and not _is_a_person_downloading():
+    if is_for_a_program():
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return jsonify({"error": text} | ({"field": field} if field else {})), status, headers
     if status == 401:
@@ -39,16 +44,6 @@ def _reply(status: int, text: str | None, field: str | None = None) -> ResponseR
     if status == 403 and request.path == "/" and is_a_client():
         return redirect("/report")
     return render_template("error.html", status=status, text=text), status
-
-
-def _is_a_person_downloading() -> bool:
-    """A browser that follows a link asks for HTML by name. Scripts accept anything, or send a key."""
-    return (
-        request.path == "/api/v1/report"
-        and request.args.get("format", "json") != "json"
-        and "text/html" in request.accept_mimetypes.values()
-        and "Authorization" not in request.headers
-    )
 
 
 def _login_page() -> str:

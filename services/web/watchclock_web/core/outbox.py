@@ -14,6 +14,7 @@ from watchclock_shared.features.tunnel.records import TunnelState
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.storage.inbox import Inbox
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import SECOND
 
 log = logging.getLogger("web")
@@ -38,7 +39,7 @@ class Outbox:
         except OSError as error:
             self._is_unbroken = False
             log.error("Cannot store what a phone sent: %s", error.strerror)
-            raise Refusal("Watchclock cannot store this now; send it again later", 503) from None
+            raise Refusal(later("Watchclock cannot store this now; send it again later"), 503) from None
         self._host.rpc.tell("ingest", LookInInbox())
 
     def tick(self) -> None:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.language import later
 from watchclock_shared.time.instants import local, parse_time
 from watchclock_shared.time.periods import between, day_at, month_at, shift_at
 from watchclock_shared.time.spans import Span
@@ -21,13 +22,13 @@ def named_periods(site: Site, now: int) -> dict[str, Span]:
         return start - 1
 
     return {
-        "This shift": shift,
-        "Last shift": shift_at(just_before(shift), site.settings.shifts, zone),
-        "Today": day,
-        "Yesterday": day_at(just_before(day), zone),
-        "Last 7 days": between(today - timedelta(days=6), today + timedelta(days=1), zone),
-        "This month": month,
-        "Last month": month_at(just_before(month), zone),
+        later("This shift"): shift,
+        later("Last shift"): shift_at(just_before(shift), site.settings.shifts, zone),
+        later("Today"): day,
+        later("Yesterday"): day_at(just_before(day), zone),
+        later("Last 7 days"): between(today - timedelta(days=6), today + timedelta(days=1), zone),
+        later("This month"): month,
+        later("Last month"): month_at(just_before(month), zone),
     }
 
 

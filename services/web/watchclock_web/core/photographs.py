@@ -12,6 +12,7 @@ from watchclock_shared.codes import CHECKED, paint_out_every_code
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.server import Threads
 from watchclock_shared.storage.pictures import picture_path
+from watchclock_shared.text.language import later
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,8 +26,8 @@ _MOST_DECODED = 17_000_000
 _LONGEST_SIDE = 1600
 _LARGEST_KEPT = 400 * 1024
 _HEIC = re.compile(rb"....ftyp(hei|hev|mif1|msf1)", re.DOTALL)
-_NO_PICTURE = "That is not a whole picture; send a JPEG, PNG or WebP"
-_NO_HEIC = (
+_NO_PICTURE = later("That is not a whole picture; send a JPEG, PNG or WebP")
+_NO_HEIC = later(
     "That is a HEIC picture, which cannot be read. In the camera's settings, turn off "
     "High Efficiency (HEIF), so that it takes JPEGs"
 )
@@ -39,7 +40,7 @@ def open_photograph(upload: IO[bytes], field: str) -> "Image":
     """
     from PIL import Image, ImageOps  # a site that uploads nothing is spared their memory
 
-    too_large = Refusal("That picture has too many pixels; send a smaller one", 413, field)
+    too_large = Refusal(later("That picture has too many pixels; send a smaller one"), 413, field)
     try:
         picture = Image.open(upload, formats=["JPEG", "PNG", "WEBP"])
         if picture.width * picture.height > MOST_PIXELS:
@@ -63,7 +64,11 @@ def open_photograph(upload: IO[bytes], field: str) -> "Image":
 def reduced_for_keeping(upload: IO[bytes], field: str) -> bytes:
     """A JPEG that is small enough to be in every backup, and in which no label can be scanned."""
     if upload.seek(0, SEEK_END) > LARGEST_FILE:
-        raise Refusal(f"That picture is too large; the limit is {LARGEST_FILE >> 20} MB", 413, field)
+        raise Refusal(
+            later("That picture is too large; the limit is {megabytes} MB", megabytes=LARGEST_FILE >> 20),
+            413,
+            field,
+        )
     upload.seek(0)
     picture = open_photograph(upload, field)
     paint_out_every_code(picture)

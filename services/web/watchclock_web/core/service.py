@@ -11,6 +11,7 @@ from watchclock_shared.messages.status import FRESH, Beat, IngestStatus, Notifie
 from watchclock_shared.runtime.host import Host
 from watchclock_shared.runtime.jobs import at_once
 from watchclock_shared.runtime.server import event_for
+from watchclock_shared.text.language import later
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER, SECOND
 from watchclock_shared.vocabulary import SERVICES, Service
@@ -138,4 +139,6 @@ def ask_service(web: Web, question: Question[A], to: Service = "timer", seconds:
         gave_up = future.cancel()  # this fails if the answer has come
         if not gave_up:
             return future.result()
-    raise Refusal(f"Watchclock's {to} is not answering, so this could not be confirmed", 503)
+    raise Refusal(
+        later("Watchclock's {service} is not answering, so this could not be confirmed", service=to), 503
+    )

@@ -12,6 +12,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.wire import decode, encode
 from watchclock_shared.site.model import Site
 from watchclock_shared.storage.files import write_whole
+from watchclock_shared.text.language import later
 
 KNOWN_TAGS = "known-tags.json"
 log = logging.getLogger("web")
@@ -76,9 +77,9 @@ class Tags:
         digest = digest_of(tag_in(text))
         if tag_in(text) not in site.tagged and not self.former_checkpoint(text) and (host := _host(text)):
             if "/t/" not in text:
-                raise Refusal("That code is not a checkpoint's label", 404)
+                raise Refusal(later("That code is not a checkpoint's label"), 404)
             if host not in (_host(site.settings.url or ""), _host(site.address or "")):
-                raise Refusal("That label belongs to another site", 404)
+                raise Refusal(later("That label belongs to another site"), 404)
         return self.label_with_digest(digest, site, now, age)
 
     def label_with_digest(self, digest: str, site: Site, now: int, age: int) -> KnownLabel:
@@ -91,8 +92,8 @@ class Tags:
             if label.digest == digest:
                 return label
         if known:
-            raise Refusal("That label is out of date. Tell a supervisor that it needs replacing.", 404)
-        raise Refusal("That is not one of this site's labels", 404)
+            raise Refusal(later("That label is out of date. Tell a supervisor that it needs replacing."), 404)
+        raise Refusal(later("That is not one of this site's labels"), 404)
 
     def former_checkpoint(self, text: str) -> str | None:
         """The id of the checkpoint that a label last stood for."""

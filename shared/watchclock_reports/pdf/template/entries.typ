@@ -7,10 +7,10 @@
 #let photograph(picture) = {
   let longest = calc.max(picture.width, picture.height)
   let pixel = if longest >= 800 { 72mm } else if longest >= 400 { 56mm } else { 42mm } / longest
-  box(inset: (right: 2mm, top: 1.5mm), image(bytes(picture.svg), width: picture.width * pixel))
+  box(inset: (..sides(0mm, 2mm), top: 1.5mm), image(bytes(picture.svg), width: picture.width * pixel))
 }
 
-#let book-entry(row, pictures) = block(
+#let book-entry(row, pictures, words) = block(
   width: 100%,
   spacing: 0mm,
   inset: (y: 2mm),
@@ -25,12 +25,12 @@
     if pictures != () {
       par(pictures.map(photograph).join("\u{200B}"))
     } else if row.photos > 0 {
-      par(small[Photographs with no room here: #row.photos. A shorter period's PDF has them.])
+      par(small(filled(words.no_room, count: row.photos)))
     }
   },
 )
 
 // `photographs` has a list for each entry with any, by its number.
-#let entries(photographs, section) = for row in section.rows {
-  book-entry(row, photographs.at(str(row.number), default: ()))
+#let entries(photographs, words, section) = for row in section.rows {
+  book-entry(row, photographs.at(str(row.number), default: ()), words)
 }

@@ -77,6 +77,7 @@
 
 #let missing-fonts-notice(missing) = if missing != () {
   block(width: 100%, above: 4mm, inset: 3mm, stroke: 0.3mm + grey, {
+    set text(lang: "en", dir: ltr)
     par[
       #bold[Some characters are printed as their Unicode codes,]
       because the computer that made this report has no font for them.

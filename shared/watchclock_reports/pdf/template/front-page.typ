@@ -6,26 +6,25 @@
 
 #let calendar-width = 66mm
 #let gutter = 8mm
-#let verdict-width = 22mm
 
-#let title-lines(front, is-daily) = {
+#let title-lines(front, words) = {
   let site-size = if front.site.clusters().len() < 80 { 21pt } else { 14pt }
-  block(below: 0mm, bold(size: 10pt, fill: grey)[Patrol report#if is-daily [ and daily activity report]])
+  block(below: 0mm, bold(size: 10pt, fill: grey, words.heading))
   block(spacing: 0mm, bold(size: site-size, wrapped(front.site, text-width)))
   if front.route != none {
-    block(spacing: 0mm, text(size: 12pt)[Only the route #bold(wrapped(front.route, text-width))])
+    block(spacing: 0mm, text(size: 12pt, filled(words.only_route, route: bold(wrapped(front.route, text-width)))))
   }
   if front.guard != none {
-    block(spacing: 0mm, text(size: 12pt)[Only what was done by #bold(wrapped(front.guard, text-width))])
+    block(spacing: 0mm, text(size: 12pt, filled(words.only_guard, name: bold(wrapped(front.guard, text-width)))))
   }
   block(above: 0mm, text(size: 12pt, front.period))
-  par(faint[As of #front.as_of. Times are in #front.timezone.])
+  par(faint(words.as_of))
 }
 
 #let one-figure(figure) = {
   let value = figure.value.text
   block(spacing: 0mm, bold(fill: grey, figure.label))
-  block(spacing: 0mm, bold(size: if value.len() <= 14 { 20pt } else { 13pt }, value))
+  block(spacing: 0mm, bold(size: if value.clusters().len() <= 14 { 20pt } else { 13pt }, value))
   figure.notes.map(note => styles.at(note.style)(wrapped(note.text, 40mm))).join(linebreak())
   if figure.meaning != none { block(spacing: 0mm, small(figure.meaning)) }
 }
@@ -52,8 +51,8 @@
     ..data.headings.map(small),
     ..data.squares.map(each => square(each.label, each.verdict, width, 5.5mm)),
   )
-  let key((verdict, words)) = stack(dir: ltr, spacing: 0.8mm, square("", verdict, 3.6mm, 3.4mm), small(size: 6.5pt, words))
-  block(above: 2mm, stack(dir: ltr, spacing: 1fr, ..data.legend.pairs().map(key)))
+  let key((verdict, words)) = stack(dir: onward, spacing: 0.8mm, square("", verdict, 3.6mm, 3.4mm), small(size: 6.5pt, words))
+  block(above: 2mm, stack(dir: onward, spacing: 1fr, ..data.legend.pairs().map(key)))
 }
 
 #let figures-and-calendar(front) = if front.figures != () {
@@ -64,12 +63,13 @@
   })
 }
 
-#let statement(each, verdict-words) = {
+#let statement(each, data) = context {
+  let verdict-width = calc.max(..data.verdict_words.values().map(word => measure(bold(word)).width)) + 4mm
   let width = text-width - if each.verdict == none { 0mm } else { verdict-width }
-  let words = [#bold(wrapped(each.subject, width)): #wrapped(each.said, width)]
+  let words = filled(data.words.statement, heading: bold(wrapped(each.subject, width)), rest: wrapped(each.said, width))
   block(width: text-width, spacing: 0mm, inset: (y: 1.3mm), stroke: (top: 0.15mm + hairline), {
     if each.verdict == none { words } else {
-      grid(columns: (verdict-width, width), styles.at(each.verdict)(verdict-words.at(each.verdict)), words)
+      grid(columns: (verdict-width, width), styles.at(each.verdict)(data.verdict_words.at(each.verdict)), words)
     }
   })
 }
@@ -77,13 +77,13 @@
 #let laid-out(data, notice, counts) = {
   set text(size: 9.5pt)
   let front = data.front
-  title-lines(front, data.is_daily)
+  title-lines(front, data.words)
   figures-and-calendar(front)
   for sentence in front.remarks { block(above: 1.5mm, sentence) }
   for (listing, more, count) in front.lists.zip(data.more, counts) {
     block(above: 6mm, below: 1.5mm, bold(size: 12.5pt, listing.title))
     if listing.statements == () { listing.if_empty }
-    for each in listing.statements.slice(0, count) { statement(each, data.verdict_words) }
+    for each in listing.statements.slice(0, count) { statement(each, data) }
     if more.at(count) != none { block(above: 1mm, bold(more.at(count))) }
   }
   notice

@@ -10,7 +10,7 @@
 #let mid-grey = rgb(160, 167, 177)
 
 // Straight lines, each given as a pair of points.
-#let strokes(stroke, lines) = place(curve(
+#let strokes(stroke, lines) = place(top + left, curve(
   stroke: stroke,
   ..for (from, to) in lines { (curve.move(from), curve.line(to)) },
 ))
@@ -46,12 +46,12 @@
 
 #let legend(entries) = {
   let pictures = swatches(5mm, 3.4mm)
-  let shown((kind, words)) = stack(dir: ltr, spacing: 1.2mm, pictures.at(kind), small(words))
-  stack(dir: ltr, spacing: 3.8mm, ..entries.map(shown))
+  let shown((kind, words)) = stack(dir: onward, spacing: 1.2mm, pictures.at(kind), small(words))
+  stack(dir: onward, spacing: 3.8mm, ..entries.map(shown))
 }
 
 // One cell holds the whole day, because Typst is slow to lay out a grid with a cell for every hour of a year.
-#let across(hours) = stack(dir: ltr, spacing: gap, ..hours)
+#let across(hours) = stack(dir: onward, spacing: gap, ..hours)
 
 #let hour-numbers() = across(range(24).map(hour => {
   let digits = if hour < 10 { "0" + str(hour) } else { str(hour) }
@@ -60,7 +60,7 @@
 
 #let day-label(day) = {
   let words = [#day.weekday #h(1fr) #day.date]
-  pad(right: 2mm, if day.starts_month { bold(fill: ink, words) } else { words })
+  pad(..sides(0mm, 2mm), if day.starts_month { bold(fill: ink, words) } else { words })
 }
 
 #let row-height(day-count) = {

@@ -16,17 +16,24 @@
 // Which characters have a font can only be found by measuring them, and measuring needs a context.
 #context {
   let missing = unprintable(sys.inputs.content)
+  let own = json(bytes(sys.inputs.content))
+  assert(own.language == "en" or unprintable(own.words.heading) == (), message: "no font for its language")
   let data = json(bytes(spell-out(sys.inputs.content, missing)))
   let photographs = json(bytes(sys.inputs.photographs))
-  let draw = (table: ruled-table, grid: round-grid, hours: heat-map, entries: entries.with(photographs))
+  let draw = (
+    table: ruled-table,
+    grid: round-grid.with(data.words),
+    hours: heat-map,
+    entries: entries.with(photographs, data.words),
+  )
 
   set text(font: families(data.han_region))
-  show: report-pages.with(data.front)
+  show: report-pages.with(data)
 
   front-page(data, missing-fonts-notice(missing))
   if data.front.guard == none and data.annex != () {
     pagebreak()
-    block(below: 0mm, bold(size: 10pt, fill: grey)[Annex])
+    block(below: 0mm, bold(size: 10pt, fill: grey, data.words.annex))
   }
   for section in data.annex {
     heading(wrapped(section.title, text-width))

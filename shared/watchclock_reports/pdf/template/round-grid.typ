@@ -36,20 +36,20 @@
 
 #let legend(entries) = {
   let drawn = pictures(5mm)
-  let shown((kind, words)) = stack(dir: ltr, spacing: 1.2mm, drawn.at(kind), small(words))
-  stack(dir: ltr, spacing: 3.5mm, ..entries.map(shown))
+  let shown((kind, words)) = stack(dir: onward, spacing: 1.2mm, drawn.at(kind), small(words))
+  stack(dir: onward, spacing: 3.5mm, ..entries.map(shown))
 }
 
 // One cell holds all of a round's points, because Typst is slow to lay out a grid with a cell for each.
-#let across(cells) = stack(dir: ltr, spacing: gap, ..cells)
+#let across(cells) = stack(dir: onward, spacing: gap, ..cells)
 
-#let row(round, width, drawn) = {
+#let row(round, width, drawn, words) = {
   let cell((index, kind)) = if round.visits != () and round.visits.at(index) != "" {
     visit-cell(kind, width, time: round.visits.at(index))
   } else {
     drawn.at(kind)
   }
-  let notes = if round.notes != "" [, #wrapped(round.notes, verdict-width - 1mm)]
+  let notes = if round.notes != "" [#words.comma #wrapped(round.notes, verdict-width - 1mm)]
   let verdict = styles.at(round.verdict.style)(round.verdict.text)
   (faint(round.times.text), [#verdict#notes], across(round.cells.enumerate().map(cell)))
   if round.details != "" {
@@ -60,7 +60,7 @@
   }
 }
 
-#let round-grid(sheet) = {
+#let round-grid(words, sheet) = {
   let width = cell-width(sheet.columns.len())
   let drawn = pictures(width)
   let columns = sheet.columns.enumerate(start: sheet.first_column)
@@ -69,7 +69,8 @@
     if width >= 3.5mm or calc.rem(number, 5) == 0 { place(center + horizon, box(width: 8mm, bold[#number])) }
   })
   // Names go in a key, since one that was cut to fit a column could read like another.
-  let named((number, column)) = [#bold[#number]~#wrapped(column.title, text-width - 10mm)]
+  // Each is a box, or in Arabic a number would join the Latin name before it.
+  let named((number, column)) = box[#bold[#number]~#wrapped(column.title, text-width - 10mm)]
 
   lead-in(small(columns.map(named).join([ #h(2mm) ])))
   set text(size: 7pt)
@@ -82,9 +83,9 @@
       grid.cell(colspan: 3, inset: (y: 1.5mm), legend(sheet.legend)),
       // It names the route on each page that the grid runs on to.
       bold(shortened(sheet.title, times-width - 3mm)),
-      faint(bold[Verdict, and who]),
+      faint(bold(words.verdict_and_who)),
       across(columns.map(number)),
     ),
-    ..sheet.rows.map(round => row(round, width, drawn)).flatten(),
+    ..sheet.rows.map(round => row(round, width, drawn, words)).flatten(),
   )
 }

@@ -33,5 +33,15 @@
   excused: faint,
 )
 
+// The way in which the report's language runs.
+#let onward = if sys.inputs.direction == "rtl" { rtl } else { ltr }
+#let sides(before, after) = if onward == rtl { (right: before, left: after) } else { (left: before, right: after) }
+
+// One of `Content.words`, with any content in its named gaps.
+#let filled(pattern, ..values) = for piece in pattern.matches(regex(`\{(\w+)\}|[^{]+`.text)) {
+  let name = piece.captures.first()
+  if name == none [#piece.text] else [#values.named().at(name)]
+}
+
 // A paragraph that stays on the same page as the table under it.
 #let lead-in(body) = block(sticky: true, body)

@@ -30,11 +30,14 @@
   let widths = columns.map(column => if column.width == 0 { rest } else { column.width * 1mm })
   table(
     columns: widths,
-    align: columns.map(column => if column.is_number { right } else { left }),
-    inset: columns.map(column => (left: 0mm, right: if column.is_number { 0mm } else { gutter }, y: 1.2mm)),
+    align: columns.map(column => if column.is_number { end } else { start }),
+    inset: columns.map(column => (..sides(0mm, if column.is_number { 0mm } else { gutter }), y: 1.2mm)),
     stroke: (bottom: 0.15mm + hairline, rest: none),
     table.header(
-      ..columns.map(column => pad(left: if column.is_number { 1mm } else { 0mm }, small(bold(column.title)))),
+      ..columns.zip(widths).map(((column, width)) => pad(
+        ..sides(if column.is_number { 1mm } else { 0mm }, 0mm),
+        small(bold(wrapped(column.title, width - 1mm))),
+      )),
       table.hline(stroke: 0.3mm + ink),
     ),
     ..section.rows.map(row => row-cells(row, widths)).flatten(),

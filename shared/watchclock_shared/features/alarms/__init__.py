@@ -1,6 +1,7 @@
 """A device's own events that need someone, such as a fall or a fire."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import AlarmReported
 from .site import Alarm, alarm_mistakes
@@ -8,7 +9,7 @@ from .site import Alarm, alarm_mistakes
 FEATURE = Feature(
     rules={
         "event": Traits(
-            label="Camera event",
+            label=later("Camera event"),
             in_clients_log=True,
             dangers=("/fall", "/fire", "/panic"),
             severity_varies=True,

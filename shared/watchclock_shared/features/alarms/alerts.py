@@ -6,17 +6,33 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import Labels, later, say
+from watchclock_shared.text.sentence import commas, headed
 from watchclock_shared.text.times import say_when
 
-_ALARM_TITLES = {
-    "fall": "Person has fallen",
-    "fire": "Fire or smoke",
-    "panic": "Panic alarm",
-    "line_crossing": "Line crossed",
-    "parking": "Vehicle parked",
-    "tamper": "Camera tampered with",
-    "video_loss": "Camera has no picture",
-}
+_KINDS = Labels(
+    {
+        "fall": later("Person has fallen"),
+        "fire": later("Fire or smoke"),
+        "panic": later("Panic alarm"),
+        "line_crossing": later("Line crossed"),
+        "parking": later("Vehicle parked"),
+        "tamper": later("Camera tampered with"),
+        "video_loss": later("Camera has no picture"),
+        "intrusion": later("Intrusion"),
+        "loitering": later("Loitering"),
+        "input": later("Input"),
+        "person": later("Person"),
+        "access": later("Access"),
+        "vehicle": later("Vehicle"),
+        "motion": later("Motion"),
+    }
+)
+
+
+def say_kind(kind: str) -> str:
+    """What a kind of event is called. One that is not ours keeps the name that its device gave it."""
+    return _KINDS.get(kind) or kind.replace("_", " ").capitalize()
 
 
 def _place(device_name: str, source: str) -> str:
@@ -26,8 +42,9 @@ def _place(device_name: str, source: str) -> str:
     is_a_name = any(map(str.isalpha, source)) and not source.startswith(("input:", "channel:", "door:"))
     if is_a_name:
         return source
-    numbered = source.replace(":", " ") if ":" in source else f"source {source}"
-    return f"{device_name}, {numbered}"
+    if ":" in source:
+        return commas(device_name, source.replace(":", " "))
+    return say("{device}, source {number}", device=device_name, number=source)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +60,8 @@ class AlarmReported(Facts):
     type: Literal["alarm_reported"] = "alarm_reported"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        what = self.title or _ALARM_TITLES.get(self.kind) or self.kind.replace("_", " ").capitalize()
         place = self.checkpoint_name or _place(self.device_name, self.source)
-        detail = f"Reported {say_when(self.at, zone, now)} by {self.device_name}."
-        return Words(f"{what}: {place}", detail, self.at)
+        detail = say(
+            "Reported {when} by {device}.", when=say_when(self.at, zone, now), device=self.device_name
+        )
+        return Words(headed(self.title or say_kind(self.kind), place), detail, self.at)

@@ -7,6 +7,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import DAY
 
 KEY_FILE = "links.key"
@@ -35,7 +36,7 @@ class AckLinks:
         try:
             alert, target, expires = self._signer.loads(token)
         except BadData:
-            raise Refusal("This link is not valid. Sign in to acknowledge the alert.", 403) from None
+            raise Refusal(later("This link is not valid. Sign in to acknowledge the alert."), 403) from None
         if now > expires:
-            raise Refusal("This link has expired. Sign in to acknowledge the alert.", 410)
+            raise Refusal(later("This link has expired. Sign in to acknowledge the alert."), 410)
         return Grant(alert, target)

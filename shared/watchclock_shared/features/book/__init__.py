@@ -5,6 +5,7 @@ from typing import Literal
 
 from watchclock_shared.feature import Feature
 from watchclock_shared.messages.facts import Particulars
+from watchclock_shared.text.language import later, say
 
 
 @dataclass(frozen=True)
@@ -13,15 +14,15 @@ class AboutEntry(Particulars):
     type: Literal["entry"] = "entry"
 
     def about(self) -> str:
-        return f"Entry {self.number}"
+        return say("Entry {number}", number=str(self.number))
 
 
 FEATURE = Feature(
     particulars=[AboutEntry],
     deeds={
-        "released_entry": "released an entry to the client",
-        "withheld_entry": "took back the release of an entry",
-        "kept_back_entry": "kept an entry from the client",
-        "closed_entry": "closed an incident",
+        "released_entry": later("released an entry to the client"),
+        "withheld_entry": later("took back the release of an entry"),
+        "kept_back_entry": later("kept an entry from the client"),
+        "closed_entry": later("closed an incident"),
     },
 )

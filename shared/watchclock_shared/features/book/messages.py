@@ -4,17 +4,30 @@ from dataclasses import dataclass, field
 
 from watchclock_shared.messages.question import Command, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import later, say
 from watchclock_shared.time.durations import FOREVER
 
 NOTE = "note"
 INCIDENT = "incident"
-CATEGORIES = (NOTE, INCIDENT, "maintenance", "visitor", "delivery", "keys")
+CATEGORIES = {
+    NOTE: later("Note"),
+    INCIDENT: later("Incident"),
+    "maintenance": later("Maintenance"),
+    "visitor": later("Visitor"),
+    "delivery": later("Delivery"),
+    "keys": later("Keys"),
+}
 """Those that are offered. Any other short one is taken too, and all are stored in lower case."""
 LONGEST_TEXT = 4000
 LONGEST_CATEGORY = 40
 MOST_PHOTOS = 5
 WATCHCLOCK_ID = "system:watchclock"
 """The author of an entry that no person wrote, such as the one that tells of a restore."""
+
+
+def say_category(category: str) -> str:
+    """One that somebody made up stays as he wrote it."""
+    return say(CATEGORIES[category]).lower() if category in CATEGORIES else category
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Places and jobs that must be heard from, and the lapses in which they were not."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later, later_as
 
 from .alerts import CheckpointOverdue, JobFailed
 from .records import Ping
@@ -9,30 +10,32 @@ from .site import Checkpoint, checkpoint_mistakes
 FEATURE = Feature(
     rules={
         "patrol": Traits(
-            label="Patrol",
+            label=later_as("sort of alert", "Patrol"),
             in_clients_log=True,
             severity_varies=True,
             about_checkpoint=True,
             takes_late_evidence=True,
         ),
         "post": Traits(
-            label="Post",
+            label=later_as("place where a guard stands", "Post"),
             in_clients_log=True,
             severity_varies=True,
             about_checkpoint=True,
             takes_late_evidence=True,
         ),
-        "job": Traits(label="Job", severity_varies=True, about_checkpoint=True, guard_stops_escalation=True),
+        "job": Traits(
+            label=later("Job"), severity_varies=True, about_checkpoint=True, guard_stops_escalation=True
+        ),
     },
     facts=[CheckpointOverdue, JobFailed],
     records=[Ping],
     deeds={
-        "muted": "muted it for {duration}",
-        "unmuted": "ended the mute",
-        "took_break": "took a break for {duration}",
-        "ended_break": "ended the break",
-        "excused": "excused a lapse",
-        "took_back_excuse": "took back the excuse for a lapse",
+        "muted": later("muted it for {duration}"),
+        "unmuted": later("ended the mute"),
+        "took_break": later("took a break for {duration}"),
+        "ended_break": later("ended the break"),
+        "excused": later("excused a lapse"),
+        "took_back_excuse": later("took back the excuse for a lapse"),
     },
     checks={Checkpoint: checkpoint_mistakes},
 )

@@ -8,7 +8,8 @@ from typing import Literal
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.labels import say_causes
-from watchclock_shared.text.sentence import Sentence
+from watchclock_shared.text.language import later, say
+from watchclock_shared.text.sentence import semicolons, spaced, with_stop
 from watchclock_shared.text.times import say_duration, say_when
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Cause
@@ -21,22 +22,30 @@ class _OverdueWords:
     blaming: str
     neutral: str
     detail: str
-    urging: str = ""  # it comes first, since a push that is too long loses its end
+    urging: str | None = None  # it comes first, since a push that is too long loses its end
 
 
 _OVERDUE: dict[CheckpointRule, _OverdueWords] = {
     "patrol": _OverdueWords(
-        "Patrol not done", "Patrol not confirmed", "No check-in for {quiet}, {circumstances}."
+        later("Patrol not done: {place}"),
+        later("Patrol not confirmed: {place}"),
+        later("No check-in for {quiet}, {circumstances}."),
     ),
     "post": _OverdueWords(
-        "Guard absent from post", "Presence not confirmed", "Nobody seen for {quiet}, {circumstances}."
+        later("Guard absent from post: {place}"),
+        later("Presence not confirmed: {place}"),
+        later("Nobody seen for {quiet}, {circumstances}."),
     ),
-    "job": _OverdueWords("Job went quiet", "Job not confirmed", "No success for {quiet}, {circumstances}."),
+    "job": _OverdueWords(
+        later("Job went quiet: {place}"),
+        later("Job not confirmed: {place}"),
+        later("No success for {quiet}, {circumstances}."),
+    ),
     "welfare": _OverdueWords(
-        "Welfare check missed",
-        "Welfare check not confirmed",
-        "No word for {quiet}, {circumstances}.",
-        urging="Someone must go and look. ",
+        later("Welfare check missed: {place}"),
+        later("Welfare check not confirmed: {place}"),
+        later("No word for {quiet}, {circumstances}."),
+        urging=later("Someone must go and look."),
     ),
 }
 
@@ -68,8 +77,8 @@ class CheckpointOverdue(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         phrases = _OVERDUE[self.rule]
-        what = phrases.neutral if self.unconfirmed else phrases.blaming
-        return Words(f"{what}: {self.checkpoint_name}", str(self.detail(zone, now, now)), self.last_seen_at)
+        title = say(phrases.neutral if self.unconfirmed else phrases.blaming, place=self.checkpoint_name)
+        return Words(title, self.detail(zone, now, now), self.last_seen_at)
 
     def is_unconfirmed(self) -> bool:
         return self.unconfirmed
@@ -77,40 +86,62 @@ class CheckpointOverdue(Facts):
     def stated_at(self, ended_at: int) -> int:
         return self.as_of  # a check-in that arrived late ended the gap before it ended the alert
 
-    def detail(self, zone: tzinfo, now: int, quiet_until: int, is_over: bool = False) -> Sentence:
-        """Its detail, in which a page may put a running count in the place of `quiet`."""
+    def detail(
+        self, zone: tzinfo, now: int, quiet_until: int, is_over: bool = False, count: str | None = None
+    ) -> str:
+        """Its detail. A page can give a running `count`, as HTML, to stand for how long it has been quiet."""
         phrases = _OVERDUE[self.rule]
-        return Sentence(
-            phrases.detail if is_over else phrases.urging + phrases.detail,
-            quiet=say_duration(quiet_until - self.quiet_since),
-            circumstances="; ".join(self._circumstances(zone, now, max(quiet_until - self.as_of, 0))),
+        said = say(
+            phrases.detail,
+            quiet=count or say_duration(quiet_until - self.quiet_since),
+            circumstances=semicolons(*self._circumstances(zone, now, max(quiet_until - self.as_of, 0))),
         )
+        return spaced(None if is_over else phrases.urging, said)
 
     def _circumstances(self, zone: tzinfo, now: int, since_stated: int) -> Iterator[str]:
         if self.last_seen_at:
-            seen = f"last heard from {self.last_seen_by}" if self.last_seen_by else "last seen"
-            place = f" at {self.last_point_name}" if self.last_point_name and not self.last_point_at else ""
-            yield f"{seen}{place} {say_when(self.last_seen_at, zone, now)}"
+            yield self._last_seen(say_when(self.last_seen_at, zone, now))
             if self.last_point_at:
-                yield f"last seen at {self.last_point_name} {say_when(self.last_point_at, zone, now)}"
+                when = say_when(self.last_point_at, zone, now)
+                yield say("last seen at {place} {when}", place=self.last_point_name, when=when)
         else:
-            yield "with no earlier visit on record"
+            yield say("with no earlier visit on record")
         if self.blind_causes:
-            blind = say_duration(self.blind_seconds * SECOND + since_stated * self.is_still_blind)
-            yield f"we were blind for {blind} of that ({say_causes(self.blind_causes)})"
+            yield say(
+                "we were blind for {duration} of that ({causes})",
+                duration=say_duration(self.blind_seconds * SECOND + since_stated * self.is_still_blind),
+                causes=say_causes(self.blind_causes),
+            )
         if self.doubtful_causes:
-            doubtful = say_duration(self.doubtful_seconds * SECOND + since_stated * self.is_still_doubtful)
-            yield f"we cannot be sure of {doubtful} ({say_causes(self.doubtful_causes)})"
+            yield say(
+                "we cannot be sure of {duration} ({causes})",
+                duration=say_duration(self.doubtful_seconds * SECOND + since_stated * self.is_still_doubtful),
+                causes=say_causes(self.doubtful_causes),
+            )
         if self.backdated_arrival_at:
-            arrived = say_when(self.backdated_arrival_at, zone, now)
-            earlier = say_duration(self.backdated_by_seconds * SECOND)
-            yield (
-                f"a check-in arrived {arrived} but was dated {earlier} earlier, "
-                "so the device's clock may be slow"
+            yield say(
+                "a check-in arrived {when} but was dated {duration} earlier, "
+                "so the device's clock may be slow",
+                when=say_when(self.backdated_arrival_at, zone, now),
+                duration=say_duration(self.backdated_by_seconds * SECOND),
             )
         if self.mute_ended_at:
-            mute = "break" if self.mute_was_break else "mute"
-            yield f"its {mute} ended {say_when(self.mute_ended_at, zone, now)}"
+            when = say_when(self.mute_ended_at, zone, now)
+            yield (
+                say("its break ended {when}", when=when)
+                if self.mute_was_break
+                else say("its mute ended {when}", when=when)
+            )
+
+    def _last_seen(self, when: str) -> str:
+        name, place = self.last_seen_by, None if self.last_point_at else self.last_point_name
+        if name and place:
+            return say("last heard from {name} at {place} {when}", name=name, place=place, when=when)
+        if name:
+            return say("last heard from {name} {when}", name=name, when=when)
+        if place:
+            return say("last seen at {place} {when}", place=place, when=when)
+        return say("last seen {when}", when=when)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -124,9 +155,12 @@ class JobFailed(Facts):
     type: Literal["job_failed"] = "job_failed"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        how = f"exited with status {self.exit_status}" if self.exit_status else "reported a failure"
-        last = "it has not succeeded yet"
+        when = say_when(self.failed_at, zone, now)
+        how = say("It reported a failure {when}", when=when)
+        if self.exit_status:
+            how = say("It exited with status {status} {when}", status=str(self.exit_status), when=when)
+        last = say("it has not succeeded yet")
         if self.last_success_at:
-            last = f"its last success was {say_when(self.last_success_at, zone, now)}"
-        detail = f"It {how} {say_when(self.failed_at, zone, now)}; {last}."
-        return Words(f"Job failed: {self.job_name}", detail, self.failed_at)
+            last = say("its last success was {when}", when=say_when(self.last_success_at, zone, now))
+        title = say("Job failed: {job}", job=self.job_name)
+        return Words(title, with_stop(semicolons(how, last)), self.failed_at)

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant, adapter
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import headed, spaced, with_stop
 from watchclock_shared.text.times import say_time
 from watchclock_shared.vocabulary import Reason
 
@@ -53,12 +55,15 @@ class RemoteAlert(_AboutASite):
         own = self._own_words(zone, min(self.as_of or now, self.lost_at or now))
         detail = " ".join(own.detail.split())  # a line of its own could pass for another site's
         if self.lost_at:
-            detail += " The site no longer has this alert, as after a restore, so check on it."
+            detail = spaced(
+                detail, say("The site no longer has this alert, as after a restore, so check on it.")
+            )
         elif self.as_of:
-            detail += f" This is as of {say_time(self.as_of, zone, now)}, when the site went silent."
+            time = say_time(self.as_of, zone, now)
+            detail = spaced(detail, say("This is as of {time}, when the site went silent.", time=time))
         title = " ".join(own.title.split())[:LONGEST_TITLE]
         mentions = own.mentions if 0 < (own.mentions or 0) <= now else None
-        return Words(f"{self.site_name}: {title}", detail, mentions)
+        return Words(headed(self.site_name, title), detail, mentions)
 
     def _own_words(self, zone: tzinfo, now: int) -> Words:
         try:
@@ -72,10 +77,10 @@ class RemoteAlert(_AboutASite):
         return self.unconfirmed
 
     def why_withdrawn(self, by_a_visit: bool) -> str:
-        return "the site has found that it was wrong"
+        return say("the site has found that it was wrong")
 
     def ending(self, reason: Reason) -> str | None:
-        return "no longer sent to this control room" if reason == "removed" else None
+        return say("no longer sent to this control room") if reason == "removed" else None
 
     def stands_for(self) -> tuple[str, str]:
         return (self.original_rule, self.original_subject)
@@ -95,22 +100,33 @@ class SiteSilent(_AboutASite):
     type: Literal["site_silent"] = "site_silent"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        since = f" since {say_time(self.last_heard_at, zone, now)}" if self.last_heard_at else ""
+        site = self.site_name
+        time = say_time(self.last_heard_at, zone, now) if self.last_heard_at else None
         if self.has_stopped_judging:
-            detail = f"Its computer answers, but has judged nothing{since}, so it raises no alerts."
-            return Words(f"{self.site_name} has stopped judging", detail, self.last_heard_at)
-        if not self.last_heard_at:
-            return Words(f"{self.site_name} has never reported", "Paste its address into its Setup page.")
-        advice = self.shared_cause() or "Its computer, its power or its link may be down."
+            detail = say("Its computer answers, but has judged nothing, so it raises no alerts.")
+            if time:
+                detail = say(
+                    "Its computer answers, but has judged nothing since {time}, so it raises no alerts.",
+                    time=time,
+                )
+            return Words(say("{site} has stopped judging", site=site), detail, self.last_heard_at)
+        if not time:
+            return Words(
+                say("{site} has never reported", site=site), say("Paste its address into its Setup page.")
+            )
+        advice = self.shared_cause() or say("Its computer, its power or its link may be down.")
         if self.token_changed:
-            advice = "Its token was replaced here, so paste its new address into its Setup page."
-        return Words(f"{self.site_name} is silent", f"Nothing heard{since}. {advice}", self.last_heard_at)
+            advice = say("Its token was replaced here, so paste its new address into its Setup page.")
+        detail = spaced(with_stop(say("Nothing heard since {time}", time=time)), advice)
+        return Words(say("{name} is silent", name=site), detail, self.last_heard_at)
 
     def shared_cause(self) -> str | None:
         if self.at_once == 1:
             return None
-        return (
-            f"{self.at_once:,} sites went silent at once, so this control room's own link may be the cause."
+        return say_counted(
+            "{count} site went silent at once, so this control room's own link may be the cause.",
+            "{count} sites went silent at once, so this control room's own link may be the cause.",
+            self.at_once,
         )
 
 
@@ -122,9 +138,11 @@ class SiteDoubled(_AboutASite):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            f"Two computers report as {self.site_name}",
-            "The alerts of both are shown, but either could die unnoticed. "
-            "Switch one off, or replace the token and give it to the right one.",
+            say("Two computers report as {site}", site=self.site_name),
+            say(
+                "The alerts of both are shown, but either could die unnoticed. "
+                "Switch one off, or replace the token and give it to the right one."
+            ),
         )
 
 
@@ -138,9 +156,10 @@ class ChainBroken(_AboutASite):
     type: Literal["chain_broken"] = "chain_broken"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        cause = "It says that a backup was restored." if self.was_restored else "It gives no cause."
-        return Words(
-            f"{self.site_name}: its sealed record has changed",
-            f"Its chain no longer holds seal {self.seal}, which was of its record up to "
-            f"{say_time(self.sealed_until, zone, now)}. {cause}",
+        cause = say("It says that a backup was restored.") if self.was_restored else say("It gives no cause.")
+        detail = say(
+            "Its chain no longer holds seal {number}, which was of its record up to {time}.",
+            number=str(self.seal),
+            time=say_time(self.sealed_until, zone, now),
         )
+        return Words(say("{site}: its sealed record has changed", site=self.site_name), spaced(detail, cause))

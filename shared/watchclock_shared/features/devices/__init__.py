@@ -1,6 +1,7 @@
 """The boxes, recorders and hubs that send events, and their faults."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import DeviceClockWrong, DeviceSilent, DeviceUnreadable
 from .records import Heard, Link, Probed, Unreadable
@@ -9,15 +10,18 @@ from .site import Device, device_mistakes
 FEATURE = Feature(
     rules={
         "device_silent": Traits(
-            label="Device silent",
+            label=later("Device silent"),
             in_clients_log=True,
             about_device=True,
             severity="critical",
             guard_stops_escalation=True,
         ),
-        "device_clock": Traits(label="Device clock", about_device=True, guard_stops_escalation=True),
+        "device_clock": Traits(label=later("Device clock"), about_device=True, guard_stops_escalation=True),
         "device_unreadable": Traits(
-            label="Device unreadable", in_clients_log=True, about_device=True, guard_stops_escalation=True
+            label=later("Device unreadable"),
+            in_clients_log=True,
+            about_device=True,
+            guard_stops_escalation=True,
         ),
     },
     facts=[DeviceSilent, DeviceClockWrong, DeviceUnreadable],

@@ -6,16 +6,24 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import Labels, later, say, say_counted
+from watchclock_shared.text.sentence import commas, semicolons, with_stop
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import Format, LinkTrouble
 
-_LINK_TROUBLES: dict[LinkTrouble, str] = {
-    "unreachable": "its MQTT broker cannot be reached, so check the broker and the network",
-    "wrong_login": "its MQTT broker refused the login, so check the user name and password in Setup",
-    "not_allowed": "its MQTT broker does not let this login read its topic, so check its access list",
-    "offline": "it has told its MQTT broker that it is offline, so check that it is running",
-}
+_LINK_TROUBLES: Labels[LinkTrouble] = Labels(
+    {
+        "unreachable": later("its MQTT broker cannot be reached, so check the broker and the network"),
+        "wrong_login": later(
+            "its MQTT broker refused the login, so check the user name and password in Setup"
+        ),
+        "not_allowed": later(
+            "its MQTT broker does not let this login read its topic, so check its access list"
+        ),
+        "offline": later("it has told its MQTT broker that it is offline, so check that it is running"),
+    }
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,26 +41,42 @@ class DeviceSilent(Facts):
     type: Literal["device_silent"] = "device_silent"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        heard = "Never heard from"
-        if self.last_heard_at:
-            heard = f"Nothing heard since {say_time(self.last_heard_at, zone, now)}"
-        unseen = self.checkpoint_name or f"its {self.checkpoints} checkpoints"
-        blind = f", so we cannot see {unseen}" if self.checkpoints else ""
+        heard = say_last_heard(self.last_heard_at, zone, now)
+        blind = self._what_is_unseen()
         if self.source:
-            detail = f"It is reported offline{blind}; check its battery or power, and that it is in range."
-            return Words(f"Device offline: {self.device_name}", detail)
-        if self.trouble:
-            detail = f"{heard}{blind}; {_LINK_TROUBLES[self.trouble]}."
-        elif self.token_changed:
-            detail = (
-                f"{heard}{blind}; its token was changed, so give it the new one and have it send something."
+            clauses = (
+                commas(say("It is reported offline"), blind),
+                say("check its battery or power, and that it is in range"),
             )
+            return Words(
+                say("Device offline: {device}", device=self.device_name), with_stop(semicolons(*clauses))
+            )
+        if self.trouble:
+            advice = _LINK_TROUBLES[self.trouble]
+        elif self.token_changed:
+            advice = say("its token was changed, so give it the new one and have it send something")
         elif self.checkpoints and not self.supervised:
-            either = "so either it or the guards have stopped"
-            detail = f"{heard}, {either}; check on the guards, and its power and cable."
+            blind = say("so either it or the guards have stopped")
+            advice = say("check on the guards, and its power and cable")
         else:
-            detail = f"{heard}{blind}; check its power and cable."
-        return Words(f"Device silent: {self.device_name}", detail, self.last_heard_at)
+            advice = say("check its power and cable")
+        title = say("Device silent: {device}", device=self.device_name)
+        return Words(title, with_stop(semicolons(commas(heard, blind), advice)), self.last_heard_at)
+
+    def _what_is_unseen(self) -> str | None:
+        if not self.checkpoints:
+            return None
+        if self.checkpoint_name:
+            return say("so we cannot see {place}", place=self.checkpoint_name)
+        return say_counted(
+            "so we cannot see its {count} checkpoint",
+            "so we cannot see its {count} checkpoints",
+            self.checkpoints,
+        )
+
+
+def say_last_heard(at: int | None, zone: tzinfo, now: int) -> str:
+    return say("Nothing heard since {time}", time=say_time(at, zone, now)) if at else say("Never heard from")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,11 +89,14 @@ class DeviceClockWrong(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         amount = say_duration(abs(self.offset_seconds) * SECOND)
-        direction = "ahead" if self.offset_seconds > 0 else "behind"
+        how = say("It is {duration} ahead", duration=amount)
+        if self.offset_seconds <= 0:
+            how = say("It is {duration} behind", duration=amount)
         return Words(
-            f"Device clock is wrong: {self.device_name}",
-            f"It is {amount} {direction}, "
-            "so its check-ins are dated by arrival until its time and zone are set.",
+            say("Device clock is wrong: {device}", device=self.device_name),
+            with_stop(
+                commas(how, say("so its check-ins are dated by arrival until its time and zone are set"))
+            ),
         )
 
 
@@ -85,6 +112,10 @@ class DeviceUnreadable(Facts):
     def words(self, zone: tzinfo, now: int) -> Words:
         cause = self.cause.rstrip(".")
         return Words(
-            f"Device cannot be understood: {self.device_name}",
-            f"A request was refused, or is not {self.format} ({cause}); the Setup page shows it.",
+            say("Device cannot be understood: {device}", device=self.device_name),
+            say(
+                "A request was refused, or is not {format} ({cause}); the Setup page shows it.",
+                format=self.format,
+                cause=cause,
+            ),
         )

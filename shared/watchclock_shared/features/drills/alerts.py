@@ -6,6 +6,9 @@ from typing import ClassVar, Literal
 
 from watchclock_shared.messages.facts import Facts, Tally, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.counts import say_tally
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import commas, semicolons, with_stop
 from watchclock_shared.text.times import say_duration, say_time
 from watchclock_shared.time.durations import SECOND
 
@@ -16,11 +19,12 @@ class DrillSounded(Facts):
     type: Literal["drill_sounded"] = "drill_sounded"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        detail = (
-            f"Nothing is wrong: this is the daily drill of {say_time(self.due_at, zone, now)}. "
-            "Acknowledge it, to show that a real alarm would be answered."
+        detail = say(
+            "Nothing is wrong: this is the daily drill of {time}. "
+            "Acknowledge it, to show that a real alarm would be answered.",
+            time=say_time(self.due_at, zone, now),
         )
-        return Words("Drill: this is only a test", detail, self.due_at)
+        return Words(say("Drill: this is only a test"), detail, self.due_at)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +42,23 @@ class DrillTally(Tally):
 
     def words(self) -> str:
         others = {
-            "still waiting": self.waiting,
-            "not answered": self.unanswered,
-            "could not run": self.not_run,
+            say("still waiting"): self.waiting,
+            say("not answered"): self.unanswered,
+            say("could not run"): self.not_run,
         }
-        said = f"{self.answered:,} of {self.answered + sum(others.values()):,} drills answered"
+        due = self.answered + sum(others.values())
+        said = say_counted(
+            "{answered} of {count} drills answered",
+            "{answered} of {count} drills answered",
+            due,
+            answered=self.answered,
+        )
         if self.slowest_seconds is not None:
-            said += f", the slowest in {say_duration(self.slowest_seconds * SECOND)}"
-        return "; ".join([said, *(f"{count:,} {what}" for what, count in others.items() if count)]) + "."
+            said = commas(said, say_slowest(self.slowest_seconds))
+        return with_stop(
+            semicolons(said, *(say_tally(count, what) for what, count in others.items() if count))
+        )
+
+
+def say_slowest(seconds: int) -> str:
+    return say("the slowest in {duration}", duration=say_duration(seconds * SECOND))

@@ -2,19 +2,20 @@
 
 from watchclock_shared.feature import Feature, Traits
 from watchclock_shared.messages.records import ClockStep, Downtime
+from watchclock_shared.text.language import later
 
 from .alerts import AboutClock, ClockWrong, RuleFailed
 
 FEATURE = Feature(
     particulars=[AboutClock],
     rules={
-        "clock_wrong": Traits(label="Computer's clock", guard_stops_escalation=True),
-        "rule_failed": Traits(label="Fault in Watchclock", severity="critical"),
+        "clock_wrong": Traits(label=later("Computer's clock"), guard_stops_escalation=True),
+        "rule_failed": Traits(label=later("Fault in Watchclock"), severity="critical"),
     },
     facts=[RuleFailed, ClockWrong],
     records=[Downtime, ClockStep],
     deeds={
-        "redated": "said that the clock is right now, and had been out by {duration}",
-        "kept_times": "said that time had really passed when the clock jumped",
+        "redated": later("said that the clock is right now, and had been out by {duration}"),
+        "kept_times": later("said that time had really passed when the clock jumped"),
     },
 )

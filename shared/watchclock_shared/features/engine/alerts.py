@@ -6,6 +6,7 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Particulars, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say
 from watchclock_shared.text.times import say_duration, say_when
 from watchclock_shared.time.durations import SECOND
 
@@ -21,9 +22,13 @@ class RuleFailed(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            f"Watchclock has a fault with {self.part}",
-            f"That part failed {say_when(self.at, zone, now)} ({self.error}), so some alerts may be missing; "
-            "all that was heard is kept, so have someone restart Watchclock and read its log.",
+            say("Watchclock has a fault with {part}", part=self.part),
+            say(
+                "That part failed {when} ({error}), so some alerts may be missing; "
+                "all that was heard is kept, so have someone restart Watchclock and read its log.",
+                when=say_when(self.at, zone, now),
+                error=self.error,
+            ),
             self.at,
         )
 
@@ -37,14 +42,21 @@ class ClockWrong(Facts):
     type: Literal["clock_wrong"] = "clock_wrong"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        title = "This computer's clock is wrong"
-        unsure = "so the times shown here and duty hours may be wrong"
         if not self.may_be_right:
-            return Words(title, f"It is years behind, {unsure}; set it, and replace its battery.")
-        behind = say_duration(self.behind_seconds * SECOND)
+            return Words(
+                say("This computer's clock is wrong"),
+                say(
+                    "It is years behind, so the times shown here and duty hours may be wrong; "
+                    "set it, and replace its battery."
+                ),
+            )
         return Words(
-            f"{title}, or was",
-            f"It went back by {behind}, {unsure}; set it, or say on the Setup page that it is right.",
+            say("This computer's clock is wrong, or was"),
+            say(
+                "It went back by {duration}, so the times shown here and duty hours may be wrong; "
+                "set it, or say on the Setup page that it is right.",
+                duration=say_duration(self.behind_seconds * SECOND),
+            ),
         )
 
 
@@ -53,4 +65,4 @@ class AboutClock(Particulars):
     type: Literal["clock"] = "clock"
 
     def about(self) -> str:
-        return "The clock"
+        return say("The clock")

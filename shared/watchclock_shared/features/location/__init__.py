@@ -2,10 +2,13 @@
 
 from watchclock_shared.feature import Feature
 from watchclock_shared.site.tables import Table
+from watchclock_shared.text.language import later
 
 
 class LocationKeys(Table):
     location: bool = False
 
 
-FEATURE = Feature(deeds={"set_place": "set a point's place", "forgot_place": "took away a point's place"})
+FEATURE = Feature(
+    deeds={"set_place": later("set a point's place"), "forgot_place": later("took away a point's place")}
+)

@@ -1,6 +1,7 @@
 """The panic button on a guard's phone."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import PanicPressed
 from .records import Panic
@@ -9,7 +10,7 @@ from .records import Panic
 FEATURE = Feature(
     rules={
         "panic": Traits(
-            label="Panic button",
+            label=later("Panic button"),
             in_clients_log=True,
             dangers=("",),
             someone_must_be_found=True,

@@ -9,6 +9,8 @@ from watchclock_shared.features.location.words import say_metres, say_position
 from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import semicolons, spaced, with_stop
 from watchclock_shared.text.times import say_when
 from watchclock_shared.time.durations import SECOND
 
@@ -23,8 +25,16 @@ class Whereabouts:
     near_metres: int = 0
 
     def in_words(self, zone: tzinfo, now: int) -> str:
-        near = f"{say_metres(self.near_metres)} from {self.near}, " if self.near else ""
-        return f"The phone was {near}at {say_position(self.position)} {say_when(self.at, zone, now)}."
+        values = {"position": say_position(self.position), "when": say_when(self.at, zone, now)}
+        if not self.near:
+            return say("The phone was at {position} {when}.", **values)
+        distance = say_metres(self.near_metres)
+        return say(
+            "The phone was {distance} from {place}, at {position} {when}.",
+            distance=distance,
+            place=self.near,
+            **values,
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,13 +54,15 @@ class PanicPressed(Facts):
         return self.arrived_at - self.late_seconds * SECOND
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        pressed = f"Pressed {say_when(self.pressed_at, zone, now)}"
+        when = say_when(self.pressed_at, zone, now)
+        pressed = say("Pressed {when}", when=when)
         if self.arrived_at - self.pressed_at > SENT_LATE_AFTER:
-            pressed += f", but only got through {say_when(self.arrived_at, zone, now)}"
-        where = "no check-in says where they are"
+            arrived = say_when(self.arrived_at, zone, now)
+            pressed = say("Pressed {when}, but only got through {arrived}", when=when, arrived=arrived)
+        where = say("no check-in says where they are")
         if self.last_point_name and self.last_seen_at:
-            where = f"last seen at {self.last_point_name} {say_when(self.last_seen_at, zone, now)}"
-        detail = f"{pressed}; {where}."
-        if self.whereabouts:
-            detail += f" {self.whereabouts.in_words(zone, now)}"
-        return Words(f"Panic: {self.guard_name} needs help", detail, self.pressed_at)
+            seen = say_when(self.last_seen_at, zone, now)
+            where = say("last seen at {place} {when}", place=self.last_point_name, when=seen)
+        located = self.whereabouts.in_words(zone, now) if self.whereabouts else None
+        title = say("Panic: {name} needs help", name=self.guard_name)
+        return Words(title, spaced(with_stop(semicolons(pressed, where)), located), self.pressed_at)

@@ -1,6 +1,7 @@
 """Guards' phones, and the labels that they scan."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import WebDown
 from .records import PhotoShows, Scan, UnreadPhoto, WebState
@@ -8,11 +9,14 @@ from .records import PhotoShows, Scan, UnreadPhoto, WebState
 FEATURE = Feature(
     rules={
         "web_down": Traits(
-            label="Not taking scans", in_clients_log=True, severity="critical", guard_stops_escalation=True
+            label=later("Not taking scans"),
+            in_clients_log=True,
+            severity="critical",
+            guard_stops_escalation=True,
         )
     },
     facts=[WebDown],
     records=[Scan, UnreadPhoto, WebState],
     particulars=[PhotoShows],
-    deeds={"sent_unread_photo": "sent a photograph as a scan"},
+    deeds={"sent_unread_photo": later("sent a photograph as a scan")},
 )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say
 from watchclock_shared.text.times import say_time
 
 
@@ -18,8 +19,11 @@ class WebDown(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            "Watchclock is not taking scans",
-            f"Its web service has been stopped or unable to store since {say_time(self.since, zone, now)}, "
-            "so no scan, welfare check or panic from a phone gets through.",
+            say("Watchclock is not taking scans"),
+            say(
+                "Its web service has been stopped or unable to store since {time}, "
+                "so no scan, welfare check or panic from a phone gets through.",
+                time=say_time(self.since, zone, now),
+            ),
             self.since,
         )

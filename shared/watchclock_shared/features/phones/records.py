@@ -6,6 +6,7 @@ from typing import Literal
 from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.facts import Particulars
 from watchclock_shared.messages.records import Record
+from watchclock_shared.text.language import say
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +58,13 @@ class PhotoShows(Particulars):
 
     def about(self) -> str:
         return {
-            "no_code": "no code that can be read",
-            "several": "more than one label",
-            "out_of_date": f"an out-of-date label of {self.place}",
-            "foreign": "a code that is not one of this site's labels",
-            "sent_before": f"a picture of the label at {self.place} that had been sent before",
+            "no_code": say("no code that can be read"),
+            "several": say("more than one label"),
+            "out_of_date": say("an out-of-date label of {place}", place=self.place),
+            "foreign": say("a code that is not one of this site's labels"),
+            "sent_before": say(
+                "a picture of the label at {place} that had been sent before", place=self.place
+            ),
         }[self.problem]
 
 

@@ -22,22 +22,24 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import From, Lapse, Mute, OpenTo, To
 from watchclock_shared.messages.question import Question
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import later
 from watchclock_shared.vocabulary import Cause, Reason
 
 from .guards import ChangedVerdict, GuardFigures, GuardName, GuardRound
 from .rounds import Grid, PointCounts, RoundsWhileOff, RouteFigures, RouteMute
 
-FORMULA_WITHOUT_RANGE = (
+FORMULA_WITHOUT_RANGE = later(
     "Compliance = 1 − overdue time ÷ judged time. Judged time is duty time that was watched and not muted, "
     "outside any lapse that was excused or could not be confirmed. Overdue time is the part of it by which "
     "missed lapses ran over their threshold. Time that we could not see is in neither."
 )
-FORMULA = (
-    f"{FORMULA_WITHOUT_RANGE} Where a lapse is “cannot tell”, that figure is the upper end of a range, "
+FORMULA_OF_RANGE = later(
+    "Where a lapse is “cannot tell”, that figure is the upper end of a range, "
     "and the lower end counts such lapses as missed: upper end × (1 − the time by which they ran over ÷ "
     "duty time that was neither muted nor excused). With no judged time, start from 100%. "
     "The range blames nobody."
 )
+FORMULA = f"{FORMULA_WITHOUT_RANGE} {FORMULA_OF_RANGE}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

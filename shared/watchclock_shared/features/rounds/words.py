@@ -3,27 +3,52 @@
 from itertools import groupby, islice
 
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.language import Labels, later, later_as, say_counted
 from watchclock_shared.text.times import say_time
 from watchclock_shared.time.timetable import Slot, slots_from
 
 from .messages import Flag, PointVerdict, RoundVerdict
 from .site import Route
 
-ROUND_WORDS: dict[RoundVerdict | None, str] = {
-    "done": "Done",
-    "missed": "Missed",
-    "unverified": "Cannot tell",
-    "excused": "Excused",
-    None: "Open",
-}
-POINT_WORDS: dict[PointVerdict | None, str] = {
-    "visited": "Visited",
-    "missed": "Missed",
-    "unverified": "Cannot tell",
-    "excused": "Excused",
-    None: "Not yet",
-}
-FLAG_WORDS: dict[Flag, str] = {"late": "late", "too_fast": "too fast", "out_of_order": "out of order"}
+ROUND_WORDS: Labels[RoundVerdict | None] = Labels(
+    {
+        "done": later("Done"),
+        "missed": later("Missed"),
+        "unverified": later("Cannot tell"),
+        "excused": later("Excused"),
+        None: later_as("round that can still be walked", "Open"),
+    }
+)
+POINT_WORDS: Labels[PointVerdict | None] = Labels(
+    {
+        "visited": later("Visited"),
+        "missed": later("Missed"),
+        "unverified": later("Cannot tell"),
+        "excused": later("Excused"),
+        None: later("Not yet"),
+    }
+)
+FLAG_WORDS: Labels[Flag] = Labels(
+    {"late": later("late"), "too_fast": later("too fast"), "out_of_order": later("out of order")}
+)
+
+
+def say_points(count: int) -> str:
+    return say_counted("{count} point", "{count} points", count)
+
+
+def say_rounds(count: int) -> str:
+    return say_counted("{count} round", "{count} rounds", count)
+
+
+def say_points_of(visited: int, total: int) -> str:
+    return say_counted("{visited} of {count} points", "{visited} of {count} points", total, visited=visited)
+
+
+def say_points_visited(visited: int, total: int) -> str:
+    return say_counted(
+        "{visited} of {count} points visited", "{visited} of {count} points visited", total, visited=visited
+    )
 
 
 def say_openings(route: Route, site: Site, now: int, most: int) -> list[str]:

@@ -5,7 +5,8 @@ from datetime import tzinfo
 from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
-from watchclock_shared.text.counts import counted
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import spaced
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,8 +18,9 @@ class SealBroken(Facts):
     type: Literal["seal_broken"] = "seal_broken"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        return Words(
-            "The sealed record has been altered",
-            f"{self.first} `watchclock verify` lists the {counted(self.differences, 'difference')} "
-            "that Watchclock did not make.",
+        listed = say_counted(
+            "`watchclock verify` lists the {count} difference that Watchclock did not make.",
+            "`watchclock verify` lists the {count} differences that Watchclock did not make.",
+            self.differences,
         )
+        return Words(say("The sealed record has been altered"), spaced(self.first, listed))

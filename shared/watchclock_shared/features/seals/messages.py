@@ -7,6 +7,7 @@ from typing import Literal
 from watchclock_shared.messages.evidence import From, To
 from watchclock_shared.messages.question import Done, Page, Paging, Question
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say
 from watchclock_shared.text.times import say_stamp
 
 SealKind = Literal["day", "upgrade", "restore", "clock"]
@@ -50,15 +51,24 @@ class Seal:
         """What a reader must know of it, if it is not an ordinary day's."""
         sealed_at = say_stamp(self.sealed_at, zone)
         if self.kind == "upgrade":
-            return f"It is from before there were seals, and was sealed at the upgrade, on {sealed_at}."
+            return say(
+                "It is from before there were seals, and was sealed at the upgrade, on {time}.",
+                time=sealed_at,
+            )
         if self.lost_to is None:
             return None
-        since = f"from {say_stamp(self.lost_from, zone)} to" if self.lost_from else "before"
-        lost = f"{since} {say_stamp(self.lost_to, zone)}"
+        end = say_stamp(self.lost_to, zone)
+        lost = say("before {time}", time=end)
+        if self.lost_from:
+            lost = say("from {start} to {end}", start=say_stamp(self.lost_from, zone), end=end)
         if self.kind == "clock":
-            return f"The time {lost} was sealed under a wrong clock, and is sealed again once it has passed."
-        how = "A backup was restored" if self.lost_from else "The ledger was started afresh"
-        return f"{how}, which lost what had been recorded {lost}."
+            return say(
+                "The time {span} was sealed under a wrong clock, and is sealed again once it has passed.",
+                span=lost,
+            )
+        if self.lost_from:
+            return say("A backup was restored, which lost what had been recorded {span}.", span=lost)
+        return say("The ledger was started afresh, which lost what had been recorded {span}.", span=lost)
 
 
 @dataclass(kw_only=True)

@@ -6,6 +6,8 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Particulars, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import commas
 from watchclock_shared.text.times import say_time
 
 
@@ -20,10 +22,16 @@ class Unstaffed(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         since = say_time(self.since, zone, now)
-        who = "Someone" if self.guards_needed == 1 else f"{self.guards_needed} guards"
-        too_few = f"Too few guards: {self.guards_on} of {self.guards_needed} signed on"
-        detail = f"{who} should have been on duty since {since}; if you are here, sign on."
-        return Words(too_few if self.guards_on else "Nobody is signed on", detail, self.since)
+        detail = say_counted(
+            "Someone should have been on duty since {time}; if you are here, sign on.",
+            "{count} guards should have been on duty since {time}; if you are here, sign on.",
+            self.guards_needed,
+            time=since,
+        )
+        too_few = say(
+            "Too few guards: {on} of {needed} signed on", on=self.guards_on, needed=self.guards_needed
+        )
+        return Words(too_few if self.guards_on else say("Nobody is signed on"), detail, self.since)
 
 
 @dataclass(frozen=True)
@@ -42,14 +50,25 @@ class HandoverCounts(Particulars):
 
     def text(self) -> str:
         counts = [
-            (self.standing, "standing alert", "standing alerts"),
-            (self.cleared, "alert that cleared unseen", "alerts that cleared unseen"),
-            (self.rounds, "round missed or in doubt", "rounds missed or in doubt"),
-            (self.lapses, "lapse", "lapses"),
-            (self.mutes, "mute", "mutes"),
-            (self.silent, "silent device", "silent devices"),
-            (self.entries, "open incident", "open incidents"),
-            (self.notes, "note", "notes"),
+            say_counted("{count} standing alert", "{count} standing alerts", self.standing)
+            if self.standing
+            else None,
+            say_counted(
+                "{count} alert that cleared unseen", "{count} alerts that cleared unseen", self.cleared
+            )
+            if self.cleared
+            else None,
+            say_counted("{count} round missed or in doubt", "{count} rounds missed or in doubt", self.rounds)
+            if self.rounds
+            else None,
+            say_counted("{count} lapse", "{count} lapses", self.lapses) if self.lapses else None,
+            say_counted("{count} mute", "{count} mutes", self.mutes) if self.mutes else None,
+            say_counted("{count} silent device", "{count} silent devices", self.silent)
+            if self.silent
+            else None,
+            say_counted("{count} open incident", "{count} open incidents", self.entries)
+            if self.entries
+            else None,
+            say_counted("{count} note", "{count} notes", self.notes) if self.notes else None,
         ]
-        said = [f"{count:,} {one if count == 1 else several}" for count, one, several in counts if count]
-        return ", ".join(said) or "Nothing to hand over"
+        return commas(*counts) or say("Nothing to hand over")

@@ -7,6 +7,8 @@ from typing import Literal
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
 from watchclock_shared.text.labels import CAUSE_WORDS
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import commas, spaced, with_stop
 from watchclock_shared.text.times import say_duration, say_time, say_when
 from watchclock_shared.vocabulary import Cause
 
@@ -25,9 +27,13 @@ class SystemWasOff(Facts):
         off = say_time(self.off_at, zone, self.back_at)
         back = say_time(self.back_at, zone, self.off_at)
         return Words(
-            f"Nothing was watched for {say_duration(self.back_at - self.off_at)}",
-            f"From {off} to {back} {CAUSE_WORDS[self.cause]}, "
-            "so check-ins and alarms in that time were not heard.",
+            say("Nothing was watched for {duration}", duration=say_duration(self.back_at - self.off_at)),
+            say(
+                "From {start} to {end} {cause}, so check-ins and alarms in that time were not heard.",
+                start=off,
+                end=back,
+                cause=CAUSE_WORDS[self.cause],
+            ),
             self.off_at,
         )
 
@@ -41,9 +47,12 @@ class IngestDown(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            "Watchclock is not listening",
-            f"Its ingest service has stored nothing since {say_time(self.since, zone, now)}, "
-            "so check-ins and alarms may be going unheard.",
+            say("Watchclock is not listening"),
+            say(
+                "Its ingest service has stored nothing since {time}, "
+                "so check-ins and alarms may be going unheard.",
+                time=say_time(self.since, zone, now),
+            ),
             self.since,
         )
 
@@ -58,9 +67,14 @@ class TimerDown(Facts):
     type: Literal["timer_down"] = "timer_down"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        cause = self.problem or f"Its {self.missing} is not answering"
-        detail = f"{cause}. No alert could be raised since {say_time(self.since, zone, now)}."
-        return Words("Watchclock has stopped judging", detail, self.since)
+        missing = (
+            say("Its timer is not answering")
+            if self.missing == "timer"
+            else say("Its broker is not answering")
+        )
+        since = say("No alert could be raised since {time}.", time=say_time(self.since, zone, now))
+        detail = spaced(with_stop(self.problem or missing), since)
+        return Words(say("Watchclock has stopped judging"), detail, self.since)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,8 +86,11 @@ class DiskLow(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            "The disk is nearly full",
-            f"Only {self.free_bytes // 1_000_000} MB is free, and once it is full no event can be stored.",
+            say("The disk is nearly full"),
+            say(
+                "Only {megabytes} MB is free, and once it is full no event can be stored.",
+                megabytes=self.free_bytes // 1_000_000,
+            ),
         )
 
 
@@ -86,12 +103,10 @@ class BackupOverdue(Facts):
     type: Literal["backup_overdue"] = "backup_overdue"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        last = (
-            f"The last was made {say_when(self.last_at, zone, now)}" if self.last_at else "None has been made"
-        )
-        why = (
-            f"the latest try failed: {self.cause.rstrip('.')}"
-            if self.cause
-            else "Watchclock's log may say why"
-        )
-        return Words("Nightly backups have stopped", f"{last}, and {why}.", self.last_at)
+        last = say("None has been made")
+        if self.last_at:
+            last = say("The last was made {when}", when=say_when(self.last_at, zone, now))
+        why = say("and Watchclock's log may say why")
+        if self.cause:
+            why = say("and the latest try failed: {cause}", cause=self.cause.rstrip("."))
+        return Words(say("Nightly backups have stopped"), with_stop(commas(last, why)), self.last_at)

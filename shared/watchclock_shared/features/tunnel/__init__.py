@@ -2,13 +2,14 @@
 
 from watchclock_shared.feature import Feature, Traits
 from watchclock_shared.features.uplink.site import ControlRoom
+from watchclock_shared.text.language import later
 
 from .alerts import TunnelDown
 from .records import TunnelState
 from .site import Tunnels, mistakes_in_control_room, mistakes_in_tunnels
 
 FEATURE = Feature(
-    rules={"tunnel_down": Traits(label="HTTPS address not working", guard_stops_escalation=True)},
+    rules={"tunnel_down": Traits(label=later("HTTPS address not working"), guard_stops_escalation=True)},
     facts=[TunnelDown],
     records=[TunnelState],
     checks={Tunnels: mistakes_in_tunnels, ControlRoom: mistakes_in_control_room},

@@ -5,7 +5,8 @@ from datetime import tzinfo
 from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
-from watchclock_shared.text.sentence import as_sentence
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import as_sentence, spaced
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,8 +17,11 @@ class TunnelDown(Facts):
     type: Literal["tunnel_down"] = "tunnel_down"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        return Words(
-            "Phones cannot reach Watchclock over the internet",
+        meanwhile = say(
             "They keep their scans, and nobody is marked as missing a label meanwhile. "
-            f"No panic gets through by mobile data. {as_sentence(self.trouble)}",
+            "No panic gets through by mobile data."
+        )
+        return Words(
+            say("Phones cannot reach Watchclock over the internet"),
+            spaced(meanwhile, as_sentence(self.trouble)),
         )

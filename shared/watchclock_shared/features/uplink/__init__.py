@@ -1,10 +1,11 @@
 """A site's link to its control rooms."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import ControlRoomUnreachable
 
 FEATURE = Feature(
-    rules={"control_room_unreachable": Traits(label="Control room out of reach", banner=True)},
+    rules={"control_room_unreachable": Traits(label=later("Control room out of reach"), banner=True)},
     facts=[ControlRoomUnreachable],
 )

@@ -5,7 +5,8 @@ from datetime import tzinfo
 from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
-from watchclock_shared.text.sentence import as_sentence
+from watchclock_shared.text.language import say
+from watchclock_shared.text.sentence import as_sentence, spaced
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +19,8 @@ class ControlRoomUnreachable(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         return Words(
-            f"The control room, {self.room_name}, cannot be reached",
-            f"It gets no alarm from here, so telephone it if you need help. {as_sentence(self.error)}",
+            say("The control room, {name}, cannot be reached", name=self.room_name),
+            spaced(
+                say("It gets no alarm from here, so telephone it if you need help."), as_sentence(self.error)
+            ),
         )

@@ -7,7 +7,6 @@ from watchclock_shared.features.checkpoints.alerts import CheckpointOverdue
 from watchclock_shared.features.rounds.alerts import RoundMissed
 from watchclock_shared.messages.alerts import Alert, current_words
 from watchclock_shared.messages.evidence import Lapse
-from watchclock_shared.text.sentence import Sentence
 
 _NAMED_ON_A_PAGE = 3
 
@@ -25,10 +24,10 @@ def brief_detail(alert: Alert, zone: tzinfo, now: int) -> str:
     return current_words(replace(alert, facts=brief), zone, now).detail
 
 
-def running_detail(alert: Alert, zone: tzinfo, now: int) -> Sentence | None:
-    """The detail of an alert whose `quiet` time is still growing, for a page that counts that up itself."""
+def running_detail(alert: Alert, zone: tzinfo, now: int, count: str) -> str | None:
+    """The detail of an alert whose quiet time still grows, for a page that has a running `count` of that."""
     if isinstance(alert.facts, CheckpointOverdue) and alert.status != "resolved":
-        return alert.facts.with_names_isolated().detail(zone, now, quiet_until=now)
+        return alert.facts.with_names_isolated().detail(zone, now, quiet_until=now, count=count)
     return None
 
 
@@ -39,4 +38,4 @@ def whole_detail(alert: Alert, lapse: Lapse | None, zone: tzinfo, now: int) -> s
     # A check-in that arrived late ended the gap before it ended the alert.
     quiet_until = lapse.end if lapse and lapse.end else alert.resolved_at or now
     facts = alert.facts.with_names_isolated()
-    return str(facts.detail(zone, now, quiet_until, is_over=alert.status == "resolved"))
+    return facts.detail(zone, now, quiet_until, is_over=alert.status == "resolved")

@@ -1,6 +1,7 @@
 """Scripts and webhooks that report problems of their own."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 from .alerts import ConditionReported, WatcherSilent
 from .records import WatcherReport, WatcherWebhook
@@ -8,9 +9,12 @@ from .records import WatcherReport, WatcherWebhook
 FEATURE = Feature(
     rules={
         "signal": Traits(
-            label="Watcher's report", severity_varies=True, guard_stops_escalation=True, is_undated=True
+            label=later("Watcher's report"),
+            severity_varies=True,
+            guard_stops_escalation=True,
+            is_undated=True,
         ),
-        "watcher_silent": Traits(label="Watcher stopped", guard_stops_escalation=True),
+        "watcher_silent": Traits(label=later("Watcher stopped"), guard_stops_escalation=True),
     },
     facts=[ConditionReported, WatcherSilent],
     records=[WatcherReport, WatcherWebhook],

@@ -6,6 +6,7 @@ from typing import Literal
 
 from watchclock_shared.messages.facts import Facts, Words
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import say
 from watchclock_shared.text.times import say_time
 
 
@@ -21,7 +22,7 @@ class ConditionReported(Facts):
 
     def words(self, zone: tzinfo, now: int) -> Words:
         title = self.title or f"{self.watcher_name}: {self.key}"
-        return Words(title, self.detail or f"Reported by {self.watcher_name}.")
+        return Words(title, self.detail or say("Reported by {watcher}.", watcher=self.watcher_name))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,10 +34,13 @@ class WatcherSilent(Facts):
     type: Literal["watcher_silent"] = "watcher_silent"
 
     def words(self, zone: tzinfo, now: int) -> Words:
-        heard = "It has never reported"
+        detail = say(
+            "It has never reported, so new problems there would go unnoticed. "
+            "If it is Alertmanager or Grafana, send a test alert."
+        )
         if self.last_report_at:
-            heard = f"No report since {say_time(self.last_report_at, zone, now)}"
-        detail = f"{heard}, so new problems there would go unnoticed."
-        if not self.last_report_at:
-            detail += " If it is Alertmanager or Grafana, send a test alert."
-        return Words(f"Watcher stopped: {self.watcher_name}", detail, self.last_report_at)
+            time = say_time(self.last_report_at, zone, now)
+            detail = say("No report since {time}, so new problems there would go unnoticed.", time=time)
+        return Words(
+            say("Watcher stopped: {watcher}", watcher=self.watcher_name), detail, self.last_report_at
+        )

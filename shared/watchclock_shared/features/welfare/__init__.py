@@ -1,11 +1,12 @@
 """A lone worker's check calls. Each is a checkpoint whose clock never pauses."""
 
 from watchclock_shared.feature import Feature, Traits
+from watchclock_shared.text.language import later
 
 FEATURE = Feature(
     rules={
         "welfare": Traits(
-            label="Welfare check",
+            label=later("Welfare check"),
             in_clients_log=True,
             dangers=("",),
             someone_must_be_found=True,
@@ -15,5 +16,5 @@ FEATURE = Feature(
             takes_late_evidence=True,
         )
     },
-    deeds={"reached_guard": "reached the guard who had missed a welfare check"},
+    deeds={"reached_guard": later("reached the guard who had missed a welfare check")},
 )

@@ -12,6 +12,7 @@ from watchclock_shared.features.rounds.messages import AskOpenings, Opening, Ope
 from watchclock_shared.messages.status import Beat
 from watchclock_shared.runtime.every import Every
 from watchclock_shared.site.model import Site, Target
+from watchclock_shared.text.language import speaking
 from watchclock_shared.time.durations import FOREVER, SECOND
 
 from .rules import still_of_use, to_prompt, word_prompt
@@ -69,7 +70,8 @@ class Prompter(Worker):
         )
         self._notifier.store.save()
         self._sending.add(target.id)
-        push = word_prompt(openings, site, now)
+        with speaking(site.language_of(target)):
+            push = word_prompt(openings, site, now)
 
         def send_and_report() -> None:
             result = send_safely(self._notifier.send, target, push)

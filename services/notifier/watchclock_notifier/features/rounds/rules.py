@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from watchclock_notifier.rules.push_text import NAMED, Push
+from watchclock_notifier.rules.push_text import NAMED, Push, and_the_rest, from_site
 from watchclock_shared.features.rounds.messages import JUST_OPENED, Opening
+from watchclock_shared.features.rounds.words import say_points
 from watchclock_shared.site.model import Site
-from watchclock_shared.text.counts import counted
+from watchclock_shared.text.language import say, say_counted
+from watchclock_shared.text.sentence import with_aside, with_stop
 from watchclock_shared.text.times import say_duration, say_time, say_when
 
 Prompted = Mapping[str, int]
@@ -34,28 +36,26 @@ def still_of_use(prompted: Prompted, now: int) -> dict[str, int]:
 def word_prompt(openings: Sequence[Opening], site: Site, now: int) -> Push:
     if len(openings) == 1:
         (opening,) = openings
-        what = "Round open" if opening.rounds == 1 else f"{opening.rounds} rounds open"
-        headline = f"{what}: {opening.name}"
-        lines = [f"{_to_do(opening, site, now)}.", f"Go to {opening.next_name}."]
+        headline = say_counted(
+            "Round open: {route}", "{count} rounds open: {route}", opening.rounds, route=opening.name
+        )
+        lines = [with_stop(_to_do(opening, site, now)), say("Go to {place}.", place=opening.next_name)]
     else:
-        soonest_first = sorted(openings, key=lambda opening: opening.due_at)
-        headline = f"Rounds open on {len(openings)} routes"
-        lines = [f"{each.name} (due {say_time(each.due_at, site.zone, now)})" for each in soonest_first]
+        headline = say_counted("Rounds open on {count} route", "Rounds open on {count} routes", len(openings))
+        lines = [
+            with_aside(each.name, say("due {time}", time=say_time(each.due_at, site.zone, now)))
+            for each in sorted(openings, key=lambda opening: opening.due_at)
+        ]
         if len(lines) > NAMED:
-            lines[NAMED:] = [f"and {len(lines) - NAMED} more"]
-    return Push(
-        title=f"{site.settings.label}: {headline}",
-        body="\n".join(lines),
-        priority="info",
-        link=site.address,
-    )
+            lines[NAMED:] = [and_the_rest(len(lines) - NAMED)]
+    return Push(title=from_site(site, headline), body="\n".join(lines), priority="info", link=site.address)
 
 
 def _to_do(opening: Opening, site: Site, now: int) -> str:
-    points = counted(opening.points, "point")
-    due = f"due {say_when(opening.due_at, site.zone, now)}"
+    values = {"points": say_points(opening.points), "when": say_when(opening.due_at, site.zone, now)}
     if opening.rounds > 1:
-        return f"{points} each, at least {say_duration(opening.apart)} apart, the last {due}"
+        apart = say_duration(opening.apart)
+        return say("{points} each, at least {duration} apart, the last due {when}", duration=apart, **values)
     if opening.points_left < opening.points:
-        return f"{opening.points_left} of {points} left, {due}"
-    return f"{points}, {due}"
+        return say("{left} of {points} left, due {when}", left=opening.points_left, **values)
+    return say("{points}, due {when}", **values)

@@ -31,6 +31,8 @@ from watchclock_shared.features.sent_reports.messages import (
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.host import Host
+from watchclock_shared.text.language import later, say, say_counted, speaking
+from watchclock_shared.text.sentence import spaced
 from watchclock_shared.time.durations import DAY
 
 TIMEOUT_SECONDS = 120  # a month of photographs, on a slow line
@@ -38,24 +40,55 @@ TEST_TIMEOUT_SECONDS = 25  # someone is waiting on a page
 
 A = TypeVar("A")
 _PATIENCE_SECONDS = 60
-_ATTACHED = "The full report is attached."
+_ATTACHED = later("The full report is attached.")
 
 
 def covering_text(summary: str, due: NextReport, report: ScheduledReport) -> str:
     lines = [summary, ""]
-    gathered = f"This one report covers {due.periods:,} {report.every}s"
+    periods = _say_periods(due.periods, report)
     if due.was_off:
-        lines.append("Watchclock was not running in this period, so it cannot tell what was patrolled.")
+        lines.append(say("Watchclock was not running in this period, so it cannot tell what was patrolled."))
         if due.periods > 1:
-            lines.append(f"{gathered}, in place of an empty report for each.")
+            lines.append(
+                say(
+                    "This one report covers {periods}, in place of an empty report for each.", periods=periods
+                )
+            )
     elif due.periods > 1:
-        lines.append(f"{gathered}, which could not be sent when they fell due.")
+        lines.append(
+            say(
+                "This one report covers {periods}, which could not be sent when they fell due.",
+                periods=periods,
+            )
+        )
     if due.corrects_clock:
-        lines.append("It replaces one for these dates that was sent while the computer's clock was wrong.")
+        lines.append(
+            say("It replaces one for these dates that was sent while the computer's clock was wrong.")
+        )
     if due.follows_refusal:
-        lines.append("The report before this one was refused by a mail server, so ask the site for it.")
-    lines.append(_ATTACHED)
+        lines.append(say("The report before this one was refused by a mail server, so ask the site for it."))
+    lines.append(say(_ATTACHED))
     return "\n".join(lines)
+
+
+def _say_periods(count: int, report: ScheduledReport) -> str:
+    return {
+        "shift": say_counted("{count} shift", "{count} shifts", count),
+        "day": say_counted("{count} day", "{count} days", count),
+        "week": say_counted("{count} week", "{count} weeks", count),
+        "month": say_counted("{count} month", "{count} months", count),
+    }[report.every]
+
+
+def _saying_who_asked(draft: ReportDraft, order: SendReportNow) -> ReportDraft:
+    draft = replace(draft, asked_by=order.author)
+    if order.period:
+        sent = spaced(say("{name} sent this.", name=order.author), _ATTACHED)
+        return replace(draft, summary=f"{draft.summary}\n\n{sent}")
+    text = say(
+        "{name} sent this to check that reports reach you. It covers the last 24 hours.", name=order.author
+    )
+    return replace(draft, title=say("Test: {title}", title=draft.title), summary=f"{text}\n\n{draft.summary}")
 
 
 def one_line(text: str) -> str:
@@ -94,13 +127,15 @@ class ReportMaker:
 
     def make_draft(self, report: ScheduledReport, due: NextReport) -> None:
         """Makes a report's PDF and stores it in the ledger, so that every try sends the same one."""
-        to_send = self._ask(AskReportToSend(report.id, due.start, due.end))
-        draft = self._draft(report, to_send.report, to_send.changes)
+        with speaking(self._host.site.language_of(report)):
+            to_send = self._ask(AskReportToSend(report.id, due.start, due.end))
+            draft = self._draft(report, to_send.report, to_send.changes)
+            summary = covering_text(draft.summary, due, report)
         self._keep(
             replace(
                 draft,
                 start=due.start,
-                summary=covering_text(draft.summary, due, report),
+                summary=summary,
                 last_withholding=due.last_withholding,
                 last_amendment=to_send.last_amendment,
             )
@@ -109,14 +144,12 @@ class ReportMaker:
     def make_out_of_turn(self, report: ScheduledReport, order: SendReportNow) -> ReportDraft:
         """Makes and stores a report that someone has asked for, or a test."""
         now = self._host.clock.now()
-        to_send = self._ask(AskReportToSend(report.id, *order.period or (now - DAY, now)))
-        draft = self._draft(report, to_send.report, Changes())  # those wait for the report that is in turn
-        draft = replace(draft, asked_by=order.author, last_amendment=to_send.last_amendment)
-        if order.period:
-            draft = replace(draft, summary=f"{draft.summary}\n\n{order.author} sent this. {_ATTACHED}")
-        else:
-            text = f"{order.author} sent this to check that reports reach you. It covers the last 24 hours."
-            draft = replace(draft, title=f"Test: {draft.title}", summary=f"{text}\n\n{draft.summary}")
+        with speaking(self._host.site.language_of(report)):
+            to_send = self._ask(AskReportToSend(report.id, *order.period or (now - DAY, now)))
+            draft = self._draft(
+                report, to_send.report, Changes()
+            )  # those wait for the report that is in turn
+            draft = _saying_who_asked(replace(draft, last_amendment=to_send.last_amendment), order)
         self._keep(draft)
         return draft
 

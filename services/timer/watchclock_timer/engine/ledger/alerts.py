@@ -24,6 +24,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features import TRAITS, Rule
 from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse, AskAlerts
 from watchclock_shared.messages.wire import decode, encode_for_storage
+from watchclock_shared.text.language import later
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
@@ -129,7 +130,7 @@ class AlertStore(Store):
     def get(self, alert_id: str) -> Alert:
         found = self._read(_DATA.where(_alerts.number == alert_number(alert_id)))
         if not found or found[0].id != alert_id:
-            raise Refusal("There is no such alert", 404)
+            raise Refusal(later("There is no such alert"), 404)
         return found[0]
 
     def put(self, alert: Alert, as_json: str | None = None) -> None:

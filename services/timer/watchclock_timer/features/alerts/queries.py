@@ -17,6 +17,8 @@ from watchclock_shared.messages.alerts import (
 )
 from watchclock_shared.messages.question import Page
 from watchclock_shared.messages.wire import adapter
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import spoken
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.ledger.actions import StoredAction
@@ -27,6 +29,16 @@ from watchclock_timer.engine.queries import Snapshot, number_below, page_of
 def up_to_date(snapshot: Snapshot, alert: Alert) -> Alert:
     """A standing alert's stored words grow stale, as minutes and days go by."""
     return alert if alert.resolved_at else worded(alert, snapshot.site.zone, snapshot.now)
+
+
+def title_for_reader(snapshot: Snapshot, alert_id: str | None, stored: str) -> str:
+    """An alert's title that was stored elsewhere, in the reader's language if the alert is still kept."""
+    if alert_id is None or spoken() == ENGLISH:
+        return stored
+    try:
+        return worded(snapshot.ledger.alerts.get(alert_id), snapshot.site.zone, snapshot.now).title
+    except Refusal:
+        return stored
 
 
 ALERT_STATE = StateTopic(
@@ -52,7 +64,7 @@ def page_of_alerts(snapshot: Snapshot, ask: AskAlerts) -> Page[Alert]:
     return page_of(found, ask, partial(up_to_date, snapshot), cursor=lambda alert: alert_number(alert.id))
 
 
-def action_view(stored: StoredAction) -> Action:
+def action_view(snapshot: Snapshot, stored: StoredAction) -> Action:
     particulars = adapter(AnyParticulars).validate_json(stored.particulars) if stored.particulars else None
     # What is stored for a photograph is the name of its file, which is nothing to read.
     typed = None if stored.kind == "sent_unread_photo" else stored.text
@@ -64,7 +76,7 @@ def action_view(stored: StoredAction) -> Action:
         kind=stored.kind,
         duration_seconds=None if stored.duration is None else stored.duration // SECOND,
         what=say_deed(stored.kind, stored.duration) if stored.by_person else stored.kind,
-        about=particulars.about() if particulars else stored.about,
+        about=particulars.about() if particulars else title_for_reader(snapshot, stored.alert, stored.about),
         text=particulars.text() if particulars else typed,
         particulars=particulars,
         alert=stored.alert,

@@ -9,6 +9,7 @@ from watchclock_shared.features.alerts.messages import Receipt, can_remind
 from watchclock_shared.messages.alerts import RESPONSES_KEPT, Alert, AlertResponse, origin_of
 from watchclock_shared.messages.question import Command
 from watchclock_shared.site.model import Target
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import SECOND
 from watchclock_timer.engine.double_taps import just_now, same_author
 
@@ -54,12 +55,16 @@ def with_response(alert: Alert, response: AlertResponse) -> Alert:
 def with_reminders(alert: Alert, every: int | None, targets: Collection[Target], now: int) -> Alert | None:
     """The alert with reminders that often, or with none. None if that would change nothing."""
     if alert.status == "resolved":
-        raise Refusal("That alert is over, so there is nothing to be reminded of", 409)
+        raise Refusal(later("That alert is over, so there is nothing to be reminded of"), 409)
     if not every:
         return replace(alert, remind_seconds=None, remind_from=None) if alert.remind_seconds else None
     if not can_remind(alert, targets):
-        cause = "No target takes this alert" if targets else "This site has no target for pushes"
-        raise Refusal(f"{cause}, so nobody would be reminded; an admin can add one in Setup", 409)
+        cause = (
+            later("No target takes this alert") if targets else later("This site has no target for pushes")
+        )
+        raise Refusal(
+            later("{cause}, so nobody would be reminded; an admin can add one in Setup", cause=cause), 409
+        )
     if alert.remind_seconds == every // SECOND and just_now(alert.remind_from or 0, now):
         return None
     return replace(alert, remind_seconds=every // SECOND, remind_from=now)

@@ -19,6 +19,7 @@ from watchclock_shared.features.book.messages import (
 )
 from watchclock_shared.features.rounds.messages import route_of
 from watchclock_shared.messages.question import Command
+from watchclock_shared.text.language import later
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
 from watchclock_timer.features.checkpoints.rules.matching import place_named
@@ -82,10 +83,18 @@ def close_entry(context: Context, command: CloseEntry, now: int) -> None:
         context.ledger[EntryStore].close(entry.number, command.author, now, command.note)
         _record(context, command, "closed_entry", entry, now)
     elif entry.closed_at is None:
-        raise Refusal(f"Entry {entry.number} is not an open incident, so there is nothing to close", 409)
+        raise Refusal(
+            later(
+                "Entry {number} is not an open incident, so there is nothing to close",
+                number=str(entry.number),
+            ),
+            409,
+        )
     elif command.note and command.note != entry.closing_note:
         # To answer "done" would drop the second person's note without a word.
-        raise Refusal(f"{entry.closed_by} has already closed it; write your note as a new entry", 409)
+        raise Refusal(
+            later("{name} has already closed it; write your note as a new entry", name=entry.closed_by), 409
+        )
 
 
 def _beside(corrected: Entry, entry: Entry, command: WriteEntry) -> Entry:
@@ -107,7 +116,7 @@ def _with_subject(context: Context, entry: Entry, command: WriteEntry) -> Entry:
         route = route_of(command.round)
         is_known = route in ledger[Plans].all
         if not is_known or not RouteReader(ledger, route, context.now).find(command.round):
-            raise Refusal("There is no such round", field="round")
+            raise Refusal(later("There is no such round"), field="round")
         entry = replace(entry, round=command.round, about=ledger[Plans][route].latest.name)
     if command.checkpoint:
         with _refusals_name("checkpoint"):
@@ -132,7 +141,7 @@ def _refusals_name(field: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(str(refusal), field=field) from None
+        raise Refusal(refusal.text, field=field) from None
 
 
 def _record(context: Context, command: Command, deed: Deed, entry: Entry, now: int) -> None:

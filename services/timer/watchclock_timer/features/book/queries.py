@@ -17,7 +17,9 @@ from watchclock_shared.features.book.messages import (
 )
 from watchclock_shared.features.history.messages import Choices, Moment
 from watchclock_shared.messages.question import Page
+from watchclock_shared.text.language import later, say
 from watchclock_timer.engine.queries import Snapshot, cursor_number, page_of
+from watchclock_timer.features.alerts.queries import title_for_reader
 from watchclock_timer.features.checkpoints.rules.matching import place_named
 from watchclock_timer.features.checkpoints.store.states import Schedules
 from watchclock_timer.features.history.store import Found, HistoryRows
@@ -54,7 +56,7 @@ def page_of_released(snapshot: Snapshot, ask: AskReleasedEntries) -> Page[Releas
 def one_released(snapshot: Snapshot, ask: AskReleasedEntry) -> ReleasedEntry:
     entry = snapshot.ledger[EntryStore].get(ask.number)
     if not (entry.released or ask.preview):
-        raise Refusal(f"There is no entry {ask.number}", 404)
+        raise Refusal(later("There is no entry {number}", number=str(ask.number)), 404)
     return as_released(snapshot, entry)
 
 
@@ -71,12 +73,14 @@ def as_it_stands(snapshot: Snapshot, entry: Entry) -> Entry:
         alert = ledger.alerts.get(entry.alert) if entry.alert else None
     except Refusal:
         return entry  # its alert is no longer kept
-    if alert is None or alert.reason != "withdrawn":
+    if alert is None:
         return entry
+    if alert.reason != "withdrawn":
+        return replace(entry, about=title_for_reader(snapshot, alert.id, entry.about or alert.title))
     if alert.rule == "round":
         return replace(entry, about=ledger[Plans][alert.subject].latest.name)
     place = ledger[Schedules].get(entry.checkpoint or "")
-    return replace(entry, about=place.latest.name if place else "A withdrawn alert")
+    return replace(entry, about=place.latest.name if place else say("A withdrawn alert"))
 
 
 def entry_photo(snapshot: Snapshot, ask: AskEntryPhoto) -> str:

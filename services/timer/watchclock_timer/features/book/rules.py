@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import INCIDENT, Entry, ReleasedEntry, WriteEntry
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import DAY, MINUTE
 from watchclock_timer.engine.double_taps import DOUBLE_TAP
 
@@ -25,9 +26,9 @@ def when_it_happened(command: WriteEntry, now: int) -> int:
     if command.happened_at is None:
         return now - command.age
     if command.happened_at > now + _CLOCKS_MAY_DIFFER_BY:
-        raise Refusal("That time is in the future; say when it happened", field="happened_at")
+        raise Refusal(later("That time is in the future; say when it happened"), field="happened_at")
     if command.happened_at < now - _OLDEST:
-        raise Refusal("That time is over a year ago; check the date", field="happened_at")
+        raise Refusal(later("That time is over a year ago; check the date"), field="happened_at")
     return min(command.happened_at, now)
 
 

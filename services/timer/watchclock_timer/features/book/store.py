@@ -32,6 +32,7 @@ from sqlalchemy import (
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book.messages import WATCHCLOCK_ID, AskEntries, Entry
 from watchclock_shared.storage.files import write_whole
+from watchclock_shared.text.language import later
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import fold
@@ -131,7 +132,7 @@ class EntryStore(Store):
     def get(self, number: int) -> Entry:
         found = self._read(_entries.number == number)
         if not found:
-            raise Refusal(f"There is no entry {number}", 404)
+            raise Refusal(later("There is no entry {number}", number=str(number)), 404)
         return found[0]
 
     def before_correction(self, entry: Entry) -> list[Entry]:

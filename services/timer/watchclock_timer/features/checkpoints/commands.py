@@ -14,6 +14,7 @@ from watchclock_shared.features.checkpoints.messages import (
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.messages.question import Command
+from watchclock_shared.text.language import later
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
 from watchclock_timer.engine.context import Context
@@ -28,7 +29,7 @@ from .store.states import CheckpointStates, Schedules
 
 
 def mute_for(context: Context, command: MuteFor, now: int) -> None:
-    point = _checkpoint(context, command.checkpoint)
+    point = checkpoint_in_file(context, command.checkpoint)
     wanted = _mute(point, command, now, now + command.duration, command.reason)
     if in_force := context.ledger[CheckpointStates][point.id].mute_at(now):
         if repeats(wanted, in_force):
@@ -50,7 +51,7 @@ def mute_for(context: Context, command: MuteFor, now: int) -> None:
 
 
 def take_break(context: Context, command: TakeBreak, now: int) -> None:
-    point = _checkpoint(context, command.checkpoint)
+    point = checkpoint_in_file(context, command.checkpoint)
     state = context.ledger[CheckpointStates][point.id]
     in_force = state.mute_at(now)
     if in_force and in_force.is_break and same_author(in_force, command) and just_now(in_force.start, now):
@@ -73,7 +74,7 @@ def take_break(context: Context, command: TakeBreak, now: int) -> None:
 
 
 def unmute(context: Context, command: Unmute, now: int) -> None:
-    point = _checkpoint(context, command.checkpoint)
+    point = checkpoint_in_file(context, command.checkpoint)
     if mute := context.ledger[CheckpointStates][point.id].mute_at(now):
         check_may_end(mute, command.role)
         _put(context, ended(mute, now), now)
@@ -89,9 +90,9 @@ def unmute(context: Context, command: Unmute, now: int) -> None:
         )
 
 
-def _checkpoint(context: Context, name: str) -> Checkpoint:
+def checkpoint_in_file(context: Context, name: str) -> Checkpoint:
     if name not in context.site.checkpoint:
-        raise Refusal("There is no such checkpoint", 404)
+        raise Refusal(later("There is no such checkpoint"), 404)
     return context.site.checkpoint[name]
 
 
@@ -138,7 +139,7 @@ def take_back_excuse(context: Context, command: TakeBackExcuse, now: int) -> Non
 def find_lapse(context: Context, lapse_id: str) -> StoredLapse:
     stored = context.ledger[LapseStore].get(lapse_id)
     if stored is None:
-        raise Refusal("There is no such lapse; late evidence may have changed it, so reload", 404)
+        raise Refusal(later("There is no such lapse; late evidence may have changed it, so reload"), 404)
     return stored
 
 

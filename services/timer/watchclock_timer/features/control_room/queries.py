@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from zoneinfo import ZoneInfo
 
@@ -14,12 +15,14 @@ from watchclock_shared.features.control_room.messages import (
     SiteInFull,
     SiteMark,
     SiteView,
+    WorstAlert,
 )
 from watchclock_shared.messages.question import Page
+from watchclock_shared.text.language import later
 from watchclock_shared.vocabulary import fold
 from watchclock_timer.engine.feature import StateTopic
 from watchclock_timer.engine.queries import Snapshot, page_of_ids
-from watchclock_timer.features.alerts.queries import up_to_date
+from watchclock_timer.features.alerts.queries import title_for_reader, up_to_date
 
 from .rules import silence
 from .rules.silence import Contact
@@ -74,7 +77,7 @@ def site_board(snapshot: Snapshot, ask: messages.AskSiteBoard) -> SiteBoard:
 def one_site(snapshot: Snapshot, ask: messages.AskSite) -> SiteInFull:
     views = site_views(snapshot, [ask.id])
     if not views:
-        raise Refusal("There is no such site", 404)
+        raise Refusal(later("There is no such site"), 404)
     ledger = snapshot.ledger
     standing = snapshot.once(_standing).get(ask.id)
     ids = (standing.ids if standing else [])[:_LISTED]
@@ -87,6 +90,10 @@ def one_site(snapshot: Snapshot, ask: messages.AskSite) -> SiteInFull:
         seals=ledger[HeldSeals].latest(ask.id, ask.fingerprint or "", _LISTED),
         takes_commands=ledger[SiteStates].some([ask.id]).get(ask.id, _UNKNOWN).role != "viewer",
     )
+
+
+def _for_reader(snapshot: Snapshot, worst: WorstAlert) -> WorstAlert:
+    return replace(worst, title=title_for_reader(snapshot, worst.id, worst.title))
 
 
 def site_views(snapshot: Snapshot, names: Collection[str]) -> list[SiteView]:
@@ -107,7 +114,7 @@ def site_views(snapshot: Snapshot, names: Collection[str]) -> list[SiteView]:
             and contacts[mark.id].has_stopped_judging(allowed, snapshot.now),
             token_changed=mark.token_changed,
             alerts=len(standing.ids) if standing else 0,
-            worst_alert=standing.worst if standing else None,
+            worst_alert=_for_reader(snapshot, standing.worst) if standing else None,
             on_duty=state.on_duty,
             url=state.url,
             is_tunnelled=tunnels is not None and state.url == tunnels.address_of(mark.id),

@@ -173,7 +173,9 @@ def _moment(snapshot: Snapshot, found: Found, search: Search) -> Moment:
             return Moment(at=at, mute=Mute(**_columns_for(Mute, row)))
         case "action":
             photo = row.text if row.kind == "sent_unread_photo" else None
-            return Moment(at=at, action=with_its_round(snapshot, _as_seen_from(search, row)), photo=photo)
+            return Moment(
+                at=at, action=with_its_round(snapshot, _as_seen_from(snapshot, search, row)), photo=photo
+            )
         case "outage":
             name = device_name(snapshot.site, row.device)
             return Moment(at=at, outage=Outage(at, min(row.end, snapshot.now), row.cause, name, row.source))
@@ -204,16 +206,16 @@ def visit_view(row: Any, now: int) -> VisitView:
     )
 
 
-def action_in(row: Any) -> Action:
-    return action_view(StoredAction(**_columns_for(StoredAction, row)))
+def action_in(snapshot: Snapshot, row: Any) -> Action:
+    return action_view(snapshot, StoredAction(**_columns_for(StoredAction, row)))
 
 
-def _as_seen_from(search: Search, row: Any) -> Action:
+def _as_seen_from(snapshot: Snapshot, search: Search, row: Any) -> Action:
     """An action as shown under a filter.
 
     A large change's summary may not name the place, so its lines lead.
     """
-    action = action_in(row)
+    action = action_in(snapshot, row)
     place = search.place.checkpoint if search.place else search.route and route_key(search.route)
     if not (place and row.lines_by_place):
         return action
@@ -277,7 +279,7 @@ def named_by_devices(snapshot: Snapshot, _: AskNamedByDevices) -> list[NamedByDe
 def story(snapshot: Snapshot, ask: AskStory) -> Story:
     ledger = snapshot.ledger
     alert = ledger.alerts.get(ask.alert)
-    lines = [action_view(stored) for stored in ledger.actions.about_alert(alert.id, _STORY_LINES)]
+    lines = [action_view(snapshot, stored) for stored in ledger.actions.about_alert(alert.id, _STORY_LINES)]
     stored_lapse = None
     if TRAITS[alert.rule].about_checkpoint:
         stood = (alert.opened_at, alert.resolved_at or FOREVER)

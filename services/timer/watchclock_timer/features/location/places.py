@@ -15,6 +15,7 @@ from watchclock_timer.engine.context import Context
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.engine.ledger.store import StateStore
 from watchclock_timer.engine.queries import Snapshot
+from watchclock_timer.features.checkpoints.commands import checkpoint_in_file
 from watchclock_timer.features.checkpoints.store.visits import VisitStore
 
 from .rules import far_by, metres_between
@@ -26,9 +27,7 @@ class Places(StateStore[Place]):
 
 def set_place(context: Context, command: SetPlace, now: int) -> None:
     """It bears on the scans that arrive from now on."""
-    point = context.site.checkpoint.get(command.checkpoint)
-    if point is None:
-        raise Refusal("There is no such checkpoint", 404)
+    point = checkpoint_in_file(context, command.checkpoint)
     scan = context.ledger[VisitStore].nearest(point.id, command.scanned_at).get(command.scanned_at)
     if scan is None or scan.position is None:
         raise Refusal(f"{point.label} had no scan with a position at that time", 404)
@@ -42,9 +41,7 @@ def set_place(context: Context, command: SetPlace, now: int) -> None:
 
 
 def forget_place(context: Context, command: ForgetPlace, now: int) -> None:
-    point = context.site.checkpoint.get(command.checkpoint)
-    if point is None:
-        raise Refusal("There is no such checkpoint", 404)
+    point = checkpoint_in_file(context, command.checkpoint)
     if context.ledger[Places].get(point.id):
         context.ledger[Places].remove(point.id)
         record_action(context, command, "forgot_place", now, about=point.label, checkpoint=point.id)

@@ -3,8 +3,7 @@
 from watchclock_shared.features.patrol.messages import AskPatrolNews, PatrolNews
 from watchclock_shared.features.shifts.messages import AskStaff
 from watchclock_shared.features.wall.messages import AskBoard
-from watchclock_shared.messages.alerts import AskAlerts
-from watchclock_shared.messages.facts import Words
+from watchclock_shared.messages.alerts import AskAlerts, current_words
 from watchclock_timer.engine.queries import Snapshot
 from watchclock_timer.features.alerts.queries import banners
 from watchclock_timer.features.checkpoints.queries import checkpoint_views
@@ -35,5 +34,5 @@ def news(snapshot: Snapshot, ask: AskPatrolNews) -> PatrolNews:
         latest_panic=next(iter(panics), None),
         staff=staff(snapshot, AskStaff()),
         silent=[each.name for each in device_views(snapshot, snapshot.site.device) if each.silent],
-        banners=[Words(alert.title, alert.detail) for alert in banners(snapshot)],
+        banners=[current_words(alert, snapshot.site.zone, snapshot.now) for alert in banners(snapshot)],
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
+from watchclock_shared.text.names import BADGE, NAMED_BY_A_DEVICE
 from watchclock_shared.vocabulary import fold
 
 _DIGITS_SHOWN = 4
@@ -40,7 +41,7 @@ def untied_holder(badge: str, name: str | None, secret: str) -> Who:
     # A terminal that has no name for a card may give its number as one.
     if not name or fold(name) == fold(badge) or (len(badge) > _DIGITS_SHOWN and fold(badge) in fold(name)):
         is_long = len(badge) > _DIGITS_SHOWN
-        name = f"Badge …{badge[-_DIGITS_SHOWN:]}" if is_long else f"Badge #{digest[:_DIGITS_SHOWN]}"
+        name = BADGE.format(name=f"…{badge[-_DIGITS_SHOWN:]}" if is_long else f"#{digest[:_DIGITS_SHOWN]}")
     return Who(name, f"badge:{digest}")
 
 
@@ -155,7 +156,7 @@ def _members(
     of_accounts = {fold(name) for member_id, name in names.items() if not is_named_by_a_device(member_id)}
     for member_id, name in names.items():
         if is_named_by_a_device(member_id) and fold(name) in of_accounts:
-            names[member_id] = f"{name} (named by a device)"
+            names[member_id] = NAMED_BY_A_DEVICE.format(name=name)
     holders = Counter(map(fold, names.values()))
     numbered: Counter[str] = Counter()
     members = {}

@@ -7,6 +7,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.rounds.messages import Round
 from watchclock_shared.messages.evidence import GuardReason
 from watchclock_shared.messages.question import Command
+from watchclock_shared.text.language import later
 from watchclock_shared.time.spans import Span
 
 
@@ -50,4 +51,4 @@ def is_said_already(earlier: Iterable[GuardReason], command: Command, text: str)
 def check_needs_a_reason(round: Round) -> None:
     """One that is still open may have a reason, since a guard often knows that he will not make it."""
     if round.verdict == "done" and not round.flags:
-        raise Refusal("That round was done, so it needs no reason", 409)
+        raise Refusal(later("That round was done, so it needs no reason"), 409)

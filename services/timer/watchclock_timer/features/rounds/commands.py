@@ -15,6 +15,7 @@ from watchclock_shared.features.rounds.messages import (
 )
 from watchclock_shared.messages.evidence import Excuse, Mute
 from watchclock_shared.messages.question import Command
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import FOREVER
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
@@ -90,7 +91,7 @@ def find_round(context: Context, round_id: str) -> Round:
         reader = RouteReader(ledger, route, context.now)
         if counted := reader.find(round_id):
             return reader.judged(counted)
-    raise Refusal("There is no such round", 404)
+    raise Refusal(later("There is no such round"), 404)
 
 
 def _mute_in_force(context: Context, route: str, now: int) -> Mute | None:

@@ -16,6 +16,7 @@ from watchclock_shared.features.rounds.messages import (
     route_of,
 )
 from watchclock_shared.messages.question import Page
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.feature import StateTopic
@@ -55,7 +56,7 @@ def page_of_rounds(snapshot: Snapshot, ask: AskRounds) -> Page[Round]:
 def one_round(snapshot: Snapshot, ask: AskRound) -> Round:
     counted = reader_of(snapshot, known_route(snapshot, route_of(ask.round))).find(ask.round)
     if counted is None:
-        raise Refusal("There is no such round", 404)
+        raise Refusal(later("There is no such round"), 404)
     return judged_round(snapshot, counted)
 
 

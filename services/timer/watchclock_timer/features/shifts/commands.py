@@ -12,6 +12,7 @@ from watchclock_shared.features.shifts.messages import (
     StayOn,
 )
 from watchclock_shared.messages.question import Command
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import DAY
 from watchclock_timer.engine.alerts import save
 from watchclock_timer.engine.commands import record_action
@@ -52,9 +53,9 @@ def stay_on(context: Context, command: StayOn, now: int) -> None:
     """Puts it into History. Like anything else that he does, it has already kept him on duty."""
     shift = _numbered(context, command.shift, now)
     if shift.by_id != command.author_id:
-        raise Refusal(f"Only {shift.by} can say that", 409)
+        raise Refusal(later("Only {name} can say that", name=shift.by), 409)
     if shift.end is not None:
-        raise Refusal("That shift has already ended; sign on again", 409)
+        raise Refusal(later("That shift has already ended; sign on again"), 409)
     record_action(context, command, "stayed_on", now - command.age)
 
 
@@ -83,7 +84,7 @@ def _accept(context: Context, shift: GuardShift, command: SignOn, shown: Accepte
 def _add_late_note(context: Context, shift: GuardShift | None, command: SignOff, note: str, now: int) -> None:
     """Adds a note to a shift that has ended, since its guard may have been signed off while typing."""
     if shift is None or now - (shift.end or now) > DAY:
-        raise Refusal("You are not signed on, so there is no shift to leave that note with", 409)
+        raise Refusal(later("You are not signed on, so there is no shift to leave that note with"), 409)
     if shift.note == note or (shift.note or "").endswith(f"\n{note}"):
         return
     context.ledger[ShiftStore].put(_with_note(shift, note, now))

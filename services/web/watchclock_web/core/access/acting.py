@@ -6,6 +6,8 @@ from flask.typing import ResponseReturnValue
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
 from watchclock_shared.features.shifts.messages import AskOnDuty
+from watchclock_shared.text.language import later, say
+from watchclock_shared.text.names import SHARED_LOGIN
 from watchclock_web.core.accounts.database import PATROL_ROLES
 from watchclock_web.core.context import ask, context
 
@@ -50,7 +52,9 @@ def person_on_shift(chosen: str | None = None) -> Who:
     choices = everyone_who_patrols()
     chosen = chosen or request.headers.get(_HEADER)
     if not choices or chosen == login.author_id:
-        raise Refusal("A shared login cannot sign on or off as itself; each guard needs an account", 403)
+        raise Refusal(
+            later("A shared login cannot sign on or off as itself; each guard needs an account"), 403
+        )
     for choice in choices:
         if choice.id == chosen:
             return choice
@@ -69,11 +73,11 @@ def actor(urgent: bool = False) -> Who:
     choices = who_may_be_chosen()
     chosen = request.headers.get(_HEADER)
     if not choices or (urgent and chosen == login.author_id):
-        return Who(f"{login.name} (shared login)", login.author_id)
+        return Who(SHARED_LOGIN.format(name=login.name), login.author_id)
     for choice in choices:
         if choice.id == chosen:
             return choice
-    raise MustChoose([*choices, Who("Someone else", login.author_id)] if urgent else choices)
+    raise MustChoose([*choices, Who(say("Someone else"), login.author_id)] if urgent else choices)
 
 
 def ask_who_is_acting(refusal: MustChoose) -> ResponseReturnValue:

@@ -15,7 +15,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.site.model import Key
 from watchclock_shared.vocabulary import Role
 from watchclock_web.core.accounts.accounts import WRONG_PASSWORD, Credentials
-from watchclock_web.core.accounts.database import digest
+from watchclock_web.core.accounts.database import Person, digest
 from watchclock_web.core.accounts.phones import SitePhone
 from watchclock_web.core.context import context
 
@@ -24,6 +24,7 @@ from .doors import Strangers, admins_may_work, door
 
 _SITE_PHONE = "site_phone"  # in the cookie: the phone's own token
 _OPERATOR = "operator"
+CHOSEN_LANGUAGE = "language"  # by someone who has no account to keep it in
 
 
 @dataclass(eq=False)
@@ -42,6 +43,8 @@ class Caller(UserMixin):  # type: ignore[misc]
     is_shared: bool = False
     """The wall's login, which many use. It is nobody, so it cannot scan."""
     has_password: bool = False
+    person: Person | None = None
+    """Their account here. A key, an operator and a phone that is put down have none."""
     is_held_back: bool = False
     """He is an admin, but only a supervisor at the door by which he came."""
 
@@ -151,6 +154,9 @@ def take_up_session(token: str) -> None:
     signed_in = _caller_in_session(token)
     if signed_in is None:  # an admin removed them, or set their password, in that very moment
         raise Refusal(WRONG_PASSWORD, 401)
+    if signed_in.person and not signed_in.person.language and (chosen := session.get(CHOSEN_LANGUAGE)):
+        context().accounts.set_language(signed_in.person.id, chosen)  # he chose it so as to sign in
+        signed_in.person = replace(signed_in.person, language=chosen)
     _start_cookie_afresh(session.get(_SITE_PHONE))
     login_user(_at_this_door(signed_in))
 
@@ -207,6 +213,7 @@ def _caller_in_session(token: str) -> Caller | None:
         session_token=token,
         is_shared=person.is_shared,
         has_password=person.has_password,
+        person=person,
     )
 
 
@@ -223,7 +230,14 @@ def _caller_on_site_phone(token: str) -> Caller | None:
     if phone is None:
         return None
     who = phone.holder or phone
-    return Caller(who.name, who.author_id, "guard", phone_token=token, is_put_down=phone.holder is None)
+    return Caller(
+        who.name,
+        who.author_id,
+        "guard",
+        phone_token=token,
+        is_put_down=phone.holder is None,
+        person=phone.holder,
+    )
 
 
 def _caller_with_no_session(http: Request) -> Caller | None:

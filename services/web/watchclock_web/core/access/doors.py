@@ -14,6 +14,7 @@ from flask import request
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.runtime.allowance import Allowance
+from watchclock_shared.text.language import later
 from watchclock_web.core.context import context
 
 from .throttle import Throttle
@@ -72,9 +73,9 @@ class Strangers:
 
     def admit(self) -> None:
         request.max_content_length = LARGEST_FROM_A_STRANGER
-        too_many = "Too many requests have come from your address; wait a minute"
+        too_many = later("Too many requests have come from your address; wait a minute")
         self._requests_from(request.remote_addr).spend(1, context().web.host.clock.running(), too_many)
 
     def pay_for_a_hash(self) -> None:
-        too_many = "Too many people are signing in just now; try again in a minute"
+        too_many = later("Too many people are signing in just now; try again in a minute")
         self._hashes.spend(1, context().web.host.clock.running(), too_many)

@@ -9,6 +9,8 @@ from flask_login import current_user
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.labels import ROLE_WORDS
+from watchclock_shared.text.language import later, say
 from watchclock_shared.vocabulary import Role, outranks
 
 from .callers import caller, is_put_down
@@ -42,6 +44,11 @@ def even_when_put_down(view: View) -> View:
     return view
 
 
+def is_for_admins(view: object) -> bool:
+    needed: _Needs | None = getattr(view, "needs", None)
+    return needed is not None and needed.role == "admin"
+
+
 def enforce_roles(app: Flask) -> None:
     app.config.update(
         WTF_CSRF_CHECK_DEFAULT=False,  # it is checked below, once we know whether the caller is a key
@@ -68,9 +75,16 @@ def enforce_roles(app: Flask) -> None:
 
 def _require_role(role: Role) -> None:
     if not current_user.is_authenticated:
-        raise Refusal("Sign in, or send a key as `Authorization: Bearer <token>`", 401)
+        raise Refusal(later("Sign in, or send a key as `Authorization: Bearer <token>`"), 401)
     if not outranks(caller().role, role):
-        raise Refusal(f"This needs the role {role} or above, and you are a {caller().role}", 403)
+        raise Refusal(
+            say(
+                "This needs the role {needed} or above, and you are a {role}",
+                needed=ROLE_WORDS[role],
+                role=ROLE_WORDS[caller().role],
+            ),
+            403,
+        )
 
 
 def _require_csrf_token(csrf: CSRFProtect) -> None:
@@ -78,4 +92,4 @@ def _require_csrf_token(csrf: CSRFProtect) -> None:
     try:
         csrf.protect()
     except CSRFError:
-        raise Refusal("This page is out of date; reload it and try again") from None
+        raise Refusal(later("This page is out of date; reload it and try again")) from None

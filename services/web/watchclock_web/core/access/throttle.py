@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.language import later, say
 from watchclock_shared.text.times import say_duration
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
@@ -11,6 +12,7 @@ WINDOW = 5 * MINUTE
 _FOR_NAME_AT_ADDRESS = 5
 _FOR_ADDRESS = 30
 _FOR_NAME = 100
+_TOO_MANY = later("Too many wrong passwords; try again in {duration}, or ask an admin to set you a new one")
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Throttle:
     A new password lifts its owner's lock-out. It may be set by another process, so it is noticed by its hash.
     """
 
-    def __init__(self, secrets: str = "passwords", window: int = WINDOW) -> None:
-        self._secrets = secrets
+    def __init__(self, too_many: str = _TOO_MANY, window: int = WINDOW) -> None:
+        self._too_many = too_many
         self._window = window
         self._attempts: list[_Attempt] = []
         self._passwords: dict[str, _Password] = {}  # by login
@@ -50,8 +52,7 @@ class Throttle:
             # Even if it is refused below. Names that nobody has are not, or a flood would fill our memory.
             self._passwords[login] = _Password(password_hash, now)
         if wait := self._wait(login, address, now):
-            remedy = f"try again in {say_duration(wait)}, or ask an admin to set you a new one"
-            raise Refusal(f"Too many wrong {self._secrets}; {remedy}", 429)
+            raise Refusal(say(self._too_many, duration=say_duration(wait)), 429)
         self._passwords[login] = _Password(password_hash, now)
         self._attempts.append(_Attempt(login, address, now))
 

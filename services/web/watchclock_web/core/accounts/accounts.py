@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.files import lasting_secret
+from watchclock_shared.text.language import later
 from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.vocabulary import ROLES, fold
@@ -26,8 +27,8 @@ from .database import (
 from .phones import Phones, add_session, cancel_codes, forget_pin
 
 PEOPLE_ROLES = tuple(role for role in ROLES if role != "subscriber")
-WRONG_PASSWORD = "That name and password do not match"
-USED_LINK = "This link has been used, or is not ours. Sign in instead."
+WRONG_PASSWORD = later("That name and password do not match")
+USED_LINK = later("This link has been used, or is not ours. Sign in instead.")
 WELCOME_KEY = "first-admin.key"
 _TIMES = [
     ("changes", "at"),
@@ -151,6 +152,11 @@ class Accounts:
                 cancel_codes(connection, person)
                 forget_pin(connection, person)
                 sign_out_where(connection, self._now(), "sessions", "login = ? AND by_code", fold(name))
+
+    def set_language(self, person_id: str, language: str | None) -> None:
+        """It is not among the recorded changes, since it grants nothing."""
+        with self._database.writing() as connection:
+            connection.execute("UPDATE users SET language = ? WHERE id = ?", (language, person_id))
 
     def set_password(self, name: str, password_hash: str, author: str) -> None:
         with self._database.recording(author, f"set a new password for {name}") as connection:

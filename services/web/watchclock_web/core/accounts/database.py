@@ -19,6 +19,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.storage.database import PlainDatabase, explain
+from watchclock_shared.text.language import later
 from watchclock_shared.time.clock import Ticker
 from watchclock_shared.time.durations import DAY
 from watchclock_shared.vocabulary import Role, fold, outranks
@@ -96,6 +97,7 @@ class Person:
     is_shared: bool
     has_password: bool
     has_pin: bool
+    language: str | None  # if they have chosen one
 
     @property
     def author_id(self) -> str:
@@ -108,11 +110,11 @@ class Person:
 
 def people_where(connection: Connection, condition: str, *values: object) -> list[Person]:
     """Those who meet a condition in SQL, in order of name."""
-    columns = "id, name, role, is_shared, password_hash, id IN (SELECT person FROM pins)"
+    columns = "id, name, role, is_shared, password_hash, id IN (SELECT person FROM pins), language"
     rows = connection.execute(f"SELECT {columns} FROM users WHERE {condition} ORDER BY login", values)
     return [
-        Person(id, name, role, bool(shared), hashed != NO_PASSWORD, bool(has_pin))
-        for id, name, role, shared, hashed, has_pin in rows
+        Person(id, name, role, bool(shared), hashed != NO_PASSWORD, bool(has_pin), language)
+        for id, name, role, shared, hashed, has_pin, language in rows
     ]
 
 
@@ -143,7 +145,7 @@ def sign_out_where(connection: Connection, now: int, table: str, condition: str,
 def checked_name(typed: str) -> str:
     name = typed.strip()
     if not (0 < len(name) <= 64 and name.isprintable()):
-        raise Refusal("A name needs from 1 to 64 characters")
+        raise Refusal(later("A name needs from 1 to 64 characters"))
     return name
 
 
@@ -159,7 +161,7 @@ def hash_pin(pin: str) -> str:
 
 def hash_password(password: str) -> str:
     if not 8 <= len(password) <= 256:
-        raise Refusal("A password needs from 8 to 256 characters")
+        raise Refusal(later("A password needs from 8 to 256 characters"))
     return generate_password_hash(password)
 
 

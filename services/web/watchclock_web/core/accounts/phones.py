@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 
 from watchclock_shared.errors import Refusal
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import fold
 
@@ -21,7 +22,7 @@ from .database import (
 )
 
 CODE_LASTS = 10 * MINUTE
-DEAD_CODE = "This code has been used, or is too old. Ask an admin to show you a new one."
+DEAD_CODE = later("This code has been used, or is too old. Ask an admin to show you a new one.")
 _FOR_THE_SITE = "site:"
 
 

@@ -67,6 +67,9 @@ class ThreadedAccounts:
     def set_shared(self, name: str, is_shared: bool, author: str) -> None:
         self._write(partial(self._accounts.set_shared, name, is_shared, author))
 
+    def set_language(self, person_id: str, language: str | None) -> None:
+        self._write(partial(self._accounts.set_language, person_id, language))
+
     def set_password(self, name: str, password: str, author: str) -> None:
         self._write(partial(self._accounts.set_password, name, self._hash(password), author))
 

@@ -29,7 +29,7 @@ _NOUNS = {
 }
 
 # One slash, then printable ASCII with no backslash. Browsers take "//host" and "/\host" for another site.
-_PATH_ON_THIS_SITE = re.compile(r"/(\w[!-\[\]-~]*)?", re.ASCII)
+_PATH_ON_THIS_SITE = re.compile(r"/([\w?][!-\[\]-~]*)?", re.ASCII)
 
 
 def read_query(model: type[M]) -> M:
@@ -79,8 +79,11 @@ def _sentence(field: str | None, error: ErrorDetails) -> str:
 
 def local_path(parameter: str) -> str | None:
     """That parameter of the request, unless it could lead to another site."""
-    wanted = request.values.get(parameter, "")
-    return wanted if _PATH_ON_THIS_SITE.fullmatch(wanted) else None
+    return if_local(request.values.get(parameter, ""))
+
+
+def if_local(path: str) -> str | None:
+    return path if _PATH_ON_THIS_SITE.fullmatch(path) else None
 
 
 class Input(BaseModel):

@@ -6,6 +6,8 @@ from typing import Any
 from flask import Blueprint, Response, current_app, g, render_template, request
 from flask_login import current_user
 
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import known_language, spoken
 from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller, still_has_role
 from watchclock_web.core.access.doors import MOST_CONNECTIONS, door
@@ -38,7 +40,7 @@ def frame_variables() -> dict[str, Any]:
     if not outranks(caller().role, "viewer"):
         return {"site": site, "me": caller(), "clock": {"now": context().now()}}  # no alerts, and no stream
     live = context().live
-    screen = Screen(caller().role, g.pop("live_content", None))
+    screen = Screen(caller().role, g.pop("live_content", None), spoken())
     live.refresh([screen])
     return {
         "site": site,
@@ -46,8 +48,14 @@ def frame_variables() -> dict[str, Any]:
         "regions": live.regions(screen),
         "clock": live.clock(screen),
         "is_live": screen.content is not None,
-        "stream": f"/stream?{screen.content.in_url()}" if screen.content else "/stream",
+        "stream": _stream_url(screen),
     }
+
+
+def _stream_url(screen: Screen) -> str:
+    language = None if screen.language == ENGLISH else f"language={screen.language}"
+    query = "&".join(filter(None, [screen.content.in_url() if screen.content else None, language]))
+    return f"/stream?{query}" if query else "/stream"
 
 
 @streams.get("/stream")
@@ -69,7 +77,8 @@ def stream() -> Response:
             return still_has_role(who)
 
     seat = seats.take(holder)
-    events = live.stream(seat, Screen(who.role, _content_asked_for()), still_allowed)
+    language = known_language([request.args.get("language")]) or ENGLISH
+    events = live.stream(seat, Screen(who.role, _content_asked_for(), language), still_allowed)
     response = Response(events, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(partial(seats.release, seat))
     return response

@@ -19,6 +19,8 @@ from watchclock_shared.features.devices.messages import AskDevices, DeviceView
 from watchclock_shared.messages.question import LONGEST_PAGE
 from watchclock_shared.runtime.resources import connections_for_a_port
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import speaking
 from watchclock_shared.time.durations import DAY, FOREVER
 from watchclock_shared.vocabulary import Role
 from watchclock_web.core.photographs import PictureFiles
@@ -74,6 +76,12 @@ class Screen:
 
     role: Role  # it decides which buttons are offered
     content: Content | None = None
+    language: str = ENGLISH
+
+    @property
+    def question(self) -> tuple[Content, str] | None:
+        """Screens that have the same share one answer from the timer."""
+        return (self.content, self.language) if self.content else None
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,7 @@ class Live:
     """The timer's latest answers, drawn as HTML, and the streams that carry them to open screens.
 
     However many screens are open, one greenlet asks the timer, and each part is drawn once for each
-    role. Every page shows the banners and the critical alerts. The wall and an alert's page each
+    role and language. Every page shows the banners and the critical alerts. The wall and an alert's page each
     need an answer of their own as well.
     """
 
@@ -108,7 +116,7 @@ class Live:
         self._critical = Critical([], 0)
         # In running time, so that a change of the computer's clock cannot make them look fresh.
         self._frame_judged_at = -FOREVER
-        self._answers: dict[Content, _Answer] = {}
+        self._answers: dict[tuple[Content, str], _Answer] = {}
         self._drawn: dict[Screen, Regions] = {}
         self._open_streams: list[Screen] = []
         self._needs_refresh = Event()
@@ -119,36 +127,38 @@ class Live:
 
     def refresh(self, screens: Iterable[Screen]) -> None:
         """Asks the timer for what those screens show. With no answer the last ones stay, and look stale."""
-        wanted = {screen.content for screen in screens if screen.content}
-        answers: dict[Content, _Answer] = {}
+        wanted = {screen.question for screen in screens if screen.question}
+        answers: dict[tuple[Content, str], _Answer] = {}
         with suppress(Refusal):
             judged_at = self._web.host.clock.running() - self._web.judgement_age
             self._devices = ask_service(self._web, AskDevices(limit=LONGEST_PAGE), seconds=3).items
             self._critical = ask_service(self._web, AskCritical(), seconds=3)
             self._frame_judged_at = judged_at
-            for content in wanted:
-                if shows := content.ask(self._web, self._pictures):
-                    answers[content] = _Answer(shows, judged_at)
+            for content, language in wanted:
+                with speaking(language):
+                    if shows := content.ask(self._web, self._pictures):
+                        answers[content, language] = _Answer(shows, judged_at)
         # Anyone can open any number of pages in turn, so only what is still being looked at is kept.
-        in_use = {*wanted, *(screen.content for screen in self._open_streams)}
+        in_use = {*wanted, *(screen.question for screen in self._open_streams)}
         self._answers = {
             key: each
             for key, each in (self._answers | answers).items()
-            if key in in_use or key.is_always_kept()
+            if key in in_use or key[0].is_always_kept()
         }
         self._drawn = {}
 
     def regions(self, screen: Screen) -> Regions:
         if screen not in self._drawn:
-            self._drawn[screen] = self._draw(screen)
+            with speaking(screen.language):
+                self._drawn[screen] = self._draw(screen)
         return self._drawn[screen]
 
     def clock(self, screen: Screen) -> dict[str, int]:
         """The time, and the age of the judgement behind what the screen shows."""
         clock = self._web.host.clock
         judged_at = self._frame_judged_at
-        if screen.content:
-            answer = self._answers.get(screen.content)
+        if screen.question:
+            answer = self._answers.get(screen.question)
             judged_at = answer.judged_at if answer else -FOREVER
         return {"now": clock.now(), "age": min(clock.running() - judged_at, DAY)}
 
@@ -162,7 +172,7 @@ class Live:
             self._refresher = gevent.spawn(self._refresh_while_watched)
         try:
             self._refreshed.wait(1)
-            if screen.content and screen.content not in self._answers:
+            if screen.question and screen.question not in self._answers:
                 self.refresh([screen])  # or a page that has just loaded would be told that it is stale
             while seat.held:
                 # Taken before sending, so that a refresh which ends while we send is not missed.
@@ -188,7 +198,7 @@ class Live:
         own_alert = content.own_alert() if content else None
         shown = banners(self._web, self._devices, self._critical.banners)
         regions = _draw_frame(self._jinja, shown, self._critical, own_alert)
-        if content and (answer := self._answers.get(content)):
+        if content and (answer := self._answers.get((content, screen.language))):
             regions |= content.draw(
                 self._jinja, answer.shows, self._web.host.site, self._devices, screen.role
             )

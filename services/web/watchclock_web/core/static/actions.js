@@ -3,7 +3,7 @@
   const toast = document.getElementById("toast");
   let toastTimer;
 
-  function say(text, failed) {
+  function tell(text, failed) {
     Object.assign(toast, { textContent: text, className: failed ? "failed" : "", hidden: false });
     clearTimeout(toastTimer);
     toastTimer = setTimeout(() => (toast.hidden = true), failed ? 12000 : 4000);
@@ -34,7 +34,7 @@
   const CHOOSE_WITHIN = 60000;
   const UPLOAD_WITHIN = 180000;
   const SEND_WITHIN = 260000;
-  const NOBODY_CHOSEN = "Not done, since no name was chosen.";
+  const NOBODY_CHOSEN = say("Not done, since no name was chosen.");
 
   // On a shared login. Resolves to the id of the guard who was tapped, or to "" if none was.
   function askWhoIsActing(choices) {
@@ -56,7 +56,7 @@
   }
 
   function send(method, path, body, actor) {
-    const headers = { "X-CSRFToken": document.body.dataset.csrf };
+    const headers = { "X-CSRFToken": document.body.dataset.csrf, ...words.header() };
     if (actor) headers["X-Acting-As"] = actor;
     if (body instanceof FormData) {
       return fetch(`/api/v1${path}`, { method, headers, body, signal: AbortSignal.timeout(UPLOAD_WITHIN) });
@@ -77,9 +77,9 @@
         reply = await send(method, path, body, actor);
       }
       const answer = await reply.json();
-      return reply.ok ? { answer } : { failure: `Failed. ${answer.error}.` };
+      return reply.ok ? { answer } : { failure: say("Failed. {cause}.", { cause: answer.error }) };
     } catch {
-      return { failure: "Failed. Watchclock could not be reached, so this was not confirmed." };
+      return { failure: say("Failed. Watchclock could not be reached, so this was not confirmed.") };
     } finally {
       button.removeAttribute("aria-busy");
     }
@@ -90,11 +90,11 @@
     const { failure } = await request(button, method, path, body);
     if (failure) return failure;
     if (button.dataset.go) location.assign(button.dataset.go);
-    else if (button.dataset.done) say(button.dataset.done);
+    else if (button.dataset.done) tell(button.dataset.done);
     else if ("reload" in button.dataset || !("live" in document.body.dataset)) location.reload();
   }
 
-  window.actions = { say, request };
+  window.actions = { tell, request };
 
   function open(button) {
     const dialog = document.getElementById(button.dataset.open);
@@ -111,7 +111,7 @@
   function copy(button) {
     // The clipboard API is missing on plain HTTP, which is how most sites are reached.
     getSelection().selectAllChildren(button.previousElementSibling);
-    say(document.execCommand("copy") ? "Copied." : "Selected. Press Ctrl+C to copy it.");
+    tell(document.execCommand("copy") ? say("Copied.") : say("Selected. Press Ctrl+C to copy it."));
   }
 
   addEventListener("click", async ({ target }) => {
@@ -124,7 +124,7 @@
     if (data.post || data.delete) {
       const body = JSON.parse(data.body ?? "{}");
       const failure = await call(button, data.post ? "POST" : "DELETE", data.post ?? data.delete, body);
-      if (failure) say(failure, true);
+      if (failure) tell(failure, true);
     }
   });
 

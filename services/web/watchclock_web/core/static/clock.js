@@ -8,19 +8,20 @@ const clock = (() => {
   const elapsed = () => Math.max(performance.now() - told.monotonic, Date.now() - told.date);
   const pad = (number) => String(number).padStart(2, "0");
 
-  function say(milliseconds) {
+  function duration(milliseconds) {
     const seconds = Math.max(0, Math.floor(milliseconds / 1000));
     const minutes = Math.floor(seconds / 60);
     const hours = Math.floor(minutes / 60);
-    if (seconds < 60) return `${seconds} s`;
-    if (minutes < 120) return `${minutes} min`;
-    return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days ${hours % 24} h`;
+    if (seconds < 60) return words.length(seconds, "second");
+    if (minutes < 120) return words.length(minutes, "minute");
+    if (hours < 48) return `${words.length(hours, "hour")} ${words.length(minutes % 60, "minute")}`;
+    return `${words.length(Math.floor(hours / 24), "day")} ${words.length(hours % 24, "hour")}`;
   }
 
   function countdown(milliseconds) {
     const seconds = Math.ceil(milliseconds / 1000);
-    if (seconds <= 0) return "Now";
-    return seconds < 300 && seconds >= 60 ? `${Math.floor(seconds / 60)}:${pad(seconds % 60)}` : say(seconds * 1000);
+    if (seconds <= 0) return say("Now");
+    return seconds < 300 && seconds >= 60 ? `${Math.floor(seconds / 60)}:${pad(seconds % 60)}` : duration(seconds * 1000);
   }
 
   function write(selector, text) {
@@ -33,7 +34,7 @@ const clock = (() => {
   function draw() {
     const now = told.now + elapsed();
     write("[data-clock]", () => face.format(now));
-    write("[data-since]", (data) => say(now - data.since));
+    write("[data-since]", (data) => duration(now - data.since));
     write("[data-until]", (data) => countdown(data.until - now));
     const stale = told.age + elapsed() >= Number(body.dataset.fresh);
     if (stale !== body.classList.contains("stale")) {

@@ -6,7 +6,7 @@
 
   function retitle() {
     const alarm = alarms.querySelector("strong")?.textContent;
-    const news = [document.body.classList.contains("stale") && "NOT LIVE", alarm && `CRITICAL: ${alarm}`];
+    const news = [document.body.classList.contains("stale") && say("NOT LIVE"), alarm && say("CRITICAL: {title}", { title: alarm })];
     document.title = [...news.filter(Boolean), plainTitle].join(" · ");
   }
 

@@ -8,9 +8,11 @@ from watchclock_shared.features.alerts.links import AckLinks, Grant
 from watchclock_shared.features.alerts.messages import Acknowledge
 from watchclock_shared.features.history.messages import AskStory
 from watchclock_shared.site.model import Target
+from watchclock_shared.text.language import later, speak
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.commands import send_command, signed_by_link
 from watchclock_web.core.context import ask, context
+from watchclock_web.core.language import readers_language
 
 from .pages import ask_alert_now
 
@@ -34,6 +36,7 @@ def allow_any_origin(response: Response) -> Response:
 @needs(None, csrf_token=False)
 def acknowledge(token: str) -> ResponseReturnValue:
     grant, target = _read_link(token)
+    speak(readers_language(otherwise=target.language))
     if request.method == "POST":
         note = request.form.get("note", "").strip()[:1000] or None
         send_command(Acknowledge([grant.alert], note, **signed_by_link(target)))
@@ -64,5 +67,5 @@ def _read_link(token: str) -> tuple[Grant, Target]:
     grant = context().part(AckLinks).read(token, context().now())
     target = context().site.target.get(grant.target)
     if target is None:
-        raise Refusal("This link is no longer good. Sign in to acknowledge the alert.", 410)
+        raise Refusal(later("This link is no longer good. Sign in to acknowledge the alert."), 410)
     return grant, target

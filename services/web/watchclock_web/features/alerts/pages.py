@@ -12,11 +12,12 @@ from watchclock_shared.features.checkpoints.messages import AskMutes
 from watchclock_shared.features.devices.messages import DeviceView
 from watchclock_shared.features.history.messages import AskStory, Story
 from watchclock_shared.features.rounds.messages import mute_key
+from watchclock_shared.messages.alerts import for_reader
 from watchclock_shared.messages.evidence import Mute
 from watchclock_shared.site.model import Site
 from watchclock_shared.vocabulary import Role
 from watchclock_web.core.access.roles import needs
-from watchclock_web.core.context import ask
+from watchclock_web.core.context import ask, context
 from watchclock_web.core.live.frame import render_live
 from watchclock_web.core.live.live import Content, LivePage, Regions, macros_of
 from watchclock_web.core.photographs import PictureFiles
@@ -85,5 +86,5 @@ def _draw_alert(jinja: Environment, alert: AlertNow, site: Site, role: Role) -> 
 @alert_page.get("/alerts/<alert>")
 @needs("viewer")
 def story(alert: str) -> str:
-    title = ask(AskStory(alert)).alert.title
+    title = for_reader(ask(AskStory(alert)).alert, context().site.zone, context().now()).title
     return render_live("alert.html", AlertPage(alert), title=title)

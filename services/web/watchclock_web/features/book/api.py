@@ -29,6 +29,8 @@ from watchclock_shared.features.book.messages import (
     WriteEntry,
 )
 from watchclock_shared.messages.question import Page
+from watchclock_shared.text.language import later, say
+from watchclock_shared.text.sentence import headed
 from watchclock_shared.time.durations import DAY, FOREVER, SECOND
 from watchclock_web.core.access.acting import actor
 from watchclock_web.core.access.callers import is_a_client
@@ -65,7 +67,11 @@ def _text(text: str) -> str:
     text = text.replace("\r\n", "\n")
     if len(text) > LONGEST_TEXT:
         raise ValueError(
-            f"that has {len(text):,} characters, and an entry holds {LONGEST_TEXT:,}; split it in two"
+            say(
+                "That has {count} characters, and an entry holds {most}; split it in two",
+                count=len(text),
+                most=LONGEST_TEXT,
+            )
         )
     return text
 
@@ -210,15 +216,17 @@ def _photos() -> list[str]:
     # A form whose chooser was left empty sends a file with no name.
     uploads = [upload for upload in request.files.getlist("photo") if upload.filename]
     if len(uploads) > MOST_PHOTOS:
-        raise Refusal(f"An entry holds up to {MOST_PHOTOS} photographs", field="photo")
+        raise Refusal(later("An entry holds up to {most} photographs", most=MOST_PHOTOS), field="photo")
     photos = []
     for position, upload in enumerate(uploads, 1):
         try:
             reduce = partial(reduced_for_keeping, upload.stream, "photo")
             photos.append(b64encode(context().threads("photographs").run(reduce, QUEUE_SECONDS)).decode())
         except Refusal as refusal:
-            which = f"Photograph {position}: " if len(uploads) > 1 and refusal.field else ""
-            raise Refusal(f"{which}{refusal}", refusal.status, refusal.field) from None
+            if len(uploads) == 1 or not refusal.field:
+                raise
+            which = say("Photograph {position}", position=position)
+            raise Refusal(headed(which, refusal.text), refusal.status, refusal.field) from None
     return photos
 
 

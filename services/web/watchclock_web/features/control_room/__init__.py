@@ -1,5 +1,6 @@
 """A control room's pages: its sites on the wall, each site's page, the morning view, and adding sites."""
 
+from watchclock_shared.text.language import later
 from watchclock_web.core.feature import Feature, Link
 from watchclock_web.features.setup.pages import SetupPanel
 
@@ -12,6 +13,6 @@ FEATURE = Feature(
     __file__,
     api=api,
     pages=[sites, adding.adding_sites],
-    link=Link("/morning", "Morning", "viewer", 2, lambda site, caller: bool(site.watched_sites)),
+    link=Link("/morning", later("Morning"), "viewer", 2, lambda site, caller: bool(site.watched_sites)),
     parts=[SITES, SetupPanel(adding.setup_panel)],
 )

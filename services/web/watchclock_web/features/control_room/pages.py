@@ -7,7 +7,6 @@ from flask import Blueprint, render_template, request
 
 from watchclock_shared.features.control_room.link import ReportedRoute
 from watchclock_shared.features.control_room.messages import AskMorning, AskSite, SiteView
-from watchclock_shared.text.counts import counted
 from watchclock_shared.text.times import say_clock, say_stamp
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.parameters import SEARCH_SECONDS
@@ -31,7 +30,7 @@ def page(site_id: str) -> str:
 @sites.get("/morning")
 @needs("viewer")
 def morning() -> str:
-    return render_template("morning.html", it=ask(AskMorning(), seconds=SEARCH_SECONDS), counted=counted)
+    return render_template("morning.html", it=ask(AskMorning(), seconds=SEARCH_SECONDS))
 
 
 @sites.app_template_global()

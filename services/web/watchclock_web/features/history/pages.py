@@ -26,6 +26,7 @@ from watchclock_shared.features.history.messages import (
 from watchclock_shared.features.rounds.messages import Flag, RoundVerdict, opening_in, route_in, route_of
 from watchclock_shared.messages.question import Page
 from watchclock_shared.site.model import Site
+from watchclock_shared.text.language import Labels, later
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.instants import local
 from watchclock_shared.vocabulary import KINDS, PHONE, Status, fold
@@ -37,7 +38,13 @@ from watchclock_web.core.periods import read_time
 from watchclock_web.features.phones.photos import ScanPhotos
 
 history = Blueprint("history", __name__)
-PHONE_KINDS = {"scan": "Scan or “I'm OK”", "unread_photo": "Unreadable photograph", "panic": "Panic"}
+PHONE_KINDS = Labels(
+    {
+        "scan": later("Scan or “I'm OK”"),
+        "unread_photo": later("Unreadable photograph"),
+        "panic": later("Panic"),
+    }
+)
 
 _SIDE_BY_SIDE = 60
 _ON_EVERY_TAB = ("checkpoint", "route", "person", "from", "to")
@@ -53,15 +60,15 @@ class Tab:
 
 
 TABS = {
-    "": Tab("Everything", SORTS),
-    "entries": Tab("Entries", ("entry",), needs_entries=True),
-    "rounds": Tab("Rounds", ("round",), needs_routes=True),
-    "visits": Tab("Visits", ("visit",), needs_checkpoints=True),
-    "lapses": Tab("Lapses", ("lapse",), needs_checkpoints=True),
-    "alerts": Tab("Alerts", ("alert",)),
-    "outages": Tab("Outages", ("outage",)),
-    "actions": Tab("What people did", ("mute", "action")),
-    "events": Tab("Raw events", ()),
+    "": Tab(later("Everything"), SORTS),
+    "entries": Tab(later("Entries"), ("entry",), needs_entries=True),
+    "rounds": Tab(later("Rounds"), ("round",), needs_routes=True),
+    "visits": Tab(later("Visits"), ("visit",), needs_checkpoints=True),
+    "lapses": Tab(later("Lapses"), ("lapse",), needs_checkpoints=True),
+    "alerts": Tab(later("Alerts"), ("alert",)),
+    "outages": Tab(later("Outages"), ("outage",)),
+    "actions": Tab(later("What people did"), ("mute", "action")),
+    "events": Tab(later("Raw events"), ()),
 }
 
 
@@ -124,7 +131,7 @@ class HistoryQuery(Input):
         start = read_time("from", self.start, site, 0) or 0
         end = read_time("to", self.end, site, FOREVER)
         if end is not None and end <= start:
-            raise Refusal('"To" must be later than "From"')
+            raise Refusal(later('"To" must be later than "From"'))
         return Filter(
             checkpoint=self.checkpoint, route=self.route, person=self.person, start=start, end=end or FOREVER
         )

@@ -1,5 +1,6 @@
 """The guard's page, on his phone."""
 
+from watchclock_shared.text.language import later
 from watchclock_web.core.feature import Feature, Link
 
 from .pages import patrol
@@ -9,6 +10,6 @@ FEATURE = Feature(
     __file__,
     pages=[patrol, wifi_panic],
     link=Link(
-        "/patrol", "Patrol", "guard", 2, lambda site, caller: site.uses_phones and not caller.is_shared
+        "/patrol", later("Patrol"), "guard", 2, lambda site, caller: site.uses_phones and not caller.is_shared
     ),
 )

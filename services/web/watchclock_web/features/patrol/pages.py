@@ -14,6 +14,8 @@ from flask_login import user_logged_in, user_logged_out
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.book import messages as book
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import speaking
 from watchclock_shared.time.durations import DAY, MINUTE, SECOND
 from watchclock_web.core.access.callers import is_known
 from watchclock_web.core.access.cookies import cookie_name
@@ -28,6 +30,8 @@ patrol = Blueprint("patrol", __name__)
 _SHEETS = ["base.css", "patrol.css"]
 _SCRIPTS = [
     "theme.js",
+    "languages.js",
+    "words.js",
     "patrol-kept.js",
     "patrol-clock.js",
     "patrol-queue.js",
@@ -38,6 +42,7 @@ _SCRIPTS = [
     "patrol-photo.js",
     "patrol-draw.js",
     "patrol-taking.js",
+    "patrol-language.js",
     "patrol-scanning.js",
     "patrol-walk.js",
     "patrol-welfare.js",
@@ -178,6 +183,7 @@ def _render(template: str, **variables: Any) -> str:
     jinja = current_app.jinja_env
     sheets = [f"/static/{name}?{jinja.globals['edition']}" for name in _SHEETS]
     scripts = [f"/static/{name}?{jinja.globals['edition']}" for name in _SCRIPTS]
-    return jinja.get_template(template).render(
-        sheets=sheets, scripts=scripts, cookie=_cookie_name(), book=book, **variables
-    )
+    with speaking(ENGLISH):  # its scripts translate it
+        return jinja.get_template(template).render(
+            sheets=sheets, scripts=scripts, cookie=_cookie_name(), book=book, **variables
+        )

@@ -16,16 +16,19 @@ from watchclock_shared.features.phones.tags import fault_for_phones
 from watchclock_shared.features.shifts.messages import ASKED_BEFORE, Staff
 from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.status import FRESH
+from watchclock_shared.text.labels import ROLE_WORDS
+from watchclock_shared.text.language import say
+from watchclock_shared.text.names import as_read
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.vocabulary import outranks
 from watchclock_web.core.access.callers import caller, end_turn, phone_id, site_phone
 from watchclock_web.core.access.doors import door
+from watchclock_web.core.accounts.database import Person
 from watchclock_web.core.accounts.phones import SitePhone
 from watchclock_web.core.context import ask, context, host_in
 from watchclock_web.features.phones.passes import contact_now, pass_for
 from watchclock_web.features.phones.taking import who_may_take_a_phone
 
-_SHARED = "This is the wall's shared login, so it cannot scan. Sign in under your own name."
 _PATIENCE_SECONDS = 2  # the phone sends nothing that has waited until it has its answer
 
 
@@ -48,6 +51,7 @@ def patrol_state() -> dict[str, Any]:
         "site": {
             "name": site.settings.label,
             "zone": site.zone.key,
+            "language": site.settings.language,
             "has_tags": bool(site.tagged),
             "may_need_photo": site.settings.photo_required
             or any(each.photo_required for each in site.tagged.values()),
@@ -74,9 +78,12 @@ def _own_url() -> str | None:
 
 def why_caller_cannot_patrol() -> str | None:
     if caller().is_shared:
-        return _SHARED
+        return say("This is the wall's shared login, so it cannot scan. Sign in under your own name.")
     if not outranks(caller().role, "guard"):
-        return f"You are signed in as a {caller().role}, who cannot scan. Sign in as a guard."
+        return say(
+            "You are signed in as a {role}, who cannot scan. Sign in as a guard.",
+            role=ROLE_WORDS[caller().role],
+        )
     return None
 
 
@@ -84,7 +91,11 @@ def guard_with_pass() -> dict[str, str] | None:
     """Who has this phone, if anyone does who can patrol."""
     if not current_user.is_authenticated or why_caller_cannot_patrol():
         return None
-    return _with_pass(Who(caller().name, caller().author_id), phone_id())
+    return _with_pass(Who(caller().name, caller().author_id), phone_id()) | _language_of(caller().person)
+
+
+def _language_of(person: Person | None) -> dict[str, str]:
+    return {"language": person.language} if person and person.language else {}
 
 
 def _with_pass(who: Who, phone: str | None) -> dict[str, str]:
@@ -97,7 +108,9 @@ def _about(phone: SitePhone) -> dict[str, Any]:
         "id": phone.id,
         "turn": phone.turn,
         "nobody": _with_pass(Who(phone.name, phone.author_id), phone.id),
-        "people": [{"id": each.author_id, "name": each.name} for each in who_may_take_a_phone()],
+        "people": [
+            {"id": each.author_id, "name": each.name} | _language_of(each) for each in who_may_take_a_phone()
+        ],
     }
 
 
@@ -169,4 +182,4 @@ def alert_for_press(latest: Alert | None, pressed_at: int) -> PanicAlert | None:
     answered_at = latest.acked_at or latest.resolved_at
     if answered_at is not None and answered_at < pressed_at:
         return None
-    return PanicAlert(acked_by=latest.acked_by, acked_at=latest.acked_at)
+    return PanicAlert(acked_by=latest.acked_by and as_read(latest.acked_by), acked_at=latest.acked_at)

@@ -7,6 +7,7 @@ the press with its pass, after a #, and this page hands it in.
 from flask import Blueprint, Response, abort, current_app, jsonify, request
 
 from watchclock_shared.features.patrol.messages import AskPatrolNews
+from watchclock_shared.text.language import known_language, speak, spoken
 from watchclock_web.core.access.doors import door
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.api.inputs import read_body
@@ -29,6 +30,7 @@ def _only_beside_a_tunnel() -> None:
 @wifi_panic.get("/panic")
 @needs(None)
 def page() -> str:
+    speak(known_language([request.args.get("language")]) or spoken())  # as it was on the patrol page
     return current_app.jinja_env.get_template("wifi_panic.html").render()
 
 

@@ -1,5 +1,6 @@
 """Accounts: signing in, and managing people, their phones and their badges."""
 
+from watchclock_shared.text.language import later
 from watchclock_web.core.feature import Feature, Link
 
 from .adding_phones import phones
@@ -9,5 +10,5 @@ from .signing_in import account, login, welcome
 FEATURE = Feature(
     __file__,
     pages=[login, welcome, account, people, phones],
-    link=Link("/people", "People", "admin", place=6),
+    link=Link("/people", later("People"), "admin", place=6),
 )

@@ -10,6 +10,7 @@ from flask_login import current_user
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.tags import fault_for_phones
+from watchclock_shared.text.language import say
 from watchclock_shared.time.durations import MINUTE
 from watchclock_web.core.access.callers import (
     become_site_phone,
@@ -77,7 +78,7 @@ def add_phone(code: str) -> ResponseReturnValue:
     if found is None or not found.is_good:
         if found and _was_used_here(found):
             return redirect("/patrol")
-        return render_template("add_phone.html", error=DEAD_CODE), 410
+        return render_template("add_phone.html", error=say(DEAD_CODE)), 410
     if request.method != "POST":
         return render_template("add_phone.html", code=found, kind=kind)
     token = accounts.use_phone_code(code, kind)

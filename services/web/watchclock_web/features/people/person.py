@@ -1,4 +1,4 @@
-"""One person's page: their phones, PIN, badges and names on devices, and whether their login is shared."""
+"""One person's page: their phones, PIN, badges, names on devices and language, and whether it is shared."""
 
 from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
@@ -12,6 +12,7 @@ from watchclock_shared.features.people.messages import (
     SeenBadge,
     SetRoster,
 )
+from watchclock_shared.text.language import known_language, languages
 from watchclock_shared.vocabulary import fold
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import needs
@@ -123,6 +124,10 @@ def _make_change(person: Person) -> str:
             return f"That badge is no longer tied to {name}."
         case "join" | "part" as deed:
             return _join(person, is_him=deed == "join")
+        case "language":
+            code = known_language([request.form.get("language")])
+            accounts.set_language(person.id, code)
+            return f"{name} now reads {languages()[code] if code else 'what their browser asks for'}."
         case "share":
             accounts.set_shared(name, True, author)
             return f"{name} is now a shared login, and asks who is acting."

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.site.examples import is_unused
+from watchclock_shared.text.language import say
 from watchclock_web.core.access.callers import (
     caller,
     check_password,
@@ -94,10 +95,10 @@ def own_account() -> ResponseReturnValue:
         current = check_password(caller().name, request.form.get("current", ""))
         changed = context().accounts.change_own_password(current, request.form.get("password", ""))
     except Refusal as refusal:
-        error = "That is not your current password" if refusal.status == 401 else refusal
+        error = say("That is not your current password") if refusal.status == 401 else refusal
         return render_template("account.html", error=error), 400
     sign_in(changed)  # the change ended every session of theirs, this one too
-    flash("Your password is changed, and your other screens are signed out.")
+    flash(say("Your password is changed, and your other screens are signed out."))
     return redirect("/account")
 
 

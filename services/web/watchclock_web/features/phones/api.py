@@ -10,6 +10,7 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import PhotoShows, Scan, UnreadPhoto
 from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.wire import Instant
+from watchclock_shared.text.language import later
 from watchclock_web.core.access.acting import actor
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.access.roles import even_when_put_down
@@ -55,7 +56,7 @@ def scan(body: ScanBody) -> Scanned:
     deed = deed_in(body, body.dated() if opened_at is None else Dated(opened_at, False, opened_at))
     require_recent(deed)
     if caller().is_shared and deed.sent_by is None:
-        raise Refusal("This login is shared, so it cannot scan. Sign in under your own name.", 403)
+        raise Refusal(later("This login is shared, so it cannot scan. Sign in under your own name."), 403)
     if upload is not None:
         label = _scan_photograph(upload.stream, deed, body.position())
     elif ticket:
@@ -72,9 +73,11 @@ def im_ok(checkpoint: str, body: PhoneBody) -> Scanned:
     """A welfare check-in, which makes the check the caller's. 409 for a checkpoint with any other rule."""
     point = context().site.checkpoint.get(checkpoint)
     if point is None:
-        raise Refusal("There is no such checkpoint", 404)
+        raise Refusal(later("There is no such checkpoint"), 404)
     if not point.kind.is_a_check_call:
-        raise Refusal(f"{point.label} is not a welfare check, so it has to be visited", 409)
+        raise Refusal(
+            later("{place} is not a welfare check, so it has to be visited", place=point.label), 409
+        )
     sender = None if body.made_by else actor()  # the wall's shared login asks who it is
     deed = deed_in(body, body.dated(), sender)
     require_recent(deed)
@@ -97,7 +100,7 @@ def _scanned(checkpoint: str, name: str, deed: Deed) -> Scanned:
 
 def _scan_link(label: KnownLabel, deed: Deed, position: Position | None) -> KnownLabel:
     if context().site.needs_photo_at(label.checkpoint):
-        raise Refusal(f"{label.name} needs a photograph of its label", 422, field="photo")
+        raise Refusal(later("{place} needs a photograph of its label", place=label.name), 422, field="photo")
     store(Scan(checkpoint=label.checkpoint, proof="link", position=position, **deed.as_record()))
     return label
 
@@ -110,7 +113,7 @@ def _scan_photograph(upload: IO[bytes], deed: Deed, position: Position | None) -
         store(
             UnreadPhoto(photo=reading.photo, shows=PhotoShows("sent_before", label.name), **deed.as_record())
         )
-        raise Refusal("That picture has been sent before. Take a new one, at the label.", 422)
+        raise Refusal(later("That picture has been sent before. Take a new one, at the label."), 422)
     store(
         Scan(
             checkpoint=label.checkpoint,
@@ -133,9 +136,13 @@ def _label_in(reading: Reading, deed: Deed) -> KnownLabel:
     labels = [code for code in reading.codes if "/t/" in code] or reading.codes[:1]
     try:
         if not labels:
-            raise Refusal("No code can be read in that photograph. Take it again, closer and lit.", 422)
+            raise Refusal(
+                later("No code can be read in that photograph. Take it again, closer and lit."), 422
+            )
         if len(labels) > 1:
-            raise Refusal("That photograph shows more than one label. Take one of this label alone.", 422)
+            raise Refusal(
+                later("That photograph shows more than one label. Take one of this label alone."), 422
+            )
         return _label_for(labels[0], deed)
     except Refusal:
         store(UnreadPhoto(photo=reading.photo, shows=_what_it_shows(labels), **deed.as_record()))

@@ -13,6 +13,7 @@ from watchclock_shared.features.checkpoints.words import SENT_LATE_AFTER
 from watchclock_shared.features.phones.records import FromPhone, Who
 from watchclock_shared.messages.evidence import Position
 from watchclock_shared.messages.wire import decode
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import DAY, SECOND
 from watchclock_web.core.access.callers import caller
 from watchclock_web.core.api.parameters import Body
@@ -22,7 +23,7 @@ from .dating import Dated, Leg, date
 from .passes import maker_of, time_of_contact
 
 OLDEST = DAY
-TOO_OLD = "That is over a day old, so it cannot be counted"
+TOO_OLD = later("That is over a day old, so it cannot be counted")
 FOR_THE_PAGE = "For the patrol page."
 
 

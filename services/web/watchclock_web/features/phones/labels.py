@@ -15,6 +15,7 @@ from watchclock_shared.vocabulary import fold
 from watchclock_siteedit.draft import Draft
 from watchclock_web.core.access.roles import needs
 from watchclock_web.core.context import context
+from watchclock_web.core.language import translated_for_admins
 from watchclock_web.core.tags import digest_of
 from watchclock_web.features.site_file.editor import site_editor
 
@@ -30,6 +31,7 @@ class _AlreadyReplaced(Exception):
 
 @labels.get("/labels")
 @needs("admin")
+@translated_for_admins
 def sheet() -> ResponseReturnValue:
     site = context().site
     if site.tagged and (obstacle := why_labels_cannot_be_printed(site, "the site's address", "the site")):

@@ -7,6 +7,7 @@ from itsdangerous import BadData
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import DAY
 from watchclock_web.core.access.callers import phone_id
 from watchclock_web.core.context import context, signer
@@ -27,7 +28,9 @@ class MadeWhenSignedOut(Refusal):
     """It was done on a phone that had been signed out, so it may be a finder's."""
 
     def __init__(self) -> None:
-        super().__init__("This phone had been signed out by then, so that counts for nobody", field="made_by")
+        super().__init__(
+            later("This phone had been signed out by then, so that counts for nobody"), field="made_by"
+        )
 
 
 def pass_for(who: Who, phone: str | None) -> str:
@@ -67,7 +70,7 @@ def bearer_of(made_by: str, oldest: int) -> Who:
 
 
 def _unproven() -> Refusal:
-    return Refusal("There is no telling whose this is, so it cannot be counted", field="made_by")
+    return Refusal(later("There is no telling whose this is, so it cannot be counted"), field="made_by")
 
 
 def contact_now() -> str:
@@ -112,7 +115,7 @@ def read_ticket(text: str) -> Ticket:
     try:
         ticket_id, digest, opened_at = signer("ticket").loads(text)
     except BadData:
-        raise Refusal("That address is not whole. Scan the label again.", field="ticket") from None
+        raise Refusal(later("That address is not whole. Scan the label again."), field="ticket") from None
     now = context().now()
     age = max(now - opened_at, 0)
     return Ticket(ticket_id, context().web.tags.label_with_digest(digest, context().site, now, age), age)

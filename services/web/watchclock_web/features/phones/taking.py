@@ -6,6 +6,7 @@ from pydantic import Field
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Who
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import MINUTE
 from watchclock_web.core.access.callers import end_session, site_phone
 from watchclock_web.core.access.roles import even_when_put_down
@@ -23,7 +24,8 @@ class PinThrottle(Throttle):
     """A PIN is far shorter than a password, so a guesser waits longer."""
 
     def __init__(self) -> None:
-        super().__init__("PINs", 15 * MINUTE)
+        too_many = later("Too many wrong PINs; try again in {duration}, or ask an admin to set you a new one")
+        super().__init__(too_many, 15 * MINUTE)
 
 
 class TakeBody(Body):
@@ -46,7 +48,7 @@ def take_phone(body: TakeBody) -> Taken:
     """For the patrol page: say who has the site's phone. Even a wrong PIN ends the last guard's turn."""
     phone = site_phone()
     if phone is None:
-        raise Refusal("This is not one of the site's phones", 409)
+        raise Refusal(later("This is not one of the site's phones"), 409)
     person = None
     try:
         person = _person_with_pin(body, phone) if body.person else None
@@ -65,14 +67,16 @@ def who_may_take_a_phone() -> list[Person]:
 def _person_with_pin(body: TakeBody, phone: SitePhone) -> Person:
     person = next((each for each in who_may_take_a_phone() if each.author_id == body.person), None)
     if person is None:
-        raise Refusal("That person has no PIN; an admin sets one on the People page", 422, field="person")
+        raise Refusal(
+            later("That person has no PIN; an admin sets one on the People page"), 422, field="person"
+        )
     throttle = context().part(PinThrottle)
     pin_hash = context().accounts.pin_hash(person)
     try:
         throttle.attempt(person.id, pin_hash, phone.id, context().web.host.clock.running())
     except Refusal as refusal:
-        raise Refusal(str(refusal), refusal.status, field="pin") from None
+        raise Refusal(refusal.text, refusal.status, field="pin") from None
     if not context().accounts.matches(pin_hash, body.pin):
-        raise Refusal(f"That is not the PIN of {person.name}", 422, field="pin")
+        raise Refusal(later("That is not the PIN of {name}", name=person.name), 422, field="pin")
     throttle.succeeded(person.id, phone.id)
     return person

@@ -15,6 +15,10 @@ from watchclock_shared.features.reports.messages import AskReport, Report
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.question import Question
 from watchclock_shared.runtime.server import event_for, off_the_loop
+from watchclock_shared.site.model import Site
+from watchclock_shared.site.tables import LanguageCode
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import speaking
 from watchclock_shared.vocabulary import Verdict
 from watchclock_web.core.access.callers import is_a_client
 from watchclock_web.core.api.endpoints import Api
@@ -66,12 +70,20 @@ class ReportQuery(LapseFilter, Ranged):
         "entries-csv",
         "pdf",
     ] = "json"
+    language: LanguageCode | None = Field(
+        None, description="Of a PDF, such as es. By default it is the site's. JSON and CSV stay English."
+    )
 
 
 @api.endpoint("GET", "/report", "client", answer=Report, also=("text/csv", "application/pdf"))
 def report(query: ReportQuery) -> Report | Response:
     """The patrol report, by default for this month."""
     site = context().site
+    with speaking((query.language or site.settings.language) if query.format == "pdf" else ENGLISH):
+        return _report(query, site)
+
+
+def _report(query: ReportQuery, site: Site) -> Report | Response:
     if query.chosen and query.format not in ("json", "lapses-csv"):
         raise Refusal('"checkpoint" and "verdict" filter lapses, so they need the format json or lapses-csv')
     if query.guard and query.format == "lapses-csv":

@@ -15,6 +15,7 @@ from flask.typing import ResponseReturnValue
 from watchclock_reports.words import checkpoint_names
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.messages import AskAwaitingRelease, AskReport, Report
+from watchclock_shared.text.language import say
 from watchclock_shared.time.instants import local, rfc3339
 from watchclock_shared.time.spans import Span
 from watchclock_shared.vocabulary import outranks
@@ -101,14 +102,14 @@ def _downloads(made: Report) -> dict[str, str]:
     Rounds come first, since the CSV of checkpoints counts only their own lapses as missed.
     """
     offered = [
-        ("rounds-csv", "Rounds", made.routes),
-        ("csv", "Checkpoints", made.items and not made.guard),
-        ("lapses-csv", "Lapses", (made.lapses or made.carried_over) and not made.guard),
-        ("entries-csv", "Entries", made.entries),
-        ("guards-csv", "Guards", made.guards),
-        ("visits-csv", "Visits", made.guards),
-        ("late-scans-csv", "Late visits that changed a verdict", made.changed_verdicts),
-        ("actions-csv", "What people did", made.actions),
+        ("rounds-csv", say("Rounds"), made.routes),
+        ("csv", say("Checkpoints"), made.items and not made.guard),
+        ("lapses-csv", say("Lapses"), (made.lapses or made.carried_over) and not made.guard),
+        ("entries-csv", say("Entries"), made.entries),
+        ("guards-csv", say("Guards"), made.guards),
+        ("visits-csv", say("Visits"), made.guards),
+        ("late-scans-csv", say("Late visits that changed a verdict"), made.changed_verdicts),
+        ("actions-csv", say("What people did"), made.actions),
     ]
     return {file_format: label for file_format, label, has_rows in offered if has_rows}
 

@@ -11,6 +11,8 @@ from watchclock_shared.errors import Refusal
 from watchclock_shared.features.handover.messages import AskHandover, Handover, summarise
 from watchclock_shared.features.shifts.messages import LONGEST_NOTE, AcceptedHandover, SignOff, SignOn
 from watchclock_shared.messages.wire import adapter
+from watchclock_shared.text.language import later, say
+from watchclock_shared.text.sentence import with_stop
 from watchclock_web.core.access.acting import MustChoose, everyone_who_patrols, person_on_shift
 from watchclock_web.core.access.callers import caller, sign_out, site_phone
 from watchclock_web.core.access.roles import needs
@@ -29,9 +31,9 @@ def page() -> ResponseReturnValue:
     try:
         done = _sign_on() if "handover" in request.form else _sign_off()
     except MustChoose:
-        return _render("Choose your name first."), 400
+        return _render(say("Choose your name first.")), 400
     except Refusal as refusal:
-        return _render(f"{refusal}."), refusal.status
+        return _render(with_stop(str(refusal))), refusal.status
     if caller().is_shared:
         return redirect("/")  # left on this page, the guard room's screen would show no new warning
     if "handover" not in request.form and site_phone():
@@ -45,20 +47,28 @@ def _sign_on() -> str:
     try:
         shown = adapter(AcceptedHandover).validate_python(signer("handover").loads(request.form["handover"]))
     except (BadSignature, ValidationError):
-        raise Refusal("That handover is out of date, so please read this one") from None
+        raise Refusal(later("That handover is out of date, so please read this one")) from None
     signature = signed_by(person_on_shift(request.form.get("person")))
     send_command(SignOn(shown, **signature))
-    return f"{signature['author']} is signed on, and has accepted the handover."
+    return say("{name} is signed on, and has accepted the handover.", name=signature["author"])
 
 
 def _sign_off() -> str:
     # A browser counts a line break as one character, and sends it as two.
     note = request.form.get("note", "").replace("\r\n", "\n").strip()
     if len(note) > LONGEST_NOTE:
-        raise Refusal(f"A note can have up to {LONGEST_NOTE:,} characters, and this one has {len(note):,}")
+        raise Refusal(
+            later(
+                "A note can have up to {most} characters, and this one has {count}",
+                most=LONGEST_NOTE,
+                count=len(note),
+            )
+        )
     signature = signed_by(person_on_shift(request.form.get("person")))
     send_command(SignOff(note or None, **signature))
-    return f"{signature['author']} is signed off{', and the note is kept' if note else ''}."
+    if note:
+        return say("{name} is signed off, and the note is kept.", name=signature["author"])
+    return say("{name} is signed off.", name=signature["author"])
 
 
 def _render(error: str | None = None) -> str:

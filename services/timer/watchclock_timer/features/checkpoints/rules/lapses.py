@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from watchclock_shared.errors import Refusal
 from watchclock_shared.messages.evidence import Excuse, Lapse, Visit
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.unwatched import is_long, outage_stands_for
@@ -138,7 +139,9 @@ def first_standing(excuses: list[Excuse]) -> Excuse | None:
 
 def is_new_excuse(lapse: Lapse, given: Excuse) -> bool:
     if lapse.end is None:
-        raise Refusal("That lapse is still running; mute the checkpoint, or excuse it once it ends", 409)
+        raise Refusal(
+            later("That lapse is still running; mute the checkpoint, or excuse it once it ends"), 409
+        )
     return not is_a_double_tap(given, lapse.excuses)
 
 
@@ -153,8 +156,8 @@ def needs_taking_back(lapse: Lapse) -> bool:
     if lapse.excuses:
         return lapse.excuse is not None
     if lapse.verdict == "excused":
-        raise Refusal("That lapse is excused by a mute or a break, which cannot be taken back", 409)
-    raise Refusal("Nobody has excused that lapse, so there is nothing to take back", 409)
+        raise Refusal(later("That lapse is excused by a mute or a break, which cannot be taken back"), 409)
+    raise Refusal(later("Nobody has excused that lapse, so there is nothing to take back"), 409)
 
 
 def _stands(excuse: Excuse) -> bool:

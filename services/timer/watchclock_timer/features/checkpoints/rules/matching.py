@@ -8,6 +8,7 @@ from typing import NamedTuple
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.phones.records import Scan
 from watchclock_shared.messages.records import Event
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.vocabulary import fold
 from watchclock_timer.features.site_file.rules import RETURN_WITHIN
@@ -144,7 +145,7 @@ def _only_one_named(text: str, schedules: Mapping[str, Schedule]) -> str:
     namesakes = [name for name in now if now[name].startswith(f"{wanted} (")]
     found = exact or list(dict.fromkeys([*ever, *namesakes]))
     if not found:
-        raise Refusal(f'No checkpoint is or was called "{text[:200]}"', 404)
+        raise Refusal(later('No checkpoint is or was called "{name}"', name=text[:200]), 404)
     if len(found) > 1:
         raise Refusal(f'Several checkpoints are or were called "{text}"; use an id: {", ".join(found[:10])}')
     return found[0]

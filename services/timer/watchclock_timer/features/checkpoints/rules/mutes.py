@@ -5,6 +5,7 @@ from dataclasses import replace
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.checkpoints.site import Checkpoint
 from watchclock_shared.messages.evidence import Mute
+from watchclock_shared.text.language import later
 from watchclock_shared.time.correction import ClockCorrection
 from watchclock_shared.time.durations import MINUTE
 from watchclock_shared.vocabulary import Role
@@ -22,21 +23,23 @@ def break_end(point: Checkpoint, schedule: Schedule, state: CheckpointState, now
     """When a break that starts now would end, or why there can be none. The Break button asks this too."""
     duty = schedule.window(now)
     if point.break_ is None:
-        return Refusal(f"{point.label} allows no breaks", 409)
+        return Refusal(later("{place} allows no breaks", place=point.label), 409)
     if duty is None:
-        return Refusal(f"{point.label} is off duty, so there is nothing to take a break from", 409)
+        return Refusal(
+            later("{place} is off duty, so there is nothing to take a break from", place=point.label), 409
+        )
     if state.mute_at(now):
-        return Refusal(f"{point.label} is already muted", 409)
+        return Refusal(later("{place} is already muted", place=point.label), 409)
     is_back = state.last_break is None or (state.seen_here or 0) > state.last_break
     if not (is_back or is_present_here(state, now)):
-        return Refusal(f"Nobody has been seen at {point.label} since the last break", 409)
+        return Refusal(later("Nobody has been seen at {place} since the last break", place=point.label), 409)
     _, duty_ends = duty
     return min(now + point.break_, duty_ends)
 
 
 def check_may_end(mute: Mute, role: Role) -> None:
     if role == "guard" and not mute.is_break:
-        raise Refusal("Only a supervisor can end a mute", 403)
+        raise Refusal(later("Only a supervisor can end a mute"), 403)
 
 
 def repeats(wanted: Mute, in_force: Mute) -> bool:

@@ -112,7 +112,11 @@ class GuardsInReport:
 
     def _actions(self) -> list[Action]:
         found = self._latest("action", is_whole=self._ask.whole_list == "actions")
-        return [action_without_note(action_in(each.row)) for each in found if each.row.kind in REPORTED_DEEDS]
+        return [
+            action_without_note(action_in(self._snapshot, each.row))
+            for each in found
+            if each.row.kind in REPORTED_DEEDS
+        ]
 
     def _visits(self) -> list[VisitView]:
         is_whole = self._ask.whole_list == "visits"

@@ -11,9 +11,10 @@ from watchclock_shared.features.history.messages import AlertFilter, Filter, Out
 from watchclock_shared.features.reports.messages import FORMULA, AskReport, DailyActivity, Figures, Report
 from watchclock_shared.features.reports.rounds import Grid, GridRound, RouteMute
 from watchclock_shared.features.rounds.messages import route_in, route_key, route_of
-from watchclock_shared.messages.alerts import Alert
+from watchclock_shared.messages.alerts import Alert, for_reader
 from watchclock_shared.messages.evidence import Excuse, Lapse, Mute
 from watchclock_shared.messages.wire import decode
+from watchclock_shared.text.language import later
 from watchclock_shared.time.durations import HOUR
 from watchclock_shared.time.spans import Span, clip
 from watchclock_timer.engine.queries import Snapshot
@@ -66,9 +67,9 @@ def report(snapshot: Snapshot, ask: AskReport) -> Report:
     ledger = snapshot.ledger
     now = snapshot.now
     if ask.end <= ask.start:
-        raise Refusal("The report must end after it starts")
+        raise Refusal(later("The report must end after it starts"))
     if ask.end <= ledger.head.kept_since:
-        raise Refusal("That period is older than the history that this site keeps", 410)
+        raise Refusal(later("That period is older than the history that this site keeps"), 410)
     start = max(ask.start, ledger.head.kept_since)
     period = (start, ask.end)
     configured_at = min(
@@ -289,6 +290,6 @@ def daily_activity(
     handovers = snapshot.ledger.actions.times_of(["accepted_handover"], after=start)
     return DailyActivity(
         shifts=list(map(time_on_duty, shifts)),
-        alerts=[logged_alert(alert, handovers) for alert in alerts],
+        alerts=[logged_alert(for_reader(alert, site.zone, snapshot.now), handovers) for alert in alerts],
         has_more_alerts=len(newest_first) > MOST_ALERTS,
     )

@@ -8,6 +8,7 @@ from itertools import islice
 from watchclock_shared.errors import Refusal
 from watchclock_shared.features.reports.rounds import Grid, PointCounts, RoundsWhileOff, RouteFigures
 from watchclock_shared.features.rounds.messages import Round, RoundVerdict
+from watchclock_shared.text.language import say
 from watchclock_shared.time.durations import FOREVER
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.queries import Snapshot
@@ -154,11 +155,20 @@ def _outcomes(snapshot: Snapshot, period: Span, route: str) -> list[Outcome]:
 def _refuse_too_many(
     snapshot: Snapshot, period: Span, routes: dict[str, list[RouteTerms]], skipped: int, whole_grids: bool
 ) -> None:
-    remedy = "choose one route or a shorter period" if len(routes) > 1 else "choose a shorter period"
+    remedy = (
+        say("choose one route or a shorter period") if len(routes) > 1 else say("choose a shorter period")
+    )
     rounds = skipped + sum(snapshot.ledger[RoundStore].count_opening_in(period, route) for route in routes)
     if rounds > MOST_ROUNDS:
-        many = f"over {MOST_ROUNDS:,}" if skipped > MOST_ROUNDS else f"{rounds:,}"
-        raise Refusal(f"That period has {many} rounds, and a report holds {MOST_ROUNDS:,}; {remedy}")
+        many = say("over {most}", most=MOST_ROUNDS) if skipped > MOST_ROUNDS else rounds
+        raise Refusal(
+            say(
+                "That period has {many} rounds, and a report holds {most}; {remedy}",
+                many=many,
+                most=MOST_ROUNDS,
+                remedy=remedy,
+            )
+        )
     points = len({name for terms in routes.values() for each in terms for name in each.checkpoints})
     if whole_grids and rounds * points > MOST_CELLS_OF_WHOLE_GRIDS:
         raise Refusal(

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from watchclock_shared.features.reports.messages import Day, Figures, Hour, UnwatchedTime
 from watchclock_shared.messages.evidence import Lapse
+from watchclock_shared.text.language import say
 from watchclock_shared.time.durations import SECOND
 from watchclock_shared.time.instants import instant, local
 from watchclock_shared.time.spans import Span, beyond, clip, length, merge, subtract
@@ -137,7 +138,7 @@ def total(rows: Sequence[Figures]) -> Figures:
     compliance = _compliance(overdue_seconds, judged_seconds)
     return Figures(
         checkpoint="",
-        name="All checkpoints",
+        name=say("All checkpoints"),
         rule=None,
         threshold_seconds=None,
         visits=sum(row.visits for row in rows),

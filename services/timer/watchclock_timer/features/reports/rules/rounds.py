@@ -17,6 +17,7 @@ from watchclock_shared.features.reports.rounds import (
     RouteFigures,
 )
 from watchclock_shared.features.rounds.messages import GRAVEST_FIRST, RoundVerdict
+from watchclock_shared.text.language import say
 from watchclock_shared.time.instants import local
 from watchclock_shared.time.spans import Span
 from watchclock_shared.time.timetable import Slot
@@ -90,7 +91,7 @@ def rounds_while_off(skipped: Iterable[Slot], outages: Iterable[Span]) -> list[R
 def total_of_routes(rows: Sequence[RouteFigures]) -> RouteFigures:
     return RouteFigures(
         route="",
-        name="All routes",
+        name=say("All routes"),
         rounds=sum(row.rounds for row in rows),
         done=sum(row.done for row in rows),
         missed=sum(row.missed for row in rows),

@@ -14,6 +14,7 @@ from watchclock_shared.features.rounds.messages import (
     route_key,
 )
 from watchclock_shared.messages.evidence import Excuse, Mute
+from watchclock_shared.text.language import later
 from watchclock_shared.time.spans import Span
 from watchclock_timer.engine.clock.rules import DRIFT
 from watchclock_timer.engine.unwatched import spans_of
@@ -184,10 +185,10 @@ def round_with_excuses(round: Round, excuses: list[Excuse]) -> Round:
 def is_new_round_excuse(round: Round, given: Excuse) -> bool:
     if round.verdict is None:
         raise Refusal(
-            "That round can still be walked in time; mute its route, or excuse it once it is due", 409
+            later("That round can still be walked in time; mute its route, or excuse it once it is due"), 409
         )
     if round.verdict == "done":
-        raise Refusal("That round was done, so it needs no excuse", 409)
+        raise Refusal(later("That round was done, so it needs no excuse"), 409)
     return not is_a_double_tap(given, round.excuses)
 
 
@@ -196,5 +197,5 @@ def round_needs_taking_back(round: Round) -> bool:
     if round.excuses:
         return round.excuse is not None
     if round.verdict == "excused":
-        raise Refusal("That round is excused by a mute, which cannot be taken back", 409)
-    raise Refusal("Nobody has excused that round, so there is nothing to take back", 409)
+        raise Refusal(later("That round is excused by a mute, which cannot be taken back"), 409)
+    raise Refusal(later("Nobody has excused that round, so there is nothing to take back"), 409)

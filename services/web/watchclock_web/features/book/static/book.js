@@ -53,8 +53,8 @@
     function addPhotos({ target: chooser }) {
       complain("");
       for (const photo of chooser.files) {
-        if (photo.size > LARGEST_PHOTO) complain(`${photo.name} is too large; the limit is ${LARGEST_PHOTO >> 20} MB.`);
-        else if (photos.length === MOST_PHOTOS) complain(`An entry holds up to ${MOST_PHOTOS} photographs.`);
+        if (photo.size > LARGEST_PHOTO) complain(say("{file} is too large; the limit is {megabytes} MB.", { file: photo.name, megabytes: LARGEST_PHOTO >> 20 }));
+        else if (photos.length === MOST_PHOTOS) complain(say("An entry holds up to {most} photographs.", { most: MOST_PHOTOS }));
         else photos.push(photo);
       }
       chooser.value = "";
@@ -84,12 +84,12 @@
     async function submit(event) {
       event.preventDefault();
       if (part("[aria-busy]")) return;
-      if (!field.text.value.trim()) return complain("Write what happened first.");
+      if (!field.text.value.trim()) return complain(say("Write what happened first."));
       keep();
       const { answer, failure } = await actions.request(part(".primary"), "POST", "/entries", body());
       if (failure) {
-        complain(`${failure} What you typed is kept.`);
-        if (!dialog.open) actions.say(failure, true);
+        complain(`${failure} ${say("What you typed is kept.")}`);
+        if (!dialog.open) actions.tell(failure, true);
         return;
       }
       finish();
@@ -98,22 +98,22 @@
 
     part("[data-about]").textContent = opener.about ?? "";
     if (isCorrection) {
-      part("h2").textContent = "Write a correction";
-      part("[data-when]").textContent = "When, if that was wrong too";
-      field.checkpoint.options[0].text = "As it was";
+      part("h2").textContent = say("Write a correction");
+      part("[data-when]").textContent = say("When, if that was wrong too");
+      field.checkpoint.options[0].text = say("As it was");
     }
     for (const name of ["category", "checkpoint"]) offer(field[name], draft.fields[name]);
     for (const [name, value] of Object.entries(draft.fields)) field[name].value = value;
     if (subject.length && !isCorrection) part("[data-place]").hidden = true;
     else offerCheckpoints(field.checkpoint);
-    complain(draft.hadPhotos ? "Your words were kept. Choose the photographs again." : "");
+    complain(draft.hadPhotos ? say("Your words were kept. Choose the photographs again.") : "");
     keep();
 
     form.addEventListener("input", keep);
     form.addEventListener("submit", submit);
     part("[type=file]").addEventListener("change", addPhotos);
     part("[data-discard]").addEventListener("click", () => {
-      if (!field.text.value.trim() || confirm("Throw away what you have typed?")) finish();
+      if (!field.text.value.trim() || confirm(say("Throw away what you have typed?"))) finish();
     });
     dialog.addEventListener("close", () => {
       sessionStorage.removeItem(WAS_OPEN);
@@ -126,7 +126,7 @@
 
   function photoRow(photo, remove) {
     const row = document.createElement("li");
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "bare", textContent: "Remove" });
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "bare", textContent: say("Remove") });
     button.addEventListener("click", remove);
     row.append(photo.name, button);
     return row;
@@ -155,9 +155,9 @@
   }
 
   function showWritten(number, isCorrection) {
-    const words = `Entry ${number} is in the book.`;
-    if (document.body.classList.contains("wall")) return actions.say(words);
-    remember(JUST_WRITTEN, words);
+    const done = say("Entry {number} is in the book.", { number: String(number) });
+    if (document.body.classList.contains("wall")) return actions.tell(done);
+    remember(JUST_WRITTEN, done);
     if (isCorrection) location.assign(`/entries/${number}`);
     else location.reload();
   }
@@ -167,7 +167,7 @@
     if (button) openDialog({ ...button.dataset });
   });
 
-  if (recall(JUST_WRITTEN)) actions.say(recall(JUST_WRITTEN));
+  if (recall(JUST_WRITTEN)) actions.tell(recall(JUST_WRITTEN));
   sessionStorage.removeItem(JUST_WRITTEN);
   const interrupted = recall(WAS_OPEN);
   if (interrupted && recall(PREFIX + interrupted.write)?.fields.text) openDialog(interrupted);

@@ -15,8 +15,8 @@ const draw = {
     return icon;
   },
 
-  button(words, key, onClick) {
-    const button = draw.element("button", words);
+  button(label, key, onClick) {
+    const button = draw.element("button", label);
     button.type = "button";
     button.dataset.key = key; // so that `show` never keeps a button that looks the same but acts on something else
     button.addEventListener("click", onClick);
@@ -35,26 +35,31 @@ const draw = {
     if (wanted.innerHTML !== region.innerHTML) region.replaceChildren(...wanted.childNodes);
   },
 
-  text(element, words) {
-    if (element.textContent !== words) element.textContent = words;
+  text(element, wanted) {
+    if (element.textContent !== wanted) element.textContent = wanted;
   },
 
   // In the site's zone, with the day if it is not near.
   time(at) {
     const weekday = Math.abs(at - phoneClock.now()) > 12 * 3600000 ? "short" : undefined;
-    return new Date(at).toLocaleString("en-GB", { timeZone: link.site?.zone, weekday, hour: "2-digit", minute: "2-digit" });
+    return new Date(at).toLocaleString(words.locale(), { timeZone: link.site?.zone, weekday, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
   },
 
   duration(milliseconds) {
     const minutes = Math.floor(milliseconds / 60000);
-    if (minutes < 1) return "under 1 min";
-    return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+    if (minutes < 1) return say("under {duration}", { duration: words.length(1, "minute") });
+    if (minutes < 120) return words.length(minutes, "minute");
+    return `${words.length(Math.floor(minutes / 60), "hour")} ${words.length(minutes % 60, "minute")}`;
   },
 
   due(at) {
     const left = at - phoneClock.now();
-    return left < 0 ? `Was due at ${draw.time(at)}` : `Due by ${draw.time(at)}, in ${draw.duration(left)}`;
+    const time = draw.time(at);
+    return left < 0 ? say("Was due at {time}", { time }) : say("Due by {time}, in {duration}", { time, duration: draw.duration(left) });
   },
+
+  // What a deed in the queue is called.
+  labelOf: ({ kind }) => ({ scan: sayAs("noun", "Scan"), ok: say("I'm OK"), entry: say("Entry"), panic: say("Panic"), stay: say("Staying on") })[kind],
 
   // Nothing, if it is of the guard who has the phone now.
   whose: ({ guard }) => (guard.id === holder.guard()?.id ? "" : ` (${guard.name})`),

@@ -34,14 +34,14 @@ const entryForm = (() => {
   const blank = () => ({ id: kept.newId(), guard: holder.guard().id, text: "", category: "note", place: lastScanned(), photos: 0, isOpen: true });
 
   function fill(draft) {
-    const options = [new Option("No checkpoint", "")];
-    if (draft.place.startsWith(AT_SCAN)) options.push(new Option("Where I last scanned", draft.place));
+    const options = [new Option(say("No checkpoint"), "")];
+    if (draft.place.startsWith(AT_SCAN)) options.push(new Option(say("Where I last scanned"), draft.place));
     place.replaceChildren(...options, ...(link.places?.all ?? []).map(({ id, name }) => new Option(name, id)));
     place.value = draft.place;
     if (place.selectedIndex < 0) place.value = ""; // it has left the site file
     text.value = draft.text;
     category.value = draft.category;
-    draw.text(document.getElementById("entry-corrects"), draft.corrects ? `Correct entry ${draft.corrects}` : "");
+    draw.text(document.getElementById("entry-corrects"), draft.corrects ? say("Correct entry {number}", { number: String(draft.corrects) }) : "");
     complain(draft.problem);
     withPhotos(draft);
   }
@@ -56,9 +56,9 @@ const entryForm = (() => {
       canvas.getContext("2d").drawImage(picture, left, top, side, side, 0, 0, THUMBNAIL, THUMBNAIL);
       picture.close();
     }
-    const button = draw.element("button", picture ? canvas : draw.icon("warning"), draw.element("small", "Remove"));
+    const button = draw.element("button", picture ? canvas : draw.icon("warning"), draw.element("small", say("Remove")));
     button.type = "button";
-    button.ariaLabel = `Remove photograph ${index + 1}`;
+    button.ariaLabel = say("Remove photograph {position}", { position: index + 1 });
     button.addEventListener("click", () => {
       switchedAt = performance.now(); // the next one slides under his finger
       withPhotos(draft, (photos) => photos.filter((_, each) => each !== index));
@@ -77,7 +77,7 @@ const entryForm = (() => {
       document.getElementById("entry-photos").replaceChildren(...buttons);
       choosers.hidden = photos.length >= mostPhotos;
     };
-    photoWork = photoWork.then(work).catch(() => complain("This phone could not keep that photograph. It may be full."));
+    photoWork = photoWork.then(work).catch(() => complain(say("This phone could not keep that photograph. It may be full.")));
   }
 
   choosers.addEventListener("change", ({ target: chooser }) => {
@@ -88,11 +88,11 @@ const entryForm = (() => {
     withPhotos(current(), async (photos) => {
       for (const file of files) {
         if (photos.length >= mostPhotos) {
-          complain(`An entry holds ${mostPhotos} photographs. Put the rest in another.`);
+          complain(say("An entry holds {most} photographs. Put the rest in another.", { most: mostPhotos }));
           break;
         }
         const blob = await reducePhoto(file);
-        if (blob.size > LARGEST_PHOTO) complain("That file is too large, and is not a photograph that this phone can reduce.");
+        if (blob.size > LARGEST_PHOTO) complain(say("That file is too large, and is not a photograph that this phone can reduce."));
         else photos.push({ field: "photo", blob });
       }
       return photos;
@@ -101,11 +101,10 @@ const entryForm = (() => {
 
   form.addEventListener("input", () => change({ text: text.value, category: category.value, place: place.value }));
 
-  function problemWith(words) {
-    if (!words) return "Write what happened first.";
-    const length = [...words].length;
-    const [has, holds] = [length, longestText].map((count) => count.toLocaleString("en-GB"));
-    return length > longestText ? `That has ${has} characters, and an entry holds ${holds}. Split it in two.` : null;
+  function problemWith(typed) {
+    if (!typed) return say("Write what happened first.");
+    const count = [...typed].length;
+    return count > longestText ? say("That has {count} characters, and an entry holds {most}. Split it in two.", { count, most: longestText }) : null;
   }
 
   async function handIn(draft) {
@@ -116,7 +115,7 @@ const entryForm = (() => {
     const fields = { text: text.value.trim(), category: category.value, checkpoint: isAtScan ? "" : place.value, happened_at: draft.happenedAt ?? "", corrects: draft.corrects ?? "" };
     await photoWork;
     const files = await drafts.photosOf(draft);
-    await queue.add({ id: draft.id, kind: "entry", label: "Entry", url: "/api/v1/entries", rank: queue.WRITTEN, fields, files, atScan, guard, made });
+    await queue.add({ id: draft.id, kind: "entry", url: "/api/v1/entries", rank: queue.WRITTEN, fields, files, atScan, guard, made });
   }
 
   form.addEventListener("submit", async (event) => {
@@ -131,7 +130,7 @@ const entryForm = (() => {
       await handIn(draft);
       navigator.vibrate?.(60);
     } catch {
-      complain("This phone could not read the photographs back. Try again.");
+      complain(say("This phone could not read the photographs back. Try again."));
     }
     isSending = false;
   });
@@ -142,7 +141,7 @@ const entryForm = (() => {
     const draft = {
       ...blank(),
       id: `${item.id}-m`, // so that a double tap makes one draft
-      text: item.guard.id === holder.guard().id ? item.fields.text : `Written by ${item.guard.name}: ${item.fields.text}`,
+      text: item.guard.id === holder.guard().id ? item.fields.text : `${say("Written by {name}", { name: item.guard.name })}: ${item.fields.text}`,
       category: item.fields.category,
       place: item.atScan ? AT_SCAN + item.atScan : item.fields.checkpoint,
       happenedAt: item.field === "happened_at" ? null : item.fields.happened_at || writtenAt,
@@ -153,7 +152,7 @@ const entryForm = (() => {
       const photos = await queue.filesOf(item);
       if (photos) await drafts.keepPhotos(draft, photos);
     } catch {
-      return outbox.tell({ title: "That entry cannot be opened yet", detail: "This phone may be full. Make room, and try again." });
+      return outbox.tell({ title: say("That entry cannot be opened yet"), detail: say("This phone may be full. Make room, and try again.") });
     }
     change({ isOpen: false });
     drafts.save(draft);
@@ -205,9 +204,9 @@ const entryForm = (() => {
     const draft = current();
     const open = draft?.isOpen && !taking.isOpen() ? draft.id : null;
     const isUnfinished = Boolean(draft) && !isEmpty(draft);
-    draw.text(document.querySelector("#write span"), isUnfinished ? "Finish entry" : "Write entry");
+    draw.text(document.querySelector("#write span"), isUnfinished ? say("Finish entry") : say("Write entry"));
     document.getElementById("write").classList.toggle("unfinished", isUnfinished);
-    draw.text(discardButton, isAskingToDiscard() ? "Tap again to discard it" : "Discard");
+    draw.text(discardButton, isAskingToDiscard() ? say("Tap again to discard it") : say("Discard"));
     if (open === shown) return;
     shown = open;
     switchedAt = performance.now();

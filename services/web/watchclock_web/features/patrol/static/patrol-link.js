@@ -24,7 +24,7 @@ const link = (() => {
     const stop = new AbortController();
     const timeout = setTimeout(() => stop.abort(), patience);
     try {
-      const response = await fetch(url, { ...options, signal: stop.signal, redirect: "error" });
+      const response = await fetch(url, { ...options, headers: { ...options?.headers, ...words.header() }, signal: stop.signal, redirect: "error" });
       return { status: response.status, body: await response.json().catch(() => null) };
     } catch {
       return { status: 0, body: null };

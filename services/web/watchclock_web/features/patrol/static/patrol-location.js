@@ -29,9 +29,9 @@ const locator = (() => {
   }
 
   function show() {
-    const allow = permission?.state === "prompt" && draw.button("Allow", "location", () => find(STILL_THERE_FOR));
-    const words = permission?.state === "denied" ? "Location is on at this site, but this phone does not give it. Your scans count all the same." : "Location is on: each scan and panic notes where this phone is. Nothing is noted in between.";
-    draw.show("location", isOn() && draw.element("div.note.plain", draw.element("p", words), allow));
+    const allow = permission?.state === "prompt" && draw.button(say("Allow"), "location", () => find(STILL_THERE_FOR));
+    const notice = permission?.state === "denied" ? say("Location is on at this site, but this phone does not give it. Your scans count all the same.") : say("Location is on: each scan and panic notes where this phone is. Nothing is noted in between.");
+    draw.show("location", isOn() && draw.element("div.note.plain", draw.element("p", notice), allow));
   }
 
   // A phone that is put away freezes the page, and a scan must not wait in his pocket.

@@ -20,7 +20,7 @@ const panic = (() => {
     navigator.vibrate?.(600);
     const [id, guard, url] = [kept.newId(), holder.guard(), "/api/v1/panic"];
     const maker = sender.makerOf(guard); // fixed now, or sent again once his PIN is checked it would be a second panic
-    const adding = queue.add({ id, kind: "panic", label: "Panic", url, fields: maker, rank: queue.URGENT, guard });
+    const adding = queue.add({ id, kind: "panic", url, fields: maker, rank: queue.URGENT, guard });
     document.querySelector("main").scrollTo(0, 0);
     const [position] = await Promise.all([locator.find(LOCATED_WITHIN), adding]);
     if (!position) return;
@@ -45,9 +45,9 @@ const panic = (() => {
   function byWifi(press) {
     const open = () => {
       const now = presses().find(({ id }) => id === press.id) ?? press;
-      window.open(`${link.site.own_url}/panic#${new URLSearchParams(sender.fieldsOfDeed(now))}`, "_blank", "noopener");
+      window.open(`${link.site.own_url}/panic?language=${words.code()}#${new URLSearchParams(sender.fieldsOfDeed(now))}`, "_blank", "noopener");
     };
-    return link.site?.own_url && draw.button("Send it by the site's Wi-Fi", press.id, open);
+    return link.site?.own_url && draw.button(say("Send it by the site's Wi-Fi"), press.id, open);
   }
 
   function letGo() {
@@ -91,20 +91,24 @@ const panic = (() => {
   }
 
   function status(press) {
-    const name = `Panic${draw.whose(press)}`;
+    const whose = draw.whose(press);
+    const otherWay = say("Call for help another way if you can.");
     if (press.status === "waiting") {
-      const why = link.status === "signed-out" ? "Sign in, and it will go." : "This phone keeps trying, so keep this page open.";
-      return draw.note("alarm", "critical", `${name} NOT sent yet`, `${why} Call for help another way if you can.`, byWifi(press));
+      const why = link.status === "signed-out" ? say("Sign in, and it will go.") : say("This phone keeps trying, so keep this page open.");
+      return draw.note("alarm", "critical", say("Panic{whose} NOT sent yet", { whose }), `${why} ${otherWay}`, byWifi(press));
     }
     const alert = alertFor(press);
-    const dismiss = draw.button("Close", press.id, clear);
-    if (alert?.acked_by) return draw.note("good", "ok", `${name} acknowledged by ${alert.acked_by}`, `At ${draw.time(alert.acked_at)}.`, dismiss);
+    const dismiss = draw.button(say("Close"), press.id, clear);
+    if (alert?.acked_by) {
+      const title = say("Panic{whose} acknowledged by {name}", { whose, name: alert.acked_by });
+      return draw.note("good", "ok", title, say("At {time}.", { time: draw.time(alert.acked_at) }), dismiss);
+    }
     if (alert) {
-      const answer = link.isLive ? "Nobody has acknowledged it yet." : "This phone cannot tell if anyone has acknowledged it.";
-      return draw.note("alarm", "critical", `${name} alert raised`, answer);
+      const answer = link.isLive ? say("Nobody has acknowledged it yet.") : say("This phone cannot tell if anyone has acknowledged it.");
+      return draw.note("alarm", "critical", say("Panic{whose} alert raised", { whose }), answer);
     }
     const isOld = ageOf(press) > 3600000;
-    return draw.note("alarm", "critical", `${name} stored, but no alert yet`, "Call for help another way if you can.", isOld && dismiss);
+    return draw.note("alarm", "critical", say("Panic{whose} stored, but no alert yet", { whose }), otherWay, isOld && dismiss);
   }
 
   return {

@@ -1,7 +1,7 @@
 // What the guard has done, kept on the phone until the server has answered for it. All tabs share it.
 //
 // Whoever adds an item says how it is sent, so the queue serves any kind:
-//   kind, label   such as "scan", and the words for it in a list
+//   kind          such as "scan"
 //   url, fields   where it is posted, and what with besides its id, time and maker
 //   files         [{ field, blob }], which make it a form
 //   rank          URGENT, SOON, ROUTINE or WRITTEN

@@ -10,7 +10,7 @@ const scanning = (() => {
   // The service worker has answered a label's address with this page. Only the server knows which label it is.
   function openedWithNoSignal() {
     const tag = location.pathname.match(/^\/t\/([^/]+)$/)?.[1];
-    return tag && { tag, name: "this label", needs_photo: link.site?.may_need_photo, fresh_for: FRESH_FOR };
+    return tag && { tag, needs_photo: link.site?.may_need_photo, fresh_for: FRESH_FOR };
   }
 
   function addScan({ id = kept.newId(), ...details }) {
@@ -22,11 +22,11 @@ const scanning = (() => {
 
   async function keep(details) {
     try {
-      await queue.add({ kind: "scan", label: "Scan", url: "/api/v1/scans", ...details });
+      await queue.add({ kind: "scan", url: "/api/v1/scans", ...details });
       return true;
     } catch (error) {
-      const full = `This phone already holds ${queue.MOST_WAITING}, which are safe. Find a signal, then scan again.`;
-      outbox.tell({ title: "That scan was not kept", detail: error instanceof queue.Full ? full : "The photograph could not be opened. Take it again." });
+      const full = say("This phone already holds {count}, which are safe. Find a signal, then scan again.", { count: queue.MOST_WAITING });
+      outbox.tell({ title: say("That scan was not kept"), detail: error instanceof queue.Full ? full : say("The photograph could not be opened. Take it again.") });
       return false;
     }
   }
@@ -51,7 +51,7 @@ const scanning = (() => {
     if (opened) dropLabel();
     const blob = await reducePhoto(file);
     if (blob.size > LARGEST_PHOTO) {
-      outbox.tell({ title: "That scan was not kept", detail: "That file is too large, and is not a photograph that this phone can reduce." });
+      outbox.tell({ title: say("That scan was not kept"), detail: say("That file is too large, and is not a photograph that this phone can reduce.") });
     } else if (await addScan({ files: [{ field: "photo", blob }], guard, made })) {
       navigator.vibrate?.(60);
     }
@@ -83,7 +83,7 @@ const scanning = (() => {
 
   async function start() {
     if (sessionStorage.cameraIsOpen) {
-      outbox.tell({ title: "That scan was lost", detail: "The phone closed this page while the camera was open. Close other apps, and scan again." });
+      outbox.tell({ title: say("That scan was lost"), detail: say("The phone closed this page while the camera was open. Close other apps, and scan again.") });
     }
     cameraHasClosed();
     if (!opened) return;
@@ -96,13 +96,13 @@ const scanning = (() => {
 
   function show() {
     if (!opened) return draw.show("label");
-    const name = draw.element("bdi", opened.name);
-    if (opened.needs_photo) return draw.show("label", draw.note("warn", "warning", opened.tag ? "That is not recorded yet" : [name, " needs a photograph"], "Tap Scan, and photograph its label."));
+    const name = draw.element("bdi", opened.name ?? say("this label"));
+    if (opened.needs_photo) return draw.show("label", draw.note("warn", "warning", opened.tag ? say("That is not recorded yet") : say("{place} needs a photograph", { place: name }), say("Tap Scan, and photograph its label.")));
     const isKnown = link.status !== "starting" && holder.guard() && !taking.isOpen();
-    if (!isKnown) return draw.show("label", draw.note("warn", "due_soon", opened.tag ? "That is not recorded yet" : [name, " is not recorded yet"]));
+    if (!isKnown) return draw.show("label", draw.note("warn", "due_soon", opened.tag ? say("That is not recorded yet") : say("{place} is not recorded yet", { place: name })));
     if (!needsTap()) return void takeLabel(holder.guard());
-    const answers = [draw.button("Yes", "there", () => takeLabel(holder.guard(), true)), draw.button("No", "not-there", dropLabel)];
-    draw.show("label", draw.note("warn", "warning", ["Are you at ", name, " now?"], "It is not recorded yet.", answers));
+    const answers = [draw.button(say("Yes"), "there", () => takeLabel(holder.guard(), true)), draw.button(say("No"), "not-there", dropLabel)];
+    draw.show("label", draw.note("warn", "warning", say("Are you at {place} now?", { place: name }), say("It is not recorded yet."), answers));
   }
 
   return { start, show };

@@ -31,7 +31,7 @@ const taking = (() => {
       choose(null);
       document.querySelector("main").scrollTo(0, 0);
     } else if (link.status === "no-signal") {
-      outbox.tell({ title: `This is the phone of ${holder.guard().name}`, detail: "Someone else can sign in once there is a signal." });
+      outbox.tell({ title: say("This is the phone of {name}", { name: holder.guard().name }), detail: say("Someone else can sign in once there is a signal.") });
     } else {
       location.assign("/login?next=/patrol");
     }
@@ -42,7 +42,7 @@ const taking = (() => {
     if (!person) return;
     const typed = pin.value;
     pin.value = "";
-    if (typedFirst !== null && typedFirst !== typed) return choose(person, "Those two were not the same. Start again.");
+    if (typedFirst !== null && typedFirst !== typed) return choose(person, say("Those two were not the same. Start again."));
     if (typedFirst !== null || link.status !== "no-signal") return take(person, typed);
     [typedFirst, problem] = [typed, null];
     show();
@@ -59,23 +59,24 @@ const taking = (() => {
     const refused = holder.refusedTake();
     if (refused && refused.id !== refusalShown) {
       refusalShown = refused.id;
-      return choose({ id: refused.guard.id, name: refused.guard.name }, `${refused.message}.`);
+      return choose({ id: refused.guard.id, name: refused.guard.name }, say("{sentence}.", { sentence: refused.message }));
     }
     const phone = holder.sitePhone();
-    draw.text(document.getElementById("guard"), holder.guard()?.name ?? "Patrol");
+    draw.text(document.getElementById("guard"), holder.guard()?.name ?? say("Patrol"));
     changeButton.hidden = !holder.guard() || isOpen();
     form.hidden = !isOpen();
     document.body.classList.toggle("taking", isOpen());
     if (!isOpen()) return;
-    const noPins = !phone.people.length && "Nobody has a PIN yet. An admin sets them on the People page.";
+    const noPins = !phone.people.length && say("Nobody has a PIN yet. An admin sets them on the People page.");
     form.classList.toggle("asking-pin", Boolean(person));
-    draw.text(document.getElementById("taking-title"), person?.name ?? "Who is taking this phone?");
-    draw.text(pin.previousElementSibling, typedFirst === null ? "Your PIN" : "Your PIN again");
+    draw.text(document.getElementById("taking-title"), person?.name ?? say("Who is taking this phone?"));
+    draw.text(pin.previousElementSibling, typedFirst === null ? say("Your PIN") : say("Your PIN again"));
+    pin.title = say("From 4 to 8 digits");
     draw.show("taking-problem", problem && draw.note("bad", "warning", problem));
     draw.show("names", noPins, phone.people.map((each) => draw.button(draw.element("bdi", each.name), each.id, () => choose(each))));
     document.getElementById("leave-taking").hidden = !person && holder.mustBeTaken();
   }
 
   if (isChanging) history.replaceState(null, "", "/patrol");
-  return { show, isOpen, change };
+  return { show, isOpen, change, person: () => person };
 })();

@@ -51,17 +51,17 @@ const walk = (() => {
 
   // What to say when no point is next. With no signal, a round may have opened that the phone has not heard of.
   function insteadOfNext(news, unread) {
-    if (link.isLive) return "Nothing to walk now";
+    if (link.isLive) return say("Nothing to walk now");
     const opened = news.routes.find((route) => route.pace !== "muted" && route.next_opens_at && route.next_opens_at < phoneClock.now());
-    if (opened) return ["Walk ", element("bdi", opened.name)];
-    return unread && news.routes.length ? "No more points" : "Patrol as usual";
+    if (opened) return say("Walk {route}", { route: element("bdi", opened.name) });
+    return unread && news.routes.length ? say("No more points") : say("Patrol as usual");
   }
 
   function nextPanel(next, news, unread) {
-    const heading = link.isLive || unread || !next ? "Next" : `Next, as of ${draw.time(news.judged_at)}`;
+    const heading = link.isLive || unread || !next ? say("Next") : say("Next, as of {time}", { time: draw.time(news.judged_at) });
     const isLate = next && next.dueAt < phoneClock.now();
     // Rounded up, so that whoever comes in the minute that is shown is never too early.
-    const when = next && (next.notBefore ? `Not before ${draw.time(next.notBefore + 59999)}` : draw.due(next.dueAt));
+    const when = next && (next.notBefore ? say("Not before {time}", { time: draw.time(next.notBefore + 59999) }) : draw.due(next.dueAt));
     return element(
       isLate ? "div.next.late" : "div.next",
       element("h2", heading),
@@ -70,15 +70,15 @@ const walk = (() => {
     );
   }
 
-  function row(look, shape, name, words) {
-    return element(`li.${look}`, icon(shape), element("bdi", name), element("span", words));
+  function row(look, shape, name, remark) {
+    return element(`li.${look}`, icon(shape), element("bdi", name), element("span", remark));
   }
 
   function stopRow(stop, next) {
     if (stop.visited_at) return row("visited", "ok", stop.name, draw.time(stop.visited_at));
-    if (stop.isLetOff) return row("visited", "muted", stop.name, "Not needed");
-    if (stop.blind) return row("blind", "cannot_tell", stop.name, "Cannot tell");
-    return stop.checkpoint === next?.id ? row("chosen", "next", stop.name, "Next") : row("wanted", "to_do", stop.name, "");
+    if (stop.isLetOff) return row("visited", "muted", stop.name, say("Not needed"));
+    if (stop.blind) return row("blind", "cannot_tell", stop.name, say("Cannot tell"));
+    return stop.checkpoint === next?.id ? row("chosen", "next", stop.name, say("Next")) : row("wanted", "to_do", stop.name, "");
   }
 
   function roundPanel({ route, stops }, next) {
@@ -87,9 +87,9 @@ const walk = (() => {
     const shown = stops.length > STOPS_SHOWN ? stops.filter((stop) => stop.isWanted).slice(0, STOPS_SHOWN) : stops;
     return element(
       "div.list",
-      element("h2", element("bdi", route.name), element("span", `${visited} of ${stops.length}`)),
+      element("h2", element("bdi", route.name), element("span", say("{part} of {whole}", { part: visited, whole: stops.length }))),
       element("ol", shown.map((stop) => stopRow(stop, next))),
-      shown.length < stops.length && element("small", "Only the points that come next are listed."),
+      shown.length < stops.length && element("small", say("Only the points that come next are listed.")),
     );
   }
 
@@ -99,30 +99,31 @@ const walk = (() => {
     const opens = route.next_opens_at;
     const hasOpened = opens && opens < phoneClock.now();
     const isDone = last?.verdict === "done" && !hasOpened;
-    const sequel = opens && `${hasOpened ? "A round opened" : "The next round opens"} at ${draw.time(opens)}.`;
+    const time = opens && draw.time(opens);
+    const sequel = opens && (hasOpened ? say("A round opened at {time}.", { time }) : say("The next round opens at {time}.", { time }));
     return element(
       "div.list",
-      element("h2", element("bdi", route.name), isDone && element("span", icon("ok"), "Round done")),
-      element("p.quiet", route.pace === "muted" ? "Muted: nobody need walk it." : sequel || "No round is planned."),
+      element("h2", element("bdi", route.name), isDone && element("span", icon("ok"), say("Round done"))),
+      element("p.quiet", route.pace === "muted" ? say("Muted: nobody need walk it.") : sequel || say("No round is planned.")),
     );
   }
 
   function pointRow(point) {
-    if (!point.due_at) return row("blind", "cannot_tell", point.name, "Cannot tell");
+    if (!point.due_at) return row("blind", "cannot_tell", point.name, say("Cannot tell"));
     const isLate = point.due_at < phoneClock.now();
-    return isLate ? row("late", "warning", point.name, "Overdue") : row("wanted", "to_do", point.name, `by ${draw.time(point.due_at)}`);
+    return isLate ? row("late", "warning", point.name, say("Overdue")) : row("wanted", "to_do", point.name, say("by {time}", { time: draw.time(point.due_at) }));
   }
 
   function silentNote(names) {
-    const title = names.length > 1 ? `${names.length} devices are silent` : [element("bdi", names[0]), " is silent"];
+    const title = names.length > 1 ? sayCounted("{count} device is silent", "{count} devices are silent", names.length) : say("{name} is silent", { name: element("bdi", names[0]) });
     const detail = names.length > 1 ? [element("bdi", names.slice(0, SILENT_NAMED).join(", ")), ". "] : [];
-    return names.length > 0 && draw.note("blind", "unplugged", title, [...detail, "Check-ins there are not being recorded."]);
+    return names.length > 0 && draw.note("blind", "unplugged", title, [...detail, say("Check-ins there are not being recorded.")]);
   }
 
   function show() {
     const { news } = link;
     if (!holder.guard()) return draw.show("walk");
-    if (!news) return draw.show("walk", element("div.next", element("h2", "Next"), element("p.name", "Patrol as usual")));
+    if (!news) return draw.show("walk", element("div.next", element("h2", say("Next")), element("p.name", say("Patrol as usual"))));
     const isOpen = (route) => route.round && route.pace !== "muted" && route.round.closes_at > phoneClock.now();
     const rounds = news.routes.filter(isOpen).map((route) => ({ route, stops: stopsOf(route, news) }));
     const stored = storedSince(news);
@@ -136,7 +137,7 @@ const walk = (() => {
       (news.banners ?? []).map(({ title, detail }) => draw.note("blind", "unplugged", title, detail)),
       rounds.map((round) => roundPanel(round, next)),
       news.routes.filter((route) => !isOpen(route)).map(restingPanel),
-      points.length > 1 && element("div.list", element("h2", "Coming due"), element("ol", points.map(pointRow))),
+      points.length > 1 && element("div.list", element("h2", say("Coming due")), element("ol", points.map(pointRow))),
     );
   }
 

@@ -26,21 +26,21 @@ const welfare = (() => {
   const isForHim = (id) => isHis(id) || (!holderOf(id) && !link.site.welfare.some((each) => isHis(each.id)));
 
   function sayOk(id) {
-    queue.add({ kind: "ok", label: "I'm OK", checkpoint: id, url: `/api/v1/checkpoints/${id}/ok`, rank: queue.SOON, guard: holder.guard() });
+    queue.add({ kind: "ok", checkpoint: id, url: `/api/v1/checkpoints/${id}/ok`, rank: queue.SOON, guard: holder.guard() });
   }
 
   function askToTakeOver(id) {
     const other = holderOf(id);
     takingOver = id;
-    draw.text(dialog.querySelector("h2"), `Take over ${link.site.welfare.find((each) => each.id === id).name}?`);
-    draw.text(dialog.querySelector("p"), other ? `Do this only if ${other.name} is safe, and has left it to you.` : "You will then have two checks.");
+    draw.text(dialog.querySelector("h2"), say("Take over {check}?", { check: link.site.welfare.find((each) => each.id === id).name }));
+    draw.text(dialog.querySelector("p"), other ? say("Do this only if {name} is safe, and has left it to you.", { name: other.name }) : say("You will then have two checks."));
     dialog.showModal();
   }
 
   function buttonFor(id) {
     if (buttons.has(id)) return buttons.get(id);
     let tappedAt = -Infinity;
-    const button = draw.button([draw.element("strong", "I'm OK"), " ", draw.element("small")], id, () => {
+    const button = draw.button([draw.element("strong"), " ", draw.element("small")], id, () => {
       if (performance.now() - tappedAt < DOUBLE_TAP) return;
       tappedAt = performance.now();
       sayOk(id);
@@ -57,29 +57,29 @@ const welfare = (() => {
 
   function standing(id) {
     const point = newsOf(id);
-    if (point?.state === "muted") return { words: "Muted" };
-    if (!point?.due_at) return point?.alert ? { look: "late", words: "Tap now", needsTap: true } : { words: point?.state === "off_duty" ? "Off duty" : "" };
+    if (point?.state === "muted") return { remark: say("Muted") };
+    if (!point?.due_at) return point?.alert ? { look: "late", remark: say("Tap now"), needsTap: true } : { remark: point?.state === "off_duty" ? say("Off duty") : "" };
     const due = dueAt(point);
     const left = due - phoneClock.now();
     const look = left < 0 ? "late" : left <= (point.threshold_seconds * 1000) / 5 ? "soon" : "";
     // The guard room knows nothing of a tap that is still on the phone, and will send someone to look.
-    if (queue.waiting().some(({ checkpoint }) => checkpoint === id)) return { look, words: `Not sent yet. ${draw.due(due)}` };
-    return { look, words: look ? `Tap now. ${draw.due(due)}` : draw.due(due), needsTap: Boolean(look) };
+    if (queue.waiting().some(({ checkpoint }) => checkpoint === id)) return { look, remark: say("Not sent yet. {due}", { due: draw.due(due) }) };
+    return { look, remark: look ? say("Tap now. {due}", { due: draw.due(due) }) : draw.due(due), needsTap: Boolean(look) };
   }
 
   function alertNote({ id, name }) {
     const point = newsOf(id);
     const isOverdue = point?.due_at && point.state !== "muted" && dueAt(point) < phoneClock.now();
     if (!point?.alert && !(isOverdue && !link.isLive && isForHim(id))) return null;
-    if (!isForHim(id)) return draw.note("bad", "critical", ["No word from ", draw.element("bdi", holderOf(id)?.name ?? name)], "An alert has gone out.");
+    if (!isForHim(id)) return draw.note("bad", "critical", say("No word from {name}", { name: draw.element("bdi", holderOf(id)?.name ?? name) }), say("An alert has gone out."));
     if (point.due_at && !isOverdue) return null; // he has just answered
-    const title = point.alert ? "An alert has gone out" : "An alert may have gone out";
-    return draw.note("bad", "critical", title, link.status === "connected" ? "Tap I'm OK." : "Find a signal, or use your radio.");
+    const title = point.alert ? say("An alert has gone out") : say("An alert may have gone out");
+    return draw.note("bad", "critical", title, link.status === "connected" ? say("Tap I'm OK.") : say("Find a signal, or use your radio."));
   }
 
   function otherCheck({ id, name }) {
-    const words = draw.element("bdi", `${name}: ${holderOf(id) ? `with ${holderOf(id).name}` : "nobody has it"}`);
-    return draw.element("li", words, draw.button("Take over", id, () => askToTakeOver(id)));
+    const remark = draw.element("bdi", holderOf(id) ? say("{check}: with {name}", { check: name, name: holderOf(id).name }) : say("{check}: nobody has it", { check: name }));
+    return draw.element("li", remark, draw.button(say("Take over"), id, () => askToTakeOver(id)));
   }
 
   function remind() {
@@ -109,13 +109,14 @@ const welfare = (() => {
     if (points.length) audio ??= startAudio();
     let isPrompting = false;
     for (const { id, name } of his) {
-      const { look = "", words, needsTap } = standing(id);
+      const { look = "", remark, needsTap } = standing(id);
       buttonFor(id).className = look;
-      draw.text(buttonFor(id).lastElementChild, [points.length > 1 && name, words].filter(Boolean).join(": "));
+      draw.text(buttonFor(id).firstElementChild, say("I'm OK"));
+      draw.text(buttonFor(id).lastElementChild, [points.length > 1 && name, remark].filter(Boolean).join(": "));
       isPrompting ||= needsTap;
     }
     draw.show("welfare-status", points.map(alertNote));
-    draw.show("other-checks", others.length > 0 && draw.element("div.list", draw.element("h2", "Welfare checks"), draw.element("ol", others.map(otherCheck))));
+    draw.show("other-checks", others.length > 0 && draw.element("div.list", draw.element("h2", say("Welfare checks")), draw.element("ol", others.map(otherCheck))));
     // A browser allows neither sound nor vibration until the page has been touched.
     soundNotice.hidden = !his.length || audio.state === "running";
     if (isPrompting && link.status !== "starting") remind();

@@ -10,16 +10,18 @@
   let isLeaving = false;
 
   function signalWords() {
-    if (link.status === "connected") return link.isLive ? "Live" : "Not live";
-    return { starting: "Connecting", "no-signal": "No signal", "signed-out": link.whyNot ? "" : "Signed out" }[link.status];
+    if (link.status === "connected") return link.isLive ? say("Live") : say("Not live");
+    return { starting: say("Connecting"), "no-signal": say("No signal"), "signed-out": link.whyNot ? "" : say("Signed out") }[link.status];
   }
 
   function whySignIn() {
-    if (link.status === "signed-out") return link.whyNot ?? "You are signed out. What is waiting goes once someone signs in. For help, use your radio.";
-    return link.status === "no-signal" && !holder.guard() ? "Find a signal and sign in. After that, this page works without one." : null;
+    if (link.status === "signed-out") return link.whyNot ?? say("You are signed out. What is waiting goes once someone signs in. For help, use your radio.");
+    return link.status === "no-signal" && !holder.guard() ? say("Find a signal and sign in. After that, this page works without one.") : null;
   }
 
   function show() {
+    language.show();
+    document.title = `${say("Patrol")} · Watchclock`;
     const signal = document.getElementById("signal");
     draw.text(signal, signalWords());
     signal.className = link.isLive || link.status === "starting" ? "" : "lost";

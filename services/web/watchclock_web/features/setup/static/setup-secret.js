@@ -3,7 +3,7 @@ addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-secret]");
   if (!button) return;
   const reply = await fetch(button.dataset.secret, { redirect: "error" }).catch(() => null);
-  if (!reply?.ok) return actions.say("Failed. The address could not be fetched. Load this page again.", true);
+  if (!reply?.ok) return actions.tell("Failed. The address could not be fetched. Load this page again.", true);
   const fresh = document.createElement("template");
   fresh.innerHTML = await reply.text();
   const shown = fresh.content.firstElementChild;

@@ -72,7 +72,7 @@
     restoreDrafts();
   }
 
-  function say(text, className) {
+  function tell(text, className) {
     if (status.textContent !== text) Object.assign(status, { textContent: text, className });
   }
 
@@ -93,7 +93,7 @@
     if (differs && !isInUse()) arrange(wanted);
     else showNews.hidden = !differs;
     const { textContent, className } = latest.querySelector("[role=status]");
-    say(showNews.hidden ? textContent : "The list has changed.", className);
+    tell(showNews.hidden ? textContent : "The list has changed.", className);
   }
 
   async function poll() {
@@ -110,7 +110,7 @@
         latest = fresh.content;
         draw();
       } else {
-        say("Not live: Watchclock cannot be reached, or you are signed out.", "caution");
+        tell("Not live: Watchclock cannot be reached, or you are signed out.", "caution");
       }
     }
     setTimeout(poll, EVERY);

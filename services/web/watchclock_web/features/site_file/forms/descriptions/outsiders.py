@@ -4,6 +4,7 @@ from watchclock_shared.features import TRAITS
 from watchclock_shared.features.sent_reports.site import ScheduledReport
 from watchclock_shared.features.watchers.site import Watcher
 from watchclock_shared.site.model import Key, Target
+from watchclock_shared.text.language import languages
 from watchclock_web.features.site_file.forms.form import Field, Form
 from watchclock_web.features.site_file.forms.secret_widgets import Generated, Push, ReportAddress
 from watchclock_web.features.site_file.forms.widgets import Choice, Duration, Switch, Ticks
@@ -23,6 +24,9 @@ _PERIODS = {
     "month": "Each month",
 }
 _NOWHERE = "Say where to send it."
+_LANGUAGE = Field(
+    "language", "Language", widget=Choice(lambda site: {"": "The site's", **languages()}), is_folded=True
+)
 NOTIFY = Form(
     table="notify",
     model=Target,
@@ -72,6 +76,7 @@ NOTIFY = Form(
             default="all of them",
             is_folded=True,
         ),
+        _LANGUAGE,
     ],
 )
 REPORT = Form(
@@ -85,6 +90,7 @@ REPORT = Form(
         name_field("Who gets it, such as Client."),
         Field("every", "How often", widget=Choice(_PERIODS), required="Choose how often it is sent."),
         Field("url", "Send by", widget=ReportAddress(), required=_NOWHERE),
+        _LANGUAGE,
     ],
 )
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from watchclock_shared.site.model import Settings, Site
+from watchclock_shared.text.english import ENGLISH
+from watchclock_shared.text.language import languages
 from watchclock_web.core.context import context
 from watchclock_web.features.site_file.forms.form import Field, Form
 from watchclock_web.features.site_file.forms.secret_widgets import SecretAddress
@@ -61,6 +63,13 @@ SITE = Form(
     fields=[
         name_field("It heads every page, push and report."),
         Field("timezone", "Time zone", "Duty hours and reports follow its clock.", Choice(_zones)),
+        Field(
+            "language",
+            "Language",
+            "Of pushes and reports, and of pages for anyone whose browser asks for none that we have.",
+            Choice(lambda site: languages(), usual=ENGLISH),
+            is_folded=True,
+        ),
         Field(
             "url",
             "Address for phones",
