@@ -23,6 +23,10 @@ class Traits:
 
     label: str
     """What History calls its alerts."""
+    subject: str
+    """What its alerts are about. This and the next two are its row in the manual."""
+    opens_when: str
+    ends_as: str
     severity: Severity = "warning"
     severity_varies: bool = False
     """The site file or the sender may give one of its alerts another severity."""

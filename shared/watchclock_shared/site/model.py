@@ -56,34 +56,54 @@ class _Whereabouts(Entry):
     """The first keys of `[site]`. Those of features are listed after them."""
 
     timezone: Annotated[ZoneInfo, PlainValidator(_zone)]
+    """Such as `Asia/Singapore`. For duty hours, reports, and device times that have no offset."""
     language: LanguageCode = ENGLISH
+    """The language of labels, and of any reader who has none: `en`, `es`, `zh`, `hi` or `ar`."""
     url: WebAddress | None = None
+    """The address for phones, such as `http://192.0.2.5:8080`. Labels and links in pushes lead there, unless
+    the site has a tunnel."""
     deadman: WebAddress | None = Field(None, repr=False)
+    """A URL that is fetched each minute while ingest listens, the timer judges and pushes move."""
 
 
 class Settings(SiteKeys, _Whereabouts):
     """`[site]`: what holds for the whole installation."""
 
     holidays: Annotated[list[Annotated[date, PlainValidator(_date)]], Field(max_length=1000)] = Field([])
+    """Up to 1,000 dates, such as `[2026-12-25, 2027-01-01]`."""
     home_assistant: bool = False
+    """Whether to publish Home Assistant's discovery messages."""
     keep_history: Duration = 400 * DAY
+    """How long history is kept, with the book, sent reports and seals' records."""
     keep_events: Duration = 30 * DAY
+    """How long raw events are kept."""
     keep_pictures: Duration = 30 * DAY
+    """How long devices' pictures and photographs of scans are kept."""
     picture_megabytes: int = Field(2000, ge=0)
+    """Their total size. The oldest go first, sparing those of standing alerts."""
     keep_backups: int = Field(7, ge=0)
+    """Days of nightly backups. 0 turns them off."""
 
 
 class Target(Destination):
     """`[[notify]]`: somewhere that pushes go, and which alerts it takes."""
 
     min_severity: Annotated[Severity, Lowered] = "warning"
+    """`info`, `warning` or `critical`. Milder alerts are not pushed to it."""
     rules: Annotated[list[Annotated[Rule, Lowered]], Listed, Field(min_length=1)] | None = None
+    """Only alerts of these rules. `event` includes `panic` and `drill`."""
     sites: Annotated[list[Id], Listed, Field(min_length=1)] | None = None
+    """In a control room: only alerts about these watched sites, by id."""
     after: Duration | None = None
+    """Escalation: tell it only of what is still unacknowledged after this long."""
     remind: Duration | None = None
+    """Tell it again this often, until the alert is acknowledged."""
     all_clear: bool = False
+    """Whether to tell it when an alert ends."""
     prompts: bool = False
+    """Whether to tell it when a round opens, whatever its other keys say."""
     role: Annotated[Literal["guard", "supervisor"], Lowered] = "guard"
+    """What its links acknowledge as: `guard` or `supervisor`."""
 
     def takes(self, rule: Rule, severity: Severity) -> bool:
         grave_enough = SEVERITIES.index(severity) >= SEVERITIES.index(self.min_severity)
@@ -101,7 +121,10 @@ class Key(Entry):
     """`[[key]]`: a token with which another program uses the API."""
 
     role: Annotated[Role, Lowered] = "viewer"
+    """`subscriber`, `client`, `viewer`, `guard`, `supervisor` or `admin`."""
     token: Token | None = Field(None, repr=False)
+    """Required. A bearer token for the API and metrics. With the `id`, a read-only MQTT login under
+    Compose."""
 
 
 class Site(Table):

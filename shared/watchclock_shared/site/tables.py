@@ -118,7 +118,9 @@ class Entry(Table):
     """A table with an id, by which other tables, topics and stored records refer to it."""
 
     id: Id
+    """Up to 64 lower-case letters, digits and hyphens. History belongs to it, so rename with `name`."""
     name: Text | None = None
+    """Any text. People are shown the id if there is none."""
 
     @property
     def own_name(self) -> str:
@@ -134,7 +136,9 @@ class Destination(Entry):
     """Somewhere that the notifier sends to. Its Apprise `url` is a secret."""
 
     url: str = Field(min_length=1, repr=False)
+    """An Apprise URL with one recipient, so that a retry sends nobody a second copy."""
     language: LanguageCode | None = None
+    """The language that it is sent in, or else the site's."""
 
 
 def new_token(length: int = 16) -> str:

@@ -10,6 +10,9 @@ FEATURE = Feature(
     rules={
         "event": Traits(
             label=later("Camera event"),
+            subject="`device/source/kind`",
+            opens_when="A device reports an alarm.",
+            ends_as="`handled`, `superseded`, `restored`",
             in_clients_log=True,
             dangers=("/fall", "/fire", "/panic"),
             severity_varies=True,

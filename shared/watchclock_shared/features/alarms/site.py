@@ -18,12 +18,19 @@ class Alarm(Table):
     """`[[alarm]]`: what a kind of event raises. The first one that matches an event decides."""
 
     kind: Kind
+    """The kind of event, such as `intrusion`."""
     device: Id | None = None
+    """Only from this device."""
     source: Text | None = None
+    """Only from this source."""
     duty: DutyHours = Duty()
+    """Only in these hours."""
     title: Text | None = None
+    """In place of the kind's own. The place is added after it."""
     severity: Annotated[Severity | Literal["off"], Lowered] | None = None
+    """`critical`, `warning`, `info` or `off`, in place of the kind's own."""
     merge: Duration | None = None
+    """Repeats this close together are one alert, or else `2m`, and `30s` if it is critical."""
 
 
 def alarm_mistakes(alarm: Alarm, site: "Site") -> Iterator[Mistake]:

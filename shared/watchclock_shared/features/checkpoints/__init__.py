@@ -11,6 +11,9 @@ FEATURE = Feature(
     rules={
         "patrol": Traits(
             label=later_as("sort of alert", "Patrol"),
+            subject="checkpoint",
+            opens_when="Its countdown passes the threshold.",
+            ends_as="`visited`, `off_duty`, `withdrawn`",
             in_clients_log=True,
             severity_varies=True,
             about_checkpoint=True,
@@ -18,13 +21,22 @@ FEATURE = Feature(
         ),
         "post": Traits(
             label=later_as("place where a guard stands", "Post"),
+            subject="checkpoint",
+            opens_when="Its countdown passes the threshold.",
+            ends_as="`visited`, `off_duty`, `withdrawn`",
             in_clients_log=True,
             severity_varies=True,
             about_checkpoint=True,
             takes_late_evidence=True,
         ),
         "job": Traits(
-            label=later("Job"), severity_varies=True, about_checkpoint=True, guard_stops_escalation=True
+            label=later("Job"),
+            subject="checkpoint",
+            opens_when="Its countdown passes the threshold, or at once on a failure.",
+            ends_as="`visited`, `off_duty`",
+            severity_varies=True,
+            about_checkpoint=True,
+            guard_stops_escalation=True,
         ),
     },
     facts=[CheckpointOverdue, JobFailed],

@@ -32,18 +32,31 @@ class Checkpoint(Entry):
     """`[[checkpoint]]`: a place or a job that must be heard from in each `threshold`, or on each round."""
 
     rule: Annotated[CheckpointRule, Lowered] = "patrol"
+    """`patrol`, `post`, a computer's `job`, or a lone worker's `welfare` check."""
     area: Text | None = None
+    """A name to group it under. Checkpoints that share a name are shown with it, as in "Stairs (Block A)"."""
     device: Id | None = None
+    """Where its visits come from. A patrol or a post needs this or a `tag`."""
     source: Text | None = None
+    """What the device calls the place, or else its id or name. Letter case does not matter."""
     kinds: Annotated[list[Kind], Listed, Field(min_length=1)] | None = None
+    """The kinds of event that are visits, or else `input` and `access`, and at a post `person` too."""
     threshold: Duration | None = None
+    """The longest gap allowed. Required, unless it is on a route."""
     severity: Annotated[Severity, Lowered] | None = None
+    """`critical`, `warning` or `info`, in place of its rule's."""
     duty: DutyHours = Duty()
+    """When its gaps count."""
     covered_by: Annotated[list[Id], Listed] = Field([])
+    """Checkpoints whose visits count here too. For a welfare check, a scan at one of them takes the check."""
     break_: Duration | None = Field(None, alias="break")
+    """For a post: how long a break its guard may take."""
     token: Token | None = Field(None, repr=False)
+    """Required for a job, which is pinged at `/ping/<token>`."""
     tag: Annotated[str, AfterValidator(_tag)] | None = Field(None, repr=False)
+    """The secret in its label, made like a token. It may not be part of an id, a name or a token."""
     photo_required: bool | None = None
+    """As in `[site]`, for this checkpoint alone."""
 
     @cached_property
     def label(self) -> str:

@@ -23,8 +23,11 @@ class WatchedSite(Entry):
     """`[[watched_site]]`: another Watchclock, which reports to this one. Its `duty` is in its own zone."""
 
     token: Token | None = Field(None, repr=False)
+    """Required. It reports to `/sites/<token>`."""
     silent_after: Annotated[Duration, AfterValidator(_longer_than_its_pauses)] = 45 * SECOND
+    """At least `5s`. Unless this is written, a site that has never reported has a day to join."""
     duty: DutyHours = Duty()
+    """When its silence counts, in its own zone."""
 
     @property
     def time_to_join(self) -> int:

@@ -81,14 +81,25 @@ class Device(Entry):
     """`[[device]]`: a box or a camera that sends us events, or publishes them on an MQTT broker."""
 
     token: Token | None = Field(None, repr=False)
+    """It sends to `/e/<token>`. Required, unless it has `mqtt`, or is Dahua or Uniview with an `address`."""
     format: Annotated[Format, Lowered] = "native"
+    """Its make, as the table of devices names it."""
     heartbeat: Duration | None = None
+    """It sends something at least this often."""
     probe: Annotated[tuple[str, int], PlainValidator(_host_and_port)] | None = None
+    """A `host:port` to connect to every 10 seconds. It counts once the device has sent a request with its
+    present token."""
     silent_after: Duration | None = None
+    """How long a quiet makes it silent. The default is worked out as below."""
     address: IPvAnyAddress | None = None
+    """An IP address that stands in for the token, on the format's fixed paths only."""
     map: Mapping | None = None
+    """For the format `mapped`: a `[device.map]` table that says where each field is."""
     mqtt: Annotated[Broker, PlainValidator(parse_broker)] | None = None
+    """`mqtt://user:password@host:1883`, or `mqtts://`, where Watchclock subscribes. It then has no `token`,
+    `probe` or `address`."""
     topic: Annotated[Text, AfterValidator(check_topic)] | None = None
+    """With `mqtt`: where it publishes. Frigate and Zigbee2MQTT have their usual one by default."""
 
     @property
     def supervised(self) -> bool:

@@ -9,6 +9,9 @@ from .records import DrillAlarm
 # It is critical so that it takes the very path of a fall or a fire, to every target that those reach.
 _DRILL = Traits(
     label=later("Drill"),
+    subject="`drill`",
+    opens_when="It is time for the daily drill.",
+    ends_as="`handled`, `superseded`",
     severity="critical",
     guard_stops_escalation=True,
     ends_when_acknowledged=True,

@@ -9,3 +9,4 @@ LATEST = HOUR
 
 class DrillKeys(Table):
     drill: TimeOfDay | None = None
+    """The time of the daily drill, such as `"09:00"`."""

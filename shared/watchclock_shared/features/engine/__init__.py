@@ -9,8 +9,20 @@ from .alerts import AboutClock, ClockWrong, RuleFailed
 FEATURE = Feature(
     particulars=[AboutClock],
     rules={
-        "clock_wrong": Traits(label=later("Computer's clock"), guard_stops_escalation=True),
-        "rule_failed": Traits(label=later("Fault in Watchclock"), severity="critical"),
+        "clock_wrong": Traits(
+            label=later("Computer's clock"),
+            subject="site",
+            opens_when="This computer's clock is known to be wrong.",
+            ends_as="`corrected`",
+            guard_stops_escalation=True,
+        ),
+        "rule_failed": Traits(
+            label=later("Fault in Watchclock"),
+            subject="the part that failed",
+            opens_when="One of Watchclock's own rules raises an error.",
+            ends_as="`corrected`",
+            severity="critical",
+        ),
     },
     facts=[RuleFailed, ClockWrong],
     records=[Downtime, ClockStep],

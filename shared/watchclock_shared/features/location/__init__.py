@@ -7,6 +7,7 @@ from watchclock_shared.text.language import later
 
 class LocationKeys(Table):
     location: bool = False
+    """Whether scans and panics carry the phone's position. It needs an HTTPS address."""
 
 
 FEATURE = Feature(

@@ -11,6 +11,9 @@ FEATURE = Feature(
     rules={
         "panic": Traits(
             label=later("Panic button"),
+            subject="the guard's id",
+            opens_when="A guard presses the panic button on the phone.",
+            ends_as="`handled`, `superseded`",
             in_clients_log=True,
             dangers=("",),
             someone_must_be_found=True,

@@ -10,6 +10,9 @@ FEATURE = Feature(
     rules={
         "web_down": Traits(
             label=later("Not taking scans"),
+            subject="site",
+            opens_when="On a site with tags or welfare checks, no scan could be stored for a minute.",
+            ends_as="`heard`",
             in_clients_log=True,
             severity="critical",
             guard_stops_escalation=True,

@@ -7,7 +7,16 @@ from .alerts import RoundMissed
 from .site import Route, route_mistakes
 
 FEATURE = Feature(
-    rules={"round": Traits(label=later("Round"), in_clients_log=True, severity_varies=True)},
+    rules={
+        "round": Traits(
+            label=later("Round"),
+            subject="route",
+            opens_when="A round falls due with points left.",
+            ends_as="`visited`, `excused`, `superseded`, `handled`, `withdrawn`",
+            in_clients_log=True,
+            severity_varies=True,
+        )
+    },
     facts=[RoundMissed],
     deeds={
         "excused_round": later("excused a round"),

@@ -25,15 +25,29 @@ class Route(Entry):
     """`[[route]]`: checkpoints that must all be visited in each round of its timetable."""
 
     checkpoints: Annotated[list[Id], Listed, Field(min_length=1, max_length=1000)]
+    """Up to 1,000 ids, each once, in walking order. A job or a welfare check cannot be one."""
     duty: DutyHours = Duty()
+    """When rounds are walked. Windows must not overlap, and two that touch stay two."""
     every: Duration | None = None
+    """A round opens when a window starts, and this often while it lasts."""
     times: int | None = Field(None, ge=1, le=1000)
+    """In place of `every`: this many rounds in each window, at any hour. With neither, a window has one
+    round."""
     within: Duration | None = None
+    """How long after it opens a round is due, or else when the next opens or the window ends. Not with
+    `times`."""
     early: DurationOrZero | None = None
+    """How long before its round opens a walk may start, or else the less of `10m` and a quarter of `every`.
+    It may be `0s`."""
     apart: Duration | None = None
+    """The least time between two visits that count at one point. Its default is that of `early`."""
     shortest: Duration | None = None
+    """The quickest honest walk. A faster round is flagged, and a shorter blind spell hides no skipped
+    round."""
     in_order: bool = False
+    """Whether to flag a round that was walked in another order."""
     severity: Annotated[Severity, Lowered] | None = None
+    """`critical`, `warning` or `info`, in place of `warning`."""
 
     @property
     def duty_lines(self) -> tuple[str, ...]:

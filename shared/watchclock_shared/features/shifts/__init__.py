@@ -7,7 +7,15 @@ from .alerts import HandoverCounts, Unstaffed
 
 FEATURE = Feature(
     particulars=[HandoverCounts],
-    rules={"unstaffed": Traits(label=later("Too few on duty"), in_clients_log=True)},
+    rules={
+        "unstaffed": Traits(
+            label=later("Too few on duty"),
+            subject="site",
+            opens_when="Too few have been signed on for 15 minutes of the staffed hours.",
+            ends_as="`signed_on`, `off_duty`, `superseded`",
+            in_clients_log=True,
+        )
+    },
     facts=[Unstaffed],
     deeds={
         "signed_on": later("signed on"),

@@ -49,4 +49,7 @@ def _window(value: object) -> tuple[str, int]:
 
 class ShiftKeys(Table):
     shifts: list[TimeOfDay] = Field([6 * HOUR, 18 * HOUR], min_length=1)
+    """When shifts change, for handovers and reports."""
     staffed: Annotated[StaffedHours, PlainValidator(_staffed)] | None = None
+    """Windows, as for `duty`, in which someone must be signed on. Write a headcount as `{ hours =
+    "19:00-07:00", guards = 2 }`. Where windows overlap, the highest holds."""

@@ -9,7 +9,15 @@ from .records import TunnelState
 from .site import Tunnels, mistakes_in_control_room, mistakes_in_tunnels
 
 FEATURE = Feature(
-    rules={"tunnel_down": Traits(label=later("HTTPS address not working"), guard_stops_escalation=True)},
+    rules={
+        "tunnel_down": Traits(
+            label=later("HTTPS address not working"),
+            subject="site",
+            opens_when="Its HTTPS address has not worked for a minute, though its reports get through.",
+            ends_as="`heard`",
+            guard_stops_escalation=True,
+        )
+    },
     facts=[TunnelDown],
     records=[TunnelState],
     checks={Tunnels: mistakes_in_tunnels, ControlRoom: mistakes_in_control_room},

@@ -33,7 +33,9 @@ class Tunnels(Table):
     """`[tunnels]`: each watched site may have an address under `domain`. Sites dial `host` for it."""
 
     domain: HostName
+    """A site's address is its id here, and then this. Under Compose, `WATCHCLOCK_DOMAIN` writes it."""
     host: HostName | None = None
+    """Where sites dial the gateway, or else the host of the `url` in `[site]`."""
 
     def address_of(self, site_id: str) -> str:
         return f"https://{site_id}.{self.domain}"

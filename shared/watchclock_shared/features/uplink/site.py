@@ -38,10 +38,15 @@ class ControlRoom(Entry):
     """
 
     url: SitesAddress = Field(repr=False)
+    """This site's address, from the control room's Setup page."""
     min_severity: Annotated[Severity, Lowered] = "warning"
+    """Milder alerts are not sent."""
     role: Annotated[Literal["viewer", "guard", "supervisor", "admin"], Lowered] = "supervisor"
+    """The most that its operators count as here. With `viewer` they can only watch."""
     tunnel: bool = False
+    """Whether it gives this site an HTTPS address. Only one control room can."""
     remote_admin: bool = False
+    """Whether admins can work through that address."""
 
     @property
     def token(self) -> str:

@@ -10,11 +10,20 @@ FEATURE = Feature(
     rules={
         "signal": Traits(
             label=later("Watcher's report"),
+            subject="`watcher/key`",
+            opens_when="A watcher reports a new condition.",
+            ends_as="`gone`, `superseded`",
             severity_varies=True,
             guard_stops_escalation=True,
             is_undated=True,
         ),
-        "watcher_silent": Traits(label=later("Watcher stopped"), guard_stops_escalation=True),
+        "watcher_silent": Traits(
+            label=later("Watcher stopped"),
+            subject="watcher",
+            opens_when="It stops reporting.",
+            ends_as="`heard`",
+            guard_stops_escalation=True,
+        ),
     },
     facts=[ConditionReported, WatcherSilent],
     records=[WatcherReport, WatcherWebhook],

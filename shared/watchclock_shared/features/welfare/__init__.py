@@ -7,6 +7,9 @@ FEATURE = Feature(
     rules={
         "welfare": Traits(
             label=later("Welfare check"),
+            subject="checkpoint",
+            opens_when="A welfare check falls due, whether or not we could see.",
+            ends_as="`visited`, `reached`, `withdrawn`, `off_duty`, `superseded`",
             in_clients_log=True,
             dangers=("",),
             someone_must_be_found=True,
