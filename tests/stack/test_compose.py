@@ -232,7 +232,7 @@ def test_a_private_clone_serves_mqtt_over_tls_as_the_manual_says(clone):
     make_certificate = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
     make_certificate += " -keyout server.key -out server.crt"
     subprocess.run(make_certificate.split(), cwd=settings, umask=0o077, check=True)
-    manual = (PROJECT / "docs/installing.md").read_text()
+    manual = (PROJECT / "docs/reference/network.md").read_text()
     with (settings / "mosquitto.conf").open("a") as config:
         config.write(re.search(r"listener 8883[^`]+", manual)[0])
     tls_port = free_port()
@@ -271,8 +271,12 @@ def test_one_command_gives_a_control_room_its_tunnels_and_another_starts_a_site(
     held.callback(checkout.compose, "--profile", "tunnels", "down")
     held.callback(checkout.compose, *its_own, "down", "--volumes")
 
-    given = os.environ | {"WATCHCLOCK_DOMAIN": "sites.test"}
-    checkout.compose("--profile", "tunnels", "up", "-d", "--build", env=given)
+    with (checkout.folder / ".env").open("a") as settings:
+        settings.write("\nCOMPOSE_PROFILES=tunnels\nWATCHCLOCK_DOMAIN=sites.test\n")
+    checkout.compose("up", "-d", "--build")
+    services = yaml.safe_load(checkout.compose("config"))["services"]
+    ports = [(name, port.get("host_ip")) for name, each in services.items() for port in each.get("ports", ())]
+    assert {name for name, address in ports if address != "127.0.0.1"} == {"caddy", "gateway"}
     eventually(
         lambda: "https://sites.test/welcome/" in checkout.logs() and "for tunnels" in checkout.logs(), 90
     )
