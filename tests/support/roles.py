@@ -6,7 +6,7 @@ LOWEST_FIRST = ["subscriber", "client", "viewer", "guard", "supervisor", "admin"
 PEOPLE = ["client", "viewer", "guard", "supervisor", "admin"]
 
 LOWEST_ROLE = {
-    # docs/integrating.md
+    # docs/reference/api.md
     "GET /api/v1/openapi.json": "subscriber",
     "GET /api/v1/asyncapi.json": "subscriber",
     "GET /api/v1/alerts": "subscriber",
@@ -88,7 +88,7 @@ LOWEST_ROLE = {
     "GET /api/v1/seals": "client",
     "POST /api/v1/clock": "admin",
     "GET /metrics": "viewer",
-    # docs/people.md
+    # docs/reference/people.md
     "GET /": "viewer",
     "GET /stream": "viewer",
     "GET /history": "viewer",

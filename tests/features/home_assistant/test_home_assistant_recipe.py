@@ -46,9 +46,7 @@ def test_the_bridge(install, broker, tmp_path, held, assert_sensors_arrive):
     install(*SITE, broker=broker, header=WITH_DISCOVERY).start("web", "timer", "ingest", wait=False)
     login = parse_broker(f"mqtt://home-assistant:{token('home-assistant')}@127.0.0.1:{broker.port}")
     eventually(lambda: trouble_with(login, []) is None)
-    recipe = re.search(r"```text\n(connection .*?)```", (PROJECT / "docs/integrating.md").read_text(), re.S)[
-        1
-    ]
+    recipe = re.search(r"```text\n(connection .*?)```", (PROJECT / "docs/integrator.md").read_text(), re.S)[1]
     recipe = re.sub("address .*", f"address {login.address}", recipe).replace("my-site", "test")
     recipe = re.sub("remote_password .*", f"remote_password {login.password}", recipe)
     home = UsersBroker(tmp_path / "home", recipe)

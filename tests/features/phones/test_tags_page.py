@@ -9,7 +9,7 @@ from tests.support.sites import site
 from watchclock.main import watchclock
 from watchclock_shared.site.cautions import warnings
 
-(EXAMPLE,) = toml_blocks("tags.md")
+(EXAMPLE,) = toml_blocks("installer.md")
 
 
 def run(*arguments):

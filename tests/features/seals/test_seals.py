@@ -347,7 +347,7 @@ def test_doctor_verifies_too(tuesday, sql, tmp_path):
 
 def test_the_manuals_own_program_arrives_at_the_latest_fingerprint(tuesday, tmp_path):
     latest = seals(tuesday.until("3d"))[-1]
-    program = (PROJECT / "docs/seals.md").read_text().split("```python")[1].split("```")[0]
+    program = (PROJECT / "docs/reference/seals.md").read_text().split("```python")[1].split("```")[0]
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed.strip() == latest.fingerprint
 
