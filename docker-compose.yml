@@ -1,7 +1,7 @@
 # `docker compose up` needs no edits. To move a port, set it in a .env file beside this one:
 # WATCHCLOCK_WEB_PORT, WATCHCLOCK_INGEST_PORT, WATCHCLOCK_MQTT_PORT, WATCHCLOCK_PROMETHEUS_PORT,
 # WATCHCLOCK_TUNNEL_PORT.
-# With WATCHCLOCK_DOMAIN set, this computer is on the internet, so the plain ports answer only on localhost.
+# WATCHCLOCK_PLAIN_ON, which deploy/tunnels.env sets, keeps the first three to one address.
 #
 # Each folder mounted from the checkout has the option z, without which SELinux keeps containers out of it.
 
@@ -67,7 +67,7 @@ services:
     image: eclipse-mosquitto:2.0.22
     user: "1883:1883"
     command: sh /mosquitto/config/start.sh
-    ports: ["${WATCHCLOCK_DOMAIN:+127.0.0.1:}${WATCHCLOCK_MQTT_PORT:-1883}:1883"]
+    ports: ["${WATCHCLOCK_PLAIN_ON:-}${WATCHCLOCK_MQTT_PORT:-1883}:1883"]
     volumes:
       - ./deploy/mosquitto:/mosquitto/config:ro,z
       - logins:/logins:ro
@@ -79,7 +79,7 @@ services:
   ingest:
     <<: *service
     command: watchclock run ingest
-    ports: ["${WATCHCLOCK_DOMAIN:+127.0.0.1:}${WATCHCLOCK_INGEST_PORT:-8081}:${WATCHCLOCK_INGEST_PORT:-8081}"]
+    ports: ["${WATCHCLOCK_PLAIN_ON:-}${WATCHCLOCK_INGEST_PORT:-8081}:${WATCHCLOCK_INGEST_PORT:-8081}"]
     environment:
       <<: *settings
       WATCHCLOCK_BROKER: mqtt://service.ingest@mosquitto:1883
@@ -109,7 +109,7 @@ services:
   web:
     <<: *service
     command: watchclock run web
-    ports: ["${WATCHCLOCK_DOMAIN:+127.0.0.1:}${WATCHCLOCK_WEB_PORT:-8080}:${WATCHCLOCK_WEB_PORT:-8080}"]
+    ports: ["${WATCHCLOCK_PLAIN_ON:-}${WATCHCLOCK_WEB_PORT:-8080}:${WATCHCLOCK_WEB_PORT:-8080}"]
     environment:
       <<: *settings
       WATCHCLOCK_BROKER: mqtt://service.web@mosquitto:1883
@@ -125,7 +125,7 @@ services:
       <<: *check
       test: ["CMD", "python", "-m", "watchclock.healthz", "${WATCHCLOCK_WEB_PORT:-8080}"]
 
-  # At a control room: put COMPOSE_PROFILES=tunnels and WATCHCLOCK_DOMAIN=sites.example.com in .env.
+  # At a control room: add deploy/tunnels.env and WATCHCLOCK_DOMAIN=sites.example.com to .env.
   gateway:
     <<: *service
     profiles: [tunnels]

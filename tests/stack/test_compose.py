@@ -272,11 +272,12 @@ def test_one_command_gives_a_control_room_its_tunnels_and_another_starts_a_site(
     held.callback(checkout.compose, *its_own, "down", "--volumes")
 
     with (checkout.folder / ".env").open("a") as settings:
-        settings.write("\nCOMPOSE_PROFILES=tunnels\nWATCHCLOCK_DOMAIN=sites.test\n")
+        settings.write(
+            f"\n{(checkout.folder / 'deploy/tunnels.env').read_text()}WATCHCLOCK_DOMAIN=sites.test\n"
+        )
     checkout.compose("up", "-d", "--build")
-    services = yaml.safe_load(checkout.compose("config"))["services"]
-    ports = [(name, port.get("host_ip")) for name, each in services.items() for port in each.get("ports", ())]
-    assert {name for name, address in ports if address != "127.0.0.1"} == {"caddy", "gateway"}
+    published = checkout.compose("ps").decode()
+    assert set(re.findall(r"0\.0\.0\.0:(\d+)", published)) == {"80", "443", "8022"}, published
     eventually(
         lambda: "https://sites.test/welcome/" in checkout.logs() and "for tunnels" in checkout.logs(), 90
     )
