@@ -276,8 +276,9 @@ def test_one_command_gives_a_control_room_its_tunnels_and_another_starts_a_site(
             f"\n{(checkout.folder / 'deploy/tunnels.env').read_text()}WATCHCLOCK_DOMAIN=sites.test\n"
         )
     checkout.compose("up", "-d", "--build")
-    published = checkout.compose("ps").decode()
-    assert set(re.findall(r"0\.0\.0\.0:(\d+)", published)) == {"80", "443", "8022"}, published
+    plain = checkout.compose("ps", "--quiet", "web", "ingest", "mosquitto").decode().split()
+    published = b"".join(subprocess.check_output(["docker", "port", container]) for container in plain)
+    assert re.findall(rb"-> (.*):", published) == [b"127.0.0.1"] * 3
     eventually(
         lambda: "https://sites.test/welcome/" in checkout.logs() and "for tunnels" in checkout.logs(), 90
     )
