@@ -86,9 +86,9 @@ def spare_points(site: Site, visited: Collection[str]) -> list[Checkpoint]:
 
 
 def spare_box(site: Site, leaving: Collection[str]) -> Device | None:
-    """The example box, if the site has tags and nothing needs the box once the points `leaving` have gone."""
+    """The example box, if nothing needs it once the points `leaving` have gone."""
     box = untouched_box(site)
-    if box is None or not site.tagged:
+    if box is None:
         return None
     has_points = any(point.id not in leaving for point in site.checkpoints_on[box.id])
     has_alarms = any(alarm.device == box.id for alarm in site.alarms)

@@ -20,6 +20,8 @@ from watchclock_web.core.context import ask
 from watchclock_web.features.site_file.forms.names import MOST_NAMES
 from watchclock_web.features.site_file.forms.pickers import Mistyped
 
+from .steps import is_a_control_room
+
 STOPGAP_THRESHOLD = HOUR
 """A point that is on no route must have a threshold, and the route is a later step."""
 
@@ -47,10 +49,11 @@ def add_tags(names: list[str], route_id: str, draft: Draft) -> list[str]:
 
 @dataclass(frozen=True)
 class Use:
-    """What the timer knows of the examples, which the site file cannot show."""
+    """What is known of the examples' use, which the site file cannot show."""
 
     visited: Collection[str]
     heard: Collection[str]
+    is_a_control_room: bool
 
     @staticmethod
     def asked(site: Site) -> "Use":
@@ -59,11 +62,13 @@ class Use:
         return Use(
             visited={point.id for point in points if _has_own_visit(point)},
             heard={device.id for device in devices if device.last_heard_at},
+            is_a_control_room=is_a_control_room(site),
         )
 
     def spare(self, site: Site) -> tuple[list[Checkpoint], Device | None]:
         points = spare_points(site, self.visited)
-        box = spare_box(site, leaving=[point.id for point in points])
+        can_do_without = site.tagged or self.is_a_control_room
+        box = spare_box(site, leaving=[point.id for point in points]) if can_do_without else None
         # A box that has been heard may be sending alarms, which need no checkpoint.
         return points, None if box is None or box.id in self.heard else box
 
