@@ -383,3 +383,11 @@ def test_lines_that_are_cut_and_pasted_back_send_no_all_clear_and_no_second_push
     assert len(it.run("2m").delivered) == 1
     it.event("input", "east")
     assert [each.push.about[0].kind for each in it.run("5s").delivered] == ["first", "clear"]
+
+
+def test_what_has_only_left_the_site_file_is_not_called_clear(world):
+    whole = [device(silent_after="9d"), target(all_clear=True), checkpoint(threshold="10s")]
+    it = world(*whole).run("20s")
+    it.current.site = it.site(*whole[:2])
+    first, last = it.run("2m").titles()
+    assert last == f"No longer watched – {first}"

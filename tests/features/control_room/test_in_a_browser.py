@@ -45,7 +45,7 @@ def test_a_site_joins_and_its_fall_is_answered_from_the_control_room(install, he
     with chromium() as browser:
         wall = browser.new_page()
         address = set_up_a_control_room(wall, welcome)
-        assert "checkpoint" not in tomllib.loads(room.config.read_text())
+        assert not {"checkpoint", "device"} & tomllib.loads(room.config.read_text()).keys()
 
         setup = signed_in(browser, site, "admin")
         setup.goto(f"{site.web}/setup")
@@ -66,6 +66,7 @@ def test_a_site_joins_and_its_fall_is_answered_from_the_control_room(install, he
         wall.goto(room.web)
         expect(wall.locator(".watched", has_text="Oak Mall")).to_contain_text("Has not joined yet")
         expect(wall.locator(".watched", has_text="Orchard Yard")).to_contain_text("heard just now")
+        expect(wall.locator(".head", has_text="Sites").locator(".tally")).to_have_text("1 yet to join1 OK")
         site.event(body=JPEG, source="stairs", kind="fall")
         card = wall.locator(".card", has_text="Orchard Yard: Person has fallen: stairs")
         expect(card.locator("img")).not_to_have_js_property("naturalWidth", 0)

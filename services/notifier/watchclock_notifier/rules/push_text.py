@@ -21,12 +21,14 @@ Priority = Severity | Literal["low"]
 NAMED = 5
 """A digest names this many alerts, and counts the rest."""
 
-# What sort of news an item is: its kind, except that a first push may come when the alert is already over.
-_News = Literal["new", "over", "reminder", "clear", "withdrawal"]
+# What sort of news an item is: its kind, except that a first push may come when the alert is already over,
+# and that nothing is known to be well with a subject that has only left the site file.
+_News = Literal["new", "over", "reminder", "clear", "unwatched", "withdrawal"]
 _HEADLINES: dict[_News, str] = {
     "over": later("Already over – {title}"),
     "reminder": later("Reminder – {title}"),
     "clear": later("All clear – {title}"),
+    "unwatched": later("No longer watched – {title}"),
     "withdrawal": later("Withdrawn – {title}"),
 }
 _COUNTED: Labels[_News] = Labels(
@@ -34,6 +36,7 @@ _COUNTED: Labels[_News] = Labels(
         "over": later("already over"),
         "reminder": later("still standing"),
         "clear": later("cleared"),
+        "unwatched": later("no longer watched"),
         "withdrawal": later("withdrawn"),
     }
 )
@@ -121,6 +124,8 @@ def _standing_and_gravest_first(item: PushItem) -> tuple[bool, int, int]:
 
 
 def _news(item: PushItem) -> _News:
+    if item.kind == "clear" and item.alert.reason == "removed":
+        return "unwatched"
     if item.kind != "first":
         return item.kind
     return "over" if item.alert.status == "resolved" else "new"

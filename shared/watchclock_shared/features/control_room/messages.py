@@ -77,7 +77,7 @@ class SiteBoard:
     now: int
     rows: list[SiteView]
     marks: list[SiteMark]
-    states: dict[SiteStatus, int]
+    states: dict[SiteStatus | Literal["yet_to_join"], int]
 
 
 @dataclass

@@ -70,7 +70,7 @@ def site_board(snapshot: Snapshot, ask: messages.AskSiteBoard) -> SiteBoard:
         now=snapshot.now,
         rows=site_views(snapshot, [each.id for each in rows]),
         marks=[each for each in marks if each.id in is_marked],  # each keeps its place
-        states=Counter(each.state for each in marks),
+        states=Counter(each.state if each.last_heard_at else "yet_to_join" for each in marks),
     )
 
 

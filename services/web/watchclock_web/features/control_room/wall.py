@@ -24,4 +24,8 @@ def _draw(jinja: Environment, board: SiteBoard | None) -> Regions:
     }
 
 
-SITES = WallSection("wall_sites.html", _ask, _draw, is_blind=lambda board: "silent" in board.states)
+def _is_blind(board: SiteBoard) -> bool:
+    return "silent" in board.states or "yet_to_join" in board.states
+
+
+SITES = WallSection("wall_sites.html", _ask, _draw, is_blind=_is_blind)
