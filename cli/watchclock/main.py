@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -184,7 +185,7 @@ def simulate(files: Sequence[Path]) -> None:
     It prints each alert and lapse, and each round that fell due. It exits with 1 if those are not what
     the file lists under [expect].
     """
-    from .simulation.play import judge_scenario
+    from .simulation.play import by_the_clock, judge_scenario
     from .simulation.scenario import load_scenario
 
     # Every file is read first, so that a mistake in the last one shows before any is run.
@@ -195,7 +196,7 @@ def simulate(files: Sequence[Path]) -> None:
         outcomes, differences = judge_scenario(scenario)
         click.echo(path)
         for outcome in outcomes:
-            click.echo(f"  {outcome}")
+            click.echo(f"  {outcome.told(partial(by_the_clock, scenario))}")
             if outcome.text:
                 click.echo(f"      {outcome.text}")
         if not outcomes:

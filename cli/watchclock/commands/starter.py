@@ -52,6 +52,6 @@ def write_starter(options: Options) -> None:
     url = f"{options.url(options.ingest_port)}/e/{token}"
     click.echo(
         f"Wrote a starter site file, {options.config}, with the time zone {zone}.\n"
-        f"The box's URL is {url}\n"
-        f"Raise a first alert with:\n  curl '{url}?source=north-gate&kind=fall'"
+        f"It has an example AI box, which a site with labels can ignore. The box's URL is {url}\n"
+        f"To see an alert from it, run:\n  curl '{url}?source=north-gate&kind=fall'"
     )

@@ -1,6 +1,6 @@
 """Plays a scenario, and compares what happened with what was expected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from pathlib import Path
@@ -15,7 +15,7 @@ from watchclock_shared.messages.alerts import Alert
 from watchclock_shared.messages.evidence import Lapse
 from watchclock_shared.messages.records import Downtime
 from watchclock_shared.text.times import say_time
-from watchclock_shared.time.durations import MINUTE, SECOND
+from watchclock_shared.time.durations import SECOND, spell_duration
 from watchclock_shared.time.spans import merge
 
 from .rehearsal import Rehearsal, check_in
@@ -45,8 +45,11 @@ class Outcome:
         )
 
     def __str__(self) -> str:
-        end = "onward" if self.end is None else f"to {_offset(self.end)}"
-        when = f"due {_offset(self.start)}" if self.is_a_deadline else f"{_offset(self.start)} {end}"
+        return self.told(_offset)
+
+    def told(self, say_when: Callable[[int], str]) -> str:
+        end = "onward" if self.end is None else f"to {say_when(self.end)}"
+        when = f"due {say_when(self.start)}" if self.is_a_deadline else f"{say_when(self.start)} {end}"
         return f"{self.what}: {when}" + (f", {self.result}" if self.result else "")
 
 
@@ -188,6 +191,10 @@ def _differences(wanted: Sequence[Outcome], real: Sequence[Outcome]) -> Iterator
     yield from (f"happened, but was not expected: {each}" for each in unmatched)
 
 
+def by_the_clock(scenario: Scenario, offset: int) -> str:
+    """Such as `00:45 (3h45m)`: the site's time, and the same as the file spells it."""
+    return f"{say_time(scenario.start + offset, scenario.zone, scenario.start + offset)} ({_offset(offset)})"
+
+
 def _offset(offset: int) -> str:
-    minutes, rest = divmod(offset, MINUTE)
-    return f"{minutes}m" + (f"{rest // SECOND}s" if rest >= SECOND else "")
+    return spell_duration(offset - offset % SECOND)

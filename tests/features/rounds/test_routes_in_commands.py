@@ -75,7 +75,7 @@ def test_simulate_can_mute_a_route_and_names_the_points_of_a_round(tmp_path):
         return run("simulate", path)
 
     assert simulate("night").output.splitlines()[1:] == [
-        "  round night: due 5m, excused, 1 visited",
+        "  round night: due 10:05 (5m), excused, 1 visited",
         "      From 10:00 to 10:05. Excused: east, south.",
     ]
     assert 'step 2 names "north"; use one of: night' in str(simulate("north").exception)
