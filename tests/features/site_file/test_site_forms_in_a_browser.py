@@ -58,7 +58,7 @@ def test_an_admin_builds_a_route_and_looks_at_a_secret(served):
 
     phone.open("/setup/edit/device/entry/box")
     assert sites.token("box") not in page.content()
-    page.get_by_role("button", name="Show its address").click()
+    page.get_by_role("button", name="Show address").click()
     expect(phone.main).to_contain_text(f"/e/{sites.token('box')}")
     page.get_by_label("Make", exact=True).select_option("frigate")
     expect(page.get_by_label("Name or IP address")).to_be_visible()
