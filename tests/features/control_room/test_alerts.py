@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import sites
 from tests.support.firm import ROOM_HEADER, alerts_of, back_up, ledger_of, restore
+from tests.support.pc import near
 from tests.support.photos import grainy
 from watchclock_shared.features.alerts.messages import Acknowledge, AddNote
 from watchclock_shared.features.control_room.messages import AskSite
@@ -234,6 +235,20 @@ def test_an_alarm_is_told_once_though_both_ends_are_restored(firm, maple):
     maple.power_on()
     firm.run("20s").room.start("notifier")
     assert len(copies(firm.run("20s"))) == len(firm.pushes()) == 1
+
+
+def test_a_copy_made_under_a_wrong_clock_is_dated_truly_once_that_is_corrected(firm, maple):
+    firm.run("2m").room.power_cut()
+    firm.room.time.now += 8 * HOUR
+    firm.room.power_on()
+    firm.run("20s")
+    maple.event("fall")
+    [copy], [own] = copies(firm.run("5s")), alerts_of(maple, "event")
+    assert copy.opened_at == near(own.opened_at + 8 * HOUR)
+    firm.cut.add(maple)  # so that no later report can mend it
+    firm.room.time.now -= 8 * HOUR
+    [copy] = copies(firm.run("20s"))
+    assert (copy.opened_at, copy.detail) == (near(own.opened_at), own.detail)
 
 
 def test_two_computers_with_one_token_are_one_alert_and_lose_no_other(firm, maple, join):

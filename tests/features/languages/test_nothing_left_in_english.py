@@ -1,5 +1,6 @@
 """In the pseudo-language, nothing that a guard or a client reads has an English word in it."""
 
+import json
 from io import BytesIO
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,6 +16,7 @@ from tests.support.sending_reports import at, off_until
 from tests.support.sites import checkpoint, device, job, route, table, tagged, target, watcher, welfare
 from tests.support.story import who
 from watchclock_shared.features.alerts.messages import SendTestPush
+from watchclock_shared.features.control_room.records import Sign, SiteReported, SitesHeard
 from watchclock_shared.features.panic.records import Panic
 from watchclock_shared.features.phones.records import Scan
 
@@ -144,6 +146,28 @@ def test_a_control_room_words_a_sites_alert_for_its_own_reader(tmp_path):
         firm.run("10s")
         assert firm.pushes("desk") == ["Клён: Person has fallen: Восток"]
         assert [english_in(title) for title in firm.pushes("phone")] == [[]]
+
+
+def test_a_control_rooms_pages(website, tmp_path_factory):
+    watched = [
+        table("watched_site", id=name, name=label, token=sites.token(name))
+        for name, label in {"maple": "Клён", "oak": "Дуб"}.items()
+    ]
+    with Firm(tmp_path_factory.mktemp("firm"), *watched) as firm:
+        site = firm.add_site("maple", *PLACES, sites.control_room(), header=HEADER)
+        site.event("fall", "east")
+        firm.run("10s")
+    room = website(*watched, header=sites.HEADER.replace("Maple Court", "Центр") + f'language = "{PSEUDO}"\n')
+    for *_, body in firm.requests:
+        if news := body and json.loads(body).get("news"):
+            room.until("20s").send(SiteReported("maple", json.dumps(news)))
+    room.send(SitesHeard({"maple": Sign(0, 0)}))
+    add_person(room.data, "Ира", "supervisor")
+    for when in ("30s", "5m"):  # by then it is silent
+        pages = crawl(room.until(when).signed_in("Ира"), "/")
+        assert {"/morning", "/site/maple", "/site/oak"} <= pages.keys()
+        assert "Восток" in pages["/"].words
+        assert left_in(pages) == {}
 
 
 def test_a_sent_report_and_its_mail(world):
