@@ -38,6 +38,7 @@ BENCHMARKS = {
     "slow-line": tunnels.panic_behind_uploads,
     "verify": seals.verify_a_year,
     "routes": rounds.check_ins_on_routes,
+    "sealing": rounds.sealing_a_year,
     "route-reads": rounds.reading_routes,
     "route-due": rounds.judging_routes,
     "undone": rounds.report_of_undone_rounds,

@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from tests.support.mosquitto import Mosquitto
 from tests.support.waiting import eventually
 from watchclock_shared.bus.base import Packet
 from watchclock_shared.bus.mqtt import MqttBus
+from watchclock_shared.site.load import load_site
+from watchclock_shared.time.periods import day_at
 
 HERE = Path(__file__).parent
 SECONDS = 10
@@ -96,6 +99,15 @@ class Beats:
             self.worst_lag = max(self.worst_lag, time.time() - self.judged_until)
         self.head = beat["head"]
         self.judged_until = (beat["judged_until"] or 0) / 1000
+
+
+def count_as_sealed(site: Any, now: int) -> None:
+    """Has a made-up history pass for sealed, as a real one would be, so that the timer has no backlog."""
+    midnight, _ = day_at(now, load_site(site.config).zone)
+    with closing(sqlite3.connect(site.data / "ledger.db")) as ledger, ledger:
+        ledger.execute(
+            "UPDATE states SET data = json_set(data, '$.sealed_until', ?) WHERE kind = 'chain'", (midnight,)
+        )
 
 
 def memory_mib(pid: int, measure: str) -> float:

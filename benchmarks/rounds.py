@@ -23,7 +23,7 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import rfc3339
 
-from .rig import BOXES, Beats, five_processes
+from .rig import BOXES, Beats, count_as_sealed, five_processes
 from .scale import DOWNLOADS, is_healthy
 from .throughput import TURNS, check_ins, watchclock
 
@@ -48,7 +48,7 @@ def _site(routes: int = ROUTES, each: int = POINTS) -> list[str]:
     return parts
 
 
-def _write_a_year(site: Any, now: int) -> None:
+def _write_a_year(site: Any, now: int, is_sealed: bool = True) -> None:
     """Straight into the tables. Each round takes a minute a point, and one in ten skips its last point."""
     this_round = now - now % EVERY  # the site's zone is a whole number of rounds from UTC
     start = this_round - HISTORY
@@ -83,6 +83,8 @@ def _write_a_year(site: Any, now: int) -> None:
             UPDATE states SET data = json_set(data, '$.last_sign', {now}) WHERE kind = 'device';
             UPDATE states SET data = json_set(data, '$.judged_until', {now}) WHERE kind = 'head';
         """)
+    if is_sealed:
+        count_as_sealed(site, now)
     os.sync()
 
 
@@ -107,6 +109,16 @@ def check_ins_on_routes(folder: Path) -> Iterator[str]:
     large_rate = median(turn.rate for turn in large_turns)
     yield f"{large_rate:,.0f}/s, {large_rate / small_rate:.2f} of the small site's"
     yield f"ledger at most {max(turn.worst_lag_seconds for turn in large_turns):.2f} s behind"
+
+
+def sealing_a_year(folder: Path) -> Iterator[str]:
+    """As at the first start after an upgrade from a release that had no seals."""
+    with five_processes(folder, *_site()) as site:
+        _write_a_year(site, wall_time(), is_sealed=False)
+        with Beats(site.start()) as beats:
+            time.sleep(60)
+            sealed = len(site.items("seals"))
+        yield f"{sealed} days in the first minute, with the ledger at most {beats.worst_lag:.1f} s behind"
 
 
 def reading_routes(folder: Path) -> Iterator[str]:

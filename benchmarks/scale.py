@@ -20,7 +20,7 @@ from watchclock_shared.time.clock import wall_time
 from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_shared.time.instants import rfc3339
 
-from .rig import BOXES, Beats, five_processes, memory_mib, site_of, wrk
+from .rig import BOXES, Beats, count_as_sealed, five_processes, memory_mib, site_of, wrk
 from .throughput import CHECKPOINTS, TURNS, check_ins, watchclock
 
 LARGE = 10_000
@@ -48,6 +48,7 @@ def _write_hourly_visits(site: Any) -> None:
             UPDATE states SET data = json_set(data, '$.judged_until', {now}, '$.last_event', {visits})
                 WHERE kind = 'head';
         """)
+    count_as_sealed(site, now)
     os.sync()
 
 

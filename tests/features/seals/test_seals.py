@@ -28,10 +28,10 @@ from watchclock_shared.features.rounds.messages import ExcuseRound, TakeBackRoun
 from watchclock_shared.features.seals.messages import AskSeals
 from watchclock_shared.features.shifts.messages import SignOff, SignOn
 from watchclock_shared.storage.alchemy import read_only
-from watchclock_shared.time.durations import DAY, HOUR, MINUTE
+from watchclock_shared.time.durations import DAY, HOUR, MINUTE, SECOND
 from watchclock_timer.engine.ledger.ledger import Ledger
 from watchclock_timer.features.seals.rules.records import SEALED
-from watchclock_timer.features.seals.store import AmendmentStore
+from watchclock_timer.features.seals.store import AmendmentStore, SealStore
 from watchclock_timer.features.seals.verifying import differences
 from watchclock_timer.restoring import mark_restored
 
@@ -118,6 +118,23 @@ def test_a_day_is_sealed_an_hour_after_its_last_round_has_closed_even_if_it_is_e
         "day",
     )
     assert [seal.end for seal in seals(it.until("2d15h"))] == [MIDNIGHT, MIDNIGHT + DAY, MIDNIGHT + 2 * DAY]
+
+
+def test_a_backlog_of_days_that_are_slow_to_seal_never_holds_up_judging_for_more_than_one(story, monkeypatch):
+    it = story(*PARTS)
+    add = SealStore.add
+
+    def add_slowly(*arguments):
+        it.time.move_to(it.time.now + 2 * SECOND)
+        add(*arguments)
+
+    monkeypatch.setattr(SealStore, "add", add_slowly)
+    it.until("1m").off_until("30d").until("30d14m")
+    lags = []
+    for _ in range(450):
+        it.pulse(until := it.time.now + SECOND)
+        lags.append(it.time.now - until)
+    assert (max(lags), len(it.ask(AskSeals(limit=100)).items)) == (2 * SECOND, 30)
 
 
 def test_a_fingerprint_is_the_sha256_of_the_record_and_the_fingerprint_before(tuesday, sql):

@@ -40,8 +40,9 @@ _GATHERING = 5 * SECOND
 _STILL_SETTLING = 3 * DAY
 """A device's next sign of life can settle a verdict this long afterwards, with no row changing."""
 _LONGER_THAN_A_DAY = 26 * HOUR
-_ROWS_A_MILLISECOND = 10
-"""A backlog of days is sealed no faster than this, so that check-ins get their turn."""
+_TIMES_AS_LONG = 5
+"""The next seal waits so many times as long as the last took. So a backlog of days, as after an upgrade,
+gets a fifth of the timer's time, however large the site or slow the computer."""
 
 
 def watch_sealed_rows(context: Context) -> None:
@@ -116,8 +117,9 @@ class Seals(Monitor):
         elif timing.is_clock_in_doubt(self.ledger.head.clock, now):
             self.wake(_SEALING, now + MINUTE)
         else:
-            rows = self._seal(kind, period)
-            self.wake(_SEALING, now + 1 + rows // _ROWS_A_MILLISECOND)
+            started = self.context.clock.running()
+            self._seal(kind, period)
+            self.wake(_SEALING, now + 1 + _TIMES_AS_LONG * (self.context.clock.running() - started))
             if period[1] == day_at(period[0], self.context.site.zone)[1]:
                 self._verify_in(MINUTE)
 
@@ -135,8 +137,7 @@ class Seals(Monitor):
         configured = (schedule.terms[0].since for schedule in self.ledger[Schedules].all.values())
         return max(head.began_at or min(configured, default=self.context.now), head.kept_since)
 
-    def _seal(self, kind: SealKind, period: Span) -> int:
-        """Gives the number of rows that it sealed."""
+    def _seal(self, kind: SealKind, period: Span) -> None:
         start, end = period
         self._amend()
         if kind == "day":
@@ -150,7 +151,6 @@ class Seals(Monitor):
         now = max(self.context.now + 1, self.chains.latest.since or 0)
         self.ledger[SealStore].add(kind, period, now, lines)
         self.journal.watch_until(end)
-        return len(lines)
 
     def _amend(self) -> None:
         """Turns what waits in the journal into amendments, with the verdicts that have changed for it."""
