@@ -5,7 +5,19 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Table, false, func, literal, or_, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Index,
+    Table,
+    false,
+    func,
+    literal,
+    literal_column,
+    or_,
+    select,
+    text,
+    tuple_,
+)
 
 from watchclock_shared.features import CHECKPOINT_RULES, TRAITS, Rule
 from watchclock_shared.features.devices.vendor_kinds import ACCESS_DENIED
@@ -39,6 +51,9 @@ ALERT_ID = func.json_extract(_alerts.data, "$.id")
 _DEVICE_RULES = [rule for rule, traits in TRAITS.items() if traits.about_device]
 _SHOWN_AS_MUTES = ("muted", "took_break")
 _CHANGED_BY_NO_ACCOUNT = (_actions.kind == "changed_site") & _actions.author_id.is_(None)
+# It is text, since SQLite uses a partial index only for a query that spells it alike.
+_IS_A_REFUSAL = f"kind = '{ACCESS_DENIED}'"
+Index("events_refused", _events.device, _events.received_at, sqlite_where=text(_IS_A_REFUSAL))
 
 
 class Position(NamedTuple):
@@ -274,8 +289,8 @@ def _find_refusals(search: Search) -> list[Source]:
     """Finds refused badges, but only at one checkpoint. A whole site's would bury everything else."""
     if not search.its_senders or search.person is not None:
         return []
-    wanted = [
-        _events.kind == ACCESS_DENIED,
+    wanted: list[Condition] = [
+        literal_column(_IS_A_REFUSAL),
         _events.active,
         or_(
             *(
