@@ -276,9 +276,13 @@ def test_one_command_gives_a_control_room_its_tunnels_and_another_starts_a_site(
             f"\n{(checkout.folder / 'deploy/tunnels.env').read_text()}WATCHCLOCK_DOMAIN=sites.test\n"
         )
     checkout.compose("up", "-d", "--build")
-    plain = checkout.compose("ps", "--quiet", "web", "ingest", "mosquitto").decode().split()
-    published = b"".join(subprocess.check_output(["docker", "port", container]) for container in plain)
-    assert re.findall(rb"-> (.*):", published) == [b"127.0.0.1"] * 3
+
+    def published(*services):
+        containers = checkout.compose("ps", "--quiet", *services).decode().split()
+        return "".join(subprocess.check_output(["docker", "port", each], text=True) for each in containers)
+
+    assert set(re.findall(r"0\.0\.0\.0:(\d+)", published())) == {"80", "443", "8022"}
+    assert re.findall(r"-> (.*):", published("web", "ingest", "mosquitto")) == ["127.0.0.1"] * 3
     eventually(
         lambda: "https://sites.test/welcome/" in checkout.logs() and "for tunnels" in checkout.logs(), 90
     )
